@@ -1,0 +1,111 @@
+"""Hierarchical clustering, against fastcluster and quitefastmst. The heights must agree."""
+
+from functools import partial
+
+import numpy as np
+
+from benchmarks.jobs import (
+    Contender,
+    Job,
+    Lazy,
+    blobs,
+    chain,
+    close,
+    duplicates,
+    grid,
+    heavy_tails,
+    noise,
+)
+
+jl, fastcluster, quitefastmst = Lazy("julei"), Lazy("fastcluster"), Lazy("quitefastmst")
+distance = Lazy("scipy.spatial.distance")
+
+METHODS = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]
+SPANNING_TREE = Contender(lambda x: quitefastmst.mst_euclid(x), lambda edges: np.sort(edges[0]))
+
+
+def ours(method, **options):
+    return Contender(
+        lambda x: jl.hierarchical(x, method), lambda tree: tree.linkage[:, 2], **options
+    )
+
+
+def theirs(function, method):
+    name = method.replace("mcquitty", "weighted")
+    return Contender(
+        lambda x: getattr(fastcluster, function)(x, name), lambda linkage: linkage[:, 2]
+    )
+
+
+def from_points(method, shape, n, v, target):
+    peers = {}
+    if method == "single":
+        peers["quitefastmst"] = SPANNING_TREE
+    if method in ("single", "ward", "centroid", "median") and n <= 50_000 and v < 100:
+        peers["fastcluster linkage_vector"] = theirs("linkage_vector", method)
+    if n <= 10_000 or (not peers and n <= 20_000):
+        peers["fastcluster linkage"] = theirs("linkage", method)
+    agree = ties_allowed if shape is grid and method != "single" else close
+    name = f"{method} {n:,} × {v} {shape.__name__.replace('_', ' ')}"
+    return Job(name, partial(shape, n, v), ours(method), peers, target, agree)
+
+
+def ties_allowed(ours, theirs):
+    """On a grid, the order of tied merges changes the later heights, but not their sum by much."""
+    return abs(ours.sum() / theirs.sum() - 1) < 0.15
+
+
+def from_distances(method):
+    return Job(
+        f"{method} from 10,000 given distances",
+        lambda: distance.pdist(blobs(10_000, 10)),
+        ours(method, prepare=lambda condensed: jl.Distances.from_matrix(condensed)),
+        {"fastcluster linkage": theirs("linkage", method)},
+        1.5,
+    )
+
+
+def history_and_cut(tree):
+    fresh = type(tree)(tree.space, tree.children, tree.heights, tree.ties, tree.method, tree.job)
+    fresh.cut(20)
+    return fresh.history["height"].to_numpy()
+
+
+JOBS = [
+    from_points("ward", blobs, 20_000, 10, 10),
+    from_points("ward", blobs, 50_000, 2, 100),
+    from_points("ward", noise, 20_000, 10, 3),
+    from_points("ward", noise, 10_000, 100, 3),
+    Job(
+        "ward 1,000,000 × 2 blobs",
+        partial(blobs, 1_000_000, 2),
+        ours("ward"),
+        {"quitefastmst": SPANNING_TREE},
+        0.5,
+        # The peer builds another tree. Its first merge is the same, and single linkage is no higher.
+        lambda ward, single: close(ward[0], single[0]) and (ward >= single * (1 - 1e-9)).all(),
+    ),
+    *(from_points(method, blobs, 20_000, 10, 4) for method in ("average", "complete", "mcquitty")),
+    *(from_points(method, blobs, 100_000, 4, 0) for method in ("average", "complete")),
+    *(
+        from_points(method, shape, 20_000, 10, 3)
+        for method in ("centroid", "median")
+        for shape in (blobs, noise)
+    ),
+    from_points("single", blobs, 20_000, 10, 2),
+    from_points("single", blobs, 1_000_000, 2, 1),
+    *map(from_distances, METHODS),
+    *(from_points(method, blobs, 2_000, 10, 1) for method in METHODS),
+    Job(
+        "history and cut 1,000,000 × 2",
+        partial(blobs, 1_000_000, 2),
+        Contender(history_and_cut, prepare=lambda x: jl.hierarchical(x, "ward")),
+        {"building the tree": ours("ward")},
+        1,
+    ),
+    *(
+        from_points(method, shape, 10_000, v, 0.5)
+        for shape, v in [(chain, 2), (grid, 2), (duplicates, 5), (heavy_tails, 30)]
+        for method in ("single", "average", "complete", "ward", "centroid")
+    ),
+]

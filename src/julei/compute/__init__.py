@@ -1,0 +1,1 @@
+"""Compiling, threads, progress, memory and neighbour search: what every family stands on."""

@@ -1,0 +1,24 @@
+"""Names for the kinds of array that kernels exchange."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+
+def frozen(array: Array) -> Array:
+    """A read-only view, for a result to hand out."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def transposed(array: Floats) -> Floats:
+    """A fresh, contiguous transpose: points by row become points variable by variable."""
+    return np.array(array.T, order="C")

@@ -1,0 +1,205 @@
+"""A k-d tree whose points may move or leave.
+
+Points are reordered into *slots*, so that each leaf is a run of them. Node 1 is the root, node i
+has the children 2i and 2i + 1, and all leaves are at one depth. They are full but for the last few,
+which may be empty. The cost between two slots is
+
+    (‖x_i - x_j‖² + spread_i + spread_j) / (ease_i + ease_j)
+
+which is the squared distance at ease ½, Ward's criterion at ease 1/size, and the mean squared
+distance between two clusters' members when spread is their variance. Slots of the same group are
+never neighbours.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.kernel import inner, kernel
+from julei.compute.threads import in_blocks
+
+GONE = -1  # The group of a slot whose point has left.
+MIXED = -2  # The group of a node that holds several.
+WIDEST_LEAF = 128
+
+
+class BoxTree(NamedTuple):
+    rows: Floats  # (n, v)
+    blocks: Floats  # (leaves, v, width): the same by leaf; infinite where there is no point
+    ease: Floats  # (n,)
+    spread: Floats  # (n,)
+    group: Ints  # (n,)
+    depth: int
+    axis: Ints  # (nodes,): the variable that splits a node
+    boxes: Floats  # (nodes, v, 2): least and greatest value
+    node_ease: Floats  # (nodes,): no slot below has more
+    node_group: Ints  # (nodes,)
+
+
+def build(points: Floats, ease: Floats, spread: Floats) -> tuple[BoxTree, Ints]:
+    """The tree, with every slot in a group of its own, and which point each slot holds."""
+    n, v = points.shape
+    widest = min(WIDEST_LEAF, 16 * max(2, v))
+    depth = ((n - 1) // widest).bit_length()
+    width = (((n - 1) >> depth) | 15) + 1  # Whole vectors, so that no loop has a remainder.
+    nodes = 2 << depth
+    order, keys, axis = np.arange(n), np.empty(n), np.zeros(nodes, np.int64)
+    split = _split_nodes.sized(n * depth * 4)
+    for level in range(depth):
+        span = width << (depth - level)
+        task = partial(split, points, order, keys, axis[1 << level :], span)
+        in_blocks(task, -(-n // span), 50_000 / span, "Indexing")
+    tree = BoxTree(
+        points.take(order, axis=0), np.empty((1 << depth, v, width)), ease[order], spread[order],
+        np.arange(n), depth, axis, np.empty((nodes, v, 2)), np.empty(nodes), np.full(nodes, MIXED),
+    )  # fmt: skip
+    _fit_boxes.sized(n * v)(tree)
+    return tree, order
+
+
+def regroup(tree: BoxTree) -> None:
+    """After changing `tree.group`, let walks skip the nodes that lie within one group."""
+    _label_nodes.sized(len(tree.group))(tree)
+
+
+@kernel
+def _split_nodes(
+    points: Floats, order: Ints, keys: Floats, axis: Ints, span: int, first: int, last: int
+) -> None:
+    """Split some nodes of a level, which span so many slots each, by their widest variables."""
+    for node in range(first, last):
+        start, stop = node * span, min((node + 1) * span, len(order))
+        axis[node] = widest = _widest_variable(points, order, start, stop)
+        if start + span // 2 < stop:
+            for slot in range(start, stop):
+                keys[slot] = points[order[slot], widest]
+            _select(keys, order, start, stop, start + span // 2)
+
+
+@inner
+def _widest_variable(points: Floats, order: Ints, start: int, stop: int) -> int:
+    """Judged on a sample, by mean deviation, which one far point does not decide."""
+    stride = max(3, (stop - start) // 64)
+    widest, widest_extent = 0, -1.0
+    for variable in range(points.shape[1]):
+        extent = 0.0
+        for slot in range(start + stride, stop, stride):
+            mirror = start + ((slot - start) >> 1)
+            extent += abs(points[order[slot], variable] - points[order[mirror], variable])
+        if extent > widest_extent:
+            widest, widest_extent = variable, extent
+    return widest
+
+
+@inner
+def _select(keys: Floats, order: Ints, start: int, stop: int, middle: int) -> None:
+    """Quickselect: leave no key before `middle` above any key from there on."""
+    draw = 1
+    while stop - start > 1:
+        draw = (draw * 48271) & 0x7FFFFFFF
+        span = stop - start
+        a = keys[start + ((draw * span) >> 31)]
+        b, c = keys[start + (span >> 1)], keys[start + (((draw & 0xFFFF) * span) >> 16)]
+        pivot = max(min(a, b), min(max(a, b), c))
+        edge = _partition(keys, order, start, stop, pivot, False)
+        if edge == start:  # The pivot is the least key: set all its copies aside.
+            edge = _partition(keys, order, start, stop, pivot, True)
+            if edge >= middle:
+                return
+        if edge == middle:
+            return
+        start, stop = (start, edge) if middle < edge else (edge, stop)
+
+
+@inner
+def _partition(keys: Floats, order: Ints, start: int, stop: int, pivot: float, equal: bool) -> int:
+    """Move the keys below the pivot to the front. Swapping every time avoids a branch."""
+    edge = np.uint64(start)
+    for slot in range(np.uint64(start), np.uint64(stop)):
+        key = keys[slot]
+        keys[slot], keys[edge] = keys[edge], key
+        order[slot], order[edge] = order[edge], order[slot]
+        edge += np.uint64(key <= pivot if equal else key < pivot)
+    return np.int64(edge)  # type: ignore[return-value]
+
+
+@kernel
+def _fit_boxes(tree: BoxTree) -> None:
+    leaves, boxes = 1 << tree.depth, tree.boxes
+    for node in range(2 * leaves - 1, 0, -1):
+        if node >= leaves:
+            start, block = first_slot(tree, node), tree.blocks[node - leaves]
+            rows = tree.rows[start : start + block.shape[1]]
+            for variable in range(len(block)):
+                for place in range(block.shape[1]):
+                    block[variable, place] = rows[place, variable] if place < len(rows) else np.inf
+                low, high = _extremes(block[variable, : len(rows)])
+                boxes[node, variable, 0], boxes[node, variable, 1] = low, high
+            tree.node_ease[node] = max(0.0, _extremes(tree.ease[start : start + len(rows)])[1])
+        else:
+            left, right = 2 * node, 2 * node + 1
+            for variable in range(boxes.shape[1]):
+                boxes[node, variable, 0] = min(boxes[left, variable, 0], boxes[right, variable, 0])
+                boxes[node, variable, 1] = max(boxes[left, variable, 1], boxes[right, variable, 1])
+            tree.node_ease[node] = max(tree.node_ease[left], tree.node_ease[right])
+
+
+@inner
+def _extremes(values: Floats) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for i in range(len(values)):
+        low, high = min(low, values[i]), max(high, values[i])
+    return low, high
+
+
+@kernel
+def _label_nodes(tree: BoxTree) -> None:
+    leaves, labels = 1 << tree.depth, tree.node_group
+    for node in range(2 * leaves - 1, 0, -1):
+        if node >= leaves:
+            start = first_slot(tree, node)
+            groups, strangers = tree.group[start : start + tree.blocks.shape[2]], 0
+            for i in range(len(groups)):
+                strangers += groups[i] != groups[0]
+            labels[node] = MIXED if strangers or not len(groups) else groups[0]
+        else:
+            labels[node] = labels[2 * node] if labels[2 * node] == labels[2 * node + 1] else MIXED
+
+
+@inner
+def first_slot(tree: BoxTree, leaf: int) -> int:
+    return (leaf - (1 << tree.depth)) * tree.blocks.shape[2]
+
+
+@inner
+def leaf_of(tree: BoxTree, slot: int) -> int:
+    return (1 << tree.depth) + slot // tree.blocks.shape[2]
+
+
+@inner
+def moved(tree: BoxTree, slot: int) -> None:
+    """After changing `tree.rows[slot]`, widen the boxes above it. Its ease must not have risen."""
+    leaf, width = leaf_of(tree, slot), tree.blocks.shape[2]
+    for variable in range(tree.rows.shape[1]):
+        value = tree.rows[slot, variable]
+        tree.blocks[slot // width, variable, slot % width] = value
+        node = leaf
+        while node and not tree.boxes[node, variable, 0] <= value <= tree.boxes[node, variable, 1]:
+            tree.boxes[node, variable, 0] = min(tree.boxes[node, variable, 0], value)
+            tree.boxes[node, variable, 1] = max(tree.boxes[node, variable, 1], value)
+            node >>= 1
+
+
+@inner
+def remove(tree: BoxTree, slot: int) -> None:
+    tree.group[slot] = GONE
+    width = tree.blocks.shape[2]
+    tree.blocks[slot // width, 0, slot % width] = np.inf
+
+
+@inner
+def pair_cost(tree: BoxTree, i: int, j: int, squared: float) -> float:
+    """The cost between two slots at this squared distance."""
+    return (squared + (tree.spread[i] + tree.spread[j])) / (tree.ease[i] + tree.ease[j])

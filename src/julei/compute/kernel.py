@@ -1,0 +1,138 @@
+"""Kernels: plain functions that run interpreted while the work is small, and compiled after.
+
+    @inner
+    def gap(values, i): ...
+
+    @kernel
+    def widest_gap(values): ...
+
+    widest_gap.sized(len(values))(values)
+
+No fast-math flag is set, so both ways round alike and give the same bits. Kernels are serial and
+release the GIL; `threads` runs them side by side.
+"""
+
+import hashlib
+import inspect
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from julei.compute import progress
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# The seconds that one kernel may run interpreted, over all its calls. The first allowance is about
+# what importing Numba costs, and the second what loading a cached kernel does.
+SECONDS_BEFORE_IMPORT = 0.5
+SECONDS_AFTER_IMPORT = 0.005
+_SECONDS_PER_STEP = 5e-7
+
+_unregistered: list[Callable[..., Any]] = []
+_compiling = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_compiling.acquire,
+        after_in_parent=_compiling.release,
+        after_in_child=_compiling.release,
+    )
+
+
+def inner(function: Callable[P, R]) -> Callable[P, R]:
+    """Mark a function that kernels call. It may not create arrays, nor return them."""
+    _unregistered.append(function)
+    return function
+
+
+class Kernel(Generic[P, R]):
+    """An entry from Python into a loop over arrays and scalars."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function = function
+        self._dispatcher: Any = None
+        self._seconds = 0.0
+
+    def sized(self, steps: float) -> Callable[P, R]:
+        """The function to call for a job of about this many inner-loop steps."""
+        allowance = SECONDS_AFTER_IMPORT if "numba" in sys.modules else SECONDS_BEFORE_IMPORT
+        is_small = self._seconds + steps * _SECONDS_PER_STEP < allowance
+        return self.interpreted if is_small and self._dispatcher is None else self.compiled
+
+    def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        started = time.thread_time()
+        with np.errstate(all="ignore"):
+            result = self._function(*args, **kwargs)
+        self._seconds += time.thread_time() - started
+        return result
+
+    def compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        if self._dispatcher is None:
+            # The compiler cannot be interrupted, so it gets a thread that may be abandoned.
+            done: Future[None] = Future()
+            threading.Thread(target=self._compile, args=(args, done), daemon=True).start()
+            while wait([done], timeout=0.1).not_done:
+                progress.report("Compiling, once after installing")
+            done.result()
+        return self._dispatcher(*args, **kwargs)
+
+    def _compile(self, args: tuple[Any, ...], done: Future[None]) -> None:
+        try:
+            with _compiling:
+                if self._dispatcher is None:
+                    self._dispatcher = _dispatcher(self._function, args)
+        except Exception as error:
+            done.set_exception(error)
+        else:
+            done.set_result(None)
+
+
+def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """Make a `Kernel` of a plain function."""
+    return Kernel(function)
+
+
+def _dispatcher(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    import numba
+    from numba.extending import register_jitable
+
+    while _unregistered:
+        # Counting references to arrays would cost more than most inner functions do.
+        register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_unregistered.pop())
+
+    # Numba names its cache after the function and watches only that function's file. With the
+    # callees' source in the name, an edit to any of them misses the cache.
+    named = FunctionType(function.__code__, function.__globals__)
+    named.__qualname__ = f"{function.__name__}_{_fingerprint(sys.modules[function.__module__])}"
+    try:
+        dispatcher = numba.njit(nogil=True, error_model="numpy", cache=True)(named)
+        dispatcher.compile(tuple(map(numba.typeof, args)))
+    except (RuntimeError, OSError):  # Nowhere to write the cache, or no room there.
+        dispatcher = numba.njit(nogil=True, error_model="numpy")(named)
+        dispatcher.compile(tuple(map(numba.typeof, args)))
+    return dispatcher
+
+
+def _fingerprint(start: ModuleType) -> str:
+    """A digest of a module and of all that it takes from its own package, at any remove."""
+    package = start.__name__.partition(".")[0]
+    digest = hashlib.sha256()
+    modules = [start]
+    for module in modules:
+        digest.update(Path(inspect.getfile(module)).read_bytes())
+        for name, value in sorted(vars(module).items()):
+            if name.isupper() and isinstance(value, int | float):
+                digest.update(repr(value).encode())
+            elif isinstance(value, FunctionType | ModuleType | type):
+                home = inspect.getmodule(value)
+                if home and home.__name__.partition(".")[0] == package and home not in modules:
+                    modules.append(home)
+    return digest.hexdigest()[:12]

@@ -1,0 +1,93 @@
+"""Exact nearest neighbours under the cost of a `BoxTree`.
+
+A sample of the queries walks the tree first. Where the boxes prune little, as in many dimensions,
+the queries go to `screen` instead.
+"""
+
+import numpy as np
+
+from julei.compute import screen
+from julei.compute.arrays import Floats, Ints
+from julei.compute.boxtree import BoxTree, pair_cost
+from julei.compute.kernel import inner, kernel
+from julei.compute.shortlist import Shortlists, offer, shortlists
+from julei.compute.threads import in_blocks
+from julei.compute.walk import Walk, new_walk, next_leaf, next_slot, start_walk
+
+SAMPLE = 24
+
+
+def nearest(
+    tree: BoxTree, queries: Ints, k: int, activity: str, limits: Floats | None = None
+) -> Shortlists:
+    """For each query slot, the k cheapest slots in other groups, cheapest first.
+
+    With `limits`, only the cheapest pair of each *group* is wanted. A query then looks no further
+    than its own limit, nor than what its group has found already. If it finds nothing, its
+    cost is how far it looked.
+    """
+    n, v = tree.rows.shape
+    search = _search.sized(len(queries) * min(n, 300) * (v + 5))
+    scanned = min(n, 64 << min(v, 20))
+    if v > 4 and len(queries) > SAMPLE:
+        sample = queries[:: len(queries) // SAMPLE].copy()
+        scanned = search(
+            tree, sample, shortlists(len(sample), k), False, new_walk(), 0, len(sample)
+        )
+        scanned //= len(sample)
+    found = shortlists(len(queries), k, limits)
+    if screen.is_faster(n, v, len(queries), scanned):
+        screen.search(tree, queries, found, activity)
+    else:
+        size = min(1e8 / (scanned * v + 1), 8192, max(64, len(queries) / 8))
+        by_group = limits is not None
+        in_blocks(
+            lambda *block: search(tree, queries, found, by_group, new_walk(), *block),
+            len(queries),
+            size,
+            activity,
+        )
+    return found
+
+
+@kernel
+def _search(
+    tree: BoxTree,
+    queries: Ints,
+    found: Shortlists,
+    by_group: bool,
+    walk: Walk,
+    first: int,
+    last: int,
+) -> int:
+    # The cheapest cost of the groups met lately, in a small table where the newest wins its place.
+    recent_group, recent_cost = np.full(256, -1), np.empty(256)
+    scanned = 0
+    for query in range(first, last):
+        slot = queries[query]
+        group = tree.group[slot]
+        place = group & 255
+        if by_group and recent_group[place] == group:
+            found.cost[query, 0] = min(found.cost[query, 0], recent_cost[place])
+        scanned += search_from(tree, slot, found, query, walk)
+        recent_group[place], recent_cost[place] = group, found.cost[query, 0]
+    return scanned
+
+
+@inner
+def search_from(tree: BoxTree, slot: int, found: Shortlists, query: int, walk: Walk) -> int:
+    """Improve one shortlist with the neighbours of a slot. Returns how many slots were scanned."""
+    limit = found.cost[query, found.cost.shape[1] - 1]
+    height, scanned = start_walk(tree, slot, walk), 0
+    while True:
+        leaf, height = next_leaf(tree, slot, limit, walk, height)
+        if not leaf:
+            return scanned
+        scanned += tree.blocks.shape[2]
+        while True:
+            other, squared = next_slot(tree, slot, leaf, limit, walk)
+            if other < 0:
+                break
+            cost = pair_cost(tree, slot, other, squared)
+            if cost < limit:
+                limit = offer(found, query, other, cost)

@@ -1,0 +1,115 @@
+"""Running blocks of work on one shared pool of threads.
+
+Blocks are fixed by the size of the problem, never by the number of threads, and their results come
+back in order: so the thread count changes no result. A block should take under 0.1 s, since Ctrl-C
+and progress are served between blocks.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from julei.compute import progress
+from julei.text.errors import check_count
+
+R = TypeVar("R")
+
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+@dataclass(frozen=True)
+class Job:
+    """The caller's `threads` and `progress`. A result keeps them for what it computes later."""
+
+    threads: int | None = None
+    progress: bool | None = None
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        count = None if self.threads is None else check_count("threads", self.threads)
+        token = _threads.set(count)
+        try:
+            with progress.shown(self.progress):
+                yield
+        finally:
+            _threads.reset(token)
+
+
+def in_blocks(task: Callable[[int, int], R], count: int, size: float, activity: str) -> list[R]:
+    """Call `task(start, stop)` on each block of `range(count)`, and list the results in order."""
+    step = max(1, int(size))
+    starts = range(0, count, step)
+    results: list[Any] = [None] * len(starts)
+    waiting = list(reversed(range(len(starts))))
+
+    def work() -> None:
+        while True:
+            try:
+                block = waiting.pop()
+            except IndexError:
+                return
+            results[block] = task(starts[block], min(starts[block] + step, count))
+            progress.report(activity, (block + 1) / len(starts))  # Heard from the caller only.
+
+    workers = min(_threads.get() or _cores(), len(starts))
+    helpers = [_pool().submit(work) for _ in range(workers - 1)]
+    try:
+        work()
+    finally:
+        waiting.clear()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return results
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="julei")
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while any caller is inside, so that it does not fight the pool."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._lock = threading.Lock()
+        self._callers = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                self._limit = _blas().limit(limits=1, user_api="blas")
+            self._callers += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limit.restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+serial_blas = _SerialBlas()
+
+if hasattr(os, "register_at_fork"):  # Threads do not survive a fork.
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=serial_blas.reset)

@@ -1,0 +1,238 @@
+"""Checking the user's table once, so that all later code sees clean numbers."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats
+from julei.data.columns import Columns, as_frame, exact_floats, numeric, positions
+from julei.data.objects import Objects, for_people, frequencies, is_unnamed, joined
+from julei.text.errors import InputError, check_choice, counted, listed, shown
+from julei.text.wording import Phrase
+
+Missing = Literal["error", "drop", "pairwise"]
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """What is needed to read new rows as the first were read."""
+
+    names: pd.Index
+    levels: dict[int, pd.Index] = field(default_factory=dict)  # Of the columns held as codes
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def name(self, position: int) -> str:
+        return f"column {shown(self.names[position])}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    values: Floats  # (rows that take part, variables); NaN only under missing="pairwise"
+    rows: Objects
+    variables: Variables
+    source: pd.DataFrame  # Every row and column, as given
+    used: list[int]  # Which of its columns the variables are
+    carried: pd.Index  # Its columns that were passed over as text
+    has_gaps: bool
+
+    def cell(self, row: int, variable: int) -> str:
+        return f"{self.rows.name(row)}, {self.variables.name(variable)}"
+
+    def refuse(self, wrong: Any, reason: str) -> None:
+        """Raise for the first cell that a mask marks, if there is one."""
+        if wrong.any():
+            row, variable = np.argwhere(wrong)[0]
+            raise InputError(
+                f"{reason}, but {self.cell(row, variable)} is {self.values[row, variable]:g}."
+            )
+
+    def notes(self) -> list[Phrase]:
+        names = joined(for_people(self.source.columns)[self.used], 12)
+        notes = [Phrase("Variables ({count:,}): {names}.", count=len(self.used), names=names)]
+        if len(self.carried):
+            notes.append(
+                Phrase(
+                    "Not numbers, so only carried along: {names}.", names=joined(self.carried, 12)
+                )
+            )
+        if self.has_gaps:
+            notes.append(Phrase("Missing values are passed over, pair by pair."))
+        return notes + self.rows.notes()
+
+
+def as_table(
+    data: Any,
+    columns: Columns = None,
+    freq: Any = None,
+    missing: Missing = "error",
+    categories: bool = False,
+) -> Table:
+    """Choose and check the variables. With `categories`, text columns are variables too."""
+    check_choice("missing", missing, get_args(Missing))
+    source = as_frame(data)
+    if not source.size:
+        raise InputError(
+            f"The table is empty: {counted(len(source), 'row')}, {counted(source.shape[1], 'column')}."
+        )
+    chosen = (
+        list(range(source.shape[1]))
+        if columns is None
+        else positions("columns", columns, source.columns)
+    )
+    if freq is not None and isinstance(freq, Hashable) and np.ndim(freq) == 0:
+        (place,) = positions("freq", [freq], source.columns)
+        freq = source.iloc[:, place]
+        chosen = [each for each in chosen if each != place or columns is not None]
+
+    used, levels, values = _encoded(source, chosen, categories)
+    carried = source.columns[sorted(set(chosen) - set(used))]
+    if not used or (columns is not None and len(carried)):
+        problem = (
+            f"These columns do not hold numbers: {listed(carried)}"
+            if len(carried)
+            else "No column is chosen"
+        )
+        raise InputError(f'{problem}. For categories, use `metric="gower"` or `metric="matching"`.')
+    variables = Variables(
+        source.columns
+        if len(used) == source.shape[1] and columns is None
+        else source.columns[used],
+        levels,
+    )
+    if np.isnan(values[0]).any() and (empty := np.isnan(values).all(axis=0)).any():
+        raise InputError(
+            f"There are no values in {variables.name(int(empty.argmax()))}. Choose others with `columns=`."
+        )
+    counts = None if freq is None else frequencies(freq, source.index)
+    values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, counts, missing)
+    if isinstance(data, np.ndarray):  # pandas copies on write, but an array could change later.
+        is_same = (
+            rows.kept is None and values.shape == source.shape and source.dtypes.eq(float).all()
+        )
+        source = pd.DataFrame(values, copy=False) if is_same and columns is None else source.copy()
+    if columns is None and not levels:
+        _refuse_matrix(
+            values, source.index.equals(variables.names) and not is_unnamed(source.index)
+        )
+    return Table(values, rows, variables, source, used, carried, has_gaps)
+
+
+def _encoded(
+    source: pd.DataFrame, chosen: list[int], categories: bool
+) -> tuple[list[int], dict[int, pd.Index], Floats]:
+    """The usable columns among those chosen, the levels of the coded ones, and all as floats."""
+    frame, dtypes = source.copy(deep=False), source.dtypes.tolist()
+    used: list[int] = []
+    levels = {}
+    for place in chosen:
+        if dtypes[place].kind not in "biuf":
+            column = source.iloc[:, place]
+            if column.dtype.kind in "mM" and categories:
+                numbers = (column - column.min()).dt.total_seconds()
+                levels[len(used)] = pd.Index([column.min()])
+            elif (numbers := numeric(column)) is None:
+                if not categories:
+                    continue
+                coded = pd.Categorical(column)
+                levels[len(used)] = coded.categories
+                numbers = pd.Series(coded.codes, source.index).where(coded.codes >= 0)
+            frame.isetitem(place, numbers.array)
+        used.append(place)
+    whole = used == list(range(frame.shape[1]))
+    return (
+        used,
+        levels,
+        np.require(
+            exact_floats(frame if whole else frame.iloc[:, used]), requirements=["C", "W", "O"]
+        ),
+    )
+
+
+def _usable_rows(
+    values: Floats, rows: Objects, variables: Variables, counts: Floats | None, missing: Missing
+) -> tuple[Floats, Objects, bool]:
+    keep = np.ones(len(values), bool) if counts is None else counts > 0
+    if counts is not None and missing == "error" and np.isnan(counts).any():
+        row = rows.name(int(np.isnan(counts).argmax()))
+        raise InputError(f'freq is missing in {row}. To leave such rows out, use `missing="drop"`.')
+    with np.errstate(all="ignore"):
+        is_clean = np.isfinite(values.sum())
+    if not is_clean:
+        wrong = (~np.isfinite(values) if missing == "error" else np.isinf(values)) & keep[:, None]
+        if wrong.any():
+            row, variable = np.argwhere(wrong)[0]
+            cell = f"{rows.name(row)}, {variables.name(variable)}"
+            if np.isinf(values[row, variable]):
+                raise InputError(
+                    f"The value in {cell} is infinite. Correct it, or make it missing."
+                )
+            raise InputError(
+                f"The value in {cell} is missing ({wrong.sum():,} such in all). "
+                'Fill it in, or use `missing="drop"` to leave such rows out.'
+            )
+        gaps = np.isnan(values)
+        keep &= ~(gaps.all(axis=1) if missing == "pairwise" else gaps.any(axis=1))
+    if not keep.any():
+        raise InputError("No row is left: each has a missing value or a frequency of 0.")
+    kept = None if keep.all() else np.flatnonzero(keep)
+    if kept is not None:
+        values, counts = values[kept], None if counts is None else counts[kept]
+    return values, Objects(rows.names, kept, counts), not is_clean and bool(np.isnan(values).any())
+
+
+def _refuse_matrix(values: Floats, same_names: bool) -> None:
+    n, v = values.shape
+    if n != v or n < 2:
+        return
+    diagonal = values.diagonal()
+    is_distances = bool((diagonal == 0).all())
+    if (is_distances or np.allclose(diagonal, 1, rtol=1e-9) or same_names) and np.allclose(
+        values, values.T, atol=0
+    ):
+        kind = "distances" if is_distances else "similarities"
+        raise InputError(
+            f"The table is square and symmetric, so it looks like a matrix of {kind}. If it is, pass "
+            f"`jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name the "
+            "variables with `columns=`."
+        )
+
+
+def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
+    """Rows to classify. Their columns are matched by name, or in order if either side has none."""
+    source = as_frame(data)
+    if np.ndim(data) == 1 and len(variables) > 1:
+        source = source.T.infer_objects()
+    if is_unnamed(source.columns) or is_unnamed(variables.names) or not variables.names.is_unique:
+        if source.shape[1] == len(variables):
+            used = list(range(len(variables)))
+        elif is_unnamed(source.columns) and variables.names.isin(source.columns).all():
+            used = variables.names.tolist()
+        else:
+            raise InputError(
+                f"The new rows have {counted(source.shape[1], 'column')}, but the clusters were found "
+                f"on {len(variables):,}: {listed(variables.names)}."
+            )
+    else:
+        if len(lacking := variables.names.difference(source.columns, sort=False)):
+            raise InputError(f"The new rows lack these columns: {listed(lacking)}.")
+        used = positions("The model", variables.names, source.columns)
+    frame = source.iloc[:, used].set_axis(pd.RangeIndex(len(used)), axis=1)
+    for place, levels in variables.levels.items():
+        column = frame[place]
+        if levels.dtype.kind in "mM":
+            frame[place] = (column.astype(levels.dtype) - levels[0]).dt.total_seconds()
+        else:  # A category not seen before gets -1, which matches none.
+            frame[place] = np.where(column.isna(), np.nan, levels.get_indexer(column))
+    frame.columns = variables.names
+    used_all, _, values = _encoded(frame, list(range(len(used))), categories=False)
+    if len(used_all) < len(used):
+        raise InputError(
+            f"These columns of the new rows do not hold numbers: {listed(variables.names.delete(used_all))}."
+        )
+    values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, None, missing)
+    return Table(values, rows, variables, source, used, source.columns[:0], has_gaps)

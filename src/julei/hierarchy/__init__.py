@@ -1,0 +1,1 @@
+"""Hierarchical clustering: a file per algorithm, chosen in `routes`."""

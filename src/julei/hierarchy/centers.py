@@ -1,0 +1,96 @@
+"""Clustering Euclidean points without their matrix: when to search, merge, rebuild and hand over."""
+
+import numpy as np
+
+from julei.compute import memory, neighbors
+from julei.compute.arrays import Floats, Ints
+from julei.hierarchy import closest_first, generic, members, mutual_neighbors
+from julei.hierarchy.clusters import (
+    CENTERS,
+    FARTHEST_PAIR,
+    MEAN_PAIR,
+    Forest,
+    Geometry,
+    live_slots,
+    plant,
+    replanted,
+)
+from julei.hierarchy.linkage import Linkage
+from julei.hierarchy.merges import Merges, by_value, renamed, room_for
+
+SMALL_MATRIX = 4000  # Clusters measured by their members finish on a matrix from here on.
+_REPLANT_BELOW = 0.4  # The share of slots still in use
+
+
+def geometry_of(linkage: Linkage, power: int) -> Geometry | None:
+    """How centres serve a linkage on this power of the Euclidean distance, if they can."""
+    name = linkage.name
+    halves = name in ("mcquitty", "median")
+    if name == "complete":
+        return Geometry(FARTHEST_PAIR, halves, ward=False, spreads=True)
+    if name in ("average", "mcquitty") and power <= 2:
+        return Geometry(
+            CENTERS if power == 2 else MEAN_PAIR, halves, ward=False, spreads=power == 2
+        )
+    if linkage.is_geometric and power == 2 and (name != "median" or linkage.recurrence.b == -0.25):
+        return Geometry(CENTERS, halves, ward=name == "ward", spreads=False)
+    return None
+
+
+def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) -> Merges:
+    """All merges of distinct points, in true order, with values in squared distance."""
+    n = len(points)
+    forest, order = plant(points, sizes, geometry)
+    out, step = room_for(n - 1), 0
+    last = n - 1 if geometry.measure == CENTERS else max(0, n - SMALL_MATRIX)
+    in_rounds = linkage.merges_in_any_order
+    due, waste = np.arange(n), 0.0
+    while step < last:
+        if len(due) and not _search(forest, due, n - step):
+            break
+        if in_rounds:
+            before = step
+            step, due = mutual_neighbors.merge(forest, out, step)
+            # A round costs a pass over the slots, and searches. Chains and hubs repay neither.
+            waste = max(0.0, waste + len(forest.tree.group) / 50 + len(due) - 20 * (step - before))
+            in_rounds = waste < 2 * n
+        else:
+            stop = min(last, n - int(_REPLANT_BELOW * len(forest.tree.group)) + 1)
+            closest_first.merge(forest, out, step, stop, linkage.is_monotone)
+            step, due = stop, due[:0]
+        if step < last and n - step < _REPLANT_BELOW * len(forest.tree.group):
+            forest = replanted(forest)
+            if len(due):
+                clusters = forest.clusters
+                due = np.flatnonzero(forest.tree.group[clusters.nearest] != clusters.nearest_group)
+    if step < n - 1:
+        out.pairs[step:], out.values[step:] = _finish_on_matrix(forest, linkage)
+    out = renamed(out, order)
+    return by_value(out) if linkage.merges_in_any_order else out
+
+
+def _search(forest: Forest, due: Ints, count: int) -> bool:
+    """Find the nearest of some clusters, unless a matrix of all `count` would now be cheaper."""
+    activity = f"Merging, {count:,} clusters left"
+    if forest.geometry.measure == CENTERS:
+        found = neighbors.nearest(forest.tree, due, 1, activity)
+    else:
+        effort = members.search_effort(forest, due)
+        if 4 * effort > members.matrix_effort(forest, count) and memory.fits(4.0 * count * count):
+            return False
+        found = members.nearest(forest, due, effort, activity)
+    clusters, slots = forest.clusters, found.slot[:, 0]
+    clusters.nearest[due], clusters.cost[due] = slots, found.cost[:, 0]
+    clusters.nearest_group[due] = forest.tree.group[slots]
+    return True
+
+
+def _finish_on_matrix(forest: Forest, linkage: Linkage) -> Merges:
+    slots, clusters = live_slots(forest), forest.clusters
+    triangle = members.triangle(forest, slots)
+    pairs, values = generic.merges(triangle, clusters.size[slots], linkage.recurrence).merges
+    if forest.geometry.measure == MEAN_PAIR:
+        values = values * values
+    # Rounding must not sort a merge before those that formed its parts.
+    values = np.maximum.accumulate(np.maximum(values, clusters.formed_at[slots][pairs].max(axis=1)))
+    return Merges(clusters.first[slots][pairs], values)

@@ -1,0 +1,75 @@
+"""The statistics of each merge, as SAS's PROC CLUSTER prints them.
+
+All follow from B = W_M - W_K - W_L, the sum of squares that a merge adds. From coordinates it is
+‖mean_K - mean_L‖² / (1/N_K + 1/N_L). From distances, W is Σ d² over a cluster's pairs, over N.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.kernel import kernel
+from julei.hierarchy import shape
+from julei.partition.statistics import cubic_clustering, principal_variances, pseudo_f, ratio
+
+
+def between_from_points(children: Ints, points: Floats, weights: Floats) -> Floats:
+    return _between.sized(4 * points.size)(children, points, weights.copy())
+
+
+@kernel
+def _between(children: Ints, points: Floats, sizes: Floats) -> Floats:
+    """A cluster's mean is held as an offset from its first row, which keeps every digit."""
+    n, v = points.shape
+    between, offsets, first_row = np.empty(n - 1), np.zeros((n, v)), np.arange(2 * n - 1)
+    for step in range(n - 1):
+        a, b = first_row[children[step, 0]], first_row[children[step, 1]]
+        share, squared = sizes[b] / (sizes[a] + sizes[b]), 0.0
+        for j in range(v):
+            gap = (points[b, j] - points[a, j]) + (offsets[b, j] - offsets[a, j])
+            offsets[a, j] += share * gap
+            squared += gap * gap
+        between[step] = squared * sizes[a] * share
+        sizes[a] += sizes[b]
+        first_row[n + step] = a
+    return between
+
+
+def between_from_squares(children: Ints, cross_squares: Floats, sizes: Floats) -> Floats:
+    """From Σ d² between the two sides of each merge, and the size of every node."""
+    n = len(children) + 1
+    within = shape.totals(children, np.zeros(n), cross_squares) / sizes
+    return within[n:] - within[children].sum(axis=1)
+
+
+def statistics(
+    children: Ints, between: Floats, sizes: Floats, points: Floats | None
+) -> dict[str, Any]:
+    """The columns of the history that rest on sums of squares."""
+    rows, n = len(children) + 1, sizes[-1]
+    clusters, size = np.arange(rows - 1, 0, -1), sizes[rows:]
+    of_nodes = shape.totals(children, np.zeros(rows), between)
+    of_parts = of_nodes[children[:, 0]] + of_nodes[children[:, 1]]
+    within = np.cumsum(between)
+    total = within[-1]
+    explained = np.append(np.cumsum(between[:0:-1])[::-1], 0.0)
+    r2 = ratio(explained, total)
+    if points is None:
+        expected_r2 = ccc = np.full(len(r2), np.nan)
+    else:
+        expected_r2, ccc = cubic_clustering(
+            principal_variances(points, sizes[:rows]), n, clusters, r2
+        )
+    v = 1 if points is None else points.shape[1]
+    return {
+        "between_ss": between,
+        "within_ss": within,
+        "rmsstd": np.sqrt(of_nodes[rows:].clip(0) / (v * (size - 1))),
+        "semipartial_r2": ratio(between, total),
+        "r2": r2,
+        "expected_r2": expected_r2,
+        "ccc": ccc,
+        "pseudo_f": pseudo_f(explained, within, n, clusters),
+        "pseudo_t2": np.where(of_parts > 0, ratio(between * (size - 2), of_parts), np.nan),
+    }

@@ -1,0 +1,81 @@
+"""What every algorithm returns: a list of merges, each cluster named by any one of its rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from julei.compute.arrays import Bools, Floats, Ints
+from julei.compute.kernel import inner, kernel
+
+TIE_TOLERANCE = 1e-12  # Dissimilarities this close, relatively, count as equal.
+
+
+class Merges(NamedTuple):
+    pairs: Ints  # (merges, 2)
+    values: Floats  # (merges,): the dissimilarity D at which each pair merged
+
+
+class Outcome(NamedTuple):
+    """Merges in their true order, and which of them were tied, where that is known."""
+
+    merges: Merges
+    ties: Bools | None = None
+
+
+def room_for(count: int) -> Merges:
+    return Merges(np.empty((count, 2), np.int64), np.empty(count))
+
+
+def joined(first: Merges, then: Merges) -> Merges:
+    return Merges(np.vstack([first.pairs, then.pairs]), np.hstack([first.values, then.values]))
+
+
+def renamed(merges: Merges, rows: Ints) -> Merges:
+    """The same merges, among objects that stand for these rows."""
+    return Merges(rows[merges.pairs], merges.values)
+
+
+def by_value(merges: Merges) -> Merges:
+    """Sorted. Equal values keep their order, so a cluster is formed before it merges again."""
+    order = np.argsort(merges.values)
+    values = merges.values[order]
+    if (values[1:] == values[:-1]).any():  # Only now is the slower sort needed.
+        order = np.argsort(merges.values, kind="stable")
+    return Merges(merges.pairs.take(order, axis=0), values)
+
+
+@inner
+def record(merges: Merges, step: int, first: int, second: int, value: float) -> None:
+    merges.pairs[step, 0], merges.pairs[step, 1], merges.values[step] = first, second, value
+
+
+@inner
+def find(parent: Ints, item: int) -> int:
+    """The root of a set in a union-find forest, halving the path on the way."""
+    while parent[item] != item:
+        parent[item] = parent[parent[item]]
+        item = parent[item]
+    return item
+
+
+def children_of(merges: Merges) -> Ints:
+    """The two nodes of each merge, the one with the earlier row first.
+
+    Rows are the nodes 0 to n - 1, and merge i makes node n + i.
+    """
+    return _children_of.sized(10 * len(merges.pairs))(merges.pairs)
+
+
+@kernel
+def _children_of(pairs: Ints) -> Ints:
+    n = len(pairs) + 1
+    children = np.empty((n - 1, 2), np.int64)
+    parent, node = np.empty(n, np.int32), np.empty(n, np.int32)
+    for row in range(n):
+        parent[row] = node[row] = row
+    for step in range(n - 1):
+        a, b = find(parent, pairs[step, 0]), find(parent, pairs[step, 1])  # type: ignore[arg-type]
+        earlier, later = min(a, b), max(a, b)
+        children[step, 0], children[step, 1] = node[earlier], node[later]
+        parent[later], node[earlier] = earlier, n + step
+    return children

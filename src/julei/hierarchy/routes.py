@@ -1,0 +1,97 @@
+"""Choosing the algorithm for a linkage and a space. Every route gives the same tree."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from julei.compute import memory
+from julei.compute.arrays import Floats
+from julei.compute.duplicates import first_copies
+from julei.compute.kernel import kernel
+from julei.hierarchy import boruvka, centers, generic, prim
+from julei.hierarchy.linkage import WARD, Linkage
+from julei.hierarchy.merges import TIE_TOLERANCE, Merges, Outcome, joined, renamed
+from julei.measure import pairs
+from julei.measure.space import WITHOUT_MATRIX, Space
+from julei.text.errors import InputError
+
+TIE_RULE_UP_TO = 2000  # Objects. SAS's rule needs true order, and so the matrix.
+
+
+def merges(space: Space, linkage: Linkage) -> Outcome:
+    """All merges in true order, with their heights as values."""
+    # Ward, centroid and median do not square what is squared already.
+    squares = linkage.squared and not (linkage.is_geometric and space.euclidean == 2)
+    points = space.euclidean_points
+    if linkage.name == "single" and len(space) > 500:
+        edges = spanning_edges(space)
+        if len(space) > TIE_RULE_UP_TO:
+            return Outcome(edges)
+        if (np.diff(edges.values) > 4 * TIE_TOLERANCE * edges.values[1:]).all():
+            return Outcome(edges, np.zeros(len(edges.values), np.bool_))
+    if len(space) > TIE_RULE_UP_TO:
+        geometry = centers.geometry_of(linkage, space.euclidean * (2 if squares else 1))
+        if points is not None and geometry is not None:
+            found = _without_copies(
+                points,
+                space.objects.weights,
+                lambda *distinct: centers.merges(*distinct, linkage, geometry),
+            )
+            in_squares = space.euclidean == 2 and not (linkage.is_geometric and linkage.squared)
+            return Outcome(found if in_squares else _rooted(found))
+    found, ties = _on_matrix(space, linkage, squares)
+    if linkage.is_monotone:  # Among ties, a later merge may be lower by rounding.
+        np.maximum.accumulate(found.values, out=found.values)
+    return Outcome(_rooted(found) if linkage.squared else found, ties)
+
+
+def spanning_edges(space: Space) -> Merges:
+    """The edges of a minimum spanning tree, shortest first, with their lengths."""
+    points = space.euclidean_points
+    if points is None or len(space) <= TIE_RULE_UP_TO:
+        return prim.edges(space.pairs())
+    edges = _without_copies(points, space.objects.weights, lambda rows, _: boruvka.edges(rows))
+    return edges if space.euclidean == 2 else _rooted(edges)
+
+
+def _without_copies(
+    points: Floats, weights: Floats, merge: Callable[[Floats, Floats], Merges]
+) -> Merges:
+    """Merge equal rows first, at height 0: a search would find them one at a time."""
+    first = first_copies(points)
+    is_copy = first != np.arange(len(first))
+    if not is_copy.any():
+        return merge(points, weights)
+    copies, distinct = np.flatnonzero(is_copy), np.flatnonzero(~is_copy)
+    zeros = Merges(np.column_stack([first[copies], copies]), np.zeros(len(copies)))
+    if len(distinct) == 1:
+        return zeros
+    return joined(
+        zeros, renamed(merge(points[distinct], np.bincount(first, weights)[distinct]), distinct)
+    )
+
+
+def _on_matrix(space: Space, linkage: Linkage, squares: bool) -> Outcome:
+    memory.require_matrix(len(space), 4, f"The matrix for {linkage.name} linkage", WITHOUT_MATRIX)
+    triangle, weights = pairs.triangle(space.pairs(squares), lower=True), space.objects.weights
+    if linkage.recurrence.rule == WARD and space.objects.freq is not None:
+        _weigh_for_ward.sized(len(triangle))(triangle, weights)
+    return generic.merges(triangle, weights, linkage.recurrence)
+
+
+@kernel
+def _weigh_for_ward(triangle: Floats, weights: Floats) -> None:
+    """Give each pair the dissimilarity that it has once the copies of each row have merged."""
+    place = 0
+    for i in range(len(weights)):
+        for j in range(i):
+            triangle[place] *= 2 * weights[i] * weights[j] / (weights[i] + weights[j])
+            place += 1
+
+
+def _rooted(found: Merges) -> Merges:
+    if (found.values < 0).any():
+        raise InputError(
+            "These constants make a squared dissimilarity negative, so it has no root. Leave `squared=` out."
+        )
+    return Merges(found.pairs, np.sqrt(found.values))

@@ -1,0 +1,56 @@
+"""Passes over the merges of a tree. Rows are the nodes 0 to n - 1, and merge i makes node n + i."""
+
+import numpy as np
+
+from julei.compute.arrays import Bools, Floats, Ints
+from julei.compute.kernel import kernel
+
+
+def totals(children: Ints, of_rows: Floats, of_merges: Floats | None = None) -> Floats:
+    """For every node, the sum of the values of the rows, and of the merges, at or beneath it."""
+    nodes = np.concatenate([of_rows, np.zeros(len(children)) if of_merges is None else of_merges])
+    _add_up.sized(3 * len(children))(children, nodes)
+    return nodes
+
+
+@kernel
+def _add_up(children: Ints, nodes: Floats) -> None:
+    n = len(children) + 1
+    for step in range(n - 1):
+        nodes[n + step] += nodes[children[step, 0]] + nodes[children[step, 1]]
+
+
+def all_beneath(children: Ints, holds: Bools) -> Bools:
+    """For each merge, whether something holds of it and of every merge beneath it."""
+    n = len(children) + 1
+    return totals(children, np.zeros(n), (~holds).astype(float))[n:] == 0
+
+
+def tops(children: Ints, kept: Bools) -> Ints:
+    """For every node, the highest node above it by kept merges. All beneath those must be kept."""
+    top = np.arange(2 * len(children) + 1)
+    _hand_down.sized(3 * len(children))(children, kept, top)
+    return top
+
+
+@kernel
+def _hand_down(children: Ints, kept: Bools, top: Ints) -> None:
+    n = len(children) + 1
+    for step in range(n - 2, -1, -1):
+        if kept[step]:
+            top[children[step, 0]] = top[children[step, 1]] = top[n + step]
+
+
+def first_places(children: Ints, counts: Floats) -> Ints:
+    """For every node, where its rows begin in the dendrogram, given how many rows each has."""
+    places = np.zeros(len(counts), np.int64)
+    _place.sized(3 * len(children))(children, counts, places)
+    return places
+
+
+@kernel
+def _place(children: Ints, counts: Floats, places: Ints) -> None:
+    n = len(children) + 1
+    for step in range(n - 2, -1, -1):
+        left, right = children[step, 0], children[step, 1]
+        places[left], places[right] = places[n + step], places[n + step] + int(counts[left])

@@ -1,0 +1,212 @@
+"""`Tree`: the result of hierarchical clustering. What is costly is computed when first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Bools, Floats, Ints, frozen
+from julei.compute.threads import Job
+from julei.data.objects import is_unnamed
+from julei.hierarchy import cophenetic, history, shape
+from julei.hierarchy.merges import TIE_TOLERANCE
+from julei.hierarchy.newick import newick
+from julei.measure.space import Space
+from julei.partition.partition import Partition, by_first_appearance
+from julei.text.errors import InputError, check_count, check_number
+from julei.text.result import Result
+from julei.text.tables import texts
+from julei.text.wording import Phrase
+
+LAST_MERGES = 15
+_PRINTED = ["clusters", "first", "second", "size", "height", "semipartial_r2", "r2", "ccc", "pseudo_f", "pseudo_t2", "tie"]  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree(Result):
+    """The n - 1 merges that take n objects to one cluster."""
+
+    space: Space
+    children: Ints  # (n - 1, 2): objects are the nodes 0 to n - 1, and merge i makes node n + i
+    heights: Floats
+    ties: Bools | None
+    method: Phrase
+    job: Job
+
+    def __post_init__(self) -> None:
+        self.heights.flags.writeable = False
+
+    @property
+    def names(self) -> pd.Index:
+        """The leaves: the objects that took part."""
+        return self.space.objects.kept_names
+
+    @property
+    def linkage(self) -> Floats:
+        """SciPy's (n - 1, 4) matrix: two nodes, their height, and the number of leaves beneath."""
+        nodes = np.sort(self.children, axis=1)
+        return np.column_stack([nodes, self.heights, self.leaf_counts[len(self.space) :]])
+
+    @property
+    def monotone(self) -> bool:
+        """Whether no merge is lower than the one before it."""
+        return bool((np.diff(self.heights) >= -TIE_TOLERANCE * np.abs(self.heights[1:])).all())
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """One row per merge, in order. `CL7` is the cluster whose merge left 7 clusters.
+
+        `within_ss` is the sum over all clusters after the merge; `rmsstd` is the new cluster's own.
+        """
+        return self._history(0)
+
+    @cached_property
+    def cophenetic_correlation(self) -> float:
+        """Between the distances and the heights at which pairs join. It takes O(n²) time."""
+        counts, n = self._sizes[self.children].prod(axis=1), self.space.objects.total
+        return cophenetic.correlation(self.heights, self._cross_sums, counts, n * (n - 1) / 2)
+
+    def cut(
+        self, k: int | None = None, *, height: float | None = None, min_size: int | None = None
+    ) -> Partition:
+        """The partition into exactly k clusters, or the one at a height.
+
+        Parameters
+        ----------
+        k
+            Undo the last k - 1 merges.
+        height
+            Keep a merge if it and all beneath it are at or below this height.
+        min_size
+            Leave smaller clusters out, with the label -1. They do not count towards k: the cut is
+            the highest that has k clusters of this size.
+        """
+        if (k is None) == (height is None):
+            raise InputError("Give either `k=` or `height=`.")
+        least = 1 if min_size is None else check_count("min_size", min_size)
+        if height is not None:
+            kept = shape.all_beneath(self.children, self.heights <= check_number("height", height))
+        else:
+            k = check_count("k", k, len(self.space), self.space.objects.of)
+            kept = np.arange(len(self.heights)) < self._merges_for(k, least)
+        return self._partition(kept, least)
+
+    def to_newick(self) -> str:
+        """The tree in the Newick format. A branch is as long as the heights at its ends differ."""
+        return newick(self.children, self.heights, texts(self.space.objects.shown_names))
+
+    def summary(self) -> list[Phrase]:
+        objects = self.space.objects
+        title = Phrase(
+            "Hierarchical clustering of {count:,} {objects}: {method}",
+            count=len(objects), objects=Phrase(objects.of), method=self.method,
+        )  # fmt: skip
+        lines = [title, *self.space.notes(), self.space.statistics_note()]
+        if self.ties is not None and self.ties.any():
+            lines.append(
+                Phrase(
+                    "Tied merges: {count:,}. As in SAS, the earliest rows merge first.",
+                    count=self.ties.sum(),
+                )
+            )
+        if not self.monotone:
+            lines.append(
+                Phrase("The tree has inversions: some merges are lower than earlier ones.")
+            )
+        return lines
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"history": self.history}
+
+    def highlights(self) -> dict[str, pd.DataFrame]:
+        return self.last_merges(LAST_MERGES)
+
+    def last_merges(self, count: int) -> dict[str, pd.DataFrame]:
+        """The main columns of the end of the history, under its title."""
+        start = max(0, len(self.heights) - count)
+        table = self._history(start)[_PRINTED].dropna(axis=1, how="all")
+        if "tie" in table and not table["tie"].any():
+            del table["tie"]
+        return {"last_merges" if start else "history": table}
+
+    @cached_property
+    def leaf_counts(self) -> Floats:
+        """For every node, the number of leaves beneath it."""
+        return shape.totals(self.children, np.ones(len(self.space)))
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        freq = self.space.objects.freq
+        return self.leaf_counts if freq is None else shape.totals(self.children, freq)
+
+    @cached_property
+    def _cross_sums(self) -> Floats:
+        with self.job.running():
+            return cophenetic.cross_sums(
+                self.children, self.space.pairs(), self.space.objects.weights
+            )
+
+    @cached_property
+    def statistics(self) -> dict[str, Floats]:
+        """The columns of `history` that rest on sums of squares, without the cost of the names."""
+        points = self.space.statistics_points
+        if points is not None:
+            between = history.between_from_points(self.children, points, self.space.objects.weights)
+        else:
+            squares = self._cross_sums[:, 0 if self.space.euclidean == 2 else 1]
+            between = history.between_from_squares(self.children, squares, self._sizes)
+        columns = history.statistics(self.children, between, self._sizes, points)
+        return {name: frozen(column) for name, column in columns.items()}
+
+    def _history(self, start: int) -> pd.DataFrame:
+        n = len(self.space)
+        unknown = self.ties is None
+        ties = np.zeros(n - 1, bool) if self.ties is None else self.ties
+        columns: dict[str, Any] = {
+            "clusters": np.arange(n - 1 - start, 0, -1),
+            "first": self.node_names(self.children[start:, 0]),
+            "second": self.node_names(self.children[start:, 1]),
+            "size": self._sizes[n + start :].astype(np.int64),
+            "height": self.heights[start:].copy(),
+            "tie": pd.arrays.BooleanArray(ties[start:].copy(), np.full(n - 1 - start, unknown)),
+        }
+        columns |= {name: column[start:].copy() for name, column in self.statistics.items()}
+        return pd.DataFrame(columns, copy=False)
+
+    def node_names(self, nodes: Ints) -> pd.Series:
+        """As SAS names them: an object's own name, or OB and its row number; CL and a count."""
+        n, objects = len(self.space), self.space.objects
+        names, is_leaf = np.empty(len(nodes), object), nodes < n
+        leaves = objects.shown_names[nodes[is_leaf]]
+        is_numbered = is_unnamed(objects.names) and objects.of == "rows"
+        names[is_leaf] = [f"OB{row}" for row in leaves.tolist()] if is_numbered else texts(leaves)
+        names[~is_leaf] = [f"CL{count}" for count in (2 * n - 1 - nodes[~is_leaf]).tolist()]
+        return pd.Series(names, dtype=object, copy=False)
+
+    def _merges_for(self, k: int, min_size: int) -> int:
+        """How many merges leave k clusters of at least this size, at the latest."""
+        n = len(self.space)
+        if min_size == 1:
+            return n - k
+        is_large = (self._sizes >= min_size).astype(np.int64)
+        counts = np.cumsum(
+            np.append(is_large[:n].sum(), is_large[n:] - is_large[self.children].sum(axis=1))
+        )
+        if k not in counts:
+            raise InputError(
+                f"No cut has {k:,} clusters of {min_size:,} or more; the most is {counts.max():,}. "
+                "Lower `k=` or `min_size=`."
+            )
+        return int(np.flatnonzero(counts == k)[-1])
+
+    def _partition(self, kept: Bools, min_size: int = 1) -> Partition:
+        top = shape.tops(self.children, kept)[: len(self.space)]
+        if min_size > 1:
+            top[self._sizes[top] < min_size] = -1
+            if top.max() < 0:
+                raise InputError(
+                    f"No cluster at this height has {min_size:,} members. Lower `min_size=`."
+                )
+        return Partition(self.space, by_first_appearance(top), self.method)

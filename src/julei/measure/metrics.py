@@ -1,0 +1,301 @@
+"""The metrics: each is a transform of the points, and one of the formulas in `formulas`."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, Ints
+from julei.data.columns import positions
+from julei.data.objects import Objects
+from julei.data.table import Table, Variables
+from julei.measure import formulas as f
+from julei.measure.formulas import Formula
+from julei.text.errors import InputError, check_choice, check_number, shown
+
+MetricName = Literal[
+    "euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "seuclidean", "mahalanobis",
+    "oblique", "lance", "canberra", "matching", "jaccard", "gower", "cosine", "correlation",
+    "abs_cosine", "abs_correlation", "sine", "correlation_sine",
+]  # fmt: skip
+Function = Callable[[Floats, Floats], float]
+Weights = Sequence[float] | Mapping[Hashable, float] | Floats | None
+Types = Mapping[Hashable, str] | None
+
+
+class Traits(NamedTuple):
+    kind: int
+    exponent: float = 1.0  # Of the formula's sum
+    euclidean: int = 0  # The power of a Euclidean distance that this is: 1, 2, or 0 for none
+    differences: bool = True  # Depends only on x - y
+    averaged: bool = False
+    angle: int | None = None
+    centered: bool = False
+
+
+def _angle(angle: int, centered: bool) -> Traits:
+    exponent, euclidean = {f.SIGNED: (1.0, 2), f.UNSIGNED: (1.0, 0), f.SINE: (0.5, 1)}[angle]
+    return Traits(f.ANGLE, exponent, euclidean, False, False, angle, centered)
+
+
+_EUCLIDEAN = Traits(f.SQUARE, 0.5, euclidean=1)
+TRAITS = {
+    "euclidean": _EUCLIDEAN,
+    "seuclidean": _EUCLIDEAN,
+    "mahalanobis": _EUCLIDEAN,
+    "oblique": _EUCLIDEAN,
+    "sqeuclidean": Traits(f.SQUARE, euclidean=2),
+    "cityblock": Traits(f.ABSOLUTE),
+    "chebyshev": Traits(f.LARGEST),
+    "minkowski": Traits(f.MINKOWSKI),
+    "lance": Traits(f.RELATIVE, differences=False, averaged=True),
+    "canberra": Traits(f.RELATIVE, differences=False),
+    "matching": Traits(f.MISMATCH, differences=False, averaged=True),
+    "jaccard": Traits(f.ASYMMETRIC, differences=False, averaged=True),
+    "gower": Traits(f.ABSOLUTE, differences=False, averaged=True),
+    "cosine": _angle(f.SIGNED, False),
+    "correlation": _angle(f.SIGNED, True),
+    "abs_cosine": _angle(f.UNSIGNED, False),
+    "abs_correlation": _angle(f.UNSIGNED, True),
+    "sine": _angle(f.SINE, False),
+    "correlation_sine": _angle(f.SINE, True),
+    # These underlie similarities only.
+    "dot": Traits(f.PRODUCT, differences=False),
+    "shares": Traits(f.SHARES, differences=False),
+    "root_shares": Traits(f.ROOT_SHARES, differences=False),
+    "gaussian": Traits(f.GAUSSIAN, averaged=True),
+    "function": Traits(f.ABSOLUTE, differences=False),
+}
+FOR_CATEGORIES = ("gower", "matching", "jaccard")
+_TERMS = {
+    "interval": f.ABSOLUTE,
+    "ordinal": f.ABSOLUTE,
+    "nominal": f.MISMATCH,
+    "asymmetric": f.ASYMMETRIC,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    """A metric with all that it has learnt from the data, so that it can measure new rows too."""
+
+    name: str
+    weights: Floats
+    terms: Ints
+    p: float = 2.0
+    stretch: Floats | None = None  # Multiplies each variable; or, as a matrix, mixes them
+    origin: Floats | None = None  # Subtracted first
+    ranks: Mapping[int, Floats] | None = None  # The levels of numeric ordinal variables
+    function: Function | None = None
+
+    @property
+    def traits(self) -> Traits:
+        return TRAITS[self.name]
+
+    def formula(self, has_gaps: bool, squared: bool = False) -> Formula:
+        """How to measure embedded points. Squares that the formula sums are never rooted first."""
+        traits = self.traits
+        kind = f.SQUARE if traits.angle == f.SIGNED and not has_gaps else traits.kind
+        exponent = traits.exponent * (2 if squared else 1)
+        return Formula(
+            kind, self.terms, self.weights, traits.averaged, has_gaps, self.p,
+            traits.angle or 0, traits.centered, exponent,
+        )  # fmt: skip
+
+    def embed(self, values: Floats, has_gaps: bool) -> Floats:
+        """Transform scaled values into the points that the formula measures."""
+        if self.traits.angle is not None:
+            return _directions(values, self.weights, self.traits.centered, has_gaps)
+        if self.ranks:
+            values = values.copy()
+            for variable, levels in self.ranks.items():
+                values[:, variable] = np.interp(values[:, variable], levels, np.arange(len(levels)))
+        if self.origin is not None:
+            values = values - self.origin
+        if self.stretch is None:
+            return values
+        if self.stretch.ndim == 1:
+            return values * self.stretch
+        # Unlike BLAS, einsum rounds equal rows alike wherever they stand, so ties stay ties.
+        return np.einsum("ij,jk->ik", values, self.stretch, order="C")
+
+    def __str__(self) -> str:
+        if self.function:
+            return getattr(self.function, "__name__", "function")
+        return f"minkowski (p = {self.p:g})" if self.name == "minkowski" else self.name
+
+
+def metric_name(metric: str | Function, p: float | None) -> str:
+    """Check the user's choice. Minkowski's at 1, 2 and infinity go by their own names."""
+    if not callable(metric):
+        check_choice("metric", metric, get_args(MetricName))
+    if metric != "minkowski":
+        if p is not None:
+            raise InputError('p applies only to `metric="minkowski"`.')
+        return "function" if callable(metric) else metric
+    if p is not None and check_number("p", p) < 1:
+        raise InputError(f"p must be at least 1; got {p:g}.")
+    return {1: "cityblock", None: "euclidean", 2: "euclidean", math.inf: "chebyshev"}.get(
+        p, "minkowski"
+    )
+
+
+def checked_weights(weights: Weights, variables: Variables) -> Floats:
+    """One weight per variable. Those that a mapping does not name are 1."""
+    result = np.ones(len(variables))
+    if weights is None:
+        return result
+    places: Any = slice(None)
+    if isinstance(weights, Mapping | pd.Series):
+        named = dict(weights)
+        places, weights = (
+            positions("variable_weights", named, variables.names),
+            list(named.values()),
+        )
+    elif np.ndim(weights) != 1 or len(weights) != len(result):
+        raise InputError(
+            f"variable_weights needs a number for each of the {len(result):,} variables; got {shown(weights)[:60]}."
+        )
+    result[places] = [check_number("Each of variable_weights", weight) for weight in weights]
+    for variable in np.flatnonzero((result < 0) | np.isinf(result)):
+        raise InputError(
+            f"A weight must be finite and at least 0; {variables.name(variable)} has {result[variable]:g}."
+        )
+    if not result.any():
+        raise InputError("variable_weights are all 0, so there is nothing to measure.")
+    return result
+
+
+def fit_metric(
+    name: str, values: Floats, objects: Objects, weights: Floats, p: float | None, has_gaps: bool
+) -> Metric:
+    """A metric for numeric values, with one row per object."""
+    traits = TRAITS[name]
+    metric = Metric(name, weights, np.full(len(weights), traits.kind), float(p or 2))
+    if name in ("mahalanobis", "oblique") and has_gaps:
+        raise InputError(f'The {name} metric needs complete rows. Use `missing="drop"`.')
+    stretch = None
+    if traits.kind in (f.SQUARE, f.MINKOWSKI) and (weights != 1).any():
+        stretch = weights ** (1 / metric.p if name == "minkowski" else 0.5)
+    if name in ("seuclidean", "gaussian", "mahalanobis", "oblique"):
+        scores, deviations = standard_scores(values, objects.weights)
+        own = np.ones(len(weights)) if stretch is None else stretch
+        if name == "mahalanobis":
+            stretch = _whitening(scores, objects) / deviations[:, None]
+        elif name == "oblique":
+            _, roots, axes = np.linalg.svd(scores, full_matrices=False)
+            stretch = (
+                own[:, None] * (np.ptp(scores, axis=0) > 0)[:, None] * axes.T * roots / len(weights)
+            )
+        else:
+            stretch = own / deviations
+    return replace(metric, stretch=stretch)
+
+
+def standard_scores(values: Floats, freq: Floats) -> tuple[Floats, Floats]:
+    """Columns Z with Z'Z the correlation matrix; and the standard deviations, 1 where constant."""
+    present = ~np.isnan(values)
+    counts = freq @ present
+    shifted = np.where(
+        present, values - values[present.argmax(axis=0), np.arange(len(counts))], 0.0
+    )
+    extents = np.abs(shifted).max(axis=0)
+    shifted /= np.where(extents > 0, extents, 1.0)
+    scores = (shifted - freq @ shifted / np.maximum(counts, 1)) * present * np.sqrt(freq)[:, None]
+    lengths = np.linalg.norm(scores, axis=0)
+    deviations = np.where(lengths > 0, lengths * extents / np.sqrt(np.maximum(counts - 1, 1)), 1.0)
+    return scores / np.where(lengths > 0, lengths, 1.0), deviations
+
+
+def _whitening(scores: Floats, objects: Objects) -> Floats:
+    """Makes z-scores uncorrelated, within the subspace that they span."""
+    _, roots, axes = np.linalg.svd(scores, full_matrices=False)
+    rank = int((roots > 1e-13 * max(10, len(roots)) * roots[0]).sum())
+    if rank >= objects.total - 1 > 0:
+        raise InputError(
+            f"With {len(objects):,} {objects.of} in {rank:,} dimensions, all Mahalanobis distances are "
+            'equal. Use fewer variables, or `metric="seuclidean"`.'
+        )
+    return axes[:rank].T / roots[:rank] if rank else np.zeros((len(axes.T), 1))
+
+
+def _directions(values: Floats, weights: Floats, centered: bool, has_gaps: bool) -> Floats:
+    """Rows as vectors of length √½; zeros if they have no direction. With gaps, only made small."""
+    usable = ~np.isnan(values) & (weights > 0)
+    if centered:  # Subtracting one of its own values first makes a constant row exactly 0.
+        values = values - values[np.arange(len(values)), usable.argmax(axis=1)][:, None]
+    extents = np.abs(values).max(axis=1, where=usable, initial=0.0, keepdims=True)
+    values = np.divide(values, np.where(extents > 0, extents, np.inf), order="C")
+    if has_gaps:
+        return values
+    if centered:
+        values -= np.average(values, axis=1, weights=weights, keepdims=True)
+    values *= np.sqrt(weights)
+    lengths = np.sqrt(2 * np.einsum("ij,ij->i", values, values))[:, None]
+    return values / np.where(lengths > 0, lengths, 1.0)
+
+
+def fit_categories(
+    name: str, table: Table, values: Floats, weights: Floats, types: Types
+) -> Metric:
+    """Gower's metric, or its cases with every variable nominal or every one asymmetric."""
+    if name != "gower":
+        if name == "jaccard":
+            _check_binary(table, list(range(len(table.variables))))
+        return Metric(name, weights, np.full(len(weights), TRAITS[name].kind))
+    kinds = _variable_types(table, types)
+    _check_binary(table, [variable for variable, kind in enumerate(kinds) if kind == "asymmetric"])
+    ranks, origin, stretch = {}, np.zeros(len(kinds)), np.ones(len(kinds))
+    for variable, kind in enumerate(kinds):
+        column = values[~np.isnan(values[:, variable]), variable]
+        if kind == "ordinal" and variable not in table.variables.levels:
+            ranks[variable] = np.unique(column)
+            column = np.arange(len(ranks[variable]), dtype=float)
+        if _TERMS[kind] == f.ABSOLUTE and len(column):
+            origin[variable], stretch[variable] = column.min(), 1 / (np.ptp(column) or 1.0)
+    terms = np.array([_TERMS[kind] for kind in kinds])
+    return Metric(name, weights, terms, stretch=stretch, origin=origin, ranks=ranks)
+
+
+def _variable_types(table: Table, types: Types) -> list[str]:
+    kinds = []
+    for variable, dtype in enumerate(table.source.dtypes.iloc[table.used]):
+        if variable in table.variables.levels and dtype.kind not in "mM":
+            kinds.append("ordinal" if getattr(dtype, "ordered", False) else "nominal")
+        else:
+            kinds.append("asymmetric" if dtype.kind == "b" else "interval")
+    if types is not None and not isinstance(types, Mapping):
+        raise InputError("types must map the names of columns to their types.")
+    chosen = dict(types or {})
+    for variable, kind in zip(
+        positions("types", chosen, table.variables.names), chosen.values(), strict=True
+    ):
+        check_choice(f"The type of {table.variables.name(variable)}", kind, _TERMS)
+        levels = table.variables.levels.get(variable)
+        if (
+            kinds[variable] == "nominal" != kind
+            and levels is not None
+            and levels.dtype.kind not in "biuf"
+        ):
+            raise InputError(
+                f"The categories of {table.variables.name(variable)} have no order, so it cannot be "
+                f"{kind}. Code them as numbers, or make it an ordered pandas Categorical."
+            )
+        kinds[variable] = kind
+    return kinds
+
+
+def _check_binary(table: Table, variables: list[int]) -> None:
+    reason = "An asymmetric binary variable holds only 0 and 1"
+    for variable in variables:
+        levels = table.variables.levels.get(variable)
+        if levels is not None and levels.tolist() not in ([0], [0, 1]):
+            raise InputError(
+                f"{reason}, but {table.variables.name(variable)} holds {shown(levels[-1])}."
+            )
+    values = table.values
+    is_asked = np.isin(np.arange(values.shape[1]), variables)
+    table.refuse(is_asked & (values != 0) & (values != 1) & ~np.isnan(values), reason)

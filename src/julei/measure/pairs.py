@@ -1,0 +1,144 @@
+"""The dissimilarities among a set of objects, from points or from a matrix, behind one kernel."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints, transposed
+from julei.compute.kernel import inner, kernel
+from julei.compute.threads import in_blocks
+from julei.measure.formulas import ANGLE, SQUARE, TILE, Formula, measure, new_scratch, raise_to
+
+
+class Pairs(NamedTuple):
+    n: int
+    formula: Formula
+    rows: Floats  # (n, v)
+    columns: Floats  # (v, n)
+    given: Floats  # A condensed matrix, in which case there are no variables
+
+
+def among(points: Floats, formula: Formula) -> Pairs:
+    return Pairs(len(points), formula, points, transposed(points), np.empty(0))
+
+
+def listed_in(condensed: Floats, n: int, exponent: float = 1.0) -> Pairs:
+    formula = Formula(SQUARE, np.empty(0, np.int64), np.empty(0), exponent=exponent)
+    return Pairs(n, formula, np.empty((n, 0)), np.empty((0, n)), condensed)
+
+
+def cost_of(pairs: Pairs) -> int:
+    """About how many steps one dissimilarity takes."""
+    return 2 + len(pairs.columns) * (1 if pairs.formula.kind == SQUARE else 3)
+
+
+@inner
+def condensed_place(n: int, earlier: int, later: int) -> np.uint64:
+    return np.uint64(((earlier * (2 * n - earlier - 3)) >> 1) + later - 1)
+
+
+@inner
+def read_pairs(pairs: Pairs, i: int, start: int, out: Floats, scratch: Floats) -> None:
+    """Fill `out`, at most a TILE long, from object i to the objects from `start` on.
+
+    These must lie all before i or all after it.
+    """
+    if len(pairs.columns):
+        measure(pairs.formula, pairs.rows[i], pairs.columns, start, out, scratch)
+        return
+    if start > i:
+        run = pairs.given[condensed_place(pairs.n, i, start) :]
+        for j in range(len(out)):
+            out[j] = run[j]
+    else:
+        for j in range(len(out)):
+            out[j] = pairs.given[condensed_place(pairs.n, start + j, i)]
+    raise_to(pairs.formula.exponent, out)
+
+
+def triangle(pairs: Pairs, lower: bool) -> Floats:
+    """All dissimilarities, row by row: the lower triangle, or the upper, which is SciPy's order."""
+    n, cost = pairs.n, cost_of(pairs)
+    out = np.empty(n * (n - 1) // 2)
+    fill = _fill_rows.sized(len(out) * cost)
+    in_blocks(
+        lambda *block: fill(pairs, lower, out, new_scratch(len(pairs.columns)), *block),
+        n,
+        min(max(8, 2e7 / (n * cost)), max(64, n / 16)),
+        "Measuring distances",
+    )
+    return out
+
+
+@kernel
+def _fill_rows(
+    pairs: Pairs, lower: bool, out: Floats, scratch: Floats, first: int, last: int
+) -> None:
+    n = pairs.n
+    for tile in range(0 if lower else first, last if lower else n, TILE):
+        for i in range(first, last):  # The rows share a tile while it is in the cache.
+            start = tile if lower else max(tile, i + 1)
+            count = min(tile + TILE, i if lower else n) - start
+            if count > 0:
+                place = (
+                    (i * (i - 1) >> 1) + start if lower else np.int64(condensed_place(n, i, start))
+                )
+                read_pairs(pairs, i, start, out[place : place + count], scratch)
+
+
+def to_targets(points: Floats, targets: Floats, formula: Formula) -> Floats:
+    """The (points, targets) table of dissimilarities."""
+    out = np.empty((len(points), len(targets)))
+    columns = transposed(targets)
+    fill = _fill_table.sized(points.size * len(targets))
+    in_blocks(
+        lambda *block: fill(formula, points, columns, out, new_scratch(len(columns)), *block),
+        len(points),
+        2e7 / (targets.size + 100),
+        "Measuring distances",
+    )
+    return out
+
+
+@kernel
+def _fill_table(
+    formula: Formula,
+    points: Floats,
+    columns: Floats,
+    out: Floats,
+    scratch: Floats,
+    first: int,
+    last: int,
+) -> None:
+    for start in range(0, columns.shape[1], TILE):
+        for i in range(first, last):
+            measure(formula, points[i], columns, start, out[i, start : start + TILE], scratch)
+
+
+def nearest_targets(points: Floats, targets: Floats, formula: Formula) -> Ints:
+    """For each point its nearest target, the first of equals; -1 if none can be measured."""
+    labels = np.empty(len(points), np.int64)
+    step = max(1, 2_000_000 // len(targets))
+    for start in range(0, len(points), step):
+        table = to_targets(points[start : start + step], targets, formula)
+        unknown = np.isnan(table)
+        table[unknown] = np.inf
+        labels[start : start + step] = np.where(unknown.all(axis=1), -1, table.argmin(axis=1))
+    return labels
+
+
+def first_unmeasured(pairs: Pairs) -> tuple[int, int] | None:
+    """Two points between which missing values leave no dissimilarity, if there are such."""
+    formula, rows = pairs.formula, pairs.rows
+    suspects = others = np.arange(pairs.n)
+    if formula.kind != ANGLE:  # An angle needs the shared values to vary, so any pair may fail.
+        counts = ~np.isnan(rows) & (formula.weights > 0)
+        # Two points that each have over half of the variables share one.
+        suspects = np.flatnonzero(2 * counts.sum(axis=1) <= counts.any(axis=0).sum())
+    step = max(1, 2_000_000 // pairs.n)
+    for start in range(0, len(suspects), step):
+        some = suspects[start : start + step]
+        unknown = np.isnan(to_targets(rows[some], rows, formula)) & (some[:, None] != others)
+        for i, j in np.argwhere(unknown)[:1]:
+            return min(some[i], j), max(some[i], j)
+    return None

@@ -1,0 +1,250 @@
+"""Similarities: each is a falling function of one of the metrics."""
+
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from julei.compute import memory
+from julei.compute.arrays import Floats, frozen
+from julei.compute.threads import Job
+from julei.data.columns import Columns
+from julei.data.files.read import read_matrix
+from julei.data.matrix import ROUNDING, as_matrix, squared_up
+from julei.data.objects import Objects, Of
+from julei.data.table import Missing, as_table
+from julei.measure.distances import Distances, matrix_table
+from julei.measure.metrics import FOR_CATEGORIES, Types, Weights
+from julei.measure.scaling import Scale
+from julei.measure.space import Space, place
+from julei.text.errors import InputError, check_choice, check_number, shown
+from julei.text.keywords import documented
+from julei.text.result import Result
+from julei.text.wording import Phrase
+
+Measure = Literal[
+    "correlation", "cosine", "abs_correlation", "abs_cosine", "matching", "jaccard", "gower",
+    "dot", "max_min", "mean_min", "geometric_min", "exponential", "exp_abs", "reciprocal",
+    "cityblock", "euclidean", "chebyshev",
+]  # fmt: skip
+Conversion = Literal["1-r", "1-|r|", "sqrt(1-r^2)"]
+
+_METRICS = {
+    "max_min": "shares",
+    "mean_min": "shares",
+    "geometric_min": "root_shares",
+    "exponential": "gaussian",
+    "exp_abs": "cityblock",
+    "reciprocal": "cityblock",
+}
+_LINEAR = ("cityblock", "euclidean", "chebyshev")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Similarities(Result):
+    """The similarities among n objects: correlations, covariances, or a fuzzy relation."""
+
+    values: Floats
+    objects: Objects
+    measure: str
+    notes: tuple[Phrase, ...] = ()
+
+    @classmethod
+    def from_matrix(cls, matrix: Any, names: Any = None) -> "Similarities":
+        """From a square matrix, one triangle of it, or a condensed vector.
+
+        A diagonal that is left out is taken to be 1. Any other diagonal marks covariances.
+        """
+        checked = as_matrix(matrix, names, usual_diagonal=1.0)
+        diagonal = checked.diagonal
+        if np.isnan(diagonal).all():
+            diagonal = np.ones(len(diagonal))
+        for i in np.flatnonzero(~(diagonal > 0) | np.isinf(diagonal)):
+            hint = " If these are distances, pass `jl.Distances.from_matrix(data)`." * (
+                not diagonal.any()
+            )
+            raise InputError(
+                f"Entry {checked.cell(i, i)} is {diagonal[i]:g}, but the diagonal must be above 0.{hint}"
+            )
+        for entry in np.flatnonzero(~np.isfinite(checked.condensed)):
+            problem = "missing" if np.isnan(checked.condensed[entry]) else "infinite"
+            raise InputError(f"Entry {checked.entry(entry)} of the matrix is {problem}.")
+        result = cls(
+            squared_up(checked.condensed, diagonal), Objects(checked.names, of="variables"), "given"
+        )
+        result.correlations()
+        return result
+
+    @classmethod
+    def from_file(cls, path: str | PathLike[str], **options: Any) -> "Similarities":
+        """From a file that holds a square or triangular matrix. The options are those of `read`."""
+        return cls.from_matrix(read_matrix(path, **options))
+
+    @property
+    def square(self) -> Floats:
+        return frozen(self.values)
+
+    @property
+    def names(self) -> pd.Index:
+        return self.objects.kept_names
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.values, self.names, self.names, copy=True)
+
+    def correlations(self) -> Floats:
+        """The matrix with 1 on its diagonal: covariances become correlations."""
+        deviations = np.sqrt(self.values.diagonal())
+        r = self.values / np.outer(deviations, deviations)
+        for i, j in np.argwhere(np.abs(r) > 1 + ROUNDING)[:1]:
+            limit = deviations[i] * deviations[j]
+            raise InputError(
+                f"Entry ({shown(self.names[i])}, {shown(self.names[j])}) is {self.values[i, j]:g}, "
+                f"but with this diagonal it must be from {-limit:g} to {limit:g}."
+            )
+        np.fill_diagonal(r, 1.0)
+        return np.clip(r, -1, 1, out=r)
+
+    def to_distances(self, conversion: Conversion = "sqrt(1-r^2)") -> Distances:
+        """Distances, by "1-r", "1-|r|" or "sqrt(1-r^2)". Covariances become correlations first."""
+        check_choice("conversion", conversion, get_args(Conversion))
+        square = self.correlations()
+        r = np.concatenate([row[i + 1 :] for i, row in enumerate(square)])
+        if conversion == "1-r":
+            condensed, euclidean = 1 - r, 2
+        elif conversion == "1-|r|":
+            condensed, euclidean = 1 - np.abs(r), 0
+        else:
+            condensed, euclidean = np.sqrt((1 - r) * (1 + r)), 1
+        return Distances(Space(self.objects, conversion, euclidean, None, condensed, square))
+
+    def summary(self) -> list[Phrase]:
+        objects = self.objects
+        title = Phrase(
+            "Similarities among {count:,} {objects}", count=len(objects), objects=Phrase(objects.of)
+        )
+        return [title, *self.notes, Phrase("Measure: {measure}.", measure=self.measure)]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"similarities": matrix_table(self.values, self.objects)}
+
+
+def space_under(
+    data: Any,
+    measure: str,
+    c: float | None,
+    types: Types,
+    of: Of,
+    columns: Columns,
+    scale: Scale | None,
+    variable_weights: Weights,
+    freq: Any,
+    missing: Missing,
+) -> Space:
+    """The space of the metric that a similarity measure is a falling function of."""
+    check_choice("measure", measure, get_args(Measure))
+    check_choice("of", of, get_args(Of))
+    if c is not None and measure not in (*_LINEAR, "reciprocal"):
+        raise InputError(
+            "c applies only to the measures reciprocal, cityblock, euclidean and chebyshev."
+        )
+    if c is not None and not 0 < check_number("c", c) < np.inf:
+        raise InputError(f"c must be above 0 and finite; got {c:g}.")
+    if types is not None and measure != "gower":
+        raise InputError('types applies only to `measure="gower"`.')
+    table = as_table(data, columns, freq, missing, categories=measure in FOR_CATEGORIES)
+    space = place(
+        table, _METRICS.get(measure, measure), None, types, of, scale, variable_weights, missing
+    )
+    if measure.endswith("_min"):
+        assert space.coordinates is not None
+        points = space.coordinates.points
+        if (points < 0).any():
+            row, variable = np.argwhere((points if of == "rows" else points.T) < 0)[0]
+            raise InputError(
+                f"The {measure} measure needs values from 0 up, but {table.cell(row, variable)} is "
+                f'negative{" once scaled" * bool(scale)}. Use `scale="range"`, or another measure.'
+            )
+        if (empty := ~(points > 0).any(axis=1)).sum() > 1:
+            first, second = (space.objects.name(i) for i in np.flatnonzero(empty)[:2])
+            raise InputError(
+                f"The {measure} measure is 0/0 between {first} and {second}, which are all zeros. Leave one out, or use another measure."
+            )
+    return space
+
+
+def from_dissimilarities(
+    measure: str, d: Floats, c: float | None, least: float, most: float
+) -> Floats:
+    """Turn values of `space_under` into similarities, given the least and the most of all pairs.
+
+    For `reciprocal`, `least` is the least above 0.
+    """
+    if measure in _LINEAR:
+        return 1 - (d / (most or 1.0) if c is None else c * d)
+    if measure == "reciprocal":
+        return np.divide(least if c is None else c, d, out=np.ones_like(d), where=d > 0)
+    if measure == "dot":
+        return -d / (max(-least, most) or 1.0)
+    if measure == "exp_abs":
+        return np.exp(-d)
+    if measure == "max_min":
+        return (1 - d) / (1 + d)
+    return np.clip(1 - d, -1, 1)
+
+
+@documented
+def similarities(
+    data: Any,
+    measure: Measure = "correlation",
+    *,
+    c: float | None = None,
+    types: Types = None,
+    of: Of = "rows",
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    freq: Any = None,
+    missing: Missing = "error",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Similarities:
+    """Measure the similarity of every two rows, or every two variables.
+
+    Parameters
+    ----------
+    data
+        Rows by variables.
+    measure
+        The coefficient.
+    c
+        The constant in 1 - c·d (cityblock, euclidean, chebyshev) and in c/d (reciprocal). By
+        default, the largest that keeps every similarity within 0 to 1.
+
+    Returns
+    -------
+    Similarities
+        They take 8n² bytes.
+
+    Examples
+    --------
+    >>> similarities([[1, 2], [2, 2], [4, 4]], "max_min").square[1].round(2).tolist()
+    [0.75, 1.0, 0.5]
+    """
+    with Job(threads, progress).running():
+        space = space_under(
+            data, measure, c, types, of, columns, scale, variable_weights, freq, missing
+        )
+        return similarities_in(space, measure, c)
+
+
+def similarities_in(space: Space, measure: str, c: float | None) -> Similarities:
+    """The whole matrix, for a space from `space_under`."""
+    memory.require_matrix(len(space), 20, "The similarity matrix", "Use fewer objects.")
+    d = space.with_matrix().condensed
+    assert d is not None
+    least = d.min(initial=np.inf, where=d > 0 if measure == "reciprocal" else True)
+    values = from_dissimilarities(measure, d, c, least, d.max(initial=-np.inf))
+    notes = tuple(note for note in space.notes() if "metric" not in note.values)
+    return Similarities(squared_up(values, np.ones(len(space))), space.objects, measure, notes)

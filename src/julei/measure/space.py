@@ -1,0 +1,295 @@
+"""The space in which objects are clustered: who they are, where they lie, how they are measured."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, get_args
+
+import numpy as np
+
+from julei.compute import memory, progress
+from julei.compute.arrays import Floats, transposed
+from julei.data.columns import Columns
+from julei.data.matrix import row_starts
+from julei.data.objects import Objects, Of, for_people, joined
+from julei.data.table import Missing, Table, Variables, as_table
+from julei.measure import formulas, pairs
+from julei.measure.metrics import (
+    FOR_CATEGORIES,
+    TRAITS,
+    Function,
+    Metric,
+    Types,
+    Weights,
+    checked_weights,
+    fit_categories,
+    fit_metric,
+    metric_name,
+)
+from julei.measure.scaling import Scale, Scaling, scaling_for
+from julei.text.errors import InputError, check_choice
+from julei.text.wording import Phrase
+
+LIMIT = 1e70  # Fourth powers of magnitudes within 1/LIMIT to LIMIT stay within floating point.
+
+WITHOUT_MATRIX = (
+    "Hierarchical clustering from the data needs no matrix with single linkage, nor, under a "
+    "Euclidean metric, with ward, average, complete, mcquitty, centroid or median."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """The way from a table to points: all that a model needs to place new rows."""
+
+    variables: Variables
+    scaling: Scaling
+    metric: Metric
+    missing: Missing
+
+    @property
+    def offset(self) -> Floats:
+        """What turns `located` values into scaled ones."""
+        return self.scaling.offset * self.metric.traits.differences
+
+    def located(self, table: Table) -> Floats:
+        """The scaled values, less an offset if the metric does not notice one."""
+        if self.metric.traits.differences:
+            return self.scaling.stretched(table)
+        return table.values if self.scaling.name is None else self.scaling.scaled(table)
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    table: Table
+    embedding: Embedding
+    located: Floats  # (objects, dimensions)
+    points: Floats  # The same, transformed for the metric
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """It has coordinates, or a matrix of distances, or both."""
+
+    objects: Objects
+    metric: str  # As a summary names it
+    euclidean: int  # The distances are Euclidean (1), squared Euclidean (2), or neither (0).
+    coordinates: Coordinates | None = None
+    condensed: Floats | None = None
+    correlations: Floats | None = None  # The square matrix that the distances were made from
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    @property
+    def euclidean_points(self) -> Floats | None:
+        """Points whose plain Euclidean distances are those of this space, or their roots."""
+        if self.coordinates is None or not self.euclidean:
+            return None
+        is_sine = self.coordinates.embedding.metric.traits.angle == formulas.SINE
+        return None if is_sine else self.coordinates.points
+
+    @property
+    def statistics_points(self) -> Floats | None:
+        """Where sums of squares are taken. With None, they come from the distances."""
+        if self.coordinates is None or self.euclidean:
+            return self.euclidean_points
+        is_numeric = self.coordinates.embedding.metric.name not in FOR_CATEGORIES
+        return (
+            self.coordinates.located if is_numeric and not self.coordinates.table.has_gaps else None
+        )
+
+    def pairs(self, squared: bool = False) -> pairs.Pairs:
+        """The distances, or their squares, for kernels to read."""
+        if self.condensed is not None:
+            return pairs.listed_in(self.condensed, len(self), 2.0 if squared else 1.0)
+        assert self.coordinates is not None
+        formula = self.coordinates.embedding.metric.formula(
+            self.coordinates.table.has_gaps, squared
+        )
+        return pairs.among(self.coordinates.points, formula)
+
+    def with_matrix(self) -> "Space":
+        """The same space, with every distance computed and checked."""
+        if self.condensed is not None or self.coordinates is None:
+            return self
+        memory.require_matrix(len(self), 4, "The distance matrix", WITHOUT_MATRIX)
+        function = self.coordinates.embedding.metric.function
+        if function:
+            condensed = _called(function, self.coordinates.points, self.objects)
+        else:
+            condensed = pairs.triangle(self.pairs(), lower=False)
+        return replace(self, condensed=condensed)
+
+    @cached_property
+    def constant_variables(self) -> list[int]:
+        """Those that add nothing to any distance."""
+        if self.coordinates is None or self.objects.of == "variables" or len(self) < 2:
+            return []
+        if self.coordinates.embedding.metric.traits.angle is not None:
+            return []
+        values = self.coordinates.located
+        suspects = np.flatnonzero(~(np.abs(values[:50] - values[0]) > 0).any(axis=0))
+        return [
+            int(v) for v in suspects if np.fmin.reduce(values[:, v]) == np.fmax.reduce(values[:, v])
+        ]
+
+    def notes(self) -> list[Phrase]:
+        notes = [Phrase("Distance: {metric}.", metric=self.metric)]
+        if self.coordinates is None:
+            return notes + self.objects.notes()
+        table, embedding = self.coordinates.table, self.coordinates.embedding
+        notes = [*table.notes(), embedding.scaling.note(), *notes]
+        if self.objects.of == "rows" and (embedding.metric.weights != 1).any():
+            weights = ", ".join(f"{weight:.4g}" for weight in embedding.metric.weights[:12])
+            notes.append(Phrase("Weights of the variables: {weights}.", weights=weights))
+        if self.constant_variables:
+            names = joined(for_people(table.variables.names)[self.constant_variables], 12)
+            notes.append(
+                Phrase("Constant, so adding nothing to any distance: {names}.", names=names)
+            )
+        return notes
+
+    def statistics_note(self) -> Phrase:
+        if self.statistics_points is None:
+            return Phrase("Sums of squares come from the distances, taken as Euclidean.")
+        if self.euclidean:
+            return Phrase("Sums of squares are those of the space clustered.")
+        return Phrase(
+            "Sums of squares are those of the scaled coordinates, as the metric is not Euclidean."
+        )
+
+
+def space_for(
+    data: Any,
+    metric: str | Function | None = None,
+    *,
+    p: float | None = None,
+    types: Types = None,
+    of: Of = "rows",
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    freq: Any = None,
+    missing: Missing = "error",
+) -> Space:
+    """Check a table and the shared keywords, and place the objects."""
+    check_choice("of", of, get_args(Of))
+    if metric is None:
+        metric = "euclidean" if of == "rows" else "correlation_sine"
+    name = metric_name(metric, p)
+    if types is not None and name != "gower":
+        raise InputError('types applies only to `metric="gower"`.')
+    table = as_table(data, columns, freq, missing, categories=name in FOR_CATEGORIES)
+    function = metric if callable(metric) else None
+    return place(table, name, p, types, of, scale, variable_weights, missing, function)
+
+
+@np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.
+def place(
+    table: Table,
+    name: str,
+    p: float | None = None,
+    types: Types = None,
+    of: Of = "rows",
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    missing: Missing = "error",
+    function: Function | None = None,
+) -> Space:
+    """Scale a checked table and fit the named metric to it."""
+    _refuse_combinations(table, name, of, scale, variable_weights)
+    traits, scaling = TRAITS[name], scaling_for(table, scale)
+    if of == "rows":
+        objects, weights = table.rows, checked_weights(variable_weights, table.variables)
+        unfitted = Embedding(
+            table.variables, scaling, Metric(name, weights, np.empty(0, np.int64)), missing
+        )
+        located = unfitted.located(table)
+    else:
+        objects, weights = Objects(table.variables.names, of=of), table.rows.weights
+        located = transposed(scaling.stretched(table) if traits.centered else scaling.scaled(table))
+    if name in FOR_CATEGORIES:
+        metric = fit_categories(name, table, located, weights, types)
+    else:
+        metric = replace(
+            fit_metric(name, located, objects, weights, p, table.has_gaps), function=function
+        )
+    points = metric.embed(located, table.has_gaps)
+    if traits.angle is not None:
+        check_directions(points, objects, traits.centered)
+    check_magnitude(points)
+    coordinates = Coordinates(
+        table, Embedding(table.variables, scaling, metric, missing), located, points
+    )
+    space = Space(objects, str(metric), 0 if table.has_gaps else traits.euclidean, coordinates)
+    if function:
+        return space.with_matrix()
+    if table.has_gaps and (pair := pairs.first_unmeasured(space.pairs())):
+        raise InputError(
+            f"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few values to be "
+            'compared. Fill some in, or use `missing="drop"`.'
+        )
+    return space
+
+
+def _refuse_combinations(
+    table: Table, name: str, of: Of, scale: Scale | None, weights: Weights
+) -> None:
+    if name in FOR_CATEGORIES and scale is not None:
+        raise InputError(
+            f"The {name} metric puts the variables on one scale itself. Leave `scale=` out."
+        )
+    if weights is not None and (of == "variables" or name in ("mahalanobis", "function")):
+        case = "when variables are clustered" if of == "variables" else "under this metric"
+        raise InputError(
+            f"A variable has no term of its own in the distance {case}. Leave `variable_weights=` out."
+        )
+    if of == "variables" and (name == "gower" or table.variables.levels):
+        raise InputError(
+            "Variables of mixed types or of text cannot be compared with one another. Choose numeric ones with `columns=`, and another metric than gower."
+        )
+    if (
+        of == "variables"
+        and table.rows.freq is not None
+        and name in ("chebyshev", "mahalanobis", "oblique", "function")
+    ):
+        raise InputError("`freq=` cannot be used when variables are clustered under this metric.")
+
+
+def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
+    """Refuse an object that has no angle with the others."""
+    pointless = ~(np.abs(points) > 0).any(axis=1)
+    if pointless.any():
+        problem = (
+            "is constant, so it has no correlation"
+            if centered
+            else "is all zeros, so it has no cosine"
+        )
+        raise InputError(
+            f"The {objects.name(int(pointless.argmax()))} {problem} with any other. Leave it out, or use another metric."
+        )
+
+
+def check_magnitude(values: Floats) -> None:
+    if values.size:
+        largest = max(-np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None))
+        if not (largest == 0 or 1 / LIMIT <= largest <= LIMIT):
+            raise InputError(
+                f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} are "
+                "supported. Change their units, or use `scale=`."
+            )
+
+
+def _called(function: Function, points: Floats, objects: Objects) -> Floats:
+    n, rows = len(points), list(points.copy())
+    condensed, starts = np.empty(n * (n - 1) // 2), row_starts(n)
+    for i in range(n - 1):
+        progress.report("Measuring distances", starts[i] / len(condensed))
+        run = condensed[starts[i] : starts[i + 1]]
+        run[:] = [function(rows[i], other) for other in rows[i + 1 :]]
+        for j in np.flatnonzero(~((run >= 0) & (run <= LIMIT))):
+            raise InputError(
+                f"The metric gave {run[j]:g} between {objects.name(i)} and "
+                f"{objects.name(i + 1 + j)}, but a distance is finite and at least 0."
+            )
+    return condensed

@@ -1,0 +1,1 @@
+"""The result that all families share, and its sums of squares."""

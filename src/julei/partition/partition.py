@@ -1,0 +1,288 @@
+"""`Partition`: the clusters that every method ends in."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, Ints, frozen
+from julei.data.columns import as_frame, positions
+from julei.data.objects import for_people, joined, one_per_row
+from julei.measure import formulas
+from julei.measure.given import space_of
+from julei.measure.space import Coordinates, Space
+from julei.partition import statistics
+from julei.partition.model import Model
+from julei.partition.representatives import representative
+from julei.partition.sums import moments, squares_from_distances
+from julei.text.errors import InputError, check_choice
+from julei.text.result import Result
+from julei.text.tables import headed_by_user
+from julei.text.wording import Phrase
+
+_MOST_NAMES = 200  # Per cluster, in the table of members; the table of rows has them all.
+
+
+def by_first_appearance(labels: Ints) -> Ints:
+    """Renumber the clusters 0, 1, 2, ... as they first appear. Negative labels become -1."""
+    if labels.min() >= 0:
+        return pd.factorize(labels)[0]
+    numbered = np.full(len(labels), -1)
+    numbered[labels >= 0] = pd.factorize(labels[labels >= 0])[0]
+    return numbered
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Partition(Result):
+    """Objects in k clusters. Arrays count clusters from 0, and tables from 1."""
+
+    space: Space
+    assigned: Ints  # The cluster of each object that took part, or -1
+    method: Phrase
+
+    @classmethod
+    def from_labels(cls, data: Any, labels: Any, **keywords: Any) -> "Partition":
+        """A partition from your own classes: one label per row, or the name of a column.
+
+        A row whose label is missing or -1 is left out. The keywords are those of `distances`.
+
+        >>> Partition.from_labels([1, 2, 10], ["a", "a", "b"]).centers.tolist()
+        [[1.5], [10.0]]
+        """
+        return _Classes.of(data, labels, keywords)
+
+    @cached_property
+    def k(self) -> int:
+        return int(self.assigned.max()) + 1
+
+    @property
+    def labels(self) -> Ints:
+        """The cluster of each input row; -1 for a row that was left out."""
+        return frozen(self.space.objects.spread(self.assigned))
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of rows in each cluster, counting frequencies."""
+        counts = np.bincount(self.assigned + 1, self.space.objects.freq, self.k + 1)
+        return frozen(counts[1:].astype(np.int64))
+
+    @property
+    def members(self) -> list[list[Hashable]]:
+        """The names in each cluster. Rows without names go by their positions, from 0."""
+        return [self.space.objects.kept_names[rows].tolist() for rows in self.positions]
+
+    @cached_property
+    def positions(self) -> list[Ints]:
+        """Each cluster's members, among the objects that took part."""
+        order = frozen(np.argsort(self.assigned, kind="stable"))
+        return np.split(
+            order, np.cumsum(np.bincount(self.assigned + 1, minlength=self.k + 1))[:-1]
+        )[1:]
+
+    @property
+    def representatives(self) -> list[Hashable]:
+        """For each cluster of variables, the one with the highest mean r² with the others in it."""
+        if self.space.objects.of != "variables":
+            raise InputError(
+                'Only clusters of variables have representatives: use `of="variables"`.'
+            )
+        chosen = [representative(self.space, members)[0] for members in self.positions]
+        return self.space.objects.kept_names[chosen].tolist()
+
+    @property
+    def centers(self) -> Floats:
+        """(k, v), in scaled units: means, or the commonest value of a nominal or binary variable."""
+        is_rows = self.space.objects.of == "rows"
+        return self.located_centers + (
+            self._coordinates("centres").embedding.offset if is_rows else 0
+        )
+
+    @cached_property
+    def located_centers(self) -> Floats:
+        coordinates = self._coordinates("centres")
+        return self._typical(coordinates.located)
+
+    @property
+    def within_ss(self) -> Floats:
+        """Each cluster's sum of squares about its mean."""
+        return frozen(self._squares[0])
+
+    @property
+    def between_ss(self) -> float:
+        return self._squares[1]
+
+    @property
+    def total_ss(self) -> float:
+        return self.between_ss + float(self.within_ss.sum())
+
+    @property
+    def loss(self) -> float:
+        """What the method minimises; for most, the sum of squares within the clusters."""
+        return float(self.within_ss.sum())
+
+    @property
+    def r2(self) -> float:
+        return float(statistics.ratio(self.between_ss, self.total_ss))
+
+    @property
+    def pseudo_f(self) -> float:
+        within, n = self.within_ss.sum(), self.sizes.sum()
+        return float(statistics.pseudo_f(self.between_ss, within, n, self.k))
+
+    @cached_property
+    def model(self) -> Model:
+        if self.space.objects.of != "rows":
+            raise InputError("These are clusters of variables, so they cannot classify rows.")
+        return Model(self._coordinates("a model").embedding, self.located_centers)
+
+    def predict(self, new: Any, rule: Literal["nearest"] = "nearest") -> Ints:
+        """The cluster of each new row: that of the nearest centre, in this fit's scaling and metric.
+
+        Columns are matched by name.
+        """
+        check_choice("rule", rule, ["nearest"])
+        return self.model.predict(new)
+
+    def summary(self) -> list[Phrase]:
+        objects = self.space.objects
+        title = Phrase(
+            "{count:,} {objects} in {k:,} clusters: {method}" if self.k > 1 else "{count:,} {objects} in one cluster: {method}",
+            count=int((self.assigned >= 0).sum()), objects=Phrase(objects.of), k=self.k, method=self.method,
+        )  # fmt: skip
+        return [title, *self.space.notes(), self.space.statistics_note(), *self.findings()]
+
+    def findings(self) -> list[Phrase]:
+        """The lines of the summary that are about this partition rather than its data."""
+        lines = []
+        if np.isfinite(self.pseudo_f):
+            lines.append(Phrase("R² = {r2:.4f}, pseudo F = {f:.2f}.", r2=self.r2, f=self.pseudo_f))
+        if (self.assigned < 0).any():
+            names = self.space.objects.shown_names[self.assigned < 0]
+            lines.append(
+                Phrase(
+                    "In no cluster ({count:,}): {names}.", count=len(names), names=joined(names, 10)
+                )
+            )
+        return lines
+
+    def highlights(self) -> dict[str, pd.DataFrame]:
+        names = self.space.objects.shown_names
+        members = [joined(names[rows], _MOST_NAMES) for rows in self.positions]
+        table = self._by_cluster({"size": self.sizes, "members": members})
+        has_correlations = self.space.coordinates is not None or self.space.correlations is not None
+        if self.space.objects.of == "variables" and has_correlations:
+            chosen, means = zip(
+                *(representative(self.space, rows) for rows in self.positions), strict=True
+            )
+            table.insert(1, "representative", names[list(chosen)])
+            table.insert(2, "mean_r2", means)
+        return {"members": table}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        points = self.space.statistics_points
+        freedom = (self.sizes - 1) * (1 if points is None else points.shape[1])
+        rmsstd = np.sqrt(statistics.ratio(self.within_ss, freedom))
+        spreads = self._by_cluster(
+            {"size": self.sizes, "within_ss": self.within_ss, "rmsstd": rmsstd}
+        )
+        return {
+            **self.highlights(),
+            "clusters": spreads,
+            **self._center_tables(),
+            "labels": self._labels_table(),
+        }
+
+    def _labels_table(self) -> pd.DataFrame:
+        objects = self.space.objects
+        clusters = pd.arrays.IntegerArray(self.labels + 1, self.labels < 0)
+        return pd.DataFrame({"cluster": clusters}, for_people(objects.names).rename(objects.noun))
+
+    def _center_tables(self) -> dict[str, pd.DataFrame]:
+        if self.space.coordinates is None or self.space.objects.of != "rows":
+            return {}
+        table = self.space.coordinates.table
+        original = self._by_variable(self._typical(table.values))
+        for variable, levels in table.variables.levels.items():
+            codes = original.iloc[:, variable]
+            if levels.dtype.kind in "mM":
+                original.isetitem(variable, levels[0] + pd.to_timedelta(codes, unit="s"))
+            else:
+                original.isetitem(
+                    variable,
+                    pd.Categorical.from_codes(codes.round().fillna(-1).astype(int), levels),
+                )
+        if self.space.coordinates.embedding.scaling.name is None:
+            return {"centers": original}
+        return {"centers": self._by_variable(self.centers), "centers_in_original_units": original}
+
+    def _by_cluster(self, columns: Any) -> pd.DataFrame:
+        return pd.DataFrame(columns, pd.RangeIndex(1, self.k + 1, name="cluster"))
+
+    def _by_variable(self, values: Floats) -> pd.DataFrame:
+        names = for_people(self._coordinates("centres").table.variables.names)
+        return headed_by_user(self._by_cluster(values).set_axis(names, axis=1))
+
+    def _coordinates(self, wanted: str) -> Coordinates:
+        if self.space.coordinates is None:
+            raise InputError(
+                f"Only distances were given, and {wanted} would need coordinates. "
+                "If you have them, use Partition.from_labels(data, labels)."
+            )
+        return self.space.coordinates
+
+    def _typical(self, values: Floats) -> Floats:
+        """Per cluster, the mean of each variable, or its commonest value if it is a category."""
+        weights, terms = (
+            self.space.objects.weights,
+            self._coordinates("centres").embedding.metric.terms,
+        )
+        centers = moments(values, self.assigned, weights, self.k).means
+        for variable in np.flatnonzero(
+            (terms == formulas.MISMATCH) | (terms == formulas.ASYMMETRIC)
+        ):
+            counts = pd.Series(weights).groupby([self.assigned, values[:, variable]]).sum()
+            for cluster, value in counts.groupby(level=0).idxmax():
+                if cluster >= 0:
+                    centers[cluster, variable] = value
+        return centers
+
+    @cached_property
+    def _squares(self) -> tuple[Floats, float]:
+        """Within each cluster, and between them."""
+        points, weights = self.space.statistics_points, self.space.objects.weights
+        if points is not None:
+            sums = moments(points, self.assigned, weights, self.k)
+            return sums.squares.sum(axis=1), float(sums.between.sum())
+        squares = self.space.pairs(squared=self.space.euclidean != 2)
+        within, total = squares_from_distances(squares, self.assigned, weights, self.k)
+        return within, float(total - within.sum()) if self.k > 1 else 0.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Classes(Partition):
+    """The user's own classes."""
+
+    classes: pd.Index  # The label that each cluster was given
+
+    @classmethod
+    def of(cls, data: Any, labels: Any, keywords: dict[str, Any]) -> "_Classes":
+        if isinstance(labels, str):
+            frame = as_frame(data)
+            (place,) = positions("labels", labels, frame.columns)
+            data, labels = frame.drop(columns=labels), frame.iloc[:, place]
+        space = space_of(data, **keywords)
+        given = one_per_row("labels", labels, space.objects.names)
+        if space.objects.kept is not None:
+            given = given.iloc[space.objects.kept]
+        assigned, classes = pd.factorize(given.mask(given.isin([-1])))
+        if not len(classes):
+            raise InputError("No row has a label.")
+        return cls(space, assigned, Phrase("given classes"), pd.Index(classes))
+
+    def highlights(self) -> dict[str, pd.DataFrame]:
+        tables = super().highlights()
+        tables["members"].insert(0, "class", self.classes)
+        return tables

@@ -1,0 +1,60 @@
+"""The statistics that judge a number of clusters, as SAS defines them."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from julei.compute.arrays import Floats, Ints
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """A quotient that is quietly infinite, or NaN for 0/0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.divide(numerator, denominator)
+
+
+def pseudo_f(between: ArrayLike, within: ArrayLike, n: ArrayLike, k: ArrayLike) -> Floats:
+    """(B / (k - 1)) / (W / (n - k)); NaN for one cluster, and for as many as there are rows."""
+    k = np.asarray(k)
+    value = ratio(ratio(between, k - 1), ratio(within, np.subtract(n, k)))
+    return np.where((k > 1) & (k < np.asarray(n)), value, np.nan)
+
+
+def principal_variances(points: Floats, weights: Floats) -> Floats:
+    """The eigenvalues of the covariance matrix, largest first."""
+    centered = points - points[0]
+    centered -= weights @ centered / weights.sum()
+    centered *= np.sqrt(weights)[:, None]
+    products = centered.T @ centered if len(points) >= points.shape[1] else centered @ centered.T
+    return np.linalg.eigvalsh(products)[::-1].clip(0) / max(weights.sum() - 1, 1)
+
+
+def cubic_clustering(variances: Floats, n: float, k: Ints, r2: Floats) -> tuple[Floats, Floats]:
+    """The R² expected of uniform data, and the cubic clustering criterion (Sarle, 1983).
+
+    The data are taken to fill a box with sides s = √variances. It is cut into k cubes of side c
+    in its p longest dimensions, where p is the most, below k, for which no side is shorter than c.
+    Both results are 0 for one cluster, and NaN beyond n/5 clusters.
+    """
+    expected, ccc = np.where(k == 1, 0.0, np.nan), np.where(k == 1, 0.0, np.nan)
+    sides = np.sqrt(np.sort(variances[variances > 0])[::-1])
+    usable = (k > 1) & (k <= n / 5)
+    if not len(sides) or not usable.any():
+        return expected, ccc
+    q = k[usable]
+    log_q, log_volumes = np.log(q), np.cumsum(np.log(sides))
+    # s_p ≥ c says that log q reaches a threshold, which rises with p.
+    thresholds = log_volumes - np.arange(1, len(sides) + 1) * np.log(sides)
+    p = np.minimum(
+        np.searchsorted(np.maximum.accumulate(thresholds), log_q + 1e-12, side="right"), q - 1
+    )
+    cube = np.exp((log_volumes[p - 1] - log_q) / p)
+    unexplained = np.zeros(len(q))
+    for j, side in enumerate(sides):
+        u = side / cube
+        unexplained += np.where(j < p, 1.0, u * u) / (n + u)
+    unexplained *= cube**2 / (sides @ sides) * (n - q) ** 2 / n * (1 + 4 / n)
+    expected[usable] = 1 - unexplained
+    with np.errstate(divide="ignore", invalid="ignore"):
+        gain = np.log(unexplained / (1 - r2[usable]))
+        ccc[usable] = gain * np.sqrt(n * p / 2) / (0.001 + expected[usable]) ** 1.2
+    return expected, ccc

@@ -1,0 +1,105 @@
+"""Means and sums of squares by cluster."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.kernel import kernel
+from julei.compute.threads import in_blocks
+from julei.measure.formulas import TILE, new_scratch
+from julei.measure.pairs import Pairs, cost_of, read_pairs
+
+
+class Moments(NamedTuple):
+    """Each is (clusters, variables), over the values that are present."""
+
+    counts: Floats
+    means: Floats
+    squares: Floats  # About the cluster's own mean
+
+    @property
+    def between(self) -> Floats:
+        """The sum of squares between the clusters, per variable."""
+        shifted = np.nan_to_num(self.means - np.fmin.reduce(self.means, axis=0))
+        grand = (self.counts * shifted).sum(axis=0) / np.maximum(self.counts.sum(axis=0), 1)
+        return (self.counts * (shifted - grand) ** 2).sum(axis=0)
+
+
+def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
+    """Rows labelled -1 are passed over."""
+    shape = (k, values.shape[1])
+    result = Moments(np.zeros(shape), np.zeros(shape), np.zeros(shape))
+    _moments.sized(4 * values.size)(values, labels, weights, np.full(shape, np.nan), result)
+    return result
+
+
+@kernel
+def _moments(values: Floats, labels: Ints, weights: Floats, anchors: Floats, out: Moments) -> None:
+    """Two passes, about a member of each cluster, so that a far cluster loses no digits."""
+    counts, means, squares = out
+    n, v = values.shape
+    for i in range(n):
+        if labels[i] >= 0:
+            anchor, count, total = anchors[labels[i]], counts[labels[i]], means[labels[i]]
+            for j in range(v):
+                if not np.isnan(values[i, j]):
+                    anchor[j] = anchor[j] if count[j] else values[i, j]
+                    count[j] += weights[i]
+                    total[j] += weights[i] * (values[i, j] - anchor[j])
+    for cluster in range(len(means)):
+        for j in range(v):
+            means[cluster, j] /= counts[cluster, j]
+    for i in range(n):
+        if labels[i] >= 0:
+            anchor, mean, total = anchors[labels[i]], means[labels[i]], squares[labels[i]]
+            for j in range(v):
+                gap = (values[i, j] - anchor[j]) - mean[j]
+                total[j] += 0.0 if np.isnan(gap) else weights[i] * gap * gap
+    for cluster in range(len(means)):
+        for j in range(v):
+            means[cluster, j] += anchors[cluster, j]
+
+
+def squares_from_distances(
+    squares: Pairs, labels: Ints, weights: Floats, k: int
+) -> tuple[Floats, float]:
+    """Each cluster's W = Σ d² / size over its pairs, and the total likewise over all pairs."""
+    n, cost = squares.n, cost_of(squares)
+    weights = np.where(labels >= 0, weights, 0.0)
+    within, overall = np.zeros(n), np.zeros(n)
+    add = _add_squares.sized(n * n * cost / 2)
+    in_blocks(
+        lambda *block: add(
+            squares, labels, weights, within, overall, new_scratch(len(squares.columns)), *block
+        ),
+        n,
+        2e7 / (n * cost),
+        "Adding up squares",
+    )
+    sizes = np.bincount(labels + 1, weights, k + 1)[1:]
+    return np.bincount(labels + 1, within, k + 1)[1:] / sizes, overall.sum() / sizes.sum()
+
+
+@kernel
+def _add_squares(
+    squares: Pairs,
+    labels: Ints,
+    weights: Floats,
+    within: Floats,
+    overall: Floats,
+    scratch: Floats,
+    first: int,
+    last: int,
+) -> None:
+    buffer = np.empty(TILE)
+    for i in range(first, last):
+        same = every = 0.0
+        for start in range(i + 1, squares.n, TILE):
+            run = buffer[: min(TILE, squares.n - start)]
+            read_pairs(squares, i, start, run, scratch)
+            for j in range(len(run)):
+                term = weights[start + j] * run[j]
+                every += term
+                same += term if labels[start + j] == labels[i] else 0.0
+        within[i], overall[i] = weights[i] * same, weights[i] * every

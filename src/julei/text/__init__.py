@@ -1,0 +1,1 @@
+"""Errors, and the printing of results."""

@@ -1,0 +1,39 @@
+"""The keywords that mean the same in every function, documented once for `help` and `--help`."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+from typing import TypeVar
+
+F = TypeVar("F", bound=Callable[..., object])
+
+SHARED = {
+    "p": "The power of the `minkowski` metric, at least 1.",
+    "types": "For `gower`, by column: interval, ordinal, nominal or asymmetric (binary, where two "
+    "zeros are no match). By default text is nominal, an ordered category ordinal, True/False "
+    "asymmetric, and all else interval.",
+    "of": "Whether the objects are the rows (Q-type) or the variables (R-type).",
+    "columns": "The variables to use. By default, every numeric column.",
+    "scale": "How to scale each variable first. By default, not at all.",
+    "variable_weights": "A weight per variable, in order or by name, which multiplies its term in "
+    "the distance.",
+    "freq": "How many times each row counts: a column's name, or whole numbers. Rows with 0 are "
+    "left out.",
+    "missing": "With missing values: stop with an error, drop those rows, or measure each pair on "
+    "the values that both have.",
+    "seed": "Fixes the random choices, so that a run repeats exactly.",
+    "threads": "How many threads to use. By default, one per core. It never changes the result.",
+    "progress": "Whether long work shows its progress on stderr. By default, on a terminal.",
+}
+
+
+def documented(function: F) -> F:
+    """Add the shared keywords that a function takes, and does not describe, to its Parameters."""
+    text = inspect.cleandoc(function.__doc__ or "")
+    entries = "".join(
+        f"\n{name}\n{textwrap.fill(SHARED[name], 92, initial_indent='    ', subsequent_indent='    ')}"
+        for name in inspect.signature(function).parameters
+        if name in SHARED and f"\n{name}\n" not in text
+    )
+    function.__doc__ = text.replace("\n\nReturns\n", f"{entries}\n\nReturns\n")
+    return function

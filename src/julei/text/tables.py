@@ -1,0 +1,155 @@
+"""Showing a table as aligned text or as HTML. Users' text is shown as written, never parsed."""
+
+import html
+import math
+import re
+import shutil
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from julei.text.wording import Phrase, heading
+
+MOST_ROWS, MOST_COLUMNS = 60, 40
+
+_DECIMALS = {
+    "r2": 4,
+    "semipartial_r2": 4,
+    "expected_r2": 4,
+    "ccc": 2,
+    "pseudo_f": 2,
+    "pseudo_t2": 2,
+}
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class Column(NamedTuple):
+    heading: str
+    cells: list[str]
+    is_number: bool
+
+
+def headed_by_user(frame: pd.DataFrame) -> pd.DataFrame:
+    """Mark a table whose column names are the user's own, so that they are not reworded."""
+    frame.attrs["headed_by_user"] = True
+    return frame
+
+
+def headings(frame: pd.DataFrame) -> list[str]:
+    """The headings of the index and of each column."""
+    reword = str if frame.attrs.get("headed_by_user") else heading
+    return [heading(str(frame.index.name or "")), *(reword(str(key)) for key in frame.columns)]
+
+
+def texts(values: pd.Index) -> list[str]:
+    """Names as people write them: a date without its midnight, 3 for 3.0."""
+    if values.dtype.kind == "f":
+        return [f"{value:.15g}" for value in values]
+    if values.dtype.kind == "M":
+        return values.astype(str).fillna("").tolist()
+    return [str(value) for value in values.tolist()]
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that a terminal does not obey them."""
+    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def columns_of(frame: pd.DataFrame) -> list[Column]:
+    """A table's cells as text, with its index first if that has a name."""
+    own = not frame.attrs.get("headed_by_user")
+    first, *others = headings(frame)
+    columns = [
+        Column(
+            title, _cells(values, _DECIMALS.get(key) if own else None), values.dtype.kind in "iuf"
+        )
+        for title, (key, values) in zip(others, frame.items(), strict=True)
+    ]
+    index = Column(first, texts(frame.index), frame.index.dtype.kind in "iuf")
+    return [index, *columns] if first else columns
+
+
+def _cells(values: pd.Series, decimals: int | None) -> list[str]:
+    if values.dtype.kind == "b":
+        return ["T" if value else "" for value in values.fillna(False)]
+    if values.dtype.kind != "f":
+        return texts(pd.Index(values)) if values.notna().all() else [_any(x) for x in values]
+    numbers = values.to_numpy(float, na_value=np.nan)
+    sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
+    largest = sizes.max(initial=0.0)
+    if largest >= 1e10 or (decimals is None and 0 < largest < 1e-4):
+        form = ".5g"
+    elif decimals is None and (sizes == np.round(sizes)).all():
+        form = "z.0f"
+    else:
+        form = f"z.{decimals or (2 if sizes.min() >= 100 else 4 if largest >= 0.1 else 7)}f"
+    return ["" if math.isnan(number) else format(number, form) for number in numbers]
+
+
+def _any(value: Any) -> str:
+    return "" if pd.isna(value) else str(value)
+
+
+def _abridged(frame: pd.DataFrame) -> tuple[list[Column], str]:
+    shown = frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
+    note = Phrase(
+        "The first {shown} of {whole} (rows × columns).", shown=_size(shown), whole=_size(frame)
+    )
+    return columns_of(shown), "" if shown.shape == frame.shape else str(note)
+
+
+def _size(frame: pd.DataFrame) -> str:
+    return f"{frame.shape[0]:,} × {frame.shape[1]:,}"
+
+
+def as_text(frame: pd.DataFrame, whole: bool = False) -> str:
+    """Aligned by display width, which is double for Chinese. A last column of text wraps."""
+    from rich.cells import cell_len
+
+    columns, note = (columns_of(frame), "") if whole else _abridged(frame)
+    lines, indent = [""] * (len(columns[0].cells) + 1), 0
+    for column in columns:
+        cells = [printable(cell) for cell in (column.heading, *column.cells)]
+        width = max(map(cell_len, cells))
+        for row, cell in enumerate(cells):
+            padding = " " * (width - cell_len(cell))
+            if column is columns[-1] and not column.is_number:
+                lines[row] += _wrapped(cell.split(", "), indent)
+            else:
+                lines[row] += f"{padding}{cell}  " if column.is_number else f"{cell}{padding}  "
+        indent += width + 2
+    return "\n".join([*(line.rstrip() for line in lines), note]).rstrip()
+
+
+def _wrapped(items: Sequence[str], indent: int) -> str:
+    from rich.cells import cell_len
+
+    room = max(40, shutil.get_terminal_size().columns - indent)
+    lines = [items[0]]
+    for item in items[1:]:
+        if cell_len(lines[-1]) + cell_len(item) + 3 > room:
+            lines.append(item)
+        else:
+            lines[-1] += f", {item}"
+    return f",\n{' ' * indent}".join(lines)
+
+
+def as_html(frame: pd.DataFrame) -> str:
+    columns, note = _abridged(frame)
+
+    def row(tag: str, cells: Sequence[str]) -> str:
+        sides = ("right" if column.is_number else "left" for column in columns)
+        return "<tr>{}</tr>".format(
+            "".join(
+                f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+                for side, cell in zip(sides, cells, strict=True)
+            )
+        )
+
+    head = row("th", [column.heading for column in columns])
+    body = "".join(row("td", cells) for cells in zip(*(c.cells for c in columns), strict=True))
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>" + (
+        note and f"<p>{note}</p>"
+    )

@@ -1,0 +1,35 @@
+"""The words that results use for people: sentences, and the headings of tables."""
+
+from typing import Any
+
+
+class Phrase:
+    """A sentence with blanks, kept apart from its values until it is shown."""
+
+    def __init__(self, template: str, /, **values: Any) -> None:
+        self.template = template
+        self.values = values
+
+    def __str__(self) -> str:
+        return self.template.format(**self.values)
+
+
+_HEADINGS = {
+    "between_ss": "Between SS",
+    "ccc": "CCC",
+    "expected_r2": "Expected R²",
+    "first": "Joined",
+    "pseudo_f": "Pseudo F",
+    "pseudo_t2": "Pseudo t²",
+    "r2": "R²",
+    "rmsstd": "RMSSTD",
+    "second": "With",
+    "semipartial_r2": "Semipartial R²",
+    "total_ss": "Total SS",
+    "within_ss": "Within SS",
+}
+
+
+def heading(key: str) -> str:
+    """How one of Julei's own table or column names is shown."""
+    return _HEADINGS.get(key, key.replace("_", " ").capitalize())
