@@ -36,7 +36,7 @@ def peak_megabytes():
 
 
 def contend(name, peer, seconds):
-    """Time one contender, in this process. Returns its best time, its answer and its peak memory."""
+    """One contender's best time, answer and peak memory, in this process."""
     job = all_jobs()[name]
     contender = job.ours if peer is None else job.peers[peer]
     argument = contender.prepare(job.data())
@@ -100,7 +100,8 @@ def main():
         return
     versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scipy"))
     print(
-        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {versions}\n"
+        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, "
+        f"{versions}\n"
     )
     print(
         "| Job | Julei | Fastest peer | Its time, memory | Ratio | Target |\n" + "| --- " * 6 + "|"

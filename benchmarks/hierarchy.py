@@ -82,7 +82,8 @@ JOBS = [
         ours("ward"),
         {"quitefastmst": SPANNING_TREE},
         0.5,
-        # The peer builds another tree. Its first merge is the same, and single linkage is no higher.
+        # The peer builds another tree. Its first merge is the same, and single linkage is no
+        # higher.
         lambda ward, single: close(ward[0], single[0]) and (ward >= single * (1 - 1e-9)).all(),
     ),
     *(from_points(method, blobs, 20_000, 10, 4) for method in ("average", "complete", "mcquitty")),

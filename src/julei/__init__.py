@@ -1,5 +1,9 @@
 """Julei (聚类): cluster analysis as multivariate statistics teaches it."""
 
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from julei.data.files.read import read
 from julei.hierarchy.hierarchical import hierarchical
 from julei.hierarchy.linkage import LanceWilliams
@@ -8,4 +12,34 @@ from julei.measure.distances import Distances, distances
 from julei.measure.scaling import standardize
 from julei.measure.similarities import Similarities, similarities
 from julei.partition.partition import Partition
+from julei.present.save import save
 from julei.text.errors import InputError
+from julei.variables.varclus import varclus
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Distances",
+    "InputError",
+    "LanceWilliams",
+    "Partition",
+    "Similarities",
+    "Tree",
+    "distances",
+    "hierarchical",
+    "plot",
+    "read",
+    "save",
+    "similarities",
+    "standardize",
+    "varclus",
+]
+
+if TYPE_CHECKING:
+    from julei.present import plot
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name == "plot":  # Importing matplotlib takes longer than most analyses.
+            return import_module("julei.present.plot")
+        raise AttributeError(f"module 'julei' has no attribute {name!r}")

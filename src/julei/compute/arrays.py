@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+Position = int | np.integer[Any]
+
 Array = TypeVar("Array", bound=NDArray[Any])
 
 

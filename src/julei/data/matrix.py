@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats
+from julei.compute.arrays import Floats, Position
 from julei.data.columns import as_frame, is_foreign, numeric
 from julei.data.objects import is_unnamed
 from julei.text.errors import InputError, counted, shown
@@ -20,10 +20,10 @@ class Matrix(NamedTuple):
     diagonal: Floats  # NaN where none was given
     names: pd.Index
 
-    def cell(self, i: int, j: int) -> str:
+    def cell(self, i: Position, j: Position) -> str:
         return f"({shown(self.names[i])}, {shown(self.names[j])})"
 
-    def entry(self, place: int) -> str:
+    def entry(self, place: Position) -> str:
         """Name the cell at a place in `condensed`."""
         n = len(self.names)
         starts = row_starts(n)
@@ -112,7 +112,8 @@ def _padded(given: Any, usual_diagonal: float) -> Floats:
     steps = rows if is_lower else [row[::-1] for row in reversed(rows)]
     if [len(row) for row in steps] != list(range(1, len(rows) + 1)):
         raise InputError(
-            f"The rows have the lengths {lengths[:8]}, so they form neither a square nor a triangle."
+            f"The rows have the lengths {lengths[:8]}, so they form neither a square "
+            "nor a triangle."
         )
     # A row's last entry is on the diagonal if all such are 0 or 1, or are variances.
     ends = np.array([row[-1] for row in steps])

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, Position
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts
 from julei.text.wording import Phrase
@@ -57,7 +57,7 @@ class Objects:
         names = for_people(self.names)
         return (names if self.kept is None else names[self.kept]).rename(self.noun)
 
-    def name(self, position: int) -> str:
+    def name(self, position: Position) -> str:
         """One of those that take part, as an error message names it."""
         names = self.kept_names[position : position + 1]
         return f"{self.noun} {texts(names)[0] if names.dtype.kind in 'iufM' else shown(names[0])}"
@@ -89,7 +89,7 @@ def joined(names: pd.Index, most: int) -> str:
 
 
 def one_per_row(argument: str, values: Any, names: pd.Index) -> pd.Series:
-    """An argument that has a value for each row. A Series with the same names is put in their order."""
+    """An argument with a value per row. A Series that has the rows' names is put in their order."""
     if np.ndim(values) != 1 or len(values) != len(names):
         got = f"{len(values):,}" if np.ndim(values) == 1 else shown(values)[:40]
         raise InputError(

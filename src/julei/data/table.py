@@ -1,13 +1,12 @@
 """Checking the user's table once, so that all later code sees clean numbers."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats
+from julei.compute.arrays import Floats, Position
 from julei.data.columns import Columns, as_frame, exact_floats, numeric, positions
 from julei.data.objects import Objects, for_people, frequencies, is_unnamed, joined
 from julei.text.errors import InputError, check_choice, counted, listed, shown
@@ -26,7 +25,7 @@ class Variables:
     def __len__(self) -> int:
         return len(self.names)
 
-    def name(self, position: int) -> str:
+    def name(self, position: Position) -> str:
         return f"column {shown(self.names[position])}"
 
 
@@ -40,7 +39,7 @@ class Table:
     carried: pd.Index  # Its columns that were passed over as text
     has_gaps: bool
 
-    def cell(self, row: int, variable: int) -> str:
+    def cell(self, row: Position, variable: Position) -> str:
         return f"{self.rows.name(row)}, {self.variables.name(variable)}"
 
     def refuse(self, wrong: Any, reason: str) -> None:
@@ -71,25 +70,40 @@ def as_table(
     freq: Any = None,
     missing: Missing = "error",
     categories: bool = False,
+    borrow: bool = False,
 ) -> Table:
-    """Choose and check the variables. With `categories`, text columns are variables too."""
+    """Choose and check the variables.
+
+    With `categories`, text columns are variables too. With `borrow`, an array of floats is used as
+    it is, without the copy that shields a result from later changes to it.
+    """
     check_choice("missing", missing, get_args(Missing))
     source = as_frame(data)
     if not source.size:
         raise InputError(
-            f"The table is empty: {counted(len(source), 'row')}, {counted(source.shape[1], 'column')}."
+            f"The table is empty: {counted(len(source), 'row')}, "
+            f"{counted(source.shape[1], 'column')}."
         )
     chosen = (
         list(range(source.shape[1]))
         if columns is None
         else positions("columns", columns, source.columns)
     )
-    if freq is not None and isinstance(freq, Hashable) and np.ndim(freq) == 0:
+    if freq is not None and np.ndim(freq) == 0:
         (place,) = positions("freq", [freq], source.columns)
         freq = source.iloc[:, place]
         chosen = [each for each in chosen if each != place or columns is not None]
 
     used, levels, values = _encoded(source, chosen, categories)
+    if (
+        borrow
+        and type(data) is np.ndarray
+        and data.dtype == float
+        and used == list(range(source.shape[1]))
+    ):
+        values = data.reshape(values.shape)
+    # Kernels are compiled for writeable arrays that lie row by row.
+    values = np.require(values, requirements=["C", "W"] if borrow else ["C", "W", "O"])
     carried = source.columns[sorted(set(chosen) - set(used))]
     if not used or (columns is not None and len(carried)):
         problem = (
@@ -106,7 +120,8 @@ def as_table(
     )
     if np.isnan(values[0]).any() and (empty := np.isnan(values).all(axis=0)).any():
         raise InputError(
-            f"There are no values in {variables.name(int(empty.argmax()))}. Choose others with `columns=`."
+            f"There are no values in {variables.name(int(empty.argmax()))}. Choose others "
+            "with `columns=`."
         )
     counts = None if freq is None else frequencies(freq, source.index)
     values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, counts, missing)
@@ -144,13 +159,7 @@ def _encoded(
             frame.isetitem(place, numbers.array)
         used.append(place)
     whole = used == list(range(frame.shape[1]))
-    return (
-        used,
-        levels,
-        np.require(
-            exact_floats(frame if whole else frame.iloc[:, used]), requirements=["C", "W", "O"]
-        ),
-    )
+    return used, levels, exact_floats(frame if whole else frame.iloc[:, used])
 
 
 def _usable_rows(
@@ -196,7 +205,8 @@ def _refuse_matrix(values: Floats, same_names: bool) -> None:
     ):
         kind = "distances" if is_distances else "similarities"
         raise InputError(
-            f"The table is square and symmetric, so it looks like a matrix of {kind}. If it is, pass "
+            f"The table is square and symmetric, so it looks like a matrix of {kind}. If "
+            "it is, pass "
             f"`jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name the "
             "variables with `columns=`."
         )
@@ -214,7 +224,8 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
             used = variables.names.tolist()
         else:
             raise InputError(
-                f"The new rows have {counted(source.shape[1], 'column')}, but the clusters were found "
+                f"The new rows have {counted(source.shape[1], 'column')}, but the "
+                "clusters were found "
                 f"on {len(variables):,}: {listed(variables.names)}."
             )
     else:
@@ -232,7 +243,9 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
     used_all, _, values = _encoded(frame, list(range(len(used))), categories=False)
     if len(used_all) < len(used):
         raise InputError(
-            f"These columns of the new rows do not hold numbers: {listed(variables.names.delete(used_all))}."
+            "These columns of the new rows do not hold numbers: "
+            f"{listed(variables.names.delete(used_all))}."
         )
+    values = np.require(values, requirements=["C", "W"])
     values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, None, missing)
     return Table(values, rows, variables, source, used, source.columns[:0], has_gaps)

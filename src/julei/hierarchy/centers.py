@@ -1,4 +1,4 @@
-"""Clustering Euclidean points without their matrix: when to search, merge, rebuild and hand over."""
+"""Clustering Euclidean points without a matrix: when to search, merge, rebuild and hand over."""
 
 import numpy as np
 

@@ -95,7 +95,7 @@ def replanted(forest: Forest) -> Forest:
     tree, order = boxtree.build(old.rows.take(live, axis=0), old.ease[live], old.spread[live])
     slots = live[order]
     tree.group[:] = old.group[slots]
-    clusters = Clusters(*(field[slots] for field in forest.clusters))
+    clusters = Clusters._make(field[slots] for field in forest.clusters)
     new_slot = np.zeros(len(old.group), np.int64)
     new_slot[slots] = np.arange(len(slots))
     clusters.nearest[:] = new_slot[clusters.nearest]

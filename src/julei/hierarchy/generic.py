@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from julei.compute import progress
-from julei.compute.arrays import Bools, Floats, Ints
+from julei.compute.arrays import Bools, Floats, Ints, Position
 from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
 from julei.hierarchy.linkage import Recurrence, for_sizes, updated
@@ -62,13 +62,13 @@ def merges(triangle: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
 
 
 @inner
-def row_start(row: int) -> int:
+def row_start(row: Position) -> np.int64:
     """Where a row begins in a lower triangle without its diagonal."""
     return (np.int64(row) * (np.int64(row) - 1)) >> 1
 
 
 @inner
-def _entry(row: int, column: int) -> np.uint64:
+def _entry(row: Position, column: Position) -> np.uint64:
     return np.uint64(row_start(row) + column)
 
 
@@ -158,9 +158,9 @@ def _first_column(matrix: _Matrix, row: int, limit: float, count: int) -> tuple[
     for place in range(len(columns)):
         if entries[columns[place]] <= limit:
             if first >= 0:
-                return first, True
-            first = np.int64(columns[place])
-    return first, False
+                return columns[first], True
+            first = place
+    return columns[first], False
 
 
 @inner
@@ -183,13 +183,14 @@ def _merge(matrix: _Matrix, recurrence: Recurrence, earlier: int, later: int, co
             least, nearest[earlier] = value, j
     set_key(queue, earlier, least)
 
-    # These lie down its column, each in a new cache line. A loop that only reads waits for many at once.
+    # These lie down its column, each in a new cache line. A loop that only reads waits for many at
+    # once.
     for start in range(first + 1, count - 1, len(from_k)):
         rows = live[start : min(start + len(from_k), count - 1)]
         for i in range(len(rows)):
-            other = np.int64(rows[i])
+            other = rows[i]
             from_k[i] = triangle[_entry(other, earlier)]
-            from_l[i] = triangle[_entry(max(other, later), min(other, later))]
+            from_l[i] = triangle[_entry(other, later) if other > later else _entry(later, other)]
         for i in range(len(rows)):
             value = updated(merge, from_k[i], from_l[i], between, size[rows[i]])
             triangle[_entry(rows[i], earlier)] = value

@@ -54,7 +54,8 @@ def hierarchical(
         Whether the linkage runs on squared distances. By default ward, centroid and median do, and
         the others do not; SAS and SPSS square for average too. Heights are never squared.
     beta
-        The β of flexible and flexible_average (below 1) and of median (-0.25 to 0). By default -0.25.
+        The β of flexible and flexible_average (below 1) and of median (-0.25 to 0).
+        By default -0.25.
 
     Returns
     -------

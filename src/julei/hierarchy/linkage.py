@@ -73,7 +73,8 @@ class Linkage:
         name = Phrase(self.name)
         if self.name == "Lance-Williams":
             name = Phrase(
-                f"Lance-Williams ({self.recurrence[1]:g}, {self.recurrence[2]:g}, {self.recurrence[3]:g}, {self.recurrence[4]:g})"
+                f"Lance-Williams ({self.recurrence[1]:g}, {self.recurrence[2]:g}, "
+                f"{self.recurrence[3]:g}, {self.recurrence[4]:g})"
             )
         elif self.name.startswith("flexible") or (
             self.name == "median" and self.recurrence.b != -0.25

@@ -6,6 +6,7 @@ clusters out, and only the others are measured pair by pair. Costs are squared d
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -115,7 +116,7 @@ def triangle(forest: Forest, slots: Ints) -> Floats:
     n, v = members.points.shape
     order, starts = _line_up.sized(n)(members.after, forest.clusters.first[slots])
     rows = members.points.take(order, axis=0)
-    lined_up = (rows, transposed(rows), members.share[order], starts)
+    columns, share = transposed(rows), members.share[order]
     owner = np.repeat(np.arange(count), np.diff(starts))
     farthest = forest.geometry.measure == FARTHEST_PAIR
     out = np.zeros(count * (count - 1) // 2)
@@ -123,12 +124,8 @@ def triangle(forest: Forest, slots: Ints) -> Floats:
     for start in range(0, n, _PANEL):
         progress.report("Measuring between clusters", 1 - (1 - start / n) ** 2)
         panel = (start, min(n, start + _PANEL))
-        in_blocks(
-            lambda *block, panel=panel: add(*lined_up, owner, farthest, panel, out, *block),  # type: ignore[misc]
-            count,
-            count * 2e7 / (n * v * _PANEL),
-            "",
-        )
+        task = partial(add, rows, columns, share, starts, owner, farthest, panel, out)
+        in_blocks(task, count, count * 2e7 / (n * v * _PANEL), "")
     return out
 
 

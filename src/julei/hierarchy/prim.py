@@ -1,4 +1,4 @@
-"""The minimum spanning tree under any dissimilarity, by Prim's algorithm: O(n²) time, O(n) memory."""
+"""The minimum spanning tree under any dissimilarity, by Prim: O(n²) time and O(n) memory."""
 
 from typing import NamedTuple
 

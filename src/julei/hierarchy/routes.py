@@ -1,6 +1,7 @@
 """Choosing the algorithm for a linkage and a space. Every route gives the same tree."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
             found = _without_copies(
                 points,
                 space.objects.weights,
-                lambda *distinct: centers.merges(*distinct, linkage, geometry),
+                partial(centers.merges, linkage=linkage, geometry=geometry),
             )
             in_squares = space.euclidean == 2 and not (linkage.is_geometric and linkage.squared)
             return Outcome(found if in_squares else _rooted(found))
@@ -67,7 +68,10 @@ def _without_copies(
     if len(distinct) == 1:
         return zeros
     return joined(
-        zeros, renamed(merge(points[distinct], np.bincount(first, weights)[distinct]), distinct)
+        zeros,
+        renamed(
+            merge(points[distinct], np.bincount(first, weights)[distinct].astype(float)), distinct
+        ),
     )
 
 
@@ -92,6 +96,7 @@ def _weigh_for_ward(triangle: Floats, weights: Floats) -> None:
 def _rooted(found: Merges) -> Merges:
     if (found.values < 0).any():
         raise InputError(
-            "These constants make a squared dissimilarity negative, so it has no root. Leave `squared=` out."
+            "These constants make a squared dissimilarity negative, so it has no root. Leave "
+            "`squared=` out."
         )
     return Merges(found.pairs, np.sqrt(found.values))

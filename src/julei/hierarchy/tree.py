@@ -1,4 +1,4 @@
-"""`Tree`: the result of hierarchical clustering. What is costly is computed when first asked for."""
+"""`Tree`: the result of hierarchical clustering. What is costly is computed on demand."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,7 @@ from julei.text.tables import texts
 from julei.text.wording import Phrase
 
 LAST_MERGES = 15
-_PRINTED = ["clusters", "first", "second", "size", "height", "semipartial_r2", "r2", "ccc", "pseudo_f", "pseudo_t2", "tie"]  # fmt: skip
+_NOT_PRINTED = ["between_ss", "within_ss", "rmsstd", "expected_r2"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,9 +126,10 @@ class Tree(Result):
     def last_merges(self, count: int) -> dict[str, pd.DataFrame]:
         """The main columns of the end of the history, under its title."""
         start = max(0, len(self.heights) - count)
-        table = self._history(start)[_PRINTED].dropna(axis=1, how="all")
-        if "tie" in table and not table["tie"].any():
-            del table["tie"]
+        table = self._history(start).drop(columns=_NOT_PRINTED)
+        if (ties := table.pop("tie")).any():
+            table["tie"] = ties
+        table = table.dropna(axis=1, how="all")
         return {"last_merges" if start else "history": table}
 
     @cached_property

@@ -36,7 +36,7 @@ class Distances(Result):
         """From a square matrix, one triangle of it, or SciPy's condensed vector.
 
         A triangle may be ragged, with or without its diagonal, or have NaN or 0 in its other half.
-        A DataFrame brings its own names. The distances are taken to be Euclidean where that matters.
+        A DataFrame brings its own names. Ward and its kin take the distances to be Euclidean.
         """
         checked = as_matrix(matrix, names, usual_diagonal=0.0)
         _check_distances(checked)
@@ -111,12 +111,14 @@ def _check_distances(matrix: Matrix) -> None:
     rounding = max(rounding, 1e-15 * high)
     for i in np.flatnonzero(np.abs(matrix.diagonal) > rounding):
         raise InputError(
-            f"Entry {matrix.cell(i, i)} is {matrix.diagonal[i]:g}, but distances have 0 on the diagonal. "
+            f"Entry {matrix.cell(i, i)} is {matrix.diagonal[i]:g}, but distances have 0 on "
+            "the diagonal. "
             "If these are similarities, pass `jl.Similarities.from_matrix(data)`."
         )
     if low < -rounding:
         raise InputError(
-            f"Entry {matrix.entry(int(values.argmin()))} is {low:g}, but a distance cannot be negative."
+            f"Entry {matrix.entry(int(values.argmin()))} is {low:g}, but a distance cannot "
+            "be negative."
         )
     if low < 0:
         np.maximum(values, 0.0, out=values)

@@ -157,12 +157,14 @@ def checked_weights(weights: Weights, variables: Variables) -> Floats:
         )
     elif np.ndim(weights) != 1 or len(weights) != len(result):
         raise InputError(
-            f"variable_weights needs a number for each of the {len(result):,} variables; got {shown(weights)[:60]}."
+            f"variable_weights needs a number for each of the {len(result):,} variables; got "
+            f"{shown(weights)[:60]}."
         )
     result[places] = [check_number("Each of variable_weights", weight) for weight in weights]
     for variable in np.flatnonzero((result < 0) | np.isinf(result)):
         raise InputError(
-            f"A weight must be finite and at least 0; {variables.name(variable)} has {result[variable]:g}."
+            f"A weight must be finite and at least 0; {variables.name(variable)} has "
+            f"{result[variable]:g}."
         )
     if not result.any():
         raise InputError("variable_weights are all 0, so there is nothing to measure.")
@@ -216,7 +218,8 @@ def _whitening(scores: Floats, objects: Objects) -> Floats:
     rank = int((roots > 1e-13 * max(10, len(roots)) * roots[0]).sum())
     if rank >= objects.total - 1 > 0:
         raise InputError(
-            f"With {len(objects):,} {objects.of} in {rank:,} dimensions, all Mahalanobis distances are "
+            f"With {len(objects):,} {objects.of} in {rank:,} dimensions, all Mahalanobis "
+            "distances are "
             'equal. Use fewer variables, or `metric="seuclidean"`.'
         )
     return axes[:rank].T / roots[:rank] if rank else np.zeros((len(axes.T), 1))
@@ -281,7 +284,8 @@ def _variable_types(table: Table, types: Types) -> list[str]:
             and levels.dtype.kind not in "biuf"
         ):
             raise InputError(
-                f"The categories of {table.variables.name(variable)} have no order, so it cannot be "
+                f"The categories of {table.variables.name(variable)} have no order, so "
+                "it cannot be "
                 f"{kind}. Code them as numbers, or make it an ordered pandas Categorical."
             )
         kinds[variable] = kind

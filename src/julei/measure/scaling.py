@@ -76,7 +76,8 @@ def scaling_for(table: Table, scale: Scale | None) -> Scaling:
             )
         if not spread and column.min() < column.max():
             raise InputError(
-                f"The MAD of {table.variables.name(variable)} is 0, as most of its values are equal, "
+                f"The MAD of {table.variables.name(variable)} is 0, as most of its "
+                "values are equal, "
                 'so it has no robust scale. Use `scale="zscore"` or `scale="range"`.'
             )
         divisor[variable] = spread or 1.0
@@ -108,7 +109,7 @@ def median(values: Floats, weights: Floats | None) -> float:
         return float(np.median(values))
     order = np.argsort(values)
     passed = np.cumsum(weights[order])
-    low, high = (np.searchsorted(passed, passed[-1] / 2, side=side) for side in ("left", "right"))  # type: ignore[call-overload]
+    low, high = (np.searchsorted(passed, passed[-1] / 2, side=side) for side in ("left", "right"))
     return (values[order[low]] + values[order[high]]) / 2
 
 

@@ -66,7 +66,8 @@ class Similarities(Result):
                 not diagonal.any()
             )
             raise InputError(
-                f"Entry {checked.cell(i, i)} is {diagonal[i]:g}, but the diagonal must be above 0.{hint}"
+                f"Entry {checked.cell(i, i)} is {diagonal[i]:g}, but the diagonal must be "
+                f"above 0.{hint}"
             )
         for entry in np.flatnonzero(~np.isfinite(checked.condensed)):
             problem = "missing" if np.isnan(checked.condensed[entry]) else "infinite"
@@ -169,7 +170,8 @@ def space_under(
         if (empty := ~(points > 0).any(axis=1)).sum() > 1:
             first, second = (space.objects.name(i) for i in np.flatnonzero(empty)[:2])
             raise InputError(
-                f"The {measure} measure is 0/0 between {first} and {second}, which are all zeros. Leave one out, or use another measure."
+                f"The {measure} measure is 0/0 between {first} and {second}, which are all zeros. "
+                "Leave one out, or use another measure."
             )
     return space
 

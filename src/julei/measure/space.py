@@ -226,7 +226,8 @@ def place(
         return space.with_matrix()
     if table.has_gaps and (pair := pairs.first_unmeasured(space.pairs())):
         raise InputError(
-            f"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few values to be "
+            f"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few "
+            "values to be "
             'compared. Fill some in, or use `missing="drop"`.'
         )
     return space
@@ -242,11 +243,13 @@ def _refuse_combinations(
     if weights is not None and (of == "variables" or name in ("mahalanobis", "function")):
         case = "when variables are clustered" if of == "variables" else "under this metric"
         raise InputError(
-            f"A variable has no term of its own in the distance {case}. Leave `variable_weights=` out."
+            f"A variable has no term of its own in the distance {case}. Leave "
+            "`variable_weights=` out."
         )
     if of == "variables" and (name == "gower" or table.variables.levels):
         raise InputError(
-            "Variables of mixed types or of text cannot be compared with one another. Choose numeric ones with `columns=`, and another metric than gower."
+            "Variables of mixed types or of text cannot be compared with one another. Choose "
+            "numeric ones with `columns=`, and another metric than gower."
         )
     if (
         of == "variables"
@@ -266,7 +269,8 @@ def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
             else "is all zeros, so it has no cosine"
         )
         raise InputError(
-            f"The {objects.name(int(pointless.argmax()))} {problem} with any other. Leave it out, or use another metric."
+            f"The {objects.name(int(pointless.argmax()))} {problem} with any other. Leave it out, "
+            "or use another metric."
         )
 
 
@@ -275,7 +279,8 @@ def check_magnitude(values: Floats) -> None:
         largest = max(-np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None))
         if not (largest == 0 or 1 / LIMIT <= largest <= LIMIT):
             raise InputError(
-                f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} are "
+                f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to "
+                f"{LIMIT:g} are "
                 "supported. Change their units, or use `scale=`."
             )
 

@@ -94,7 +94,7 @@ class Partition(Result):
 
     @property
     def centers(self) -> Floats:
-        """(k, v), in scaled units: means, or the commonest value of a nominal or binary variable."""
+        """(k, v), in scaled units: means, or the commonest value of a nominal variable."""
         is_rows = self.space.objects.of == "rows"
         return self.located_centers + (
             self._coordinates("centres").embedding.offset if is_rows else 0
@@ -139,20 +139,25 @@ class Partition(Result):
         return Model(self._coordinates("a model").embedding, self.located_centers)
 
     def predict(self, new: Any, rule: Literal["nearest"] = "nearest") -> Ints:
-        """The cluster of each new row: that of the nearest centre, in this fit's scaling and metric.
+        """The cluster of each new row, by the nearest centre in this fit's scaling and metric.
 
         Columns are matched by name.
         """
         check_choice("rule", rule, ["nearest"])
         return self.model.predict(new)
 
+    def title(self) -> Phrase:
+        return Phrase(
+            "{count:,} {objects} in {k:,} {clusters}: {method}",
+            count=int((self.assigned >= 0).sum()),
+            objects=Phrase(self.space.objects.of),
+            k=self.k,
+            clusters=Phrase("clusters" if self.k > 1 else "cluster"),
+            method=self.method,
+        )
+
     def summary(self) -> list[Phrase]:
-        objects = self.space.objects
-        title = Phrase(
-            "{count:,} {objects} in {k:,} clusters: {method}" if self.k > 1 else "{count:,} {objects} in one cluster: {method}",
-            count=int((self.assigned >= 0).sum()), objects=Phrase(objects.of), k=self.k, method=self.method,
-        )  # fmt: skip
-        return [title, *self.space.notes(), self.space.statistics_note(), *self.findings()]
+        return [self.title(), *self.space.notes(), self.space.statistics_note(), *self.findings()]
 
     def findings(self) -> list[Phrase]:
         """The lines of the summary that are about this partition rather than its data."""
@@ -192,10 +197,10 @@ class Partition(Result):
             **self.highlights(),
             "clusters": spreads,
             **self._center_tables(),
-            "labels": self._labels_table(),
+            "labels": self.labels_table(),
         }
 
-    def _labels_table(self) -> pd.DataFrame:
+    def labels_table(self) -> pd.DataFrame:
         objects = self.space.objects
         clusters = pd.arrays.IntegerArray(self.labels + 1, self.labels < 0)
         return pd.DataFrame({"cluster": clusters}, for_people(objects.names).rename(objects.noun))

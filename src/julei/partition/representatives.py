@@ -15,7 +15,8 @@ def correlations_among(space: Space, members: Ints) -> Floats:
         return space.correlations[np.ix_(members, members)]
     if space.coordinates is None:
         raise InputError(
-            "Representatives need correlations. Cluster the data or a `Similarities`, not bare distances."
+            "Representatives need correlations. Cluster the data or a `Similarities`, not "
+            "bare distances."
         )
     table = space.coordinates.table
     weights = table.rows.weights

@@ -31,7 +31,7 @@ def documented(function: F) -> F:
     """Add the shared keywords that a function takes, and does not describe, to its Parameters."""
     text = inspect.cleandoc(function.__doc__ or "")
     entries = "".join(
-        f"\n{name}\n{textwrap.fill(SHARED[name], 92, initial_indent='    ', subsequent_indent='    ')}"
+        f"\n{name}\n" + textwrap.indent(textwrap.fill(SHARED[name], 88), "    ")
         for name in inspect.signature(function).parameters
         if name in SHARED and f"\n{name}\n" not in text
     )

@@ -1,0 +1,3 @@
+from julei.cli import main
+
+main()

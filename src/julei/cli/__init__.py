@@ -1,0 +1,5 @@
+"""The `julei` command."""
+
+from julei.cli.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,156 @@
+"""What every analysis does on the command line: read, run, write, print."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.cli import options
+from julei.cli.messages import note, with_flags
+from julei.data.columns import positions
+from julei.data.files.read import read, read_matrix
+from julei.data.objects import for_people
+from julei.measure.distances import Distances
+from julei.measure.similarities import Similarities
+from julei.present.analysis import Analysis, analysis_of
+from julei.present.atomic import Writer, write_all
+from julei.present.rows import labelled_rows, write_csv
+from julei.present.save import check_output, writer_for
+from julei.text.errors import InputError, shown
+from julei.text.result import as_page
+from julei.text.tables import printable, texts
+
+READ = options.options_of(read, options.READING)
+
+
+def subcommand(
+    function: Callable[..., Any], *extras: list[inspect.Parameter]
+) -> Callable[..., None]:
+    """A command named, flagged and documented like a function of the library."""
+    own = options.options_of(function, options.ANALYSIS)
+    parameters = [
+        options.FILE,
+        *own,
+        *(each for extra in extras for each in extra),
+        *READ,
+        *options.COMMON,
+    ]
+
+    def command(file: str, /, **given: Any) -> None:
+        def take(group: list[inspect.Parameter]) -> dict[str, Any]:
+            return {each.name: given.pop(each.name) for each in group if each.name in given}
+
+        _run(function, file, take(own), take(READ), take(options.CUT_TREE), **given)
+
+    command.__name__ = function.__name__
+    command.__doc__ = (inspect.getdoc(function) or "").partition("\n\nParameters\n")[0]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command
+
+
+def _run(
+    function: Callable[..., Any],
+    file: str,
+    keywords: dict[str, Any],
+    reading: dict[str, Any],
+    cut: dict[str, Any],
+    input: str = "data",
+    by: str | None = None,
+    copy: list[str] | None = None,
+    output: list[Path] | None = None,
+    tables: bool = False,
+) -> None:
+    paths = output or []
+    check_outputs(paths, file)
+    frame = load(file, reading, read if input == "data" else read_matrix)
+    keywords = options.for_python(keywords, frame.columns)
+    if input != "data":
+        if by or copy:
+            raise InputError("--by and --copy apply to a table of data, not to a matrix.")
+        matrix = (Distances if input == "distances" else Similarities).from_matrix(frame)
+        analyses = {"": analysis_of(function(matrix, **keywords), **cut)}
+        order = None
+    else:
+        aside = dict.fromkeys([*options.items(copy, frame.columns), *([by] if by else [])])
+        positions("--by or --copy", aside, frame.columns)
+        aside_only = [name for name in aside if name not in (keywords.get("columns") or ())]
+        analyses, places = {}, []
+        for group, rows in _groups(frame, by):
+            try:
+                result = function(frame.iloc[rows].drop(columns=aside_only), **keywords)
+                analyses[group] = replace(analysis_of(result, **cut), rows=frame.iloc[rows])
+            except InputError as error:
+                raise InputError(
+                    f"Where {by} is {shown(group)}: {error}" if by else error
+                ) from None
+            places.append(np.arange(len(frame))[rows])
+        order = np.argsort(np.concatenate(places)) if by else None
+
+    writers = dict(each for path in paths for each in _writers(path, analyses, by, order))
+    check_outputs(list(writers), file)
+    write_all(writers)
+    for place, (group, analysis) in enumerate(analyses.items()):
+        if by:
+            print("\n" * bool(place) + printable(f"== {by}: {group} =="))
+        print(as_page(analysis.summary(), analysis.tables(), whole=True) if tables else analysis)
+    if writers:
+        note(f"Wrote {', '.join(map(str, writers))}.")
+
+
+def check_outputs(paths: list[Path], *inputs: str) -> None:
+    for path in paths:
+        check_output(path)
+        if path.exists() and any(Path(file).exists() and path.samefile(file) for file in inputs):
+            raise InputError(f"Cannot write {path}: it is the input. Choose another name.")
+
+
+def load(
+    file: str, reading: dict[str, Any], reader: Callable[..., pd.DataFrame] = read
+) -> pd.DataFrame:
+    """Read a file and say how it was read. Rows without names are numbered from 1."""
+    frame = reader(file, **reading)
+    if notes := frame.attrs.pop("notes", None):
+        note(with_flags(" ".join(map(str, notes))))
+    if reader is read and not isinstance(frame.index, pd.MultiIndex) and frame.index.name is None:
+        frame.index = for_people(frame.index)
+    return frame
+
+
+def _groups(frame: pd.DataFrame, by: str | None) -> Iterator[tuple[str, Any]]:
+    """The name and the rows of each group, in order of first appearance."""
+    if by is None:
+        yield "", slice(None)
+        return
+    codes, values = pd.factorize(frame[by], use_na_sentinel=False)
+    for code, name in enumerate(texts(values)):
+        yield "(missing)" if pd.isna(values[code]) else name, np.flatnonzero(codes == code)
+
+
+def _writers(
+    path: Path, analyses: dict[str, Analysis], by: str | None, order: Any
+) -> Iterator[tuple[Path, Writer]]:
+    """With groups, their rows share one CSV file, and all else gets a file per group."""
+    first = next(iter(analyses.values()))
+    if by is None:
+        yield path, writer_for(first, path)
+    elif (
+        path.suffix.lower() == ".csv"
+        and first.partition
+        and first.partition.space.objects.of == "rows"
+    ):
+        yield path, partial(write_csv, pd.concat(map(labelled_rows, analyses.values())).iloc[order])
+    else:
+        taken: set[str] = set()
+        for group, analysis in analyses.items():
+            stem = path.stem + "-" + re.sub(r"[^\w.-]", "_", group)[:60]
+            while stem.casefold() in taken:
+                stem += "_"
+            taken.add(stem.casefold())
+            yield path.with_stem(stem), writer_for(analysis, path)

@@ -1,0 +1,54 @@
+"""The subcommands, and how the process ends."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+import julei as jl
+from julei.cli.analyses import subcommand
+from julei.cli.messages import note, with_flags
+from julei.cli.options import CUT_TREE, MATRIX_INPUT
+
+app = App(
+    name="julei",
+    help="Cluster analysis (聚类分析) of a table in a file.",
+    version=jl.__version__,
+    default_parameter=Parameter(negative_iterable=(), negative_none=()),
+    help_format="markdown",
+)
+app.command(subcommand(jl.hierarchical, CUT_TREE, MATRIX_INPUT))
+app.command(subcommand(jl.distances))
+app.command(subcommand(jl.similarities))
+app.command(subcommand(jl.varclus, MATRIX_INPUT))
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    try:
+        with warnings.catch_warnings(record=True) as warned:
+            app(arguments, exit_on_error=False, print_error=False, result_action="return_value")
+        for message in dict.fromkeys(str(warning.message) for warning in warned):
+            note(message)
+        sys.stdout.flush()
+    except (jl.InputError, CycloptsError) as error:
+        note(f"error: {with_flags(str(error))}")
+        return 2
+    except MemoryError:
+        note("error: There is not enough memory for this job.")
+        return 2
+    return 0
+
+
+def main() -> None:
+    if hasattr(sys.stdout, "reconfigure"):  # A console may lack some of the characters.
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        sys.exit(run())
+    except KeyboardInterrupt:
+        note("interrupted")
+        os._exit(130)  # Without waiting for the other threads.
+    except BrokenPipeError:  # As after `| head`.
+        os._exit(141)

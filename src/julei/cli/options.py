@@ -1,0 +1,149 @@
+"""The command's flags. Those of an analysis come from its function's signature and docstring."""
+
+import inspect
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+from julei.hierarchy.linkage import Method
+from julei.measure.metrics import MetricName
+from julei.present.save import FORMATS
+from julei.text.errors import InputError
+
+ANALYSIS, CLUSTERS, READING, OUTPUT = map(
+    Group.create_ordered, ("Analysis", "Clusters", "Input", "Output")
+)
+
+# Where Python takes more than a command line can spell.
+_SPELT_AS: dict[str, Any] = {
+    "method": Method | None,
+    "metric": MetricName | None,
+    "columns": list[str] | None,
+    "types": list[str] | None,
+    "variable_weights": list[str] | None,
+    "freq": str | None,
+}
+_HINTS = {
+    "columns": " Separate the names with commas.",
+    "types": " As NAME=TYPE,NAME=TYPE.",
+    "variable_weights": " As 1,2,1 or NAME=2.",
+}
+
+
+def option(
+    name: str, kind: Any, text: str, group: Group, default: Any = None, flags: tuple[str, ...] = ()
+) -> inspect.Parameter:
+    negative = None if kind == bool | None else ()
+    details = Parameter(
+        flags or None, help=text, group=group, negative=negative, allow_leading_hyphen=name == "sep"
+    )
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, details]
+    )
+
+
+def options_of(function: Callable[..., Any], group: Group) -> list[inspect.Parameter]:
+    """A flag for each parameter of a function after the first."""
+    described = dict(
+        re.findall(r"^(\w+)\n((?: {4}.*\n?)+)", inspect.getdoc(function) or "", re.MULTILINE)
+    )
+    return [
+        option(
+            name,
+            _SPELT_AS.get(name, parameter.annotation),
+            " ".join(described[name].split()) + _HINTS.get(name, ""),
+            group,
+            parameter.default,
+            ("-k", "--k") if name == "k" else (),
+        )
+        for name, parameter in list(inspect.signature(function).parameters.items())[1:]
+    ]
+
+
+FILE = inspect.Parameter(
+    "file",
+    inspect.Parameter.POSITIONAL_ONLY,
+    annotation=Annotated[
+        str, Parameter(help="The table, or - for standard input.", allow_leading_hyphen=True)
+    ],
+)
+CUT = [option("k", int | None, "The number of clusters.", CLUSTERS, flags=("-k", "--k"))]
+CUT_TREE = [
+    *CUT,
+    option("height", float | None, "Cut at this height instead.", CLUSTERS),
+    option(
+        "min_size", int | None, "Leave smaller clusters out; they do not count towards k.", CLUSTERS
+    ),
+]
+MATRIX_INPUT = [
+    option(
+        "input",
+        Literal["data", "distances", "similarities"],
+        "What the file holds.",
+        READING,
+        "data",
+    ),
+]
+COMMON = [
+    option("by", str | None, "Repeat the analysis for each value of this column.", READING),
+    option(
+        "copy",
+        list[str] | None,
+        "Columns to carry into the output without clustering them.",
+        READING,
+    ),
+    option(
+        "output",
+        list[Path] | None,
+        f"A file to write: {', '.join(FORMATS)}. May repeat.",
+        OUTPUT,
+        flags=("-o", "--output"),
+    ),
+    option("tables", bool, "Print every table in full.", OUTPUT, False),
+]
+
+
+def items(given: list[str] | None, columns: Any = ()) -> list[str]:
+    """The items of a flag that may repeat and may hold commas. A column's own name stays whole."""
+    parts = (
+        part
+        for text in given or ()
+        for part in ([text] if text in columns else re.split("[,，]", text))
+    )
+    return [part.strip() for part in parts if part.strip()]
+
+
+def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:
+    """Turn the flags that were spelt as text into what the function takes."""
+    keywords = dict(keywords)
+    if keywords.get("columns") is not None:
+        keywords["columns"] = items(keywords["columns"], columns)
+    if keywords.get("types") is not None:
+        keywords["types"] = _assignments("--types", items(keywords["types"]))
+    if keywords.get("variable_weights") is not None:
+        weights = items(keywords["variable_weights"])
+        if any("=" in weight for weight in weights):
+            named = _assignments("--variable-weights", weights)
+            keywords["variable_weights"] = {name: _number(weight) for name, weight in named.items()}
+        else:
+            numbers = list(map(_number, weights))
+            keywords["variable_weights"] = numbers[0] if numbers == weights[:1] else numbers
+    return keywords
+
+
+def _assignments(flag: str, parts: list[str]) -> dict[str, str]:
+    for part in parts:
+        if "=" not in part:
+            raise InputError(f"{flag} takes NAME=VALUE; got {part!r}.")
+    return dict(part.rsplit("=", 1) for part in parts)
+
+
+def _number(text: str) -> float | str:
+    """Text that is no number is left for the function to accept or refuse."""
+    try:
+        return float(text)
+    except ValueError:
+        return text

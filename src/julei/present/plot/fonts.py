@@ -1,0 +1,58 @@
+"""Finding a font for characters that matplotlib's own lacks, such as Chinese ones."""
+
+import warnings
+from functools import cache
+
+import matplotlib as mpl
+from matplotlib import font_manager
+
+_PREFERRED = (
+    "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Microsoft YaHei", "PingFang SC",
+    "Hiragino Sans GB", "SimHei", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Noto Sans CJK JP",
+)  # fmt: skip
+
+
+def families_for(text: str) -> list[str]:
+    """The configured font families, and after them any that the text needs."""
+    families = list(mpl.rcParams["font.family"])
+    lacking = {ord(each) for each in set(text) if each.isprintable()}
+    for family in families:
+        lacking -= _characters(font_manager.findfont(font_manager.FontProperties([family])))
+    for font in _installed() if lacking else ():
+        if lacking & _characters(font.fname):
+            families.append(font.name)
+            lacking -= _characters(font.fname)
+        if not lacking:
+            break
+    if lacking:
+        warnings.warn(
+            "No installed font has all the characters in this figure. For Chinese, install "
+            "Noto Sans CJK (on Debian or Ubuntu: apt install fonts-noto-cjk).",
+            stacklevel=1,
+        )
+    return families
+
+
+@cache
+def _characters(path: str) -> frozenset[int]:
+    return frozenset(font_manager.get_font(path).get_charmap())
+
+
+@cache
+def _installed() -> list[font_manager.FontEntry]:
+    """Upright fonts, the preferred first, with any installed since matplotlib listed them."""
+    manager = font_manager.fontManager
+    for path in sorted(
+        set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}
+    ):
+        try:
+            manager.addfont(path)
+        except (RuntimeError, OSError):  # Not a font that matplotlib can draw with.
+            continue
+    fonts = [
+        font
+        for font in manager.ttflist
+        if font.style == "normal" and "Last Resort" not in font.name
+    ]
+    rank = {name: place for place, name in enumerate(_PREFERRED)}
+    return sorted(fonts, key=lambda font: (rank.get(font.name, len(rank)), font.name, font.fname))

@@ -1,0 +1,57 @@
+"""CSV output: the rows with their clusters, or a matrix."""
+
+import re
+from typing import Any, BinaryIO
+
+import pandas as pd
+
+from julei.data.objects import is_unnamed
+from julei.measure.distances import Distances
+from julei.measure.similarities import Similarities
+from julei.present.analysis import Analysis
+
+# A spreadsheet runs text that starts like this, unless it is only a number or a dash.
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*\s*%?$|-*$))")
+
+
+def labelled_rows(analysis: Analysis) -> pd.DataFrame:
+    """The input with a column of clusters, counted from 1 and empty for a row left out."""
+    if isinstance(analysis.result, Distances | Similarities):
+        (matrix,) = analysis.result.tables().values()
+        return matrix
+    partition = analysis.clusters("A CSV file")
+    objects, coordinates = partition.space.objects, partition.space.coordinates
+    added = partition.labels_table()
+    if objects.of != "rows" or (coordinates is None and analysis.rows is None):
+        return added
+    rows = coordinates.table.source if analysis.rows is None and coordinates else analysis.rows
+    assert rows is not None
+    rows = (
+        rows.rename(columns=lambda place: f"x{place + 1}")
+        if is_unnamed(rows.columns)
+        else rows.copy(deep=False)
+    )
+    for name, column in added.items():
+        while name in rows.columns or name == rows.index.name:
+            name = f"{name}_new"
+        rows[name] = column.array
+    return rows
+
+
+def write_csv(frame: pd.DataFrame, stream: BinaryIO) -> None:
+    """In UTF-8 with a byte-order mark, by which Excel knows it. No cell can run as a formula."""
+    has_names = frame.index.name is not None or frame.index.dtype.kind != "i"
+    frame = (
+        frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
+        if has_names
+        else frame.copy(deep=False)
+    )
+    frame.columns = frame.columns.map(_inert)
+    for place, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O":
+            frame.isetitem(place, frame.iloc[:, place].map(_inert))
+    frame.to_csv(stream, index=False, encoding="utf-8-sig")
+
+
+def _inert(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
