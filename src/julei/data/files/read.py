@@ -1,28 +1,150 @@
-"""Reading a clean CSV file, whose first column names the rows."""
+"""Reading a table or a matrix from a file, whatever its format."""
 
+import csv
+import sys
 from os import PathLike
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 
+from julei.data.files.datasets import dataset, dataset_format
+from julei.data.files.delimited import text_grid
+from julei.data.files.names import named
+from julei.data.files.table import Found, find_table
+from julei.data.files.triangle import squared
+from julei.data.files.workbook import sheet_grid
+from julei.text.errors import InputError, shown
+from julei.text.wording import Phrase
 
-def read(path: str | PathLike[str], *, encoding: str | None = None) -> pd.DataFrame:
-    """Read a table from a file.
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read(
+    path: str | PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    id: str | int | None = None,
+    encoding: str | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    header: str | int | None = None,
+) -> pd.DataFrame:
+    """Read a table from a file, as its owner saved it.
+
+    The file may be CSV, TSV or aligned text; an xlsx, xls or ods workbook; or a Parquet, SAS, SPSS
+    or Stata file. Titles, units, summary rows and footnotes are skipped.
 
     Parameters
     ----------
     path
-        The file.
+        The file, or - for standard input. Its format is told from its content.
+    sheet
+        The sheet of a workbook: its name, or its number from 1. By default, the first with numbers.
+    id
+        The column of row names: its name, its number from 1, several with commas between, or
+        `none`. By default, the first column if it is text or a key such as a year or a depth.
     encoding
-        The encoding of a text file.
+        The encoding of the text. By default, one of UTF-8, UTF-16, GBK and cp1252 is recognised.
+    sep
+        What separates the fields of a text file: one character, `tab` or `space`.
+    decimal
+        The decimal mark: a point or a comma. The other may then separate thousands.
+    header
+        The line that names the columns, counted from 1, or `none`.
 
     Returns
     -------
     DataFrame
+        With the row names in the index. `attrs["notes"]` lists what was skipped or assumed.
     """
-    return pd.read_csv(path, index_col=0, encoding=encoding)
+    notes: list[Phrase] = []
+    body, headings = _found(path, notes, False, sheet, encoding, sep, decimal, header)
+    frame = named(body, headings and [headings[j] for j in body.columns], id, notes)
+    frame.attrs = {"notes": notes}
+    return frame
 
 
-def read_matrix(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
-    """Read a labelled matrix from a file."""
-    return read(path, **options)
+def read_matrix(
+    path: str | PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    id: str | int | None = None,
+    encoding: str | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    header: str | int | None = None,
+    usual_diagonal: float | None = None,
+) -> pd.DataFrame:
+    """Read a square or triangular matrix as a square table, with NaN where it has no entries.
+
+    The options are those of `read`. `usual_diagonal`, 0 for distances and 1 for similarities, helps
+    to tell whether a triangle without labels includes its diagonal.
+    """
+    notes: list[Phrase] = []
+    found = _found(path, notes, True, sheet, encoding, sep, decimal, header)
+    frame = squared(found, id, usual_diagonal, notes)
+    frame.attrs = {"notes": notes}
+    return frame
+
+
+def _found(
+    path: str | PathLike[str],
+    notes: list[Phrase],
+    ragged: bool,
+    sheet: str | int | None,
+    encoding: str | None,
+    sep: str | None,
+    decimal: str | None,
+    header: str | int | None,
+) -> Found:
+    if decimal not in (None, ".", ","):
+        raise InputError(f"`decimal=` takes a point or a comma; got {shown(decimal)}.")
+    line = _header_line(header)
+    raw = _bytes(path)
+    if form := dataset_format(raw):
+        _refuse(f"a {form} file", sheet=sheet, sep=sep, decimal=decimal, header=header)
+        frame = dataset(raw, form, encoding)
+        if frame.empty:
+            raise InputError("The file has no rows of data.")
+        return Found(frame.set_axis(range(frame.shape[1]), axis=1), frame.columns.tolist())
+    if raw.startswith(_WORKBOOKS):
+        _refuse("a workbook", encoding=encoding, sep=sep)
+        grid = sheet_grid(raw, sheet, notes)
+    else:
+        _refuse("a text file", sheet=sheet)
+        try:
+            grid = text_grid(raw, encoding, sep, notes)
+        except csv.Error as error:
+            raise InputError(
+                f"The text is not a table ({error}). Look for a quote left open, or give `sep=`."
+            ) from None
+    return find_table(grid, line, decimal, ragged, notes)
+
+
+def _header_line(header: str | int | None) -> int | None:
+    """The header's line, 0 if there is no header, or None if it is to be found."""
+    if header is None:
+        return None
+    if str(header).lower() in ("none", "false"):
+        return 0
+    if not str(header).isdecimal() or not int(header):
+        raise InputError(f"`header=` takes a line counted from 1, or none; got {shown(header)}.")
+    return int(header)
+
+
+def _bytes(path: str | PathLike[str]) -> bytes:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"path must name a file; got a {type(path).__name__}.")
+    try:
+        raw = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if not raw:
+        raise InputError("The file is empty.")
+    return raw
+
+
+def _refuse(what: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"`{name}=` does not apply to {what}.")

@@ -1,0 +1,157 @@
+"""What a cell holds: nothing, a missing value, a number in one of its spellings, or text."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from enum import IntEnum
+
+import pandas as pd
+
+from julei.data.files import words
+from julei.text.errors import InputError, shown
+from julei.text.wording import Phrase
+
+Cell = str | float  # Text, unless a workbook stores a number.
+
+_RULE = re.compile(r"[-=_+:─]{3,}")
+_SPACE_IN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+_QUALIFIED = re.compile(r"[<>≤≥~]=? ?[\d.,]+|[\d.,]+[*†]+")
+_CODE = re.compile(r"0\d+")
+
+
+def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|[1-9]\d?(?:{thousands}\d\d)+,\d{{3}}"
+    return re.compile(
+        rf"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<inner_sign>-?)(?=[{decimal}]?\d)(?P<whole>\d*|{grouped})"
+        rf"(?P<rest>(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?) ?[%‰$€£¥]?"
+    )
+
+
+_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", r"\.")}
+
+
+class Kind(IntEnum):
+    EMPTY = 0
+    MISSING = 1
+    NUMBER = 2
+    TEXT = 3
+
+
+def tidy(cell: Cell) -> str:
+    """A cell as a name: without padding, which in Chinese includes the spaces within."""
+    if not isinstance(cell, str):
+        return "" if cell != cell else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    if cell.isalnum():
+        return cell
+    text = " ".join(cell.translate(_INVISIBLE).split())
+    return "" if _RULE.fullmatch(text) else _SPACE_IN_CHINESE.sub("", text)
+
+
+def number(cell: Cell, decimal: str) -> float | None:
+    """The value of a cell that is a number when written with this decimal mark."""
+    if not isinstance(cell, str):
+        return cell
+    text = cell.strip()
+    if not text.isascii():
+        text = re.sub("[−–]", "-", unicodedata.normalize("NFKC", text))
+    if text.startswith("(") and text.endswith(")"):  # As accountants write a loss.
+        text = f"-{text[1:-1]}"
+    if not (match := _SPELLINGS[decimal].fullmatch(text)):
+        return float(text) if text.lower() in ("inf", "-inf", "infinity", "-infinity") else None
+    sign = "-" if "-" in (match["sign"], match["inner_sign"]) else ""
+    digits = sign + "".join(filter(str.isdigit, match["whole"]))
+    if match["rest"] or len(digits) > 18:
+        return float(digits + match["rest"].replace(",", "."))
+    return int(digits)
+
+
+def is_number(cell: Cell) -> bool:
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
+def is_code(cell: Cell) -> bool:
+    """Whether these are digits that would lose their leading zero as a number."""
+    return isinstance(cell, str) and bool(_CODE.fullmatch(cell.strip()))
+
+
+def kind(cell: Cell) -> Kind:
+    """For finding the table. A value such as <5 stands where a number would, so it counts as one."""
+    text = tidy(cell)
+    if not text:
+        return Kind.EMPTY
+    if text in words.MISSING:
+        return Kind.MISSING
+    return Kind.NUMBER if is_number(cell) or _QUALIFIED.fullmatch(text) else Kind.TEXT
+
+
+def decimal_mark(cells: Iterable[Cell], sep: str | None, notes: list[Phrase]) -> str | None:
+    """The decimal mark that the cells show, or None if it makes no difference to them."""
+    proof: dict[str, str] = {}
+    either = ""
+    for cell in cells:
+        if isinstance(cell, str):
+            point, comma = number(cell, "."), number(cell, ",")
+            if (point is None) != (comma is None):
+                proof.setdefault("." if comma is None else ",", cell)
+            elif point != comma and "," not in either:
+                either = unicodedata.normalize("NFKC", cell).strip()
+    way_out = 'Say which mark is the decimal one with `decimal="."` or `decimal=","`.'
+    if len(proof) == 2:
+        raise InputError(
+            f"The numbers are written in two ways, as {shown(proof['.'])} and as "
+            f"{shown(proof[','])}. Correct one kind. {way_out}"
+        )
+    if proof:
+        mark = next(iter(proof))
+    elif not either:
+        return None
+    elif "," in either and sep in (",", ";"):
+        mark = "." if sep == "," else ","
+    elif "," in either or sep == ";":
+        raise InputError(
+            f"{shown(either)} may be {number(either, '.')} or {number(either, ',')}, and no other "
+            f"number settles it. {way_out}"
+        )
+    else:
+        mark = "."
+    if mark == ",":
+        notes.append(Phrase('Read commas as decimal marks (`decimal="."` overrides).'))
+    elif "," in either and not proof:
+        notes.append(Phrase('Read commas as separating thousands (`decimal=","` overrides).'))
+    return mark
+
+
+def tidied(column: pd.Series) -> pd.Series:
+    """A column with its text tidied, and NaN in its empty cells. Numbers stay as they are."""
+    cells = [
+        (tidy(cell) or math.nan) if isinstance(cell, str) else cell for cell in column.tolist()
+    ]
+    return pd.Series(cells, column.index, dtype=object)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """A column as text, though a workbook may have stored some of it as numbers."""
+    if pd.api.types.infer_dtype(column) != "string":
+        column = column.map(tidy, na_action="ignore")
+    return column.astype("str")
+
+
+def as_numbers(column: pd.Series, decimal: str) -> pd.Series:
+    """A tidied column with its numbers and missing values read. Other text stays as it is."""
+
+    def value(cell: Cell) -> Cell:
+        if cell in words.MISSING:
+            return math.nan
+        return cell if (found := number(cell, decimal)) is None else found
+
+    return pd.Series(list(map(value, column.tolist())), column.index, dtype=object)
+
+
+def as_categories(column: pd.Series) -> pd.Series:
+    """A column of text with its missing values read, or of True and False if it holds only those."""
+    column = column.mask(column.isin(words.MISSING_TEXT))
+    if not (column.isin(words.TRUTHS) | column.isna()).all():
+        return column
+    return column.map(words.TRUTHS).astype("boolean" if column.hasnans else bool)

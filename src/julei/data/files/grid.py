@@ -1,0 +1,44 @@
+"""The cells of a text file or a sheet, before a table is found among them."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from julei.data.files.cells import Cell
+from julei.text.errors import InputError
+from julei.text.wording import Phrase
+
+MOST_COLUMNS = 50_000
+
+
+class Grid(NamedTuple):
+    # The first rows, each as long as it was written.
+    head: list[list[Cell]]
+    # below(start, verbatim, decimal) gives every row from `start` on, indexed by line from 1. It
+    # may already have read the plain numbers and missing values outside the `verbatim` columns.
+    below: Callable[[int, Collection[int], str], pd.DataFrame]
+    sep: str | None = None  # None for a sheet
+    ends_abruptly: bool = False  # The last line is short of fields, and has no line end.
+
+
+def head_length(width: int) -> int:
+    """How many rows are examined cell by cell."""
+    if width > MOST_COLUMNS:
+        raise InputError(
+            f"The file has {width:,} columns, and at most {MOST_COLUMNS:,} can be read. "
+            "If its rows are the variables, transpose it."
+        )
+    return min(1000, max(12, 20_000 // max(width, 1)))
+
+
+def lines_note(template: str, lines: Sequence[int]) -> list[Phrase]:
+    """A note, if there are any such lines, that lists them in runs such as 1-3, 7."""
+    runs: list[list[int]] = []
+    for line in lines:
+        if runs and line == runs[-1][1] + 1:
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    spans = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:8]]
+    return [Phrase(template, lines=", ".join(spans + ["…"] * (len(runs) > 8)))] if runs else []

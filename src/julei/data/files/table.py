@@ -1,0 +1,98 @@
+"""Finding the table in a grid, for text files and sheets alike, and reading its cells."""
+
+from itertools import chain
+from typing import NamedTuple
+
+import pandas as pd
+
+from julei.data.files import cells
+from julei.data.files.footer import data_rows
+from julei.data.files.grid import Grid, lines_note
+from julei.data.files.header import Top, find_top
+from julei.data.objects import joined
+from julei.text.errors import InputError, shown
+from julei.text.wording import Phrase
+
+
+class Found(NamedTuple):
+    body: pd.DataFrame  # Indexed by line, and by column of the grid
+    headings: list[str] | None  # By column of the grid; "" where there is none
+
+
+def find_table(
+    grid: Grid, header: int | None, decimal: str | None, ragged: bool, notes: list[Phrase]
+) -> Found:
+    """With `ragged`, the rows may differ in length, and the headings are left as they stand."""
+    top = find_top(grid, header, ragged, notes)
+    texts = set(top.texts)
+    sample = (c for row in grid.head[top.start :] for j, c in enumerate(row) if j not in texts)
+    decimal = decimal or cells.decimal_mark(sample, grid.sep, notes)
+    body = _filled(grid.below(top.start, texts, decimal or "."), grid, top, notes)
+    if body.empty:
+        raise InputError("There are no rows of data under the header. Check `header=`.")
+    headings = top.headings and (top.headings + [""] * (body.columns[-1] + 1))
+    last_line = body.index[-1]
+
+    unread = [j for j, dtype in body.dtypes.items() if dtype.kind == "O" and j not in texts]
+    spelt = {j: {cell for cell in body[j].tolist() if isinstance(cell, str)} for j in unread}
+    decimal = decimal or cells.decimal_mark(chain(*map(sorted, spelt.values())), grid.sep, notes)
+    for j in unread:
+        body[j] = cells.as_numbers(body[j], decimal or ".") if spelt[j] else body[j]
+
+    others = body.columns[1:].tolist() or body.columns.tolist()
+    body = data_rows(body, [j for j in others if j not in texts] or others, headings, notes)
+    for j in body.columns[body.dtypes == object]:
+        body[j] = cells.as_text(body[j]) if j in texts else body[j].infer_objects()
+    if not ragged:
+        _check_lengths(body, grid, top, last_line)
+    shares = [j for j in unread if any(c[-1] in "%％‰" and cells.is_number(c) for c in spelt[j])]
+    if shares:
+        names = pd.Index([(headings and headings[j]) or j + 1 for j in shares])
+        template = "Dropped the percent signs, so that 5% is 5, in: {names}."
+        notes.append(Phrase(template, names=joined(names, 8)))
+    return Found(body, headings)
+
+
+def _filled(body: pd.DataFrame, grid: Grid, top: Top, notes: list[Phrase]) -> pd.DataFrame:
+    """The cells tidied, without the empty rows, and the columns that have not even a name."""
+    for j, dtype in body.dtypes.items():
+        if dtype.kind == "O":
+            body[j] = cells.tidied(body[j])
+    if body.empty:
+        return body
+    unlabelled = body[body[top.used[0]].isna()]
+    written = {i + 1 for i, row in enumerate(grid.head) if any(map(cells.tidy, row))}
+    empty = unlabelled.index[unlabelled.isna().all(axis=1)].difference(list(written))
+    if len(empty):
+        body = body.drop(empty)
+        within = empty[empty < body.index[-1]] if len(body) else []
+        notes += lines_note("Skipped empty rows (line {lines}).", within)
+    named = {j for j, name in enumerate(top.headings or []) if name}
+    unsure = body.columns[body[:1].isna().all()].difference(list(named))
+    return body.drop(columns=unsure[body[unsure].isna().all()])
+
+
+def _check_lengths(body: pd.DataFrame, grid: Grid, top: Top, last_line: int) -> None:
+    """Refuse a line of text whose cells cannot be placed, because it has too many or too few."""
+    if grid.ends_abruptly and body.index[-1] == last_line:
+        raise InputError(
+            f"The file stops in the middle of line {last_line:,}, so it seems cut short. If it is "
+            "whole, complete that line or delete it."
+        )
+    if not grid.sep:
+        return
+    rows = {line: grid.head[line - 1] for line in body.index[body.index <= len(grid.head)]}
+    lengths = pd.Series(map(len, rows.values()), list(rows), dtype=int)
+    usual = max(lengths.mode(), default=0)
+    if top.header is not None:
+        usual = max(usual, len(grid.head[top.header]))
+    beyond = body.loc[:, usual:].notna().any(axis=1)
+    wrong = [*body.index[beyond][:1], *lengths.index[(lengths < usual) & (grid.sep == " ")][:1]]
+    if wrong:
+        line = min(wrong)
+        raise InputError(
+            f"Line {line:,} ({shown(cells.tidy(body.loc[line].iloc[0]))}) does not have {usual} "
+            "fields like the others. Put quotes around a cell that holds the separator, and write "
+            "NA for a missing value. If the file holds a triangle, use "
+            "`jl.Distances.from_file(path)`; if the separator is wrong, give `sep=`."
+        )

@@ -1,0 +1,62 @@
+"""The words by which people mark the parts of a table, in English, Chinese and a few more."""
+
+import re
+
+
+def _in_any_case(words: str) -> frozenset[str]:
+    cases = (str, str.lower, str.upper, str.capitalize, str.title)
+    return frozenset(case(word) for word in words.split("|") for case in cases)
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+# Among text, only these are missing: "None" may be a category, and "Na" is sodium.
+MISSING_TEXT = frozenset(
+    "NA|N/A|n/a|N.A.|n.a.|NaN|nan|NULL|null|<NA>|#N/A|\\N|.|..|...|…|……|-|--|–|—|——|－|/|?".split(
+        "|"
+    )
+)
+MISSING = MISSING_TEXT | _in_any_case(
+    "na|n.a|nan|null|none|nil|missing|nd|n.d.|no data|k.A.|:|*|**|缺|缺失|缺测|无|暂无|空|未知"
+    "|#NA|#DIV/0!|#VALUE!|#NULL!|#NUM!|#REF!|#NAME?"
+)
+TRUTHS = dict.fromkeys(_in_any_case("true"), True) | dict.fromkeys(_in_any_case("false"), False)
+
+# Labels of summary rows: wherever they stand; above or below the data; if the numbers agree.
+TOTALS = _in_any_case("合计|总计|小计|共计|总和|全国|全国合计|全国总计|grand total|subtotal")
+SUMMARY = _pattern(
+    r"(totals?|sum|summe|gesamt|insgesamt|mean|avg\.?|std\.?( ?dev\.?)?|standard deviation"
+    r"|(全国|多年|总)?(合计|总计|平均值?|平均数|均值)|标准差|方差|中位数|最[大小]值|汇总|总数)"
+    r"( ?[(（].*[)）])?[:：]?"
+)
+PERHAPS_SUMMARY = _pattern(r"(average|median|max|min|maximum|minimum|sd|all|overall|count|n):?")
+
+REMARK = _pattern(
+    r"[#*†©※]+(\s|$)|[*†©※]|#\D|//|(notes?|sources?|units?|quelle)\s*[:：]|(table|figure)\s*[\d:]"
+    r"|(备?注|注释|说明|(数据|资料)?来源|单位)\s*[:：\d]|表\s*\d"
+)
+UNIT = _pattern(
+    r"[(（\[].*[)）\]]|.*[%‰°℃/²³$€£¥].*|units?:?|单位[:：]?|[kmcµμn]?[gmls]|t|ha|h|min|pp[mb]"
+    r"|[km]?wh?|h?pa|usd|eur|yuan|percent|years?|days?|count|persons?|(per|in) .*"
+    r"|[十百千万亿]*(美?元|人次?|吨|个|户|件|岁|年|天|次|家|公[里顷斤]|(平方|立方)?[千厘毫]?[米克])"
+)
+
+_KEY = (
+    r"id|no|nr|#|key|code|index|obs|serial( number| no)?|row ?names?|unnamed: 0|fips|zip( ?code)?"
+    r"|year|yr|jahr|année|año|quarter|month|date|datum|datetime|timestamp"
+    r"|.+[ _.-](id|no|code)|(?-i:.*[a-z]I[Dd])|.*(编号|序号|代码|编码|学号|日期|年份|ID号)"
+    r"|年|年度|年月|季度|月|月份|样本号|样品号"
+)
+_POSITION = (
+    r"(.+[ _.-])?(depth|age|time|day|week|hour|period|distance|position|elevation|altitude)"
+    r"([ _.-].+)?|t|.*(深度|年龄|年代|时间|时刻|距离|海拔|层位)|井深|孔深|日|周"
+)
+_WITH_UNIT = r"\.?(\s*[(（\[/].*)?"
+KEY = _pattern(f"({_KEY}){_WITH_UNIT}")
+POSITION = _pattern(f"({_POSITION}){_WITH_UNIT}")
+CORNER = _pattern(
+    f"{_KEY}|name|label|sample|site|station|country|state|region|province|city|species"
+    "|地区|省份?|城市|国家|名称|姓名|指标|项目|样[本品]"
+)
