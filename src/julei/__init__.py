@@ -5,12 +5,17 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from julei.data.files.read import read
+from julei.dynamic.kmeans import kmeans
+from julei.dynamic.starts.density import DensitySeeds
 from julei.hierarchy.hierarchical import hierarchical
 from julei.hierarchy.linkage import LanceWilliams
 from julei.hierarchy.tree import Tree
 from julei.measure.distances import Distances, distances
 from julei.measure.scaling import standardize
 from julei.measure.similarities import Similarities, similarities
+from julei.ordered.breaks import breaks
+from julei.ordered.segment import segment
+from julei.ordered.segmentation import Segmentation
 from julei.partition.partition import Partition
 from julei.present.save import save
 from julei.text.errors import InputError
@@ -19,17 +24,22 @@ from julei.variables.varclus import varclus
 __version__ = "0.1.0"
 
 __all__ = [
+    "DensitySeeds",
     "Distances",
     "InputError",
     "LanceWilliams",
     "Partition",
+    "Segmentation",
     "Similarities",
     "Tree",
+    "breaks",
     "distances",
     "hierarchical",
+    "kmeans",
     "plot",
     "read",
     "save",
+    "segment",
     "similarities",
     "standardize",
     "varclus",

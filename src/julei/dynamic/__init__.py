@@ -1,0 +1,1 @@
+"""Dynamic clustering: k-means and its relatives."""

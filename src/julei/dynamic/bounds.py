@@ -1,0 +1,115 @@
+"""Each row's best centre, found exactly while measuring few distances (Hamerly; Yinyang).
+
+A row keeps an upper bound on the distance to its own centre and, per group of centres, a lower
+bound on the distance to the others. When centres move, the triangle inequality loosens the bounds
+by as much. A group is measured only if its bound allows a better centre; and as every bound errs
+on the safe side, bounds change no result. Of equally near centres a row takes the first.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.kernel import inner
+from julei.dynamic.groups import Groups
+from julei.dynamic.sample import Sample, distance_of, scores
+
+SAFETY = 2.0**-22  # More than float32 rounds by
+_TINY, _HUGE = 1e-37, 1e37
+
+
+class Bounds(NamedTuple):
+    labels: Ints  # (n,)
+    upper: NDArray[np.float32]  # (n,)
+    lower: NDArray[np.float32]  # (n, groups)
+    scale: float  # Multiplies distances, to bring them within the range of float32
+
+
+class Drift(NamedTuple):
+    """How far centres have moved, in the units of the bounds."""
+
+    centers: Floats  # (k,)
+    groups: Floats  # (groups,): the farthest of each
+
+
+@inner
+def rounded_up(value: float) -> float:
+    return value * (1 + SAFETY) + _TINY
+
+
+@inner
+def rounded_down(value: float) -> float:
+    return (value if value < _HUGE else _HUGE) * (1 - SAFETY) - _TINY
+
+
+@inner
+def loosen(bounds: Bounds, drift: Drift, i: np.uint64) -> None:
+    bounds.upper[i] = rounded_up(bounds.upper[i] + drift.centers[np.uint64(bounds.labels[i])])
+    for group in range(len(drift.groups)):
+        bounds.lower[i, group] = rounded_down(bounds.lower[i, group] - drift.groups[group])
+
+
+@inner
+def least_of(values: Floats) -> float:
+    least = math.inf
+    for j in range(len(values)):
+        least = values[j] if values[j] < least else least
+    return least
+
+
+@inner
+def revise(
+    sample: Sample,
+    groups: Groups,
+    bounds: Bounds,
+    i: np.uint64,
+    drift: Floats,
+    sizes: Floats,
+    smallest: float,
+    values: Floats,
+) -> tuple[int, float]:
+    """Row i's best centre, and by how much its cost is below that of the row's own.
+
+    The cost is the score; or, if the `smallest` of the clusters' `sizes` is finite, Hartigan's:
+    the score times n/(n - w) for the row's own cluster, and n/(n + w) for another.
+    The bounds are renewed. The lower ones hold but for each group's `drift`.
+    """
+    p, lower, count = sample.p, bounds.lower[i], len(groups.members)
+    is_hartigan = smallest < math.inf
+    weight = sample.weights[i] if is_hartigan else 0.0
+    discount = smallest / (smallest + weight) if is_hartigan else 1.0
+    own = best = bounds.labels[i]
+    home = groups.group[own]
+    own_cost = best_cost = best_value = reach = 0.0
+    for step in range(count):
+        group = home + step - (count if home + step >= count else 0)
+        if step and lower[group] - drift[group] > reach:
+            continue
+        scores(sample, sample.rows[i], groups.columns[group], values)
+        if not step:
+            best_value, values[groups.place[own]] = values[groups.place[own]], math.inf
+            own_cost = best_value * (sizes[own] / (sizes[own] - weight) if is_hartigan else 1.0)
+            best_cost = own_cost
+        least, former, former_value = least_of(values), best, best_value
+        if least * discount <= best_cost:
+            for place in range(len(values)):
+                other, cost = groups.members[group, place], values[place]
+                if is_hartigan:  # A gain within rounding could be undone, and so for ever.
+                    cost *= sizes[other] / (sizes[other] + weight) * (1 + 1e-12)
+                if cost < best_cost or (cost == best_cost and other < best and not is_hartigan):
+                    best, best_cost, best_value = other, cost, values[place]
+            if best != former:
+                values[groups.place[best]] = math.inf
+                least = least_of(values)
+        lower[group] = rounded_down(distance_of(p, least) * bounds.scale - drift[group])
+        if best != former:
+            left = groups.group[former]
+            bound = rounded_down(distance_of(p, former_value) * bounds.scale - drift[left])
+            lower[left] = min(lower[left], bound)
+        if count > 1:
+            reach = rounded_up(distance_of(p, best_cost / discount) * bounds.scale)
+    bounds.upper[i] = rounded_up(distance_of(p, best_value) * bounds.scale)
+    return best, own_cost - best_cost

@@ -1,0 +1,62 @@
+"""Laying the centres out in groups of neighbours, each of which is measured or skipped whole."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.kernel import kernel
+from julei.compute.squares import squared_distance
+
+WIDTH = 16  # Whole vectors, so that no loop over a group has a remainder.
+
+
+class Groups(NamedTuple):
+    members: Ints  # (groups, width): each group's centres, ascending; then -1
+    group: Ints  # (k,): where each centre is in `members`
+    place: Ints  # (k,)
+    columns: Floats  # (groups, v, width): the centres; infinite where there is none
+
+    def put(self, centers: Floats) -> None:
+        self.columns[self.group, :, self.place] = centers
+
+    def largest(self, values: Floats) -> Floats:
+        """Per group, of a value per centre that is never negative."""
+        return np.where(self.members < 0, 0.0, values[self.members]).max(axis=1)
+
+
+def grouped(centers: Floats, most: int) -> Groups:
+    """About `most` groups at most: runs of the order in which a spanning tree reaches them."""
+    k, v = centers.shape
+    width = k if k < WIDTH // 2 else WIDTH * -(-4 * k // (3 * WIDTH * most))
+    runs = [np.arange(k)]
+    if k > width:
+        order, links = _spanning_order.sized(k * k * v / 2)(centers)
+        runs, start = [], 0
+        while k - start > width:  # End each run at its longest link, once it is half full.
+            stop = start + width - int(links[start + width : start + width // 2 : -1].argmax())
+            runs.append(np.sort(order[start:stop]))
+            start = stop
+        runs.append(np.sort(order[start:]))
+    members = np.full((len(runs), width), -1)
+    group, place = np.empty(k, np.int64), np.empty(k, np.int64)
+    for number, run in enumerate(runs):
+        members[number, : len(run)], group[run], place[run] = run, number, np.arange(len(run))
+    groups = Groups(members, group, place, np.full((len(runs), v, width), np.inf))
+    groups.put(centers)
+    return groups
+
+
+@kernel
+def _spanning_order(centers: Floats) -> tuple[Ints, Floats]:
+    """Prim's order, and the squared length of the link that reaches each centre in it."""
+    k = len(centers)
+    order, links = np.arange(k), np.full(k, np.inf)
+    for done in range(1, k):
+        nearest = done
+        for i in range(done, k):
+            links[i] = min(links[i], squared_distance(centers, order[i], order[done - 1]))
+            nearest = i if links[i] < links[nearest] else nearest
+        order[done], order[nearest] = order[nearest], order[done]
+        links[done], links[nearest] = links[nearest], links[done]
+    return order, links

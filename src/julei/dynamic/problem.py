@@ -1,0 +1,99 @@
+"""From the user's table to the rows that kernels cluster, and from centres back to its units."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.duplicates import first_copies
+from julei.data.columns import Columns
+from julei.data.table import Missing, as_table
+from julei.dynamic.batch import centers_of
+from julei.dynamic.sample import Sample, filled
+from julei.measure.distances import Distances
+from julei.measure.metrics import Weights, metric_name
+from julei.measure.scaling import Scale
+from julei.measure.similarities import Similarities
+from julei.measure.space import Coordinates, Space, check_magnitude, place
+from julei.text.errors import InputError, check_count, check_number, counted
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    space: Space
+    sample: Sample
+    stretch: Floats  # (v,): turns located values into the sample's
+
+    @property
+    def coordinates(self) -> Coordinates:
+        assert self.space.coordinates is not None
+        return self.space.coordinates
+
+    def located(self, centers: Floats, labels: Ints) -> Floats:
+        """Centres as the embedding locates rows. A variable of no weight gets its clusters'."""
+        is_used = self.stretch > 0
+        located = np.divide(centers, self.stretch, out=np.zeros_like(centers), where=is_used)
+        if not is_used.all():
+            unused = self.coordinates.located[:, ~is_used]
+            located[:, ~is_used] = self.centers_in(unused, labels, len(centers))
+        return located
+
+    def centers_in(self, values: Floats, labels: Ints, k: int) -> Floats:
+        """The clusters' centres on other values of the same rows."""
+        sample = self.sample._replace(rows=np.ascontiguousarray(values))
+        return centers_of(sample, labels, filled(sample, np.zeros(k, np.int64)))
+
+    def checked_k(self, argument: str, k: object) -> int:
+        count = check_count(argument, k)
+        if (distinct := len(distinct_rows(self.sample.rows, count))) < count:
+            raise InputError(
+                f"{argument} is {count:,}, but the table has only "
+                f"{counted(distinct, 'distinct row')}. Lower `{argument}=`."
+            )
+        return count
+
+
+def distinct_rows(rows: Floats, most: int, order: Ints | None = None) -> Ints:
+    """The first rows, in some order, that equal no earlier one. It looks no further than needed."""
+    count = 2 * most
+    while True:
+        some = np.arange(min(count, len(rows))) if order is None else order[:count]
+        firsts = some[first_copies(np.nan_to_num(rows[some], nan=np.inf)) == np.arange(len(some))]
+        if len(firsts) >= most or count >= len(rows):
+            return firsts[:most]
+        count *= 8
+
+
+def problem_for(
+    data: Any,
+    p: float = 2,
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    freq: Any = None,
+    missing: Missing = "error",
+) -> Problem:
+    """Check the table and the shared keywords. An array of floats is not copied."""
+    if isinstance(data, Distances | Similarities):
+        raise InputError(
+            "Centres need coordinates, and a matrix has none. Pass the table itself, or use "
+            "hierarchical clustering."
+        )
+    p = check_number("p", p)
+    name = metric_name("minkowski", p)
+    table = as_table(data, columns, freq, missing, borrow=True)
+    # Rows are compared only with centres, so two of them need share no variable.
+    whole = replace(table, has_gaps=False)
+    space = place(whole, name, p, None, "rows", scale, variable_weights, missing)
+    assert space.coordinates is not None
+    coordinates = replace(space.coordinates, table=table)
+    if table.has_gaps:
+        space = replace(space, euclidean=0, coordinates=coordinates)
+    rows, metric = coordinates.points, coordinates.embedding.metric
+    stretch = np.ones(rows.shape[1]) if metric.stretch is None else metric.stretch
+    if p in (1, math.inf) and (metric.weights != 1).any():
+        rows, stretch = rows * metric.weights, metric.weights
+        check_magnitude(rows)
+    return Problem(space, Sample(rows, table.rows.weights, p, table.has_gaps), stretch)

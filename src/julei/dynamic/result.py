@@ -1,0 +1,178 @@
+"""The results of dynamic clustering, with the tables that R, SAS and SPSS print."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, Ints, frozen
+from julei.data.objects import for_people
+from julei.dynamic.problem import Problem
+from julei.dynamic.run import Fit
+from julei.measure.pairs import to_targets
+from julei.partition import statistics
+from julei.partition.partition import Partition
+from julei.partition.sums import Moments, moments
+from julei.text.tables import headed_by_user
+from julei.text.wording import Phrase
+
+MOST_PAIRED = 2000  # Beyond so many clusters, the table of distances between centres is left out.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CenteredPartition(Partition):
+    """Clusters about centres. What it reports is fixed at the fit: later edits to the data pass."""
+
+    p: float
+    fitted_centers: Floats  # (k, v), as `Embedding.located` gives them
+    located_seeds: Floats  # The same for the first centres
+    original_centers: Floats  # (k, v), in the table's own units
+    own_distances: Floats  # Of the rows that took part
+    moments: Moments  # Where the sums of squares are taken
+    fitted_loss: float
+    losses: Floats  # (n_iter,): the loss before each move
+    shifts: Floats  # (n_iter, k): how far each centre moved
+    converged: bool
+    notes: tuple[Phrase, ...]
+
+    @property
+    def located_centers(self) -> Floats:
+        return frozen(self.fitted_centers)
+
+    @property
+    def initial_centers(self) -> Floats:
+        """(k, v), in scaled units."""
+        return self.located_seeds + self._coordinates("centres").embedding.offset
+
+    @property
+    def loss(self) -> float:
+        """Σ|x - centre|^p over the values present; for p = ∞, the largest |x - centre|."""
+        return self.fitted_loss
+
+    @property
+    def n_iter(self) -> int:
+        return len(self.losses)
+
+    @property
+    def distances(self) -> Floats:
+        """From each input row to its centre; NaN for a row that was left out."""
+        objects = self.space.objects
+        every = np.full(len(objects.names), np.nan)
+        every[slice(None) if objects.kept is None else objects.kept] = self.own_distances
+        return every
+
+    @property
+    def center_distances(self) -> Floats:
+        """(k, k), between the centres."""
+        metric = self._coordinates("centres").embedding.metric
+        points = metric.embed(self.fitted_centers, False)
+        return to_targets(points, points, metric.formula(False))
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """Per iteration, the loss before the centres moved, and how far each did."""
+        shifts = {f"shift_{cluster + 1}": values for cluster, values in enumerate(self.shifts.T)}
+        index = pd.RangeIndex(1, self.n_iter + 1, name="iteration")
+        return pd.DataFrame({"loss": self.losses, **shifts}, index)
+
+    @property
+    def _squares(self) -> tuple[Floats, float]:
+        return self.moments.squares.sum(axis=1), float(self.moments.between.sum())
+
+    def summary(self) -> list[Phrase]:
+        where = (
+            Phrase("Sums of squares are those of the values that are present.")
+            if self._coordinates("centres").table.has_gaps
+            else self.space.statistics_note()
+        )
+        return [self.title(), *self.space.notes(), where, *self.findings()]
+
+    def findings(self) -> list[Phrase]:
+        if self.p == math.inf:
+            loss = Phrase("Loss, the largest |x - centre|: {loss:.6g}.", loss=self.loss)
+        else:
+            loss = Phrase("Loss, Σ|x - centre|^{p:g}: {loss:.6g}.", p=self.p, loss=self.loss)
+        return [*self.notes, loss, *super().findings()]
+
+    def highlights(self) -> dict[str, pd.DataFrame]:
+        return {**super().highlights(), **self._center_tables()}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = super().tables()
+        labels, clusters = tables.pop("labels"), tables["clusters"]
+        freedom = (self.moments.counts - 1).clip(0).sum(axis=1)
+        clusters["rmsstd"] = np.sqrt(statistics.ratio(self.within_ss, freedom))
+        clusters["largest_distance"] = [self.own_distances[rows].max() for rows in self.positions]
+        if 1 < self.k <= MOST_PAIRED:
+            between = self.center_distances
+            others = between + np.diag(np.full(self.k, np.inf))
+            clusters["nearest_cluster"] = others.argmin(axis=1) + 1
+            clusters["distance_to_nearest"] = others.min(axis=1)
+            tables["center_distances"] = headed_by_user(
+                self._by_cluster(between).set_axis(clusters.index.tolist(), axis=1)
+            )
+        tables["variables"] = self._variables_table()
+        if self.n_iter:
+            tables["initial_centers"] = self._by_variable(self.initial_centers)
+            tables["iterations"] = self.history
+        return {**tables, "labels": labels}
+
+    def labels_table(self) -> pd.DataFrame:
+        return super().labels_table().assign(distance=self.distances)
+
+    def _center_tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"centers": self._by_variable(self.centers)}
+        if self._coordinates("centres").embedding.scaling.name is not None:
+            tables["centers_in_original_units"] = self._by_variable(self.original_centers)
+        return tables
+
+    def _variables_table(self) -> pd.DataFrame:
+        """The clusters were chosen to make F large, so it describes and does not test."""
+        counts, within = self.moments.counts, self.moments.squares.sum(axis=0)
+        n, k, between = counts.sum(axis=0), (counts > 0).sum(axis=0), self.moments.between
+        names = for_people(self._coordinates("centres").table.variables.names)
+        columns = {
+            "total_std": np.sqrt(statistics.ratio(between + within, n - 1)),
+            "within_std": np.sqrt(statistics.ratio(within, n - k)),
+            "between_ss": between,
+            "within_ss": within,
+            "r2": statistics.ratio(between, between + within),
+            "descriptive_f": statistics.pseudo_f(between, within, n, k),
+        }
+        return pd.DataFrame(columns, names.rename("variable"))
+
+
+def partition_of(
+    problem: Problem, fit: Fit, method: Phrase, notes: list[Phrase], keeps_order: bool = False
+) -> CenteredPartition:
+    """Unless it keeps their order, the clusters are renumbered by first appearance."""
+    space, sample, coordinates = problem.space, problem.sample, problem.coordinates
+    k, labels = len(fit.centers), fit.labels
+    order: Any = slice(None)
+    if not keeps_order:
+        order = _first_appearances(labels, k)
+        labels = np.argsort(order)[labels]
+    centers = problem.located(fit.centers[order], labels)
+    distances = np.sqrt(fit.scores) if sample.p == 2 else fit.scores
+    if sample.has_gaps:  # As in every distance, the values present stand in for the others.
+        present = (~np.isnan(sample.rows)).sum(axis=1)
+        distances = distances * (sample.rows.shape[1] / present) ** (1 / sample.p)
+    scaling = coordinates.embedding.scaling
+    if scaling.name in ("log", "hellinger"):
+        original = problem.centers_in(coordinates.table.values, labels, k)
+    else:
+        original = centers * scaling.divisor + scaling.origin
+    points = sample.rows if sample.p == 2 else coordinates.located
+    _ = space.constant_variables  # Now, as the data may be borrowed.
+    return CenteredPartition(
+        space, labels, method, sample.p, centers, problem.located(fit.seeds[order], labels),
+        original, distances, moments(points, labels, sample.weights, k), fit.loss,
+        frozen(fit.losses), frozen(fit.shifts[:, order]), fit.converged, tuple(notes),
+    )  # fmt: skip
+
+
+def _first_appearances(labels: Ints, k: int) -> Ints:
+    order = pd.unique(labels[: 100 * k])
+    return order if len(order) == k else pd.unique(labels)

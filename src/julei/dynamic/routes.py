@@ -1,0 +1,165 @@
+"""From checked options to the best run, and the sentences that say how it was found."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from julei.compute.arrays import Floats
+from julei.dynamic import line, search
+from julei.dynamic.batch import lloyd
+from julei.dynamic.problem import Problem
+from julei.dynamic.result import CenteredPartition, partition_of
+from julei.dynamic.rowwise import hartigan, macqueen, sequential
+from julei.dynamic.run import Fit, Limits, Run
+from julei.dynamic.sample import Sample
+from julei.dynamic.starts.choice import Init, Start, generator, random_start, start_for
+from julei.text.errors import InputError, check_choice, check_count, check_number
+from julei.text.wording import Phrase
+
+Algorithm = Literal["auto", "lloyd", "sequential", "macqueen", "hartigan"]
+
+_UPDATES: dict[str, tuple[Callable[[Run], None], Phrase]] = {
+    "auto": (search.descend, Phrase("batch updates, then Hartigan's")),
+    "lloyd": (lloyd, Phrase("batch updates (Lloyd)")),
+    "sequential": (sequential, Phrase("sequential updates")),
+    "macqueen": (macqueen, Phrase("MacQueen's updates")),
+    "hartigan": (hartigan, Phrase("Hartigan's updates")),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    algorithm: Algorithm
+    init: Init
+    n_init: int | None
+    limits: Limits
+    seed: int
+
+    @property
+    def searches(self) -> bool:
+        """Whether the centres are left wholly to Julei. Any other start is followed as it is."""
+        is_default = isinstance(self.init, str) and self.init == "k-means++"
+        return self.algorithm == "auto" and is_default and self.limits.max_iter > 0
+
+
+def checked_options(
+    algorithm: Algorithm,
+    init: Init,
+    p: float,
+    n_init: int | None,
+    max_iter: int,
+    tol: float,
+    seed: int,
+) -> Options:
+    check_choice("algorithm", algorithm, get_args(Algorithm))
+    if check_number("p", p) != 2 and algorithm not in ("auto", "lloyd"):
+        raise InputError(
+            f"The {algorithm} update moves means, so it needs p = 2. For another p, use "
+            '`algorithm="lloyd"`.'
+        )
+    if not 0 <= check_number("tol", tol) < float("inf"):
+        raise InputError(f"tol must be finite and at least 0; got {tol:g}.")
+    if type(max_iter) is not int or max_iter:
+        check_count("max_iter", max_iter)
+    if n_init is not None:
+        check_count("n_init", n_init)
+    generator(seed)
+    return Options(algorithm, init, n_init, Limits(int(max_iter), float(tol)), seed)
+
+
+def solve(problem: Problem, k: int, options: Options) -> tuple[Fit, Phrase, bool]:
+    """The best run, how it started, and whether the user has numbered its clusters."""
+    sample = problem.sample
+    if options.searches and line.is_line(sample):
+        (centers,) = line.optimal_centers(sample, range(k, k + 1))
+        return follow(sample, centers, options), EXACT, False
+    if options.searches:
+        return *_searched(sample, k, options), False
+    start, random = start_for(problem, k, options.init), generator(options.seed)
+    count = start.count(options.n_init, search.starts_for(sample, k))
+    fit = _best(follow(sample, start.draw(random), options) for _ in range(count))
+    return fit, _how_started(start, count, options), start.keeps_order
+
+
+EXACT = Phrase("Start: the exact optimum, as there is one variable.")
+
+
+def follow(sample: Sample, centers: Floats, options: Options) -> Fit:
+    run = Run(sample, centers, options.limits)
+    _UPDATES[options.algorithm][0](run)
+    return run.finish()
+
+
+def _best(fits: Iterable[Fit]) -> Fit:
+    """The first of those that are equal but for rounding."""
+    best = None
+    for fit in fits:
+        if best is None or fit.loss < best.loss * (1 - 1e-12):
+            best = fit
+        del fit
+    assert best is not None
+    return best
+
+
+def _searched(sample: Sample, k: int, options: Options) -> tuple[Fit, Phrase]:
+    random, is_small = generator(options.seed), len(sample.rows) <= search.SMALL
+    fewer = search.stand_in(sample, k, random)
+    start = random_start(fewer, k, "k-means++")
+    count = start.count(options.n_init, search.starts_for(sample, k))
+    limits = options.limits if is_small else options.limits._replace(patience=1e-3)
+    fit = _best(search.explore(fewer, start.draw(random), limits) for _ in range(count))
+    fit = search.breathe(fewer, fit, limits, 3 if is_small else 1, random)
+    if not is_small:
+        fit = follow(sample, fit.centers, options)
+    how = Phrase(
+        "Start: found by a search that relocates centres, from {start} (starts: {count:,}, seed: "
+        "{seed}).",
+        start=start.description,
+        count=count,
+        seed=options.seed,
+    )
+    return fit, how
+
+
+def _how_started(start: Start, count: int, options: Options) -> Phrase:
+    if not start.is_random:
+        return Phrase("Start: {start}.", start=start.description)
+    return Phrase(
+        "Start: {start} (starts: {count:,}, seed: {seed}).",
+        start=start.description,
+        count=count,
+        seed=options.seed,
+    )
+
+
+def method_of(p: float, options: Options) -> Phrase:
+    if p == 2:
+        name = Phrase("k-means")
+    else:
+        name = Phrase("k-medians") if p == 1 else Phrase("L_p clustering with p = {p:g}", p=p)
+    if options.algorithm == "auto":
+        return name
+    return Phrase("{name} by {updates}", name=name, updates=_UPDATES[options.algorithm][1])
+
+
+def reported(
+    problem: Problem, fit: Fit, how: Phrase, keeps_order: bool, options: Options
+) -> CenteredPartition:
+    count = len(fit.losses)
+    if fit.converged:
+        notes = [how, Phrase("Converged at iteration {count:,}.", count=count)]
+    else:
+        stopped = Phrase(
+            "NOT CONVERGED: stopped at iteration {count:,}, and the rows were assigned to the last "
+            "centres. Raise max_iter.",
+            count=count,
+        )
+        notes = [how, stopped]
+    if fit.reseeded:
+        notes.append(
+            Phrase(
+                "Empty clusters reseeded with the row farthest from its centre: {count:,}.",
+                count=fit.reseeded,
+            )
+        )
+    return partition_of(problem, fit, method_of(problem.sample.p, options), notes, keeps_order)

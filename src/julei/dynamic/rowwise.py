@@ -1,0 +1,199 @@
+"""Updates that move two means whenever one row changes cluster (逐个修改).
+
+MacQueen's moves a row to its nearest centre. Hartigan's moves a row x of weight w from cluster a
+to the cluster b that lowers the loss most, if any does:
+
+    n_b/(n_b + w) ‖x - c_b‖²  <  n_a/(n_a - w) ‖x - c_a‖²
+
+A row that is alone stays. Passes in row order repeat until one moves nothing. The bounds refer to
+the centres as a pass began, and the drift since then is allowed for.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints, transposed
+from julei.compute.kernel import inner, kernel
+from julei.dynamic.bounds import Bounds, Drift, loosen, revise, rounded_up
+from julei.dynamic.groups import Groups
+from julei.dynamic.means import Means, Totals, add, put_mean
+from julei.dynamic.run import Run
+from julei.dynamic.sample import Sample, block_size, own_scores, score, scores
+
+
+class _Clusters(NamedTuple):
+    totals: Totals
+    centers: Floats  # (k, v)
+    anchors: Floats  # The same, as the pass began
+    sizes: Floats  # (k,): the sums of the weights
+    earlier: Drift  # Before the pass
+    drift: Drift  # During it
+
+
+def macqueen(run: Run) -> None:
+    _passes(run, is_hartigan=False)
+
+
+def hartigan(run: Run) -> None:
+    _passes(run, is_hartigan=True)
+
+
+def sequential(run: Run) -> None:
+    """Each seed is a cluster of one, and the rows join in turn. MacQueen's passes follow.
+
+    A seed that equals a row is that row. Any other counts as a member for the first pass only.
+    """
+    if not run.may_go_on:
+        return
+    sample, assignment, centers = run.sample, run.assignment, run.centers.copy()
+    loss, (n, v), k = run.measure(), sample.rows.shape, len(centers)
+    labels, rows = np.full(n, -1), np.flatnonzero(assignment.scores() == 0)
+    clusters, firsts = np.unique(assignment.labels[rows], return_index=True)
+    labels[rows[firsts]] = clusters
+    totals = Means(sample, labels, centers).totals
+    is_lacking = totals.counts == 0
+    totals.counts[is_lacking], totals.sums[is_lacking] = 1, centers[is_lacking]
+    join, columns, size = _join.sized(n * v * (k + 5)), transposed(centers), block_size(sample, k)
+    for first in range(0, n, size):
+        join(sample, labels, totals, columns, first, min(n, first + size))
+    assignment.restart(labels)
+    if not assignment.counts.all():
+        run.reseeded += len(assignment.reseed(own_scores(sample, transposed(columns), labels)).rows)
+    run.record(Means(sample, assignment.labels, centers).moved(centers)[0], loss, math.nan)
+    _passes(run, is_hartigan=False)
+
+
+@kernel
+def _join(
+    sample: Sample, labels: Ints, totals: Totals, columns: Floats, first: int, last: int
+) -> None:
+    values = np.empty(columns.shape[1])
+    for i in range(first, last):
+        if labels[i] < 0:
+            scores(sample, sample.rows[i], columns, values)
+            labels[i] = nearest = first_least(values)
+            add(totals, nearest, sample.rows[i], sample.weights[i])
+            put_mean(totals, nearest, columns[:, nearest])
+
+
+@inner
+def first_least(values: Floats) -> int:
+    place, least = 0, math.inf
+    for j in range(len(values)):
+        if values[j] < least:
+            place, least = j, values[j]
+    return place
+
+
+def _passes(run: Run, is_hartigan: bool) -> None:
+    sample, assignment, n = run.sample, run.assignment, len(run.sample.rows)
+    groups, k = assignment.groups, len(run.centers)
+    loss = math.nan if run.shifts or not run.may_go_on else run.measure()
+    if run.may_go_on and not assignment.counts.all():
+        run.reseed()
+    means = Means(sample, assignment.labels, run.centers)
+    centers, sizes = means.moved(run.centers)[0], np.bincount(assignment.labels, sample.weights, k)
+    size = block_size(sample, groups.members.size)
+    run.is_stable = False
+    while run.may_go_on and not run.is_stable:
+        earlier, drift = assignment.follow(centers), assignment.drift(np.zeros(k))
+        clusters = _Clusters(means.totals, centers, assignment.centers, sizes, earlier, drift)
+        visit = _visit.sized(n * (groups.columns.size + 30))
+        done = [
+            visit(sample, groups, assignment.bounds, clusters, is_hartigan, i, min(n, i + size))
+            for i in range(0, n, size)
+        ]
+        run.record(centers, loss, sum(fall for _, fall in done))
+        loss, run.is_stable = math.nan, not any(moves for moves, _ in done)
+    assignment.counts = np.bincount(assignment.labels, minlength=k)
+    if run.shifts and not run.is_stable:
+        run.is_stable = not len(run.assign().rows) and not is_hartigan
+
+
+@kernel
+def _visit(
+    sample: Sample,
+    groups: Groups,
+    bounds: Bounds,
+    clusters: _Clusters,
+    is_hartigan: bool,
+    first: int,
+    last: int,
+) -> tuple[int, float]:
+    """Returns how many rows moved, and the fall in the loss."""
+    values, sizes, drift = np.empty(groups.members.shape[1]), clusters.sizes, clusters.drift
+    smallest = sizes.min() if is_hartigan else math.inf
+    moves, fall = 0, 0.0
+    for row in range(first, last):
+        i = np.uint64(row)
+        loosen(bounds, clusters.earlier, i)
+        own, weight = bounds.labels[i], sample.weights[i]
+        if sizes[own] == weight:
+            continue
+        if is_hartigan and sample.has_gaps:
+            best = _cheapest(clusters, own, sample.rows[i], weight)
+            bounds.upper[i], bounds.lower[i] = np.inf, 0
+        elif _is_settled(bounds, drift, i, sizes[own], weight, smallest):
+            continue
+        else:
+            best, _ = revise(sample, groups, bounds, i, drift.groups, sizes, smallest, values)
+            bounds.upper[i] = rounded_up(bounds.upper[i] + drift.centers[best])
+        if best != own:
+            for cluster, change in ((own, -weight), (best, weight)):
+                fall -= change * _cost(clusters, cluster, sample.rows[i], change)
+                _change(groups, clusters, cluster, sample.rows[i], change, bounds.scale)
+            bounds.labels[i], moves = best, moves + 1
+            smallest = min(smallest, sizes[own]) if is_hartigan else smallest
+    return moves, fall
+
+
+@inner
+def _is_settled(
+    bounds: Bounds, drift: Drift, i: np.uint64, size: float, weight: float, smallest: float
+) -> bool:
+    near, far = bounds.upper[i] + drift.centers[np.uint64(bounds.labels[i])], math.inf
+    for group in range(len(drift.groups)):
+        bound = bounds.lower[i, group] - drift.groups[group]
+        far = bound if bound < far else far
+    if smallest == math.inf or far <= near:
+        return far > near
+    return far * far * (smallest * (size - weight)) > near * near * (size * (smallest + weight))
+
+
+@inner
+def _cost(clusters: _Clusters, cluster: int, point: Floats, change: float) -> float:
+    """The change in the loss per unit of weight, when a point joins a cluster or leaves it."""
+    counts, center, cost = clusters.totals.counts[cluster], clusters.centers[cluster], 0.0
+    for j in range(len(point)):
+        gap = point[j] - center[j]
+        if counts[j] + change > 0 and not math.isnan(gap):
+            cost += counts[j] / (counts[j] + change) * (gap * gap)
+    return cost
+
+
+@inner
+def _cheapest(clusters: _Clusters, own: int, point: Floats, weight: float) -> int:
+    """Hartigan's choice where gaps give each variable counts of its own."""
+    best, least = own, _cost(clusters, own, point, -weight) * (1 - 1e-12)
+    for other in range(len(clusters.sizes)):
+        cost = _cost(clusters, other, point, weight)
+        if other != own and cost < least:
+            best, least = other, cost
+    return best
+
+
+@inner
+def _change(
+    groups: Groups, clusters: _Clusters, cluster: int, point: Floats, change: float, scale: float
+) -> None:
+    center, group, drift = clusters.centers[cluster], groups.group[cluster], clusters.drift
+    clusters.sizes[cluster] += change
+    add(clusters.totals, cluster, point, change)
+    put_mean(clusters.totals, cluster, center)
+    for j in range(len(center)):
+        groups.columns[group, j, groups.place[cluster]] = center[j]
+    shift = math.sqrt(score(2.0, center, clusters.anchors[cluster]))
+    drift.centers[cluster] = rounded_up(shift * scale)
+    drift.groups[group] = max(drift.groups[group], drift.centers[cluster])

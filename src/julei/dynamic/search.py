@@ -1,0 +1,139 @@
+"""`algorithm="auto"`: the search for a low loss.
+
+Several starts each descend to a local minimum. The best then *breathes* (after Fritzke): it gains
+a few centres in the clusters of the highest loss, descends, loses those that it misses least, and
+descends again. A breath that does not help is undone, and the next is shallower. This moves
+centres across the space, which no update of labels can do.
+
+A large table is searched on a weighted draw of its rows, and only the last descent sees them all.
+"""
+
+import math
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints, transposed
+from julei.compute.kernel import kernel
+from julei.compute.threads import in_blocks
+from julei.dynamic.batch import lloyd
+from julei.dynamic.bounds import least_of
+from julei.dynamic.problem import distinct_rows
+from julei.dynamic.rowwise import hartigan
+from julei.dynamic.run import Fit, Limits, Run
+from julei.dynamic.sample import (
+    Sample,
+    block_size,
+    distances_between,
+    filled,
+    own_scores,
+    scores,
+)
+from julei.dynamic.starts.plusplus import drawn
+from julei.text.errors import InputError
+
+DEEPEST = 5  # The centres that the first breath adds
+SMALL = 10_000  # Up to so many rows, the search takes the time to be thorough.
+
+
+def descend(run: Run) -> None:
+    """Lloyd's update while it helps; then Hartigan's, whose minima are among Lloyd's."""
+    lloyd(run)
+    if run.sample.p == 2 and run.is_stable and run.may_go_on:
+        if not run.shifts[-1].any():
+            del run.losses[-1], run.falls[-1], run.shifts[-1]
+        hartigan(run)
+
+
+def stand_in(sample: Sample, k: int, random: np.random.Generator) -> Sample:
+    """Fewer rows with about the same loss for any centres: a lightweight coreset.
+
+    Half of a row's chance follows its score from the mean, so that far rows are not missed.
+    """
+    n, size = len(sample.rows), max(4000, 50 * k, min(len(sample.rows) // 40, 1000 * k))
+    if n <= max(SMALL, 3 * size) or sample.p == math.inf:
+        return sample
+    middle = filled(sample, np.arange(0, n, n // 1000)).mean(axis=0, keepdims=True)
+    chances = own_scores(sample, middle, np.zeros(n, np.int64))
+    chances += np.einsum("i,i", chances, sample.weights) / sample.weights.sum() or 1.0
+    chances *= sample.weights
+    rows, copies = np.unique(drawn(chances, size, random), return_counts=True)
+    weights = sample.weights[rows] * copies / chances[rows]
+    # Whole weights keep the counts exact as rows come and go.
+    weights = np.ceil(weights * (100 / np.median(weights)))
+    fewer = sample._replace(rows=sample.rows[rows], weights=weights)
+    return fewer if len(distinct_rows(fewer.rows, 3 * k)) == 3 * k else sample
+
+
+def starts_for(sample: Sample, k: int) -> int:
+    """How many starts to make on a table."""
+    n, v = sample.rows.shape
+    if k == 1 or n > SMALL:
+        return 1
+    return int(np.clip(2e8 / (n * k * (v + 10) * (1 if sample.p in (1, 2) else 30)), 3, 16))
+
+
+def explore(sample: Sample, centers: Floats, limits: Limits) -> Fit:
+    """One descent of the search. Hartigan's update takes the fewest passes."""
+    run = Run(sample, centers, limits)
+    (hartigan if sample.p == 2 else lloyd)(run)
+    return run.finish()
+
+
+def breathe(
+    sample: Sample, best: Fit, limits: Limits, patience: int, random: np.random.Generator
+) -> Fit:
+    """It ends after `patience` breaths of each depth have failed."""
+    k = len(best.centers)
+    depth = min(k, len(distinct_rows(sample.rows, k + DEEPEST)) - k) if k > 1 else 0
+    failures = 0
+    while failures < depth * patience and best.loss:
+        try:
+            more = widened(sample, best, depth - failures // patience, random)
+            wide = explore(sample, more, limits._replace(max_iter=min(limits.max_iter, 10)))
+            fit = explore(sample, _narrowed(sample, wide, k), limits)
+        except InputError:  # Rows that differ only by their gaps cannot fill more clusters.
+            break
+        failures += fit.loss > best.loss * (1 - max(limits.patience, 1e-5))
+        best = fit if fit.loss < best.loss * (1 - 1e-12) else best
+    return best
+
+
+def widened(sample: Sample, fit: Fit, count: int, random: np.random.Generator) -> Floats:
+    """The centres, and a row from each of `count` clusters, drawn mostly from high losses."""
+    chances = sample.weights * fit.scores
+    losses = np.bincount(fit.labels, chances, len(fit.centers))
+    rows = [
+        drawn(np.where(fit.labels == cluster, chances, 0.0), 1, random)[0]
+        for cluster in np.argsort(-losses * (1 + random.random(len(losses))))[:count]
+    ]
+    return np.vstack([fit.centers, filled(sample, np.array(rows))])
+
+
+def _narrowed(sample: Sample, fit: Fit, k: int) -> Floats:
+    """The k most useful centres. Two neighbours each look useless, so only one may go."""
+    columns, n = transposed(fit.centers), len(fit.labels)
+    measure = _second_scores.sized(n * columns.size)
+    size = min(block_size(sample, len(fit.centers)), max(n / 4, 1e6 / columns.size))
+    rises = np.concatenate(
+        in_blocks(lambda *b: measure(sample, columns, fit.labels, *b), n, size, "")
+    )
+    uses = np.bincount(fit.labels, sample.weights * (rises - fit.scores), len(fit.centers))
+    is_kept = np.ones(len(uses), bool)
+    while is_kept.sum() > k:
+        kept = np.flatnonzero(is_kept)
+        gone = kept[uses[kept].argmin()]
+        is_kept[gone] = False
+        distances = distances_between(sample.p, fit.centers, fit.centers[gone : gone + 1])
+        uses[np.where(is_kept, distances, np.inf).argmin()] = np.inf
+    return fit.centers[is_kept]
+
+
+@kernel
+def _second_scores(sample: Sample, columns: Floats, labels: Ints, first: int, last: int) -> Floats:
+    """From each row to the nearest centre but its own."""
+    values, out = np.empty(columns.shape[1]), np.empty(last - first)
+    for i in range(first, last):
+        scores(sample, sample.rows[i], columns, values)
+        values[labels[i]] = math.inf
+        out[i - first] = least_of(values)
+    return out

@@ -1,0 +1,196 @@
+"""What `init=` may be, and the first centres that each choice gives."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, Ints
+from julei.data.columns import is_foreign
+from julei.data.objects import one_per_row
+from julei.data.table import new_rows
+from julei.dynamic.batch import centers_of
+from julei.dynamic.problem import Problem, distinct_rows
+from julei.dynamic.sample import Sample, filled
+from julei.dynamic.starts.density import DensitySeeds, density_rows
+from julei.dynamic.starts.fastclus import fastclus_rows
+from julei.dynamic.starts.maximin import maximin_rows
+from julei.dynamic.starts.plusplus import plusplus_rows
+from julei.measure.space import check_magnitude
+from julei.partition.partition import Partition
+from julei.text.errors import InputError, check_choice, check_count, counted, shown, suggestion
+from julei.text.tables import texts
+from julei.text.wording import Phrase
+
+InitName = Literal[
+    "k-means++", "random", "random_partition", "first", "maximin", "density", "fastclus"
+]
+Init = InitName | DensitySeeds | Partition | Sequence[Any] | Floats | pd.DataFrame
+
+_DESCRIPTIONS = {
+    "k-means++": Phrase("greedy k-means++"),
+    "random": Phrase("random rows"),
+    "random_partition": Phrase("a random partition"),
+    "first": Phrase("the first distinct rows"),
+    "maximin": Phrase("the max-min rule"),
+    "fastclus": Phrase("the seeds of SAS's FASTCLUS"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    description: Phrase
+    draw: Callable[[np.random.Generator], Floats]  # (k, v), in the space of the sample
+    is_random: bool = False
+    keeps_order: bool = False  # The user has numbered the clusters.
+
+    def count(self, n_init: int | None, default: int) -> int:
+        """How many starts to make."""
+        if n_init is None:
+            return default if self.is_random else 1
+        if check_count("n_init", n_init) > 1 and not self.is_random:
+            raise InputError(
+                "This start is the same every time, so `n_init=` cannot help. Leave it out, or "
+                'use `init="k-means++"`.'
+            )
+        return int(n_init)
+
+
+def generator(seed: object) -> np.random.Generator:
+    if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"seed must be a whole number from 0 up; got {shown(seed)}.")
+    return np.random.default_rng(seed)
+
+
+def start_for(problem: Problem, k: int, init: Init) -> Start:
+    """k is at most the number of distinct rows."""
+    sample = problem.sample
+    if isinstance(init, str):
+        check_choice("init", init, get_args(InitName))
+        if init in _RANDOM:
+            return random_start(sample, k, init)
+    whole = _without_gaps(sample)
+    if isinstance(init, DensitySeeds) or (isinstance(init, str) and init == "density"):
+        rows, rule = density_rows(whole, k, None if isinstance(init, str) else init)
+        description = Phrase("the densest rows, within radius {radius:.4g}", radius=rule.radius)
+        return Start(description, lambda _: whole.rows[rows])
+    if isinstance(init, str):
+        rows = _chosen_rows(sample, whole, k, init)
+        return Start(_DESCRIPTIONS[init], lambda _: whole.rows[rows])
+    description, centers = _given(problem, whole, k, init)
+    if len(centers) != k:
+        raise InputError(f"`init=` gives {counted(len(centers), 'centre')}, but k is {k:,}.")
+    return Start(description, lambda _: centers, keeps_order=True)
+
+
+def random_start(sample: Sample, k: int, name: str) -> Start:
+    whole = _without_gaps(sample)
+    return Start(_DESCRIPTIONS[name], lambda random: _RANDOM[name](whole, k, random), True)
+
+
+def _without_gaps(sample: Sample) -> Sample:
+    return sample._replace(rows=filled(sample), has_gaps=False)
+
+
+def _random_rows(sample: Sample, k: int, random: np.random.Generator) -> Floats:
+    """Without replacement, and with chances in proportion to the frequencies."""
+    order = np.argsort(random.exponential(size=len(sample.rows)) / sample.weights)
+    return sample.rows[np.resize(distinct_rows(sample.rows, k, order), k)]
+
+
+def _random_partition(sample: Sample, k: int, random: np.random.Generator) -> Floats:
+    """The rows are shuffled and dealt out, so that no cluster is empty."""
+    return centers_of(sample, random.permutation(len(sample.rows)) % k, sample.rows[:k])
+
+
+_RANDOM: dict[str, Callable[[Sample, int, np.random.Generator], Floats]] = {
+    "k-means++": lambda sample, k, random: sample.rows[plusplus_rows(sample, k, random)],
+    "random": _random_rows,
+    "random_partition": _random_partition,
+}
+
+
+def _chosen_rows(sample: Sample, whole: Sample, k: int, name: str) -> Ints:
+    if name == "maximin":
+        return maximin_rows(whole, k)
+    if name == "first":
+        return np.resize(distinct_rows(whole.rows, k), k)
+    rows = fastclus_rows(sample, k)
+    if len(rows) < k:
+        raise InputError(
+            f"FASTCLUS takes only complete rows as seeds, and found {len(rows):,} for {k:,} "
+            "clusters. Lower `k=`, or use another `init=`."
+        )
+    return rows
+
+
+def _given(problem: Problem, whole: Sample, k: int, init: Any) -> tuple[Phrase, Floats]:
+    if isinstance(init, Partition):
+        return Phrase("the centres of given clusters"), _centers_of_partition(problem, whole, init)
+    if hasattr(init, "cut") and not isinstance(init, pd.DataFrame | pd.Series):
+        raise InputError(f"`init=` takes the clusters of this result: pass its .cut({k}).")
+    is_table = is_foreign(init) or isinstance(init, pd.DataFrame)
+    if not is_table and not isinstance(init, list | tuple | np.ndarray | pd.Index | pd.Series):
+        raise InputError(
+            "`init=` takes the name of a start, a table of centres, a list of row names or a "
+            f"Partition; got {shown(init)[:40]}."
+        )
+    has_tuples = isinstance(problem.space.objects.names, pd.MultiIndex)
+    names = () if is_table else init
+    if len(names) and all(np.ndim(x) == 0 or (has_tuples and type(x) is tuple) for x in names):
+        # With one variable, a flat list of floats can only be meant as centres.
+        if whole.rows.shape[1] > 1 or np.asarray(names).dtype.kind != "f":
+            return Phrase("given rows"), whole.rows[_named_rows(problem, list(names))]
+    embedding = problem.coordinates.embedding
+    try:
+        table = new_rows(init, embedding.variables, "pairwise")
+        if table.has_gaps or table.rows.kept is not None:
+            raise InputError("A value is missing.")
+        centers = embedding.located(table) * problem.stretch
+        check_magnitude(np.append(centers, 1.0))
+    except InputError as error:
+        reason = str(error).replace("new rows", "centres")
+        raise InputError(f"The centres in `init=` cannot be used. {reason}") from None
+    return Phrase("given centres"), np.ascontiguousarray(centers)
+
+
+def _named_rows(problem: Problem, wanted: list[Hashable]) -> Ints:
+    """Names may be spelt as text, as they are on the command line."""
+    objects, rows = problem.space.objects, []
+    names = objects.kept_names.to_flat_index()
+    for name in wanted:
+        is_spelt = isinstance(name, str) and names.dtype.kind in "iufM"
+        known = pd.Index(texts(names)) if is_spelt else names
+        found = np.flatnonzero(known.isin([name]))
+        if len(found) != 1:
+            why = "several rows have that name" if len(found) else "no row in use has that name"
+            advice = "" if len(found) else suggestion(name, names[:10_000])
+            raise InputError(
+                f"`init=` lists the row {shown(name)}, but {why}.{advice} To give centres, pass a "
+                "table with a row for each."
+            )
+        if found[0] in rows:
+            raise InputError(f"`init=` lists the row {shown(name)} twice.")
+        rows.append(found[0])
+    return np.array(rows)
+
+
+def _centers_of_partition(problem: Problem, whole: Sample, partition: Partition) -> Floats:
+    objects, theirs = problem.space.objects, partition.space.objects
+    if theirs.of != "rows" or len(theirs.names) != len(objects.names):
+        raise InputError(
+            f"The partition in `init=` is of {counted(len(theirs.names), theirs.noun)}, but the "
+            f"table has {counted(len(objects.names), 'row')}."
+        )
+    labels = one_per_row("init", pd.Series(partition.labels, theirs.names), objects.names)
+    labels = labels.to_numpy()[slice(None) if objects.kept is None else objects.kept]
+    rows = np.flatnonzero(labels >= 0)
+    clusters, firsts = np.unique(labels[rows], return_index=True)
+    if len(clusters) < partition.k:
+        raise InputError("A cluster of the partition in `init=` has only rows that are left out.")
+    sample = problem.sample
+    if len(rows) < len(labels):
+        sample = sample._replace(rows=sample.rows[rows], weights=sample.weights[rows])
+    return centers_of(sample, labels[rows], whole.rows[rows[firsts]])
