@@ -18,6 +18,7 @@ from julei.data.files.read import read, read_matrix
 from julei.data.objects import for_people
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
+from julei.ordered.segment import USUAL_MAX_K, segment
 from julei.present.analysis import Analysis, analysis_of
 from julei.present.atomic import Writer, write_all
 from julei.present.rows import labelled_rows, write_csv
@@ -71,6 +72,10 @@ def _run(
     check_outputs(paths, file)
     frame = load(file, reading, read if input == "data" else read_matrix)
     keywords = options.for_python(keywords, frame.columns)
+    if function is segment and reading.get("id") is None and "columns" not in keywords:
+        _refuse_a_position(frame.drop(columns=options.items(copy, frame.columns), errors="ignore"))
+    if "max_k" in inspect.signature(function).parameters and (cut.get("k") or 0) > USUAL_MAX_K:
+        keywords.setdefault("max_k", cut["k"])
     if input != "data":
         if by or copy:
             raise InputError("--by and --copy apply to a table of data, not to a matrix.")
@@ -102,6 +107,19 @@ def _run(
         print(as_page(analysis.summary(), analysis.tables(), whole=True) if tables else analysis)
     if writers:
         note(f"Wrote {', '.join(map(str, writers))}.")
+
+
+def _refuse_a_position(frame: pd.DataFrame) -> None:
+    """A depth or a time among the variables would pull every cut towards even spacing."""
+    numbers = frame.select_dtypes("number")
+    if numbers.shape[1] > 1 and numbers.iloc[:, 0].nunique() > 2:
+        first = numbers.iloc[:, 0].dropna()
+        if first.is_monotonic_increasing or first.is_monotonic_decreasing:
+            raise InputError(
+                f"Column {shown(first.name)} only rises or only falls. If it gives the "
+                "rows' positions, "
+                f"use --id {first.name}; if it is a variable, name the variables with --columns."
+            )
 
 
 def check_outputs(paths: list[Path], *inputs: str) -> None:

@@ -10,16 +10,19 @@ from cyclopts import App, CycloptsError, Parameter
 import julei as jl
 from julei.cli.analyses import subcommand
 from julei.cli.messages import note, with_flags
-from julei.cli.options import CUT_TREE, MATRIX_INPUT
+from julei.cli.options import CUT, CUT_TREE, MATRIX_INPUT
 
 app = App(
     name="julei",
     help="Cluster analysis (聚类分析) of a table in a file.",
     version=jl.__version__,
     default_parameter=Parameter(negative_iterable=(), negative_none=()),
+    suppress_keyboard_interrupt=False,
     help_format="markdown",
 )
 app.command(subcommand(jl.hierarchical, CUT_TREE, MATRIX_INPUT))
+app.command(subcommand(jl.segment, CUT))
+app.command(subcommand(jl.breaks, CUT))
 app.command(subcommand(jl.distances))
 app.command(subcommand(jl.similarities))
 app.command(subcommand(jl.varclus, MATRIX_INPUT))

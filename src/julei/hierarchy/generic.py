@@ -18,9 +18,14 @@ from julei.compute.arrays import Bools, Floats, Ints, Position
 from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
 from julei.hierarchy.linkage import Recurrence, for_sizes, updated
-from julei.hierarchy.merges import TIE_TOLERANCE, Merges, Outcome, record, room_for
+from julei.hierarchy.merges import EQUAL_TOLERANCE, TIE_TOLERANCE, Merges, Outcome, record, room_for
 from julei.hierarchy.tournament import first_at_most, key_of, least_key, set_key, tournament
 from julei.text.errors import InputError
+
+OVERFLOW = (
+    "The dissimilarities overflow as the clusters merge. "
+    "Choose a beta, or Lance-Williams constants, nearer to the usual ones."
+)
 
 
 class _Matrix(NamedTuple):
@@ -54,10 +59,7 @@ def merges(triangle: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
         progress.report("Merging", step / n)
         step = merge(matrix, recurrence, result, ties, step)
         if step < 0:
-            raise InputError(
-                "The dissimilarities overflow as the clusters merge. "
-                "Choose a beta, or Lance-Williams constants, nearer to the usual ones."
-            )
+            raise InputError(OVERFLOW)
     return Outcome(result, ties)
 
 
@@ -68,7 +70,7 @@ def row_start(row: Position) -> np.int64:
 
 
 @inner
-def _entry(row: Position, column: Position) -> np.uint64:
+def entry(row: Position, column: Position) -> np.uint64:
     return np.uint64(row_start(row) + column)
 
 
@@ -117,12 +119,12 @@ def _merge_some(
             return -1
         if _repaired(matrix, first_at_most(matrix.queue, least), count):
             continue
-        limit = least + abs(least) * TIE_TOLERANCE
-        later = _first_row(matrix, limit, count)
-        earlier, tied = _first_column(matrix, later, limit, count)
+        equal, close = least + abs(least) * EQUAL_TOLERANCE, least + abs(least) * TIE_TOLERANCE
+        later = _first_row(matrix, equal, count)
+        earlier, close_entries = _first_column(matrix, later, equal, close, count)
         set_key(matrix.queue, later, np.inf)
-        ties[step] = tied or _first_row(matrix, limit, count) >= 0
-        record(out, step, earlier, later, matrix.triangle[_entry(later, earlier)])
+        ties[step] = close_entries > 1 or _first_row(matrix, close, count) >= 0
+        record(out, step, earlier, later, matrix.triangle[entry(later, earlier)])
         _merge(matrix, recurrence, earlier, later, count)
         step += 1
     return step
@@ -132,7 +134,7 @@ def _merge_some(
 def _repaired(matrix: _Matrix, row: int, count: int) -> bool:
     """If a row's key is only a bound, make it true."""
     column = matrix.nearest[row]
-    if matrix.size[column] and matrix.triangle[_entry(row, column)] == key_of(matrix.queue, row):
+    if matrix.size[column] and matrix.triangle[entry(row, column)] == key_of(matrix.queue, row):
         return False
     set_key(matrix.queue, row, _least_entry(matrix, row, count))
     return True
@@ -148,19 +150,18 @@ def _first_row(matrix: _Matrix, limit: float, count: int) -> int:
 
 
 @inner
-def _first_column(matrix: _Matrix, row: int, limit: float, count: int) -> tuple[int, bool]:
-    """A row's first entry at most `limit`, and whether it has another."""
-    entries, columns = (
-        matrix.triangle[row_start(row) :],
-        matrix.live[: _place_of(matrix, row, count)],
-    )
-    first = -1
+def _first_column(
+    matrix: _Matrix, row: int, equal: float, close: float, count: int
+) -> tuple[int, int]:
+    """A row's first entry at most `equal`, and how many are at most `close`."""
+    entries = matrix.triangle[row_start(row) :]
+    columns = matrix.live[: _place_of(matrix, row, count)]
+    first, close_entries = len(columns), 0
     for place in range(len(columns)):
-        if entries[columns[place]] <= limit:
-            if first >= 0:
-                return columns[first], True
-            first = place
-    return columns[first], False
+        if entries[columns[place]] <= close:
+            close_entries += 1
+            first = min(first, place) if entries[columns[place]] <= equal else first
+    return columns[first], close_entries
 
 
 @inner
@@ -168,7 +169,7 @@ def _merge(matrix: _Matrix, recurrence: Recurrence, earlier: int, later: int, co
     """Fold the later cluster into the earlier one."""
     triangle, size, live, nearest, queue, (from_k, from_l) = matrix
     merge = for_sizes(recurrence, size[earlier], size[later])
-    between = triangle[_entry(later, earlier)]
+    between = triangle[entry(later, earlier)]
     size[earlier], size[later] = size[earlier] + size[later], 0.0
     first, second = _place_of(matrix, earlier, count), _place_of(matrix, later, count)
     for place in range(second, count - 1):
@@ -189,11 +190,11 @@ def _merge(matrix: _Matrix, recurrence: Recurrence, earlier: int, later: int, co
         rows = live[start : min(start + len(from_k), count - 1)]
         for i in range(len(rows)):
             other = rows[i]
-            from_k[i] = triangle[_entry(other, earlier)]
-            from_l[i] = triangle[_entry(other, later) if other > later else _entry(later, other)]
+            from_k[i] = triangle[entry(other, earlier)]
+            from_l[i] = triangle[entry(other, later) if other > later else entry(later, other)]
         for i in range(len(rows)):
             value = updated(merge, from_k[i], from_l[i], between, size[rows[i]])
-            triangle[_entry(rows[i], earlier)] = value
+            triangle[entry(rows[i], earlier)] = value
             if value < key_of(queue, rows[i]):
                 nearest[rows[i]] = earlier
                 set_key(queue, rows[i], value)

@@ -18,6 +18,7 @@ from julei.measure.scaling import Scale
 from julei.measure.space import Space
 from julei.text.errors import InputError
 from julei.text.keywords import documented
+from julei.text.wording import Phrase
 
 
 @documented
@@ -31,6 +32,7 @@ def hierarchical(
     of: Of = "rows",
     squared: bool | None = None,
     beta: float | None = None,
+    ordered: bool = False,
     columns: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
@@ -56,6 +58,8 @@ def hierarchical(
     beta
         The β of flexible and flexible_average (below 1) and of median (-0.25 to 0).
         By default -0.25.
+    ordered
+        Let only neighbouring runs of rows merge. With ward, this is CONISS.
 
     Returns
     -------
@@ -93,8 +97,11 @@ def hierarchical(
                 f'{" with missing values" * has_gaps} are not. Use `method="average"`, or '
                 + ('`missing="drop"`.' if has_gaps else "a Euclidean metric.")
             )
-        merges, ties = routes.merges(space, linkage)
-        return Tree(space, children_of(merges), merges.values, ties, linkage.description(), job)
+        merges, ties = (routes.merges_of_neighbors if ordered else routes.merges)(space, linkage)
+        description = linkage.description()
+        if ordered:
+            description = Phrase("{linkage}, of neighbours only", linkage=description)
+        return Tree(space, children_of(merges), merges.values, ties, description, job, ordered)
 
 
 def check_enough(space: Space) -> None:

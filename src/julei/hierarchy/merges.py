@@ -7,7 +7,12 @@ import numpy as np
 from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
 
-TIE_TOLERANCE = 1e-12  # Dissimilarities this close, relatively, count as equal.
+# Dissimilarities this close, relatively, are reported as tied: decimal data could make them equal.
+TIE_TOLERANCE = 1e-12
+# Only those this close, which is the rounding of the recurrence itself, are ordered by the tie
+# rule.
+# Any wider, and the stored values would no longer decide as they do in SPSS, R and SciPy.
+EQUAL_TOLERANCE = 3e-15
 
 
 class Merges(NamedTuple):

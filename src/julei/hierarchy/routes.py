@@ -9,7 +9,7 @@ from julei.compute import memory
 from julei.compute.arrays import Floats
 from julei.compute.duplicates import first_copies
 from julei.compute.kernel import kernel
-from julei.hierarchy import boruvka, centers, generic, prim
+from julei.hierarchy import adjacent, boruvka, centers, generic, prim
 from julei.hierarchy.linkage import WARD, Linkage
 from julei.hierarchy.merges import TIE_TOLERANCE, Merges, Outcome, joined, renamed
 from julei.measure import pairs
@@ -21,8 +21,7 @@ TIE_RULE_UP_TO = 2000  # Objects. SAS's rule needs true order, and so the matrix
 
 def merges(space: Space, linkage: Linkage) -> Outcome:
     """All merges in true order, with their heights as values."""
-    # Ward, centroid and median do not square what is squared already.
-    squares = linkage.squared and not (linkage.is_geometric and space.euclidean == 2)
+    squares = _needs_squaring(space, linkage)
     points = space.euclidean_points
     if linkage.name == "single" and len(space) > 500:
         edges = spanning_edges(space)
@@ -40,9 +39,20 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
             )
             in_squares = space.euclidean == 2 and not (linkage.is_geometric and linkage.squared)
             return Outcome(found if in_squares else _rooted(found))
-    found, ties = _on_matrix(space, linkage, squares)
+    found, ties = generic.merges(
+        _triangle(space, linkage), space.objects.weights, linkage.recurrence
+    )
     if linkage.is_monotone:  # Among ties, a later merge may be lower by rounding.
         np.maximum.accumulate(found.values, out=found.values)
+    return Outcome(_rooted(found) if linkage.squared else found, ties)
+
+
+def merges_of_neighbors(space: Space, linkage: Linkage) -> Outcome:
+    """As `merges`, where only neighbouring runs of rows may merge."""
+    points, triangle = space.euclidean_points, np.empty(0)
+    if points is None or linkage.name != "ward" or not linkage.squared:
+        points, triangle = np.empty((len(space), 0)), _triangle(space, linkage)
+    found, ties = adjacent.merges(points, triangle, space.objects.weights, linkage.recurrence)
     return Outcome(_rooted(found) if linkage.squared else found, ties)
 
 
@@ -75,12 +85,20 @@ def _without_copies(
     )
 
 
-def _on_matrix(space: Space, linkage: Linkage, squares: bool) -> Outcome:
+def _needs_squaring(space: Space, linkage: Linkage) -> bool:
+    """Ward, centroid and median do not square what is squared already."""
+    return linkage.squared and not (linkage.is_geometric and space.euclidean == 2)
+
+
+def _triangle(space: Space, linkage: Linkage) -> Floats:
     memory.require_matrix(len(space), 4, f"The matrix for {linkage.name} linkage", WITHOUT_MATRIX)
-    triangle, weights = pairs.triangle(space.pairs(squares), lower=True), space.objects.weights
+    triangle, weights = (
+        pairs.triangle(space.pairs(_needs_squaring(space, linkage)), lower=True),
+        space.objects.weights,
+    )
     if linkage.recurrence.rule == WARD and space.objects.freq is not None:
         _weigh_for_ward.sized(len(triangle))(triangle, weights)
-    return generic.merges(triangle, weights, linkage.recurrence)
+    return triangle
 
 
 @kernel
@@ -94,9 +112,9 @@ def _weigh_for_ward(triangle: Floats, weights: Floats) -> None:
 
 
 def _rooted(found: Merges) -> Merges:
-    if (found.values < 0).any():
+    if found.values.min() < -1e-12 * found.values.max():
         raise InputError(
-            "These constants make a squared dissimilarity negative, so it has no root. Leave "
-            "`squared=` out."
+            "A squared dissimilarity turns negative as the clusters merge, so it has no root: the "
+            "linkage does not suit these distances. Use another, or `squared=False`."
         )
-    return Merges(found.pairs, np.sqrt(found.values))
+    return Merges(found.pairs, np.sqrt(found.values.clip(0)))

@@ -34,6 +34,7 @@ class Tree(Result):
     ties: Bools | None
     method: Phrase
     job: Job
+    ordered: bool = False  # Only neighbouring runs of rows were merged.
 
     def __post_init__(self) -> None:
         self.heights.flags.writeable = False

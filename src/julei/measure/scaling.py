@@ -81,6 +81,10 @@ def scaling_for(table: Table, scale: Scale | None) -> Scaling:
                 'so it has no robust scale. Use `scale="zscore"` or `scale="range"`.'
             )
         divisor[variable] = spread or 1.0
+    # Centring before dividing rounds least, unless far rows have dragged the centre away.
+    low, middle, high = _quartiles(values)
+    is_typical = (origin == 0) & (np.abs(center - middle) <= 100 * (high - low))
+    origin, center = np.where(is_typical, center, origin), np.where(is_typical, 0.0, center)
     return Scaling(scale, origin, divisor, -center / divisor)
 
 
@@ -130,10 +134,15 @@ def _curved(table: Table, scale: Scale | None) -> Floats:
     return values
 
 
+def _quartiles(values: Floats) -> Floats:
+    """Those of a sample of the rows; each is one of the column's own values."""
+    sample = np.sort(np.nan_to_num(values[:: len(values) // 64 + 1]), axis=0)
+    return sample[len(sample) * np.arange(1, 4) // 4]
+
+
 def _exact_origin(values: Floats) -> Floats:
     """Per column, a middle value if that is far from 0 and can be added back exactly; else 0."""
-    sample = np.sort(np.nan_to_num(values[:: len(values) // 64 + 1]), axis=0)
-    low, middle, high = (sample[len(sample) * quarter // 4] for quarter in (1, 2, 3))
+    low, middle, high = _quartiles(values)
     origin = np.where(np.abs(middle) > 100 * (high - low), middle, 0.0)
     for variable in np.flatnonzero(origin):
         column = values[:, variable]

@@ -1,6 +1,7 @@
 """The statistics that judge a number of clusters, as SAS defines them."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from julei.compute.arrays import Floats, Ints
@@ -58,3 +59,28 @@ def cubic_clustering(variances: Floats, n: float, k: Ints, r2: Floats) -> tuple[
         gain = np.log(unexplained / (1 - r2[usable]))
         ccc[usable] = gain * np.sqrt(n * p / 2) / (0.001 + expected[usable]) ** 1.2
     return expected, ccc
+
+
+def sequence_criteria(
+    losses: Floats, squares: Floats, rows: int, n: float, v: int, circular: bool = False
+) -> pd.DataFrame:
+    """The criteria for k = 1, 2, ... runs, from their losses and their sums of squares within.
+
+    BIC counts v means per run and one parameter per cut. The broken stick (Bennett, 1996) is what
+    the k-th run would gain if the total loss were broken at random into rows - 1 pieces.
+    """
+    k = np.arange(1, len(losses) + 1)
+    cuts = np.where(k > 1, k - 1 + circular, 0)
+    pieces = np.cumsum(1 / np.arange(rows - 1, 0, -1))[::-1][: len(k) - 1] / max(rows - 1, 1)
+    with np.errstate(divide="ignore"):
+        bic = n * v * np.log(squares / (n * v)) + (k * v + cuts) * np.log(n)
+    columns = {
+        "loss": losses,
+        "loss_ratio": np.append(ratio(losses[:-1], losses[1:]), np.nan),
+        "r2": 1 - ratio(squares, squares[0]),
+        "pseudo_f": pseudo_f(squares[0] - squares, squares, n, k),
+        "bic": bic,
+        "gain": np.append(np.nan, losses[:-1] - losses[1:]),
+        "broken_stick": np.append(np.nan, losses[0] * pieces),
+    }
+    return pd.DataFrame(columns, pd.Index(k, name="k"))

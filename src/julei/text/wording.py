@@ -16,6 +16,9 @@ class Phrase:
 
 _HEADINGS = {
     "between_ss": "Between SS",
+    "bic": "BIC",
+    "k": "k",
+    "loss_ratio": "L(k)/L(k+1)",
     "ccc": "CCC",
     "expected_r2": "Expected R²",
     "first": "Joined",

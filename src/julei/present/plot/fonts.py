@@ -17,7 +17,7 @@ def families_for(text: str) -> list[str]:
     families = list(mpl.rcParams["font.family"])
     lacking = {ord(each) for each in set(text) if each.isprintable()}
     for family in families:
-        lacking -= _characters(font_manager.findfont(font_manager.FontProperties([family])))
+        lacking -= _characters(font_manager.findfont(font_manager.FontProperties(family=[family])))
     for font in _installed() if lacking else ():
         if lacking & _characters(font.fname):
             families.append(font.name)

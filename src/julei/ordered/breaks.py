@@ -1,0 +1,129 @@
+"""`breaks`: the optimal classes of one variable, which are runs of its sorted values."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.threads import Job
+from julei.data.columns import Columns
+from julei.measure.space import place
+from julei.ordered.problem import Problem
+from julei.ordered.runs import Classes
+from julei.ordered.segment import USUAL_MAX_K, complete_table
+from julei.ordered.segmentation import Segmentation
+from julei.ordered.sorted_runs import optimal_starts
+from julei.text.errors import InputError, check_choice, check_count, listed
+from julei.text.keywords import documented
+from julei.text.wording import Phrase
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Breaks(Segmentation):
+    """A `Segmentation` of the distinct values in ascending order."""
+
+    distinct: Floats
+
+    def starts(self, k: int) -> Ints:
+        """Where each of the k classes starts among the sorted values, equal ones included."""
+        return np.append(0, np.cumsum(self.problem.weights))[self._optimum(k)].astype(np.int64)
+
+    def bounds(self, k: int) -> Floats:
+        """(k, 2): the least and the greatest value in each class."""
+        starts = self._optimum(k)
+        return self.distinct[np.column_stack([starts, np.roll(starts, -1) - 1])]
+
+    def cut(self, k: int) -> Classes:
+        """The optimal k classes, numbered in ascending order."""
+        assert self.space.coordinates is not None
+        bounds = self.bounds(k)
+        labels = np.searchsorted(bounds[:, 1], self.space.coordinates.table.values[:, 0])
+        return Classes(
+            self.space,
+            labels,
+            self.method,
+            self.cost,
+            self._diameters(self._optimum(k), self.cost),
+            bounds,
+        )
+
+    @property
+    def method(self) -> Phrase:
+        return Phrase("Fisher-Jenks breaks")
+
+    @property
+    def _names(self) -> pd.Index:
+        return pd.Index(self.distinct, name="value")
+
+
+@documented
+def breaks(
+    values: Any,
+    max_k: int | None = None,
+    *,
+    cost: Literal["squared", "median"] = "squared",
+    columns: Columns = None,
+    freq: Any = None,
+    missing: Literal["error", "drop"] = "error",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Breaks:
+    """Sort one variable into the classes with the least total diameter (Fisher-Jenks, 自然断点).
+
+    Equal values stay together, and every partition is the true optimum.
+
+    Parameters
+    ----------
+    values
+        One variable, in any order.
+    max_k
+        Classes are found for every k up to this. By default 10, or as many as are possible.
+    cost
+        A class's diameter: squared deviations from its mean, or absolute ones from its median.
+    columns
+        The variable to use, if the table has several.
+    missing
+        With missing values: stop with an error, or drop those rows.
+
+    Returns
+    -------
+    Breaks
+        A `Segmentation`, with `bounds(k)`.
+
+    Examples
+    --------
+    >>> breaks([12, 1, 25, 2, 11, 27, 4], 3).bounds(3).tolist()
+    [[1.0, 4.0], [11.0, 12.0], [25.0, 27.0]]
+    """
+    check_choice("cost", cost, ("squared", "median"))
+    job = Job(threads, progress)
+    with job.running():
+        table = complete_table(values, columns, freq, missing)
+        if len(table.variables) > 1:
+            raise InputError(
+                f"Breaks are for one variable. Choose one of {listed(table.variables.names)} "
+                "with `columns=`."
+            )
+        space = place(table, "euclidean" if cost == "squared" else "cityblock", missing=missing)
+        distinct, weights = distinct_values(table.values[:, 0], table.rows.freq)
+        n = len(distinct)
+        max_k = (
+            min(USUAL_MAX_K, n)
+            if max_k is None
+            else check_count("max_k", max_k, n, "distinct values")
+        )
+        optima = tuple(optimal_starts(distinct, weights, max_k, cost))
+        return Breaks(
+            space, Problem(distinct[:, None], weights, 1, n - 1), cost, False, optima, job, distinct
+        )
+
+
+def distinct_values(values: Floats, freq: Floats | None) -> tuple[Floats, Floats]:
+    """In ascending order, and how often each occurs."""
+    if freq is None:
+        distinct, counts = np.unique(values, return_counts=True)
+        return distinct, counts.astype(float)
+    distinct, places = np.unique(values, return_inverse=True)
+    return distinct, np.bincount(places, freq).astype(float)

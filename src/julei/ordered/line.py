@@ -1,0 +1,37 @@
+"""Choosing the solver for a sequence. Each is exact."""
+
+import numpy as np
+
+from julei.compute import memory
+from julei.compute.arrays import Floats
+from julei.ordered import block_bound, every_start, functional
+from julei.ordered.problem import Cost, Optima, Problem, unsolved
+from julei.text.errors import InputError
+
+FUNCTIONAL_FROM = 2000  # Rows. Below that, a second kernel is not worth compiling.
+
+
+def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = None) -> Optima:
+    n, v = problem.values.shape
+    check_room(12 * n * max_k)
+    optima = unsolved(n, max_k, np.zeros(1) if opening is None else opening)
+    if cost != "squared":
+        every_start.solve(problem, cost, optima)
+    elif not (
+        v == 1
+        and n >= FUNCTIONAL_FROM
+        and functional.suits(problem.values[:, 0])
+        and functional.solve(problem, optima)
+    ):
+        block_bound.solve(problem, optima)
+    return optima
+
+
+def check_room(size: float) -> None:
+    if not memory.fits(size):
+        room = memory.available()
+        raise InputError(
+            f"The table of optimal partitions would take {size / 1e9:,.1f} GB, and "
+            f"{room / 1e9:,.1f} GB "
+            f"is free. Lower `max_k=` to {room / size:.0%} of what it is."
+        )

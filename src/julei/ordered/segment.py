@@ -1,0 +1,126 @@
+"""`segment`: check the arguments, solve, and build the `Segmentation`."""
+
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from julei.compute.threads import Job
+from julei.data.columns import Columns
+from julei.data.table import Table, as_table
+from julei.measure.given import is_matrix
+from julei.measure.metrics import Weights
+from julei.measure.scaling import Scale
+from julei.measure.space import place
+from julei.ordered import circle, line
+from julei.ordered.problem import Cost, Problem, traced
+from julei.ordered.segmentation import Segmentation
+from julei.ordered.weights import derived_weights
+from julei.text.errors import InputError, check_choice, check_count
+from julei.text.keywords import documented
+
+USUAL_MAX_K = 10
+
+
+@documented
+def segment(
+    data: Any,
+    max_k: int | None = None,
+    *,
+    cost: Cost = "squared",
+    min_size: int = 1,
+    circular: bool = False,
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights | Literal["entropy", "cv"] = None,
+    freq: Any = None,
+    missing: Literal["error", "drop"] = "error",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Segmentation:
+    """Cut a sequence into runs with the least total diameter: Fisher's method (最优分割法).
+
+    The rows keep their order, and every partition is the true optimum.
+
+    Parameters
+    ----------
+    data
+        Rows by variables, or one variable.
+    max_k
+        Partitions are found for every k up to this. By default 10, or as many as are possible.
+    cost
+        A run's diameter: squared deviations from its mean, absolute deviations from its median,
+        or absolute deviations from its mean.
+    min_size
+        The fewest rows in a run.
+    circular
+        Let a run wrap round from the last row to the first, as a season does.
+    variable_weights
+        A weight per variable, in order or by name, which multiplies its term in the diameter; or
+        entropy or cv, for weights from the data.
+    missing
+        With missing values: stop with an error, or drop those rows.
+
+    Returns
+    -------
+    Segmentation
+
+    Examples
+    --------
+    >>> result = segment([9.3, 1.8, 1.9, 1.7, 1.5, 1.3, 1.4, 2.0, 1.9, 2.3, 2.1], 4)
+    >>> result.starts(3).tolist(), result.losses[2].round(4).item()
+    ([0, 1, 7], 0.3675)
+    """
+    check_choice("cost", cost, get_args(Cost))
+    job = Job(threads, progress)
+    with job.running():
+        table = complete_table(data, columns, freq, missing)
+        n = len(table.rows)
+        min_size = check_count("min_size", min_size, n, "rows")
+        max_k = (
+            min(USUAL_MAX_K, n // min_size)
+            if max_k is None
+            else check_count("max_k", max_k, n, "rows")
+        )
+        if max_k * min_size > n:
+            raise InputError(
+                f"{max_k:,} runs of at least {min_size:,} rows need {max_k * min_size:,} "
+                "rows, and there "
+                f"are {n:,}. Lower `max_k=` to {n // min_size:,}, or lower `min_size=`."
+            )
+        weights = (
+            derived_weights(variable_weights, table)
+            if isinstance(variable_weights, str)
+            else variable_weights
+        )
+        metric = "euclidean" if cost == "squared" else "cityblock"
+        space = place(table, metric, scale=scale, variable_weights=weights, missing=missing)
+        assert space.coordinates is not None
+        values = space.coordinates.points
+        if cost != "squared":
+            values = values * space.coordinates.embedding.metric.weights
+        problem = Problem(np.ascontiguousarray(values), table.rows.weights, min_size, n - 1)
+        return Segmentation(
+            space, problem, cost, bool(circular), optima_of(problem, cost, max_k, circular), job
+        )
+
+
+def optima_of(problem: Problem, cost: Cost, max_k: int, circular: bool) -> tuple[Any, ...]:
+    """The starts for each k."""
+    if circular:
+        return tuple(
+            circle.optimal_starts(problem.values, problem.weights, cost, problem.min_size, max_k)
+        )
+    last_start = line.solve(problem, cost, max_k).last_start
+    return tuple(traced(last_start, k, len(problem.values)) for k in range(1, max_k + 1))
+
+
+def complete_table(
+    data: Any, columns: Columns, freq: Any, missing: Literal["error", "drop"]
+) -> Table:
+    if is_matrix(data):
+        raise InputError(
+            "Optimal partitions need the data, not a matrix. For distances, use hierarchical with "
+            "`ordered=True`."
+        )
+    check_choice("missing", missing, ("error", "drop"))
+    return as_table(data, columns, freq, missing)

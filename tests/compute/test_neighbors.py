@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from julei.compute import boxtree, neighbors, screen
+from julei.compute.duplicates import first_copies
+
+
+@pytest.mark.parametrize("screened", [False, True])
+@pytest.mark.parametrize(("n", "v"), [(5, 1), (70, 2), (150, 9)])
+def test_equals_brute_force(n, v, screened, kernels, monkeypatch):
+    monkeypatch.setattr(screen, "is_faster", lambda *_: screened)
+    random = np.random.default_rng(n)
+    # Two groups so far apart that single precision cannot tell their members apart.
+    points = random.normal(size=(n, v)) + 1e8 * random.integers(2, size=(n, 1))
+    tree, order = boxtree.build(points, random.random(n) + 0.1, random.random(n))
+    tree.group[:] = np.arange(n) // (1 + n // 5)
+    boxtree.regroup(tree)
+    costs = cdist(points[order], points[order], "sqeuclidean") + np.add.outer(
+        tree.spread, tree.spread
+    )
+    costs /= np.add.outer(tree.ease, tree.ease)
+    costs[np.equal.outer(tree.group, tree.group)] = np.inf
+    found = neighbors.nearest(tree, np.arange(n), 3, "")
+    np.testing.assert_allclose(found.cost, np.sort(costs)[:, :3], rtol=1e-13)
+    np.testing.assert_allclose(np.take_along_axis(costs, found.slot, 1), found.cost, rtol=1e-13)
+
+
+def test_first_copies(kernels):
+    points = np.random.default_rng(0).choice([0.0, -0.0, 1.0, 2.5], size=(200, 3))
+    expected = (points[:, None] == points).all(axis=2).argmax(axis=1)
+    assert first_copies(points).tolist() == expected.tolist()

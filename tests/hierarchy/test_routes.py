@@ -1,0 +1,165 @@
+"""Every route, interpreted and compiled, against the oracle and SciPy."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist, squareform
+
+import julei as jl
+from julei.compute import boxtree, memory, screen
+from julei.hierarchy import centers, members, routes
+from tests.hierarchy.oracle import Oracle, pairs_of
+
+IN_SCIPY = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]
+LINKAGES = [
+    *((method, {}) for method in [*IN_SCIPY, "flexible", "flexible_average"]),
+    *(
+        (method, {"squared": True})
+        for method in ["single", "complete", "average", "mcquitty", "flexible"]
+    ),
+    ("flexible_average", {"beta": 0.3}),
+    ("median", {"beta": -0.1}),
+    ("ward", {"squared": False}),
+    (jl.LanceWilliams(0.6, 0.3, 0.05, 0.1), {}),
+]
+
+
+@pytest.fixture(params=["matrix", "tree", "screen", "tree, then matrix"])
+def route(request, monkeypatch):
+    """Sends small inputs down the routes that large ones take."""
+    if request.param != "matrix":
+        monkeypatch.setattr(routes, "TIE_RULE_UP_TO", 1)
+        monkeypatch.setattr(boxtree, "WIDEST_LEAF", 16)
+        monkeypatch.setattr(screen, "is_faster", lambda *_: request.param == "screen")
+        monkeypatch.setattr(centers, "SMALL_MATRIX", 20 if "matrix" in request.param else 1)
+        monkeypatch.setattr(members, "matrix_effort", lambda *_: np.inf)
+    return request.param
+
+
+def awkward(kind):
+    random = np.random.default_rng(1)
+    return {
+        "grid": np.indices((7, 6)).reshape(2, -1).T,
+        "duplicates": random.integers(3, size=(50, 3)),
+        "chain": np.cumsum(np.arange(1.0, 61))[:, None],
+        "simplex": 3 * np.eye(25)[:, ::-1][1:],
+        "constant": np.ones((20, 2)),
+        "far row": np.vstack([random.normal(size=(40, 5)), np.full(5, 1e11)]),
+    }[kind]
+
+
+@pytest.mark.parametrize(("method", "options"), LINKAGES, ids=str)
+def test_tie_free_data_gives_the_oracles_tree(method, options, route, kernels):
+    x = np.random.default_rng(0).normal(size=(45, 3))
+    tree = jl.hierarchical(x, method, **options)
+    pairs, heights, _ = Oracle(squareform(pdist(x)), method, **options).run()
+    assert pairs_of(tree) == pairs
+    assert tree.linkage[:, 2] == approx(heights, rel=1e-11)
+    if method in IN_SCIPY and not options:
+        assert tree.linkage == approx(linkage(x, method.replace("mcquitty", "weighted")))
+
+
+@pytest.mark.parametrize("kind", ["grid", "duplicates", "chain", "simplex", "constant"])
+@pytest.mark.parametrize("method", IN_SCIPY)
+def test_awkward_data_replays_as_valid(kind, method, route, kernels):
+    x = awkward(kind)
+    Oracle(squareform(pdist(x)), method).replay(jl.hierarchical(x, method))
+
+
+@pytest.mark.parametrize("method", IN_SCIPY)
+def test_a_far_row_and_an_offset_cost_no_digits(method, route):
+    x = np.round(awkward("far row") * 2**20) / 2**20
+    near = jl.hierarchical(x[:-1], method).history[["height", "between_ss"]]
+    for moved in (x, x + 1e9):
+        history = jl.hierarchical(moved, method).history[["height", "between_ss"]]
+        assert history[:-1].to_numpy() == approx(near.to_numpy(), rel=1e-11)
+
+
+@pytest.mark.parametrize("kind", ["grid", "duplicates", "simplex"])
+@pytest.mark.parametrize("method", [*IN_SCIPY, "flexible"])
+def test_ties_follow_the_rule_of_sas(kind, method, kernels):
+    x = awkward(kind)
+    tree = jl.hierarchical(x, method)
+    pairs, _, ties = Oracle(squareform(pdist(x)), method).run()
+    assert pairs_of(tree) == pairs
+    assert tree.history["tie"].tolist() == ties
+
+
+def test_decimals_that_differ_only_as_stored_merge_as_stored_and_are_marked_tied():
+    history = jl.hierarchical([96.6, 96.7, 0.1, 0.2], "single").history
+    assert 96.7 - 96.6 > 0.2 - 0.1
+    assert (history["first"][0], history["tie"].tolist()) == ("OB3", [True, False, False])
+
+
+def test_single_linkage_keeps_the_tie_rule_when_it_tries_a_spanning_tree_first():
+    x = np.random.default_rng(2).integers(40, size=(510, 2))
+    pairs, _, ties = Oracle(squareform(pdist(x)), "single").run()
+    tree = jl.hierarchical(x, "single")
+    assert (pairs_of(tree), tree.history["tie"].tolist()) == (pairs, ties)
+
+
+@pytest.mark.parametrize("method", IN_SCIPY)
+def test_frequencies_act_as_copies(method, route):
+    random = np.random.default_rng(3)
+    x, freq = random.normal(size=(40, 2)), random.integers(4, size=40)
+    tree = jl.hierarchical(x, method, freq=freq, scale="zscore")
+    copies = jl.hierarchical(x.repeat(freq, axis=0), method, scale="zscore")
+    numbers = tree.history.select_dtypes("number")
+    expected = copies.history.tail(len(numbers))[numbers.columns]
+    assert numbers.to_numpy() == approx(expected.to_numpy(), nan_ok=True, abs=1e-9)
+    assert tree.cophenetic_correlation == approx(copies.cophenetic_correlation)
+    assert (tree.cut(3).labels == -1).tolist() == (freq == 0).tolist()
+
+
+@pytest.mark.parametrize(
+    "metric", ["sqeuclidean", "cosine", "correlation", "mahalanobis", "cityblock", "sine"]
+)
+@pytest.mark.parametrize("method", IN_SCIPY)
+def test_every_metric_gives_the_tree_of_its_matrix(metric, method, route):
+    x = np.random.default_rng(4).normal(size=(40, 5))
+    distances = jl.distances(x, metric)
+    is_geometric = method in ("ward", "centroid", "median")
+    if is_geometric and metric == "cityblock":
+        with pytest.raises(jl.InputError, match="needs Euclidean"):
+            jl.hierarchical(distances, method)
+        return
+    is_squared = metric in ("sqeuclidean", "cosine", "correlation")
+    matrix = np.sqrt(distances.square) if is_geometric and is_squared else distances.square
+    for tree in (jl.hierarchical(x, method, metric=metric), jl.hierarchical(distances, method)):
+        Oracle(matrix, method).replay(tree)
+
+
+@pytest.mark.parametrize("method", IN_SCIPY)
+def test_given_distances_give_the_same_tree(method, route, kernels):
+    x = np.random.default_rng(5).normal(size=(30, 2))
+    tree = jl.hierarchical(jl.Distances.from_matrix(pdist(x)), method)
+    assert tree.linkage == approx(jl.hierarchical(x, method).linkage)
+
+
+@pytest.mark.parametrize("v", [1, 2, 7, 60])
+@pytest.mark.parametrize("method", IN_SCIPY)
+def test_large_inputs_equal_scipy_on_any_number_of_threads(method, v):
+    random = np.random.default_rng(v)
+    n = 4300 if method in ("average", "complete") else 2200
+    x = random.normal(size=(n, v)) + 4 * random.normal(size=(9, v))[random.integers(9, size=n)]
+    found = jl.hierarchical(x, method).linkage
+    np.testing.assert_allclose(found, linkage(x, method.replace("mcquitty", "weighted")), rtol=1e-7)
+    assert np.array_equal(found, jl.hierarchical(x, method, threads=1).linkage)
+
+
+def test_a_long_chain_is_finished_one_merge_at_a_time():
+    x = np.cumsum(1.01 ** np.arange(2500))[:, None]
+    found = jl.hierarchical(x, "ward").linkage
+    np.testing.assert_allclose(found[:, 2], linkage(x, "ward")[:, 2], rtol=1e-9)
+
+
+def test_without_memory_only_the_routes_that_need_a_matrix_are_refused(monkeypatch):
+    monkeypatch.setattr(memory, "available", lambda: 70e6)
+    x = np.random.default_rng(6).normal(size=(6000, 3))
+    for method, metric in [("ward", "cosine"), ("average", "oblique"), ("single", "cityblock")]:
+        assert jl.hierarchical(x, method, metric=metric).cut(2).k == 2
+    with pytest.raises(jl.InputError, match=r"0\.1 GB for 6,000 .* about 4,200.* single"):
+        jl.hierarchical(x, "flexible")
+    with pytest.raises(jl.InputError, match="would take"):
+        jl.distances(x)

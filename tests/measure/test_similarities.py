@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import julei as jl
+
+X = np.random.default_rng(0).random((9, 4))
+A, B = X[:, None], X[None]
+APART = ~np.eye(9, dtype=bool)
+CITYBLOCK, EUCLIDEAN = abs(A - B).sum(2), np.sqrt(((A - B) ** 2).sum(2))
+UNIT = X / np.linalg.norm(X, axis=1, keepdims=True)
+DEFINITIONS = {
+    "correlation": np.corrcoef(X),
+    "abs_correlation": abs(np.corrcoef(X)),
+    "cosine": UNIT @ UNIT.T,
+    "dot": X @ X.T / (X @ X.T)[APART].max(),
+    "max_min": np.minimum(A, B).sum(2) / np.maximum(A, B).sum(2),
+    "mean_min": 2 * np.minimum(A, B).sum(2) / (A + B).sum(2),
+    "geometric_min": np.minimum(A, B).sum(2) / np.sqrt(A * B).sum(2),
+    "exponential": np.exp(-0.75 * (A - B) ** 2 / X.var(0, ddof=1)).mean(2),
+    "exp_abs": np.exp(-CITYBLOCK),
+    "reciprocal": CITYBLOCK[APART].min() / (CITYBLOCK + np.eye(9)),
+    "cityblock": 1 - CITYBLOCK / CITYBLOCK.max(),
+    "euclidean": 1 - EUCLIDEAN / EUCLIDEAN.max(),
+    "chebyshev": 1 - abs(A - B).max(2) / abs(A - B).max(),
+}
+
+
+@pytest.mark.parametrize("measure", DEFINITIONS)
+def test_definitions(measure, kernels):
+    assert jl.similarities(X, measure).square == approx(np.where(APART, DEFINITIONS[measure], 1))
+
+
+def test_a_constant_of_ones_own():
+    assert jl.similarities(X, "cityblock", c=0.1).square == approx(1 - 0.1 * CITYBLOCK)
+
+
+def test_data_correlations_and_covariances_cluster_the_variables_alike():
+    frame = pd.DataFrame(
+        X.T @ X @ np.random.default_rng(1).normal(size=(4, 7)), columns=list("abcdefg")
+    )
+    from_data = jl.hierarchical(frame, of="variables")
+    squares = frame.corr() ** 2
+    for matrix in (frame.corr(), frame.cov()):
+        tree = jl.hierarchical(jl.Similarities.from_matrix(matrix))
+        assert tree.linkage == approx(from_data.linkage)
+        assert tree.cut(2).representatives == from_data.cut(2).representatives
+        with pytest.raises(jl.InputError, match=r"Similarities\.from_matrix"):
+            jl.hierarchical(matrix, of="variables")
+    assert from_data.cut(1).representatives == [squares.sum().idxmax()]
+
+
+def test_conversions():
+    similarities = jl.Similarities.from_matrix([[1], [-0.6, 1]])
+    found = [similarities.to_distances(way).condensed[0] for way in ("1-r", "1-|r|", "sqrt(1-r^2)")]
+    assert found == approx([1.6, 0.4, 0.8])
+
+
+def test_bad_input():
+    with pytest.raises(jl.InputError, match=r"\(0, 1\) is 1.2"):
+        jl.Similarities.from_matrix([[1, 1.2], [1.2, 1]])
+    with pytest.raises(jl.InputError, match=r"Distances\.from_matrix"):
+        jl.Similarities.from_matrix([[0, 3], [3, 0]])
+    with pytest.raises(jl.InputError, match="negative once scaled"):
+        jl.similarities(X, "max_min", scale="zscore")

@@ -1,0 +1,72 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy.spatial.distance import cdist
+
+import julei as jl
+
+RANDOM = np.random.default_rng(0)
+FRAME = pd.DataFrame(RANDOM.normal(size=(20, 3)) * [1, 10, 100] + 1e4, columns=list("abc"))
+NEW = pd.DataFrame(RANDOM.normal(size=(50, 3)) * [1, 10, 100] + 1e4, columns=list("abc"))
+LABELS = np.tile(list("zyxz"), 5)
+
+
+def test_members_centres_and_sums_of_squares(kernels):
+    partition = jl.Partition.from_labels(FRAME.assign(kind=LABELS), "kind", scale="zscore")
+    groups = ((FRAME - FRAME.mean()) / FRAME.std()).groupby(LABELS, sort=False)
+    assert partition.labels[:4].tolist() == [0, 1, 2, 0]
+    assert partition.members[1] == [1, 5, 9, 13, 17]
+    assert partition.sizes.tolist() == [10, 5, 5]
+    assert partition.centers == approx(groups.mean().to_numpy())
+    assert partition.within_ss == approx(
+        (groups.var().sum(axis=1) * (groups.size() - 1)).to_numpy()
+    )
+    assert partition.total_ss == approx(19 * 3)
+    original = partition.tables()["centers_in_original_units"]
+    assert original.to_numpy() == approx(FRAME.groupby(LABELS, sort=False).mean().to_numpy())
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "mahalanobis", "cosine", "canberra"])
+def test_predict_uses_the_fits_scaling_and_metric_and_matches_columns_by_name(metric):
+    partition = jl.Partition.from_labels(FRAME, LABELS, scale="zscore", metric=metric)
+    options = {"VI": np.linalg.inv(FRAME.corr())} if metric == "mahalanobis" else {}
+    expected = cdist(
+        (NEW - FRAME.mean()) / FRAME.std(), partition.centers, metric, **options
+    ).argmin(1)
+    assert partition.predict(NEW[["c", "a", "b"]].assign(extra=1)).tolist() == expected.tolist()
+    assert partition.predict(NEW.to_numpy()[7]).tolist() == [expected[7]]
+
+
+def test_mixed_data_has_modes_for_centres():
+    frame = pd.DataFrame(
+        {"size": [1, 2, 3, 10, 11], "color": ["red", "red", "blue", "green", "green"]}
+    )
+    partition = jl.hierarchical(frame, metric="gower").cut(2)
+    assert partition.tables()["centers"].to_dict("list") == {
+        "size": [2, 10.5],
+        "color": ["red", "green"],
+    }
+    assert partition.predict({"size": [7, 7, 9], "color": ["red", "green", "pink"]}).tolist() == [
+        0,
+        1,
+        1,
+    ]
+
+
+def test_rows_without_a_label_are_left_out():
+    partition = jl.Partition.from_labels([1, 3, 50, 7], [5, 5, -1, None])
+    assert (partition.labels.tolist(), partition.loss) == ([0, 0, -1, -1], 2)
+
+
+def test_what_cannot_be_predicted():
+    partition = jl.Partition.from_labels(FRAME, LABELS)
+    for new, message in [
+        (NEW[["a"]], "lack these columns: 'b', 'c'"),
+        ([[1, 2]], "2 columns"),
+        (NEW * np.nan, "missing"),
+    ]:
+        with pytest.raises(jl.InputError, match=message):
+            partition.predict(new)
+    with pytest.raises(jl.InputError, match="Only distances"):
+        jl.hierarchical(jl.Distances.from_matrix([1, 2, 3])).cut(2).predict([[1]])

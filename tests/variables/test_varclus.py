@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+import julei as jl
+from julei.variables.components import Component
+from julei.variables.varclus import level_tables
+from tests.support import as_printed, as_sets, case
+
+HISTORY = {
+    "TotalExplained": "explained",
+    "Proportion": "proportion",
+    "MinProportion": "least_proportion",
+    "MaxSecondEigenvalue": "largest_second_eigenvalue",
+    "MinRSquared": "least_r2",
+    "MaxRatio": "largest_ratio",
+}
+
+
+def check(frame, rows, skip):
+    for values, printed in zip(frame.to_numpy(float), rows, strict=True):
+        assert all(map(as_printed, values, printed[skip:])), (values, printed)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("iris", {"proportion": 0.95}),
+        ("protein_centroid", {"centroid": True, "hierarchy": True, "max_k": 4}),
+    ],
+)
+def test_sas_listings(shared, name, options):
+    table, expected = case(shared, f"sas_varclus_{name}")
+    result = jl.varclus(table, **options)
+    columns = [HISTORY[column] for column in expected["history"]["columns"][1:]]
+    check(result.tables()["history"][columns], expected["history"]["rows"], 1)
+    for k, listing in expected["levels"].items():
+        tables = level_tables(result.levels[int(k) - 1], result.space.objects.names)
+        check(tables["clusters"].drop(columns="variation"), listing["summary"]["rows"], 1)
+        assert tables["r2_with_components"].index.tolist() == [
+            row[1] for row in listing["rsquared"]["rows"]
+        ]
+        check(tables["r2_with_components"].drop(columns="cluster"), listing["rsquared"]["rows"], 2)
+        if "scoring" in listing:
+            check(tables["scoring_coefficients"], listing["scoring"]["rows"], 1)
+            check(tables["structure"], listing["structure"]["rows"], 1)
+            check(tables["correlations_of_components"], listing["intercluster"]["rows"], 0)
+
+
+def test_harman_from_correlations(shared):
+    table, expected = case(shared, "sas_varclus_harman8", index_col=0)
+    result = jl.varclus(jl.Similarities.from_matrix(table))
+    assert as_sets(result.members) == as_sets(expected["members"].values())
+    check(100 * result.tables()["history"][["proportion"]], expected["history"]["rows"], 1)
+
+
+def explained(matrix, members, centroid):
+    block = matrix[np.ix_(members, members)]
+    return block.sum() / len(members) if centroid else np.linalg.eigvalsh(block)[-1]
+
+
+@pytest.mark.parametrize("centroid", [False, True])
+def test_the_worth_of_a_variable_is_what_it_adds(centroid):
+    matrix, members = np.cov(np.random.default_rng(0).normal(size=(8, 12))), [0, 2, 3, 7]
+    expected = [
+        explained(matrix, sorted({*members, j}), centroid)
+        - explained(matrix, sorted({*members} - {j}), centroid)
+        for j in range(8)
+    ]
+    assert Component(matrix, np.array(members), centroid).worth == approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_single_move_explains_more(seed):
+    x = np.random.default_rng(seed).normal(size=(25, 12))
+    result, r = jl.varclus(x, max_k=4), np.corrcoef(x.T)
+
+    def total(labels):
+        return sum(explained(r, np.flatnonzero(labels == c), False) for c in set(labels))
+
+    assert (result.k, result.loss) == approx((4, 12 - total(result.labels)))
+    for variable, cluster in np.ndindex(12, 4):
+        assert (
+            total(np.where(np.arange(12) == variable, cluster, result.labels))
+            <= 12 - result.loss + 1e-8
+        )
+
+
+def test_covariances_from_data_equal_those_given():
+    x = np.random.default_rng(0).normal(size=(30, 5)) * [1, 2, 3, 4, 5]
+    given = jl.varclus(jl.Similarities.from_matrix(np.cov(x.T)), covariance=True, max_k=2)
+    assert jl.varclus(x, covariance=True, max_k=2).loss == approx(given.loss)
+
+
+def test_opposite_variables_that_cancel_out_are_split():
+    assert jl.varclus({"a": [1, 2, 4], "b": [-1, -2, -4]}, centroid=True).members == [["a"], ["b"]]
