@@ -5,7 +5,10 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from julei.data.files.read import read
+from julei.dynamic.adaptive import adaptive_kmeans
 from julei.dynamic.kmeans import kmeans
+from julei.dynamic.leader import leader
+from julei.dynamic.path import KMeansPath, kmeans_path
 from julei.dynamic.starts.density import DensitySeeds
 from julei.hierarchy.hierarchical import hierarchical
 from julei.hierarchy.linkage import LanceWilliams
@@ -27,15 +30,19 @@ __all__ = [
     "DensitySeeds",
     "Distances",
     "InputError",
+    "KMeansPath",
     "LanceWilliams",
     "Partition",
     "Segmentation",
     "Similarities",
     "Tree",
+    "adaptive_kmeans",
     "breaks",
     "distances",
     "hierarchical",
     "kmeans",
+    "kmeans_path",
+    "leader",
     "plot",
     "read",
     "save",

@@ -21,6 +21,10 @@ app = App(
     help_format="markdown",
 )
 app.command(subcommand(jl.hierarchical, CUT_TREE, MATRIX_INPUT))
+app.command(subcommand(jl.kmeans))
+app.command(subcommand(jl.kmeans_path, CUT))
+app.command(subcommand(jl.adaptive_kmeans))
+app.command(subcommand(jl.leader, MATRIX_INPUT))
 app.command(subcommand(jl.segment, CUT))
 app.command(subcommand(jl.breaks, CUT))
 app.command(subcommand(jl.distances))

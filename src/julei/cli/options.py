@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
+from julei.dynamic.starts.density import DensitySeeds
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import MetricName
 from julei.present.save import FORMATS
@@ -25,8 +26,10 @@ _SPELT_AS: dict[str, Any] = {
     "types": list[str] | None,
     "variable_weights": list[str] | None,
     "freq": str | None,
+    "init": str,
 }
 _HINTS = {
+    "init": " Rows as NAME,NAME; density seeds as radius=1,separation=2,min_density=3.",
     "columns": " Separate the names with commas.",
     "types": " As NAME=TYPE,NAME=TYPE.",
     "variable_weights": " As 1,2,1 or NAME=2.",
@@ -121,6 +124,8 @@ def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:
     keywords = dict(keywords)
     if keywords.get("columns") is not None:
         keywords["columns"] = items(keywords["columns"], columns)
+    if re.search("[,，=]", keywords.get("init", "")):
+        keywords["init"] = _start(items([keywords["init"]]))
     if keywords.get("types") is not None:
         keywords["types"] = _assignments("--types", items(keywords["types"]))
     if keywords.get("variable_weights") is not None:
@@ -132,6 +137,15 @@ def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:
             numbers = list(map(_number, weights))
             keywords["variable_weights"] = numbers[0] if numbers == weights[:1] else numbers
     return keywords
+
+
+def _start(parts: list[str]) -> list[str] | DensitySeeds:
+    if not any("=" in part for part in parts):
+        return parts
+    settings: Any = {name: _number(text) for name, text in _assignments("--init", parts).items()}
+    if not {"radius"} <= settings.keys() <= {"radius", "separation", "min_density"}:
+        raise InputError("Density seeds need radius=, and may have separation= and min_density=.")
+    return DensitySeeds(**settings)
 
 
 def _assignments(flag: str, parts: list[str]) -> dict[str, str]:

@@ -71,7 +71,7 @@ class Assignment:
             row = int(np.where(self.counts[self.labels] > 1, values, 0.0).argmax())
             if self.counts[self.labels[row]] < 2 or not values[row]:
                 raise InputError(
-                    f"The rows are too much alike to fill {len(self.counts):,} clusters. Lower `k=`."
+                    f"The rows are too alike to fill {len(self.counts):,} clusters. Lower `k=`."
                 )
             rows.append(row)
             sources.append(self.labels[row])
@@ -90,7 +90,7 @@ class Assignment:
 
     def _sweep(self, drift: Drift, is_first: bool) -> list[Moves]:
         sample, groups, bounds = self.sample, self.groups, self.bounds
-        (n, v), most = sample.rows.shape, self._most_direct
+        n, most = len(sample.rows), self._most_direct
         sift, settle = _sift.sized(4 * n), _settle.sized(n * (groups.columns.size + 20))
         is_screened = most < len(groups.members)
         if is_screened:

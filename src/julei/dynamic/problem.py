@@ -74,8 +74,9 @@ def problem_for(
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    borrow: bool = True,
 ) -> Problem:
-    """Check the table and the shared keywords. An array of floats is not copied."""
+    """Check the table and the shared keywords. With `borrow`, an array of floats is not copied."""
     if isinstance(data, Distances | Similarities):
         raise InputError(
             "Centres need coordinates, and a matrix has none. Pass the table itself, or use "
@@ -83,7 +84,7 @@ def problem_for(
         )
     p = check_number("p", p)
     name = metric_name("minkowski", p)
-    table = as_table(data, columns, freq, missing, borrow=True)
+    table = as_table(data, columns, freq, missing, borrow=borrow)
     # Rows are compared only with centres, so two of them need share no variable.
     whole = replace(table, has_gaps=False)
     space = place(whole, name, p, None, "rows", scale, variable_weights, missing)

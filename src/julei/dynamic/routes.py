@@ -1,8 +1,9 @@
 """From checked options to the best run, and the sentences that say how it was found."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal, get_args
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, get_args
 
 from julei.compute.arrays import Floats
 from julei.dynamic import line, search
@@ -14,6 +15,7 @@ from julei.dynamic.run import Fit, Limits, Run
 from julei.dynamic.sample import Sample
 from julei.dynamic.starts.choice import Init, Start, generator, random_start, start_for
 from julei.text.errors import InputError, check_choice, check_count, check_number
+from julei.text.keywords import F
 from julei.text.wording import Phrase
 
 Algorithm = Literal["auto", "lloyd", "sequential", "macqueen", "hartigan"]
@@ -25,6 +27,38 @@ _UPDATES: dict[str, tuple[Callable[[Run], None], Phrase]] = {
     "macqueen": (macqueen, Phrase("MacQueen's updates")),
     "hartigan": (hartigan, Phrase("Hartigan's updates")),
 }
+
+
+_RUN_OPTIONS = """
+algorithm
+    How rows change cluster: all at once (lloyd), or one by one (sequential, macqueen,
+    hartigan). By default, a search for the lowest loss, which is exact for one variable.
+p
+    The loss is the sum of |x - centre|^p. Centres are medians for 1, means for 2, and
+    midranges for inf.
+n_init
+    How many random starts to make. By default from 16 on a small table to 1 on a large one.
+max_iter
+    The most iterations of a run. After them the rows are assigned to the last centres.
+tol
+    Stop once no centre moves farther than this share of the smallest distance between the
+    first centres. With 0, stop when no row changes cluster.
+missing
+    With missing values: stop with an error, drop those rows, or use the values present.
+"""
+
+
+def with_run_options(function: F) -> F:
+    """Describe the options that `kmeans` and `kmeans_path` share, at the end of the Parameters."""
+    text = inspect.cleandoc(function.__doc__ or "")
+    function.__doc__ = text.replace("\n\nReturns\n", f"{_RUN_OPTIONS}\nReturns\n")
+    return function
+
+
+class Solution(NamedTuple):
+    fit: Fit
+    how: Phrase  # How it started
+    keeps_order: bool = False  # The user has numbered the clusters.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,21 +101,22 @@ def checked_options(
     return Options(algorithm, init, n_init, Limits(int(max_iter), float(tol)), seed)
 
 
-def solve(problem: Problem, k: int, options: Options) -> tuple[Fit, Phrase, bool]:
-    """The best run, how it started, and whether the user has numbered its clusters."""
+def solve(problem: Problem, k: int, options: Options) -> Solution:
     sample = problem.sample
     if options.searches and line.is_line(sample):
-        (centers,) = line.optimal_centers(sample, range(k, k + 1))
-        return follow(sample, centers, options), EXACT, False
+        return next(exact_solutions(sample, range(k, k + 1), options))
     if options.searches:
-        return *_searched(sample, k, options), False
+        return _searched(sample, k, options)
     start, random = start_for(problem, k, options.init), generator(options.seed)
     count = start.count(options.n_init, search.starts_for(sample, k))
     fit = _best(follow(sample, start.draw(random), options) for _ in range(count))
-    return fit, _how_started(start, count, options), start.keeps_order
+    return Solution(fit, _how_started(start, count, options), start.keeps_order)
 
 
-EXACT = Phrase("Start: the exact optimum, as there is one variable.")
+def exact_solutions(sample: Sample, counts: range, options: Options) -> Iterator[Solution]:
+    how = Phrase("Start: the exact optimum, as there is one variable.")
+    for centers in line.optimal_centers(sample, counts):
+        yield Solution(follow(sample, centers, replace(options, algorithm="lloyd")), how)
 
 
 def follow(sample: Sample, centers: Floats, options: Options) -> Fit:
@@ -101,7 +136,7 @@ def _best(fits: Iterable[Fit]) -> Fit:
     return best
 
 
-def _searched(sample: Sample, k: int, options: Options) -> tuple[Fit, Phrase]:
+def _searched(sample: Sample, k: int, options: Options) -> Solution:
     random, is_small = generator(options.seed), len(sample.rows) <= search.SMALL
     fewer = search.stand_in(sample, k, random)
     start = random_start(fewer, k, "k-means++")
@@ -118,7 +153,7 @@ def _searched(sample: Sample, k: int, options: Options) -> tuple[Fit, Phrase]:
         count=count,
         seed=options.seed,
     )
-    return fit, how
+    return Solution(fit, how)
 
 
 def _how_started(start: Start, count: int, options: Options) -> Phrase:
@@ -142,9 +177,8 @@ def method_of(p: float, options: Options) -> Phrase:
     return Phrase("{name} by {updates}", name=name, updates=_UPDATES[options.algorithm][1])
 
 
-def reported(
-    problem: Problem, fit: Fit, how: Phrase, keeps_order: bool, options: Options
-) -> CenteredPartition:
+def reported(problem: Problem, solution: Solution, options: Options) -> CenteredPartition:
+    fit, how, keeps_order = solution
     count = len(fit.losses)
     if fit.converged:
         notes = [how, Phrase("Converged at iteration {count:,}.", count=count)]

@@ -20,6 +20,7 @@ _HEADINGS = {
     "k": "k",
     "loss_ratio": "L(k)/L(k+1)",
     "ccc": "CCC",
+    "descriptive_f": "F (descriptive, not a test)",
     "expected_r2": "Expected R²",
     "first": "Joined",
     "least_r2": "Least R²",
@@ -35,7 +36,9 @@ _HEADINGS = {
     "second": "With",
     "semipartial_r2": "Semipartial R²",
     "total_ss": "Total SS",
+    "total_std": "Total STD",
     "within_ss": "Within SS",
+    "within_std": "Within STD",
 }
 
 

@@ -21,13 +21,14 @@ from julei.dynamic.starts.plusplus import plusplus_rows
 from julei.measure.space import check_magnitude
 from julei.partition.partition import Partition
 from julei.text.errors import InputError, check_choice, check_count, counted, shown, suggestion
+from julei.text.result import Result
 from julei.text.tables import texts
 from julei.text.wording import Phrase
 
 InitName = Literal[
     "k-means++", "random", "random_partition", "first", "maximin", "density", "fastclus"
 ]
-Init = InitName | DensitySeeds | Partition | Sequence[Any] | Floats | pd.DataFrame
+Init = InitName | DensitySeeds | Result | Sequence[Any] | Floats | pd.DataFrame
 
 _DESCRIPTIONS = {
     "k-means++": Phrase("greedy k-means++"),
@@ -85,6 +86,14 @@ def start_for(problem: Problem, k: int, init: Init) -> Start:
     return Start(description, lambda _: centers, keeps_order=True)
 
 
+def suits_any_k(init: Init) -> bool:
+    return isinstance(init, str | DensitySeeds) or _can_be_cut(init)
+
+
+def _can_be_cut(init: Init) -> bool:
+    return isinstance(init, Result) and hasattr(init, "cut")
+
+
 def random_start(sample: Sample, k: int, name: str) -> Start:
     whole = _without_gaps(sample)
     return Start(_DESCRIPTIONS[name], lambda random: _RANDOM[name](whole, k, random), True)
@@ -127,22 +136,18 @@ def _chosen_rows(sample: Sample, whole: Sample, k: int, name: str) -> Ints:
 
 
 def _given(problem: Problem, whole: Sample, k: int, init: Any) -> tuple[Phrase, Floats]:
+    if _can_be_cut(init):
+        init = init.cut(k)
     if isinstance(init, Partition):
         return Phrase("the centres of given clusters"), _centers_of_partition(problem, whole, init)
-    if hasattr(init, "cut") and not isinstance(init, pd.DataFrame | pd.Series):
-        raise InputError(f"`init=` takes the clusters of this result: pass its .cut({k}).")
     is_table = is_foreign(init) or isinstance(init, pd.DataFrame)
     if not is_table and not isinstance(init, list | tuple | np.ndarray | pd.Index | pd.Series):
         raise InputError(
             "`init=` takes the name of a start, a table of centres, a list of row names or a "
             f"Partition; got {shown(init)[:40]}."
         )
-    has_tuples = isinstance(problem.space.objects.names, pd.MultiIndex)
-    names = () if is_table else init
-    if len(names) and all(np.ndim(x) == 0 or (has_tuples and type(x) is tuple) for x in names):
-        # With one variable, a flat list of floats can only be meant as centres.
-        if whole.rows.shape[1] > 1 or np.asarray(names).dtype.kind != "f":
-            return Phrase("given rows"), whole.rows[_named_rows(problem, list(names))]
+    if not is_table and _lists_rows(problem, init):
+        return Phrase("given rows"), whole.rows[_named_rows(problem, list(init))]
     embedding = problem.coordinates.embedding
     try:
         table = new_rows(init, embedding.variables, "pairwise")
@@ -154,6 +159,15 @@ def _given(problem: Problem, whole: Sample, k: int, init: Any) -> tuple[Phrase, 
         reason = str(error).replace("new rows", "centres")
         raise InputError(f"The centres in `init=` cannot be used. {reason}") from None
     return Phrase("given centres"), np.ascontiguousarray(centers)
+
+
+def _lists_rows(problem: Problem, init: Any) -> bool:
+    """A flat list holds names, unless it holds floats and there is one variable."""
+    has_tuples = isinstance(problem.space.objects.names, pd.MultiIndex)
+    if not all(np.ndim(x) == 0 or (has_tuples and type(x) is tuple) for x in init):
+        return False
+    has_floats = any(isinstance(x, float | np.floating) for x in init)
+    return problem.sample.rows.shape[1] > 1 or not has_floats
 
 
 def _named_rows(problem: Problem, wanted: list[Hashable]) -> Ints:
@@ -174,7 +188,7 @@ def _named_rows(problem: Problem, wanted: list[Hashable]) -> Ints:
         if found[0] in rows:
             raise InputError(f"`init=` lists the row {shown(name)} twice.")
         rows.append(found[0])
-    return np.array(rows)
+    return np.array(rows, np.int64)
 
 
 def _centers_of_partition(problem: Problem, whole: Sample, partition: Partition) -> Floats:

@@ -1,4 +1,4 @@
-"""The max-min rule (最小最大原则): the farthest pair, then always the row farthest from its nearest seed.
+"""The max-min rule (最小最大原则): the farthest pair, then always the row farthest from all seeds.
 
 Ties go to the first pair or row. A row can be in the farthest pair only if its distance from the
 middle, plus the largest such distance, reaches the best pair known. The rows that pass walk a k-d

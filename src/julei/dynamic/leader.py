@@ -1,0 +1,148 @@
+"""The leader algorithm: in one pass, a row joins the nearest leader within a radius, or leads.
+
+Of equally near leaders it takes the first. With L leaders it costs O(n L v).
+"""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute import progress as reports
+from julei.compute.arrays import Floats, Ints, frozen
+from julei.compute.kernel import kernel
+from julei.compute.threads import Job
+from julei.data.columns import Columns
+from julei.data.table import Missing
+from julei.dynamic.result import for_every_row
+from julei.dynamic.rowwise import first_least
+from julei.dynamic.starts.density import checked_length
+from julei.measure.formulas import TILE, measure, new_scratch
+from julei.measure.given import space_of
+from julei.measure.metrics import Function, MetricName, Types, Weights
+from julei.measure.pairs import Pairs, condensed_place, cost_of
+from julei.measure.scaling import Scale
+from julei.partition.partition import Partition
+from julei.text.keywords import documented
+from julei.text.wording import Phrase
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LeaderPartition(Partition):
+    """Its centres are its leaders, so `predict` gives a new row the nearest leader."""
+
+    leading: Ints  # (k,): the leaders, among the objects that took part
+    own_distances: Floats  # Of the objects that took part
+
+    @property
+    def leaders(self) -> list[Hashable]:
+        return self.space.objects.kept_names[self.leading].tolist()
+
+    @property
+    def distances(self) -> Floats:
+        """From each input row to its leader; NaN for a row that was left out."""
+        return for_every_row(self.space.objects, self.own_distances)
+
+    def highlights(self) -> dict[str, pd.DataFrame]:
+        tables = super().highlights()
+        tables["members"].insert(1, "leader", self.space.objects.shown_names[self.leading])
+        return tables
+
+    def labels_table(self) -> pd.DataFrame:
+        return super().labels_table().assign(distance=self.distances)
+
+    def _typical(self, values: Floats) -> Floats:
+        return frozen(values[self.leading])
+
+
+@documented
+def leader(
+    data: Any,
+    radius: float,
+    *,
+    metric: MetricName | Function | None = None,
+    p: float | None = None,
+    types: Types = None,
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    freq: Any = None,
+    missing: Missing = "error",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> LeaderPartition:
+    """Cluster in one pass: each row joins the nearest leader within a radius, or becomes one.
+
+    Parameters
+    ----------
+    data
+        Rows by variables, or `Distances`.
+    radius
+        The farthest that a row may be from its leader, after any scaling.
+    metric
+        The distance. By default, euclidean.
+
+    Returns
+    -------
+    A `Partition` that also has `leaders` and `distances`.
+
+    Examples
+    --------
+    >>> leader([0, 2, 3, 9, 2], radius=2).labels.tolist()
+    [0, 0, 1, 2, 1]
+    """
+    radius = checked_length("radius", radius)
+    with Job(threads, progress).running():
+        space = space_of(
+            data, metric, p=p, types=types, columns=columns, scale=scale,
+            variable_weights=variable_weights, freq=freq, missing=missing,
+        )  # fmt: skip
+        pairs, n = space.pairs(), len(space)
+        labels, leading, distances = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
+        row = count = 0
+        while row < n:
+            reports.report("Following leaders", row / n)
+            budget = 5e7 / cost_of(pairs)
+            last = min(n, row + 1 + int(min(math.sqrt(budget), budget / (count + 1))))
+            follow = _follow.sized((last - row) * (count + last - row) * cost_of(pairs) / 2)
+            scratch = new_scratch(len(pairs.columns))
+            count = follow(pairs, radius, labels, leading, distances, scratch, count, row, last)
+            row = last
+    method = Phrase("leaders within radius {radius:g}", radius=radius)
+    return LeaderPartition(space, labels, method, leading[:count].copy(), distances)
+
+
+@kernel
+def _follow(
+    pairs: Pairs,
+    radius: float,
+    labels: Ints,
+    leading: Ints,
+    distances: Floats,
+    scratch: Floats,
+    count: int,
+    first: int,
+    last: int,
+) -> int:
+    """Returns the number of leaders. They are written over the front of `pairs.columns`."""
+    values = np.empty(count + last - first)
+    for i in range(first, last):
+        if len(pairs.columns):
+            for start in range(0, count, TILE):
+                run = values[start : min(start + TILE, count)]
+                measure(pairs.formula, pairs.rows[i], pairs.columns, start, run, scratch)
+        else:
+            for j in range(count):
+                values[j] = pairs.given[condensed_place(pairs.n, leading[j], i)]
+        nearest = first_least(values[:count])
+        if count and values[nearest] <= radius:
+            labels[i], distances[i] = nearest, values[nearest]
+        else:
+            labels[i], distances[i], leading[count] = count, 0.0, i
+            for variable in range(len(pairs.columns)):
+                pairs.columns[variable, count] = pairs.rows[i, variable]
+            count += 1
+    return count

@@ -1,0 +1,170 @@
+"""`kmeans_path`: the loss against the number of clusters, for the elbow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, frozen
+from julei.compute.threads import Job
+from julei.data.columns import Columns
+from julei.data.table import Missing
+from julei.dynamic import line, routes, search
+from julei.dynamic.problem import Problem, problem_for
+from julei.dynamic.result import CenteredPartition
+from julei.dynamic.routes import Algorithm, Options, Solution, with_run_options
+from julei.dynamic.sample import own_scores
+from julei.dynamic.starts.choice import Init, generator, suits_any_k
+from julei.measure.metrics import Weights
+from julei.measure.scaling import Scale
+from julei.measure.space import Space
+from julei.partition import statistics
+from julei.text.errors import InputError, check_count
+from julei.text.keywords import documented
+from julei.text.result import Result
+from julei.text.wording import Phrase
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KMeansPath(Result):
+    """The best run for each k from 1 up."""
+
+    problem: Problem
+    options: Options
+    solutions: tuple[Solution, ...]  # With narrow labels and no scores, to save room
+    job: Job
+
+    @property
+    def space(self) -> Space:
+        return self.problem.space
+
+    @property
+    def max_k(self) -> int:
+        return len(self.solutions)
+
+    @property
+    def losses(self) -> Floats:
+        """For k = 1 to max_k."""
+        return frozen(np.array([solution.fit.loss for solution in self.solutions]))
+
+    @property
+    def knee(self) -> int:
+        """The k whose loss lies farthest below the line from the first loss to the last."""
+        losses = self.losses
+        return int((np.linspace(losses[0], losses[-1], len(losses)) - losses).argmax()) + 1
+
+    def cut(self, k: int) -> CenteredPartition:
+        solution = self.solutions[check_count("k", k, self.max_k, "clusters tried") - 1]
+        labels = solution.fit.labels.astype(np.int64)
+        with self.job.running():
+            values = own_scores(self.problem.sample, solution.fit.centers, labels)
+            fit = replace(solution.fit, labels=labels, scores=values)
+            return routes.reported(self.problem, solution._replace(fit=fit), self.options)
+
+    def summary(self) -> list[Phrase]:
+        title = Phrase(
+            "{count:,} rows in 1 to {k:,} clusters: {method}",
+            count=len(self.space),
+            k=self.max_k,
+            method=routes.method_of(self.problem.sample.p, self.options),
+        )
+        lines = [title, *self.space.notes()]
+        if self.knee > 1:
+            lines.append(Phrase("The knee of the loss is at k = {k:,}.", k=self.knee))
+        stopped = [str(k) for k, each in enumerate(self.solutions, 1) if not each.fit.converged]
+        if stopped:
+            lines.append(
+                Phrase("NOT CONVERGED for k = {ks}. Raise max_iter.", ks=", ".join(stopped))
+            )
+        return lines
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        losses, index = self.losses, pd.RangeIndex(1, self.max_k + 1, name="clusters")
+        table = pd.DataFrame({"loss": losses}, index)
+        if self.problem.sample.p == 2:
+            between, n = losses[0] - losses, self.space.objects.total
+            table["r2"] = statistics.ratio(between, losses[0])
+            table["pseudo_f"] = statistics.pseudo_f(between, losses, n, index)
+        table["iterations"] = [len(solution.fit.losses) for solution in self.solutions]
+        return {"losses": table}
+
+
+@documented
+@with_run_options
+def kmeans_path(
+    data: Any,
+    max_k: int,
+    *,
+    algorithm: Algorithm = "auto",
+    init: Init = "k-means++",
+    p: float = 2,
+    n_init: int | None = None,
+    max_iter: int = 1000,
+    tol: float = 0.0,
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    freq: Any = None,
+    missing: Missing = "error",
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> KMeansPath:
+    """Run k-means for every k up to max_k, to see where the loss stops falling fast (the elbow).
+
+    Parameters
+    ----------
+    data
+        Rows by variables.
+    max_k
+        The most clusters to try.
+    init
+        The first centres: k-means++, random, random_partition, first, maximin, density or
+        fastclus. In Python also `DensitySeeds`, or a tree, which is cut at each k.
+
+    Returns
+    -------
+    A `KMeansPath`, with `losses`, `knee` and `cut(k)`.
+
+    Examples
+    --------
+    >>> path = kmeans_path([0, 2, 10, 12, 20, 22], 5)
+    >>> path.losses.tolist(), path.cut(3).labels.tolist()
+    ([406.0, 106.0, 6.0, 4.0, 2.0], [0, 0, 1, 1, 2, 2])
+    """
+    options = routes.checked_options(algorithm, init, p, n_init, max_iter, tol, seed)
+    if not suits_any_k(init):
+        raise InputError(
+            "Given centres, rows or clusters suit only one k. Give `init=` the name of a start."
+        )
+    job = Job(threads, progress)
+    with job.running():
+        problem = problem_for(
+            data, p, columns, scale, variable_weights, freq, missing, borrow=False
+        )
+        solutions = _solutions(problem, problem.checked_k("max_k", max_k), options)
+        return KMeansPath(problem, replace(options, init=()), tuple(map(_narrow, solutions)), job)
+
+
+def _solutions(problem: Problem, max_k: int, options: Options) -> Iterator[Solution]:
+    """Those of `kmeans`. Where its search ends above the loss for k - 1, that run gains a centre."""
+    sample = problem.sample
+    if options.searches and line.is_line(sample):
+        yield from routes.exact_solutions(sample, range(1, max_k + 1), options)
+        return
+    last = None
+    for k in range(1, max_k + 1):
+        solution = routes.solve(problem, k, options)
+        if options.searches and last and solution.fit.loss > last.loss:
+            centers = search.widened(sample, last, 1, generator(options.seed))
+            solution = solution._replace(fit=routes.follow(sample, centers, options))
+        last = solution.fit
+        yield solution
+
+
+def _narrow(solution: Solution) -> Solution:
+    fit = solution.fit
+    labels = fit.labels.astype(np.min_scalar_type(len(fit.centers)))
+    return solution._replace(fit=replace(fit, labels=labels, scores=np.empty(0)))

@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+
+import julei as jl
+from tests.dynamic import oracle
+
+
+def check_adaptive(x, k, separation, radius):
+    result = jl.adaptive_kmeans(x, k, min_separation=separation, max_radius=radius)
+    labels, period = oracle.adaptive(x, k, separation, radius)
+    assert (result.labels.tolist(), result.converged) == (labels, period == 1)
+    assert_allclose(result.centers, pd.DataFrame(x).groupby(result.labels).mean())
+    assert result.loss == pytest.approx(oracle.within(x, result.labels))
+    assert result.tables()["iterations"]["clusters"].iloc[-1] == result.k
+    assert_array_equal(result.initial_centers, x[:k])
+    return result
+
+
+@pytest.mark.parametrize(
+    ("k", "separation", "radius"),
+    [(4, 0, np.inf), (9, 2, np.inf), (1, 0, 2), (5, 1.5, 2), (3, 2.5, 1)],
+)
+def test_adaptive_follows_the_definition(kernels, k, separation, radius):
+    for seed in range(2):
+        check_adaptive(oracle.table(50, 2, seed), k, separation, radius)
+
+
+def test_adaptive_makes_room_for_many_clusters():
+    assert check_adaptive(oracle.table(110, 4), 2, 0.7, 1).k > 70
+
+
+def test_adaptive_detects_a_cycle():
+    results = [check_adaptive(oracle.table(25, 2, seed), 3, 2, 1.2) for seed in range(15)]
+    cycles = [result for result in results if not result.converged]
+    assert cycles and all("come round every" in repr(result) for result in cycles)
+
+
+def test_adaptive_says_when_it_was_stopped():
+    assert "NOT CONVERGED: stopped" in repr(jl.adaptive_kmeans(oracle.table(50, 2), 4, max_iter=1))
+
+
+def test_adaptive_weighs_frequencies_and_makes_up_for_gaps():
+    assert jl.adaptive_kmeans([0, 4, 6], 1, max_radius=4, freq=[1, 1, 1]).k == 1
+    assert jl.adaptive_kmeans([0, 4, 6], 1, max_radius=4, freq=[9, 1, 1]).k == 2
+    x = [[0, 0], [3, np.nan]]  # The second row is 3 √2 away.
+    assert [jl.adaptive_kmeans(x, 1, max_radius=r, missing="pairwise").k for r in (4.2, 4.3)] == [
+        2,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("metric", "radius"), [("euclidean", 2), ("cityblock", 3), ("cosine", 0.1)]
+)
+def test_leader_follows_the_definition(kernels, metric, radius):
+    x = oracle.table(80, 3)
+    between = cdist(x, x, metric)
+    labels, leaders = oracle.leader(between, radius)
+    for result in (jl.leader(jl.distances(x, metric), radius), jl.leader(x, radius, metric=metric)):
+        assert (result.labels.tolist(), result.leaders) == (labels, leaders)
+        assert_allclose(result.distances, between[:, leaders][range(80), labels], atol=1e-12)
+    assert_allclose(result.tables()["centers"], x[leaders])
+    assert_array_equal(result.predict(x), between[:, leaders].argmin(axis=1))
+
+
+def test_leader_with_many_leaders_ties_and_rows_at_exactly_the_radius():
+    x = np.random.default_rng(0).integers(50, size=(4000, 2))
+    result = jl.leader(x, 2)
+    assert result.labels.tolist() == oracle.leader(cdist(x, x), 2)[0] and result.k > 256
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: jl.leader([1, 2], -1),
+        lambda: jl.adaptive_kmeans([1, 2], 1, min_separation=-1),
+        lambda: jl.adaptive_kmeans([1, 2], 1, max_radius=-1),
+        lambda: jl.DensitySeeds(-1),
+    ],
+)
+def test_a_negative_distance_is_refused(call):
+    with pytest.raises(jl.InputError, match="is a distance, so it must be at least 0"):
+        call()

@@ -1,0 +1,218 @@
+import pickle
+import subprocess
+import sys
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import f_oneway
+from sklearn.cluster import KMeans
+
+import julei as jl
+from tests.dynamic import oracle
+from tests.support import array_of, hard_inputs, holds
+
+
+@hard_inputs("kmeans", "kmeans", "kmeans_predict", "kmedians", "restarts")
+def test_hard_inputs(kernels, item):
+    options, expected = dict(item["params"]), item["expected"]
+    seeds, x = range(options.pop("seeds", 1)), array_of(item)
+    algorithms = ["auto", "lloyd", "sequential", "macqueen", "hartigan"]
+    if item["op"] == "kmedians":
+        options["p"] = 1
+    for seed in seeds:
+        for algorithm in algorithms if "init" in options else ["auto"]:
+            with holds(item):
+                result = jl.kmeans(x, algorithm=algorithm, seed=seed, **options)
+                assert oracle.renumbered(result.labels) in expected["labels_any_of"]
+                assert_array_equal(result.predict(x), result.labels)
+                if "loss" in expected:
+                    assert_allclose(result.loss, float(expected["loss"]), rtol=1e-12)
+
+
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize("seed", range(4))
+def test_one_variable_is_solved_exactly(seed, p):
+    x = np.random.default_rng(seed).exponential(size=15).round(1)
+
+    def loss(cuts):
+        runs = np.split(np.sort(x), cuts)
+        return sum((np.abs(run - oracle.center(run, p)) ** p).sum() for run in runs)
+
+    best = [min(map(loss, combinations(range(1, 15), k))) for k in range(5)]
+    assert_allclose(jl.kmeans_path(x, 5, p=p).losses, best)
+    assert jl.kmeans(x, 5, p=p).loss == pytest.approx(best[-1])
+    assert "exact optimum" in repr(jl.kmeans(x, 5, p=p))
+
+
+@pytest.mark.parametrize(("name", "k"), [("USArrests", 7), ("quakes", 12), ("faithful", 15)])
+def test_the_default_is_as_good_as_ten_starts_of_r(r, name, k):
+    runs = f"replicate(15, suppressWarnings(kmeans(x, {k}, 100, nstart = 10))$tot.withinss)"
+    median, n, *values = r(f"set.seed(1); x <- scale({name}); c(median({runs}), nrow(x), t(x))")
+    assert jl.kmeans(np.reshape(values, (int(n), -1)), k).loss <= median * (1 + 1e-12)
+
+
+def test_a_large_table_is_searched_without_missing_its_far_rows():
+    x = oracle.table(40_000, 4, groups=12)
+    x[[5, 20_000]] += [[3000], [-3000]]
+    one, two = (jl.kmeans(x, 14, threads=threads) for threads in (1, 2))
+    assert one.converged and one.sizes[one.labels[[5, 20_000]]].tolist() == [1, 1]
+    assert one.loss <= np.median([KMeans(14, random_state=s).fit(x).inertia_ for s in range(3)])
+    assert_array_equal(one.labels, two.labels)
+    assert_array_equal(one.centers, two.centers)
+
+
+@pytest.mark.parametrize("p", [1, 1.5, 2, np.inf])
+@pytest.mark.parametrize("has_gaps", [False, True])
+def test_the_default_repeats_and_ends_at_a_fixed_point(p, has_gaps):
+    x = oracle.with_gaps(oracle.table(80, 3), 0) if has_gaps else oracle.table(80, 3)
+    first, second = (jl.kmeans(x, 5, p=p, missing="pairwise") for _ in range(2))
+    assert first.labels.tolist() == second.labels.tolist() == oracle.renumbered(first.labels)
+    assert_array_equal(first.predict(x), first.labels)
+    assert_allclose(first.centers, oracle.centers_of(x, first.labels, first.centers, p), atol=1e-9)
+    assert first.loss == pytest.approx(oracle.loss(x, first.labels, first.centers, p))
+
+
+def test_more_starts_keep_the_best():
+    x = oracle.table(200, 2, groups=12)
+    losses = [jl.kmeans(x, 12, algorithm="lloyd", init="random", n_init=n).loss for n in (1, 4, 30)]
+    assert losses[0] >= losses[1] >= losses[2] < losses[0]
+
+
+def test_as_many_clusters_as_distinct_rows_lose_nothing():
+    x = np.array([[0.1, 0.7], [0.3, 0.1], [0.7, 0.9]]).repeat([3, 7, 6], axis=0)
+    result = jl.kmeans(x, 3)
+    assert (result.loss, result.sizes.tolist(), result.converged) == (0, [3, 7, 6], True)
+
+
+def test_tables(examples):
+    data = pd.read_csv(examples / "us_arrests.csv", index_col=0)
+    result = jl.kmeans(data, 3, scale="zscore", init="maximin")
+    tables, clusters = result.tables(), result.labels + 1
+    scaled = (data - data.mean()) / data.std()
+    centers = scaled.groupby(clusters).mean().to_numpy()
+    assert_allclose(tables["centers"], centers)
+    assert_allclose(tables["centers_in_original_units"], data.groupby(clusters).mean())
+    assert_allclose(tables["center_distances"], oracle.distances(centers, centers))
+    own = oracle.distances(scaled.to_numpy(), centers).min(axis=1)
+    assert_allclose(tables["labels"]["distance"], own)
+    assert_allclose(tables["clusters"]["largest_distance"], pd.Series(own).groupby(clusters).max())
+    f = f_oneway(*(rows for _, rows in data.groupby(clusters))).statistic
+    assert_allclose(tables["variables"]["descriptive_f"], f)
+    assert_allclose(tables["variables"]["r2"], 2 * f / (2 * f + 47))
+    seeds = tables["initial_centers"].to_numpy()
+    again = jl.kmeans(scaled, 3, init=seeds)
+    assert_allclose(tables["iterations"], again.history, atol=1e-12)
+    assert_array_equal(again.labels, result.labels)
+
+
+@pytest.mark.parametrize("scale", ["log", "range"])
+def test_medians_in_original_units(scale):
+    x = np.exp(oracle.table(41, 2))
+    result = jl.kmeans(x, 3, p=1, scale=scale)
+    medians = pd.DataFrame(x).groupby(result.labels).median()
+    assert_allclose(result.tables()["centers_in_original_units"], medians)
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [lambda x: jl.kmeans(x, 3), lambda x: jl.adaptive_kmeans(x, 3), lambda x: jl.kmeans_path(x, 3)],
+)
+def test_a_result_pickles_and_outlives_changes_to_its_data(fit):
+    x = oracle.table(30, 2)
+    result, expected = fit(x), fit(x.copy())
+    x[:] = 0
+    result = pickle.loads(pickle.dumps(result))
+    if isinstance(result, jl.KMeansPath):
+        result, expected = result.cut(3), expected.cut(3)
+    assert repr(result) == repr(expected)
+    for name, table in expected.tables().items():
+        pd.testing.assert_frame_equal(result.tables()[name], table)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"k": 0}, "k must be at least 1"),
+        ({"k": 2.5}, "whole number"),
+        ({"k": 5}, "k is 5, but the table has only 4 distinct rows"),
+        ({"p": 0.5}, "p must be at least 1"),
+        ({"p": 900}, "beyond floating point"),
+        ({"p": 1, "algorithm": "hartigan"}, "needs p = 2"),
+        ({"algorithm": "loyd"}, "Did you mean 'lloyd'"),
+        ({"tol": -1}, "tol must be"),
+        ({"max_iter": -1}, "max_iter must be"),
+        ({"n_init": 0}, "n_init must be"),
+        ({"n_init": 3, "init": "first"}, "the same every time"),
+        ({"seed": None}, "seed must be"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(jl.InputError, match=message):
+        jl.kmeans([[0, 0], [0, 0], [10, 0], [50, 7], [90, 9]], **{"k": 2, **options})
+
+
+def test_rows_that_differ_only_by_their_gaps_cannot_fill_more_clusters():
+    x = [[1, 2], [1, np.nan], [np.nan, 2], [7, 7]]
+    assert jl.kmeans(x, 2, missing="pairwise").labels.tolist() == [0, 0, 0, 1]
+    with pytest.raises(jl.InputError, match="too alike"):
+        jl.kmeans(x, 4, missing="pairwise", init=[[1, 2], [1, 2], [1, 2], [7, 7]])
+
+
+def test_a_matrix_is_refused():
+    with pytest.raises(jl.InputError, match="Centres need coordinates"):
+        jl.kmeans(jl.distances([1, 2, 4]), 2)
+
+
+def test_the_path_holds_the_runs_of_kmeans_and_finds_the_knee():
+    x = oracle.table(90, 2, groups=1) + 20 * np.eye(3, 2).repeat(30, axis=0)
+    path = jl.kmeans_path(x, 7, scale="zscore")
+    assert path.knee == 3 and "knee of the loss is at k = 3" in repr(path)
+    for k in range(1, 8):
+        cut, alone = path.cut(k), jl.kmeans(x, k, scale="zscore")
+        assert_array_equal(cut.labels, alone.labels)
+        assert cut.loss == alone.loss == path.losses[k - 1]
+    assert path.tables()["losses"]["pseudo_f"][7] == pytest.approx(cut.pseudo_f)
+    with pytest.raises(jl.InputError, match="from 1 to 7"):
+        path.cut(8)
+
+
+def test_the_path_cuts_a_tree_for_each_k_and_refuses_fixed_centres():
+    x = oracle.table(40, 2)
+    tree = jl.hierarchical(x, "ward")
+    assert (
+        jl.kmeans_path(x, 5, init=tree).losses <= [tree.cut(k).loss + 1e-9 for k in range(1, 6)]
+    ).all()
+    assert "NOT CONVERGED for k = " in repr(jl.kmeans_path(x, 5, init="first", max_iter=1))
+    with pytest.raises(jl.InputError, match="only one k"):
+        jl.kmeans_path(x, 2, init=x[:2])
+
+
+def test_a_textbook_table_needs_no_compiler(examples):
+    script = (
+        f"import sys, julei as jl; x = jl.read({str(examples / 'us_arrests.csv')!r})[:31]\n"
+        "jl.kmeans(x, 4, scale='zscore').tables(); jl.leader(x, 50); jl.adaptive_kmeans(x, 3)\n"
+        "sys.exit('numba' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "printed"),
+    [
+        ("kmeans -k 2 --init Ohio,Texas --tables", "F (descriptive, not a test)"),
+        ("kmeans -k 2 --init radius=1,separation=2 --p inf", "within radius 1."),
+        ("kmeans-path --max-k 4 -k 2", "Clusters in the cut: 2."),
+        ("adaptive-kmeans -k 3 --min-separation 1.5 --max-radius 3", "C = 1.5, R = 3"),
+        ("leader --radius 4 --metric cityblock", "Leader"),
+    ],
+)
+def test_commands(julei, examples, arguments, printed):
+    name, *flags = arguments.split()
+    status, out, _ = julei(
+        name, examples / "us_arrests.csv", *flags, "--scale", "zscore", "-o", "a.csv"
+    )
+    assert status == 0 and printed in out
+    assert pd.read_csv("a.csv")["cluster"].min() == 1
