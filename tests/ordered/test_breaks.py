@@ -24,9 +24,14 @@ def test_equals_the_recurrence_on_sorted_values(kind, cost, sign, kernels):
     assert classes.predict(x).tolist() == classes.labels.tolist()
 
 
-def test_many_values_on_threads_equal_the_general_solver():
-    x = np.random.default_rng(0).lognormal(size=30_000)
-    assert jl.breaks(x, 6).losses == approx(jl.segment(np.sort(x), 6).losses, rel=1e-10)
+@pytest.mark.parametrize(("cost", "n"), [("squared", 6000), ("median", 900)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_many_values_equal_the_general_solver(kind, cost, n):
+    x = sequence(kind, n)[:, 0]
+    x = np.round(np.exp(x), 1) if kind == "noise" else x
+    result = jl.breaks(x, cost=cost)
+    general = jl.segment(np.sort(x), result.max_k, cost=cost)
+    assert result.losses == approx(general.losses, rel=1e-10, abs=1e-12)
 
 
 def test_tables():

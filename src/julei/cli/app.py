@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 import julei as jl
 from julei.cli.analyses import subcommand
+from julei.cli.inspect import inspect
 from julei.cli.messages import note, with_flags
 from julei.cli.options import CUT, CUT_TREE, MATRIX_INPUT
 
@@ -20,6 +21,7 @@ app = App(
     suppress_keyboard_interrupt=False,
     help_format="markdown",
 )
+app.command(inspect)
 app.command(subcommand(jl.hierarchical, CUT_TREE, MATRIX_INPUT))
 app.command(subcommand(jl.kmeans))
 app.command(subcommand(jl.kmeans_path, CUT))

@@ -12,7 +12,7 @@ TIE_TOLERANCE = 1e-12
 # Only those this close, which is the rounding of the recurrence itself, are ordered by the tie
 # rule.
 # Any wider, and the stored values would no longer decide as they do in SPSS, R and SciPy.
-EQUAL_TOLERANCE = 3e-15
+EQUAL_TOLERANCE = 1.5e-15
 
 
 class Merges(NamedTuple):

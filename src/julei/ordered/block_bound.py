@@ -1,14 +1,16 @@
 """The squared cost in any dimension, trying only the blocks of starts that could win.
 
 Splitting a run cannot raise its cost. So once t has passed the end e of a block, every start s in
-it costs at least min over s of [F_(k-1)(s) + D(s, e)] + D(e, t). The previous winner's block goes
-first, and most others then fail that bound. Time grows as about n^1.5 to n^1.8.
+it costs at least min over s of [F_(k-1)(s) + D(s, e)] + D(e, t). The previous winner is tried
+first, and most blocks then fail that bound. Time grows as about n^1.5 to n^1.8.
 
 D(s, t) is put together from the *head* s..e and the *tail* e..t, whose means are both held as
 offsets from the block's last row: no long sums, and so no cancellation.
 """
 
 import math
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +18,15 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
+from julei.compute.squares import squared_distances
+from julei.compute.threads import in_blocks
 from julei.ordered.problem import Optima, Problem
 
 
 class _Runs(NamedTuple):
     """Many runs that grow together."""
 
-    count: Floats  # (runs,)
+    size: Floats  # (runs,)
     anchor: Floats  # (v, runs)
     offset: Floats  # (v, runs): from the anchor to the mean
     cost: Floats  # (runs,)
@@ -35,37 +39,51 @@ class _State(NamedTuple):
     bound: Floats  # (max_k + 1, blocks): the minimum in the bound above
     diameter: Floats  # (n,): D(s, t), for the blocks
     measured_at: Ints  # whose entry here is t
+    hopeful: Ints
     scratch: Floats
 
 
 def solve(problem: Problem, optima: Optima) -> None:
-    n, v = problem.values.shape
+    """Long sequences go down a pipeline: the larger k follow the smaller, a stretch behind."""
+    (n, v), max_k = problem.values.shape, len(optima.loss) - 1
+    edges = [0, (3 * max_k + 2) // 5, max_k] if n > 2000 and max_k > 3 else [0, max_k]
+    stages = [Optima._make(table[a : b + 1] for table in optima) for a, b in pairwise(edges)]
+    states = [_fresh_state(problem.values, len(stage.loss)) for stage in stages]
+    advance = _advance.sized(n * (n / states[0].width + 50) * (max_k + v))
+    stretch = max(64, int(2e8 / (n * (v + max_k))))
+
+    def run(reached: int, stage: int, _: int) -> None:
+        first = reached - stage * stretch
+        advance(problem, states[stage], stages[stage], max(0, first), min(n, first + stretch))
+
+    for reached in range(0, n + (len(stages) - 1) * stretch, stretch):
+        progress.report("Partitioning", min(1, reached / n) ** 1.5)
+        in_blocks(partial(run, reached), len(stages), 1, "")
+
+
+def _fresh_state(values: Floats, layers: int) -> _State:
+    n, v = values.shape
     width = 16 * max(1, round(math.sqrt(n) / 32))
-    blocks, layers = n // width + 1, len(optima.loss)
-    heads = _Runs(np.zeros(n), problem.values.T.copy(), np.zeros((v, n)), np.zeros(n))
-    tails = _Runs(np.zeros(blocks), np.zeros((v, blocks)), np.zeros((v, blocks)), np.zeros(blocks))
-    state = _State(
+    blocks = n // width + 1
+    return _State(
         width,
-        heads,
-        tails,
-        np.empty((layers, blocks)),
-        np.empty(n),
-        np.zeros(blocks, np.int64),
-        np.empty(max(width, blocks)),
+        heads=_Runs(np.zeros(n), values.T.copy(), np.zeros((v, n)), np.zeros(n)),
+        tails=_Runs(
+            np.zeros(blocks), np.zeros((v, blocks)), np.zeros((v, blocks)), np.zeros(blocks)
+        ),
+        bound=np.empty((layers, blocks)),
+        diameter=np.empty(n),
+        measured_at=np.zeros(blocks, np.int64),
+        hopeful=np.empty(blocks, np.int64),
+        scratch=np.empty(max(width, blocks)),
     )
-    advance = _advance.sized(n * (blocks + 3 * width) * (layers + v))
-    t = 1
-    while t <= n:
-        progress.report("Partitioning", (t / n) ** 1.5)
-        t = advance(problem, state, optima, t)
 
 
 @kernel
-def _advance(problem: Problem, state: _State, optima: Optima, t: int) -> int:
-    """Solve for one end after another, for a moment. Returns the next end."""
-    loss, last_start = optima
-    width, work = state.width, 0
-    while t <= len(problem.values) and work < 20_000_000:
+def _advance(problem: Problem, state: _State, optima: Optima, first: int, last: int) -> None:
+    """Take in some rows, and solve for the end that each makes."""
+    (loss, last_start), width = optima, state.width
+    for t in range(first + 1, last + 1):
         row, weight = problem.values[t - 1], problem.weights[t - 1]
         closed = (t - 1) // width
         _extend(state.tails, 0, closed, row, weight, state.scratch)
@@ -74,41 +92,33 @@ def _advance(problem: Problem, state: _State, optima: Optima, t: int) -> int:
         for k in range(1, len(loss) if latest >= 0 else 0):
             earlier, bounds = loss[k - 1], state.bound[k, : min(closed, latest // width + 1)]
             start = last_start[k, t - 1]
-            favorite = start // width
-            best, start = _best_in(state, favorite, t, latest, earlier, np.inf, start)
-            if favorite != closed:
-                best, start = _best_in(state, closed, t, latest, earlier, best, start)
-            for group in range(0, len(bounds), 16):
-                if _any_below(bounds[group : group + 16], state.tails.cost[group:], best):
-                    for block in range(group, min(group + 16, len(bounds))):
-                        if block != favorite and bounds[block] + state.tails.cost[block] < best:
-                            best, start = _best_in(state, block, t, latest, earlier, best, start)
-                            work += width * len(row)
+            _measure(state, start // width, t)
+            best = earlier[start] + state.diameter[start]
+            best, start = _best_in(state, closed, t, latest, earlier, best, start)
+            for i in range(_hopeful(bounds, state.tails.cost, best, state.hopeful)):
+                block = state.hopeful[i]
+                if bounds[block] + state.tails.cost[block] < best:
+                    best, start = _best_in(state, block, t, latest, earlier, best, start)
             loss[k, t], last_start[k, t] = best, start
         if t % width == 0:
             _close(state, loss, row, t)
-        work += (closed + width) * (len(row) + len(loss))
-        t += 1
-    return t
 
 
 @inner
 def _extend(runs: _Runs, start: int, stop: int, row: Floats, weight: float, shares: Floats) -> None:
     """Add a row to some runs, by Welford's update."""
-    counts, costs = runs.count[start:stop], runs.cost[start:stop]
-    for i in range(len(counts)):
-        counts[i] += weight
-        shares[i] = weight / counts[i]
+    first, count = np.uint64(start), stop - start
+    for i in range(count):
+        at = first + np.uint64(i)
+        runs.size[at] += weight
+        shares[i] = weight / runs.size[at]
     for variable in range(len(row)):
-        anchors, offsets, x = (
-            runs.anchor[variable, start:stop],
-            runs.offset[variable, start:stop],
-            row[variable],
-        )
-        for i in range(len(counts)):
-            gap = (x - anchors[i]) - offsets[i]
-            offsets[i] += shares[i] * gap
-            costs[i] += weight * (1 - shares[i]) * gap * gap
+        x = row[variable]
+        for i in range(count):
+            at = first + np.uint64(i)
+            gap = (x - runs.anchor[variable, at]) - runs.offset[variable, at]
+            runs.offset[variable, at] += shares[i] * gap
+            runs.cost[at] += weight * (1 - shares[i]) * gap * gap
 
 
 @inner
@@ -127,10 +137,23 @@ def _close(state: _State, loss: Floats, last_row: Floats, t: int) -> None:
 
 
 @inner
-def _any_below(first: Floats, second: Floats, limit: float) -> bool:
+def _hopeful(bounds: Floats, tail_costs: Floats, best: float, out: Ints) -> int:
+    """List the blocks whose bound is below the best, and count them."""
+    count = 0
+    for group in range(0, len(bounds), 32):
+        first, size = np.uint64(group), min(32, len(bounds) - group)
+        if _any_below(bounds, tail_costs, first, size, best):
+            for block in range(first, first + np.uint64(size)):
+                out[np.uint64(count)] = block
+                count += bounds[block] + tail_costs[block] < best
+    return count
+
+
+@inner
+def _any_below(a: Floats, b: Floats, first: np.uint64, count: int, limit: float) -> bool:
     below = False
-    for i in range(len(first)):  # No early exit, so that it vectorises.
-        below |= first[i] + second[i] < limit
+    for i in range(count):  # No early exit, so that it vectorises.
+        below |= a[first + np.uint64(i)] + b[first + np.uint64(i)] < limit
     return below
 
 
@@ -139,29 +162,30 @@ def _best_in(
     state: _State, block: int, t: int, latest: int, earlier: Floats, best: float, start: int
 ) -> tuple[float, int]:
     """Improve the best loss and its start with the starts of one block."""
-    first, stop = block * state.width, min((block + 1) * state.width, t)
-    if state.measured_at[block] != t:
-        state.measured_at[block] = t
-        _measure(state, block, first, stop)
-    before, diameters = earlier[first : min(stop, latest + 1)], state.diameter[first:stop]
-    if _any_below(before, diameters, best):
-        for i in range(len(before)):
-            if before[i] + diameters[i] < best:
-                best, start = before[i] + diameters[i], first + i
+    _measure(state, block, t)
+    first = block * state.width
+    count = min(state.width, latest + 1 - first)
+    if _any_below(earlier, state.diameter, np.uint64(first), count, best):
+        for s in range(first, first + count):
+            if earlier[s] + state.diameter[s] < best:
+                best, start = earlier[s] + state.diameter[s], s
     return best, start
 
 
 @inner
-def _measure(state: _State, block: int, first: int, stop: int) -> None:
-    """D(s, t) for a block's starts: head, tail, and the squares between their means."""
-    heads, tails, out = state.heads, state.tails, state.diameter[first:stop]
-    for i in range(len(out)):
-        out[i] = 0.0
-    for variable in range(len(heads.offset)):
-        offsets, tail_offset = heads.offset[variable, first:stop], tails.offset[variable, block]
-        for i in range(len(out)):
-            out[i] += (offsets[i] - tail_offset) * (offsets[i] - tail_offset)
-    counts, costs = heads.count[first:stop], heads.cost[first:stop]
-    tail_count, tail_cost = tails.count[block], tails.cost[block]
-    for i in range(len(out)):
-        out[i] = costs[i] + tail_cost + out[i] * (counts[i] * tail_count / (counts[i] + tail_count))
+def _measure(state: _State, block: int, t: int) -> None:
+    """D(s, t) for a block's starts, once for each t: head, tail, and the squares between them."""
+    if state.measured_at[block] == t:
+        return
+    state.measured_at[block] = t
+    heads, tails, first = state.heads, state.tails, block * state.width
+    count, tail_count, tail_cost = (
+        min(state.width, t - first),
+        tails.size[block],
+        tails.cost[block],
+    )
+    squared_distances(tails.offset[:, block], heads.offset, first, count, state.scratch)
+    for i in range(count):
+        s = np.uint64(first) + np.uint64(i)
+        between = state.scratch[i] * (heads.size[s] * tail_count / (heads.size[s] + tail_count))
+        state.diameter[s] = heads.cost[s] + tail_cost + between

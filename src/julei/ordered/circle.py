@@ -50,7 +50,7 @@ def optimal_starts(
                 problem = Problem(values[a : b + n], weights[a : b + n], min_size, n - 1 - a)
                 optima = line.solve(problem, cost, open_k[-1], opening)
             bounds = np.full(max_k + 1, np.inf)
-            for k in open_k:
+            for k in open_k.tolist():
                 closed = optima.loss[k, n:] - opening
                 end = int(closed.argmin())
                 found, bounds[k] = traced(optima.last_start, k, n + end), closed[end]

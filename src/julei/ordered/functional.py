@@ -25,7 +25,7 @@ _STRIDE = 100_000
 class _Windows(NamedTuple):
     """The run of `min_size` rows from each row on, with its mean as an offset from that row."""
 
-    count: Floats
+    size: Floats
     offset: Floats
     cost: Floats
 
@@ -41,7 +41,7 @@ def solve(problem: Problem, optima: Optima) -> bool:
     """Fill in the optima, or return False if the block bound would be faster."""
     x, layers = problem.values[:, 0].copy(), len(optima.loss)
     windows, span = _windows(x, problem.weights, problem.min_size), (x.min(), x.max())
-    count = len(windows.count)
+    count = len(windows.size)
     affordable = int(15 + math.sqrt(len(x)) / 6)  # Pieces, on average
     pieces = np.empty((2, 40 * affordable, 6))
     advance = _advance.sized(100 * count * layers)
@@ -89,11 +89,11 @@ def _windows(x: Floats, weights: Floats, size: int) -> _Windows:
 
 def _followed_by(x: Floats, first: _Windows, length: int, second: _Windows) -> _Windows:
     b = _Windows(*(field[length:] for field in second))
-    a = _Windows(*(field[: len(b.count)] for field in first))
-    gap = (x[length:][: len(b.count)] - x[: len(b.count)]) + (b.offset - a.offset)
-    share = b.count / (a.count + b.count)
+    a = _Windows(*(field[: len(b.size)] for field in first))
+    gap = (x[length:][: len(b.size)] - x[: len(b.size)]) + (b.offset - a.offset)
+    share = b.size / (a.size + b.size)
     return _Windows(
-        a.count + b.count, a.offset + share * gap, a.cost + b.cost + a.count * share * gap**2
+        a.size + b.size, a.offset + share * gap, a.cost + b.cost + a.size * share * gap**2
     )
 
 
@@ -121,7 +121,7 @@ def _advance(
         price = earlier[u] if u < len(earlier) else np.inf
         held = _offer(old, held, new, span, u, x[u], price)
         best, start = np.inf, 0.0
-        weight, window_count, window_offset = weights[u], windows.count[u], windows.offset[u]
+        weight, window_count, window_offset = weights[u], windows.size[u], windows.offset[u]
         for i in range(held):
             count, before = new[i, COUNT], new[i, LOSS]
             gap = (x[u] - new[i, ANCHOR]) - new[i, OFFSET]

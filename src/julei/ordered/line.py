@@ -13,7 +13,7 @@ FUNCTIONAL_FROM = 2000  # Rows. Below that, a second kernel is not worth compili
 
 def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = None) -> Optima:
     n, v = problem.values.shape
-    check_room(12 * n * max_k)
+    _check_room(12 * n * max_k)
     optima = unsolved(n, max_k, np.zeros(1) if opening is None else opening)
     if cost != "squared":
         every_start.solve(problem, cost, optima)
@@ -27,7 +27,7 @@ def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = Non
     return optima
 
 
-def check_room(size: float) -> None:
+def _check_room(size: float) -> None:
     if not memory.fits(size):
         room = memory.available()
         raise InputError(

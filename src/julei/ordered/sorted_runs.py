@@ -1,21 +1,21 @@
-"""Fisher's recurrence on sorted values, by divide and conquer: O(k n log n).
+"""Optimal classes of sorted values, each k from the one before: O(k n log n) time, O(n) memory.
 
-Here, and only on sorted values, the best last start never falls as the end t or as k rises. So the
-ends are solved at ever finer strides, each between the starts that its two neighbours found.
+Three facts hold on sorted values, and only there.
+
+1. The cuts of an optimum for k interleave those for k - 1, which brackets each of them.
+2. In an optimum every cut lies midway between its two classes' centres, and centres rise with the
+   cuts. So moving all lower brackets to their midpoints, or all upper ones, keeps them brackets.
+3. In Fisher's recurrence the best last start never falls as the end rises. So the ends within a
+   bracket are solved at ever finer strides, each between the starts of its two neighbours.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.threads import in_blocks
-from julei.ordered.line import check_room
-from julei.ordered.problem import traced
 from julei.ordered.wide_sums import COUNT, SQUARES, TOTAL, minus, over, prefix_sums, product, times
 
 
@@ -26,56 +26,92 @@ class _Sorted(NamedTuple):
     about_median: bool
 
 
-class _Layer(NamedTuple):
-    """F_k and its last starts, for every end."""
-
-    loss: Floats
-    last_start: NDArray[np.int32]
-
-
 def optimal_starts(values: Floats, weights: Floats, max_k: int, cost: str) -> list[Ints]:
     """For k = 1 to max_k, where the classes of these sorted, distinct values start."""
     n = len(values)
-    check_room(4 * n * max_k)
     data = _Sorted(values, weights, prefix_sums(values, weights), cost == "median")
-    last_start = np.zeros((max_k + 1, n + 1), np.int32)
-    loss, earlier_loss = np.empty(n + 1), np.append(0.0, np.full(n, np.inf))
-    solve = _solve_ends.sized(n * max_k * (60 + 3 * n.bit_length()))
-    for k in range(1, max_k + 1):
+    # Neighbouring brackets may share an end, so odd and even cuts take a row each.
+    loss, last_start = np.zeros((2, n + 1)), np.zeros((2, n + 1), np.int64)
+    solve = _solve.sized(n * max_k * (60 + 3 * n.bit_length()))
+    optima = [np.zeros(1, np.int64)]
+    for k in range(2, max_k + 1):
         progress.report("Finding breaks", (k - 1) / max_k)
-        task = partial(
-            solve, data, _Layer(earlier_loss, last_start[k - 1]), _Layer(loss, last_start[k]), k
-        )
-        task(0, 0, 1)
-        for level in reversed(range(n.bit_length() if k < max_k else 0)):
-            stride = 1 << level
-            count = ((n - k) // stride + 1) // 2
-            in_blocks(
-                partial(task, stride),
-                count,
-                max(1, min(count // 8, 50_000)) if n > 20_000 else n,
-                "",
-            )
-        loss, earlier_loss = earlier_loss, loss
-    return [traced(last_start, k, n) for k in range(1, max_k + 1)]
+        order = np.arange(k + 1)
+        low = np.maximum.accumulate(np.r_[0, optima[-1], n] - order) + order
+        high = np.minimum(np.r_[optima[-1], n, n], n - k + order)
+        optima.append(solve(data, low, high, loss, last_start))
+    return optima
 
 
 @kernel
-def _solve_ends(
-    data: _Sorted, earlier: _Layer, layer: _Layer, k: int, stride: int, first: int, last: int
-) -> None:
-    """Solve the ends at odd multiples of the stride before n; with stride 0, n itself."""
-    n = len(data.values)
-    for place in range(first, last):
-        end = n - (2 * place + 1) * stride
-        low = layer.last_start[end - stride] if stride and end - stride >= k else k - 1
-        high = min(end - 1, layer.last_start[end + stride] if stride else n) if k > 1 else 0
-        low = min(high, max(low, earlier.last_start[end]))
-        if data.about_median:
-            best = _best_about_median(data, earlier.loss, low, high, end)
-        else:
-            best = _best_about_mean(data, earlier.loss, low, high, end)
-        layer.loss[end], layer.last_start[end] = best
+def _solve(data: _Sorted, low: Ints, high: Ints, loss: Floats, last_start: Ints) -> Ints:
+    """The optimum whose cut j is from low[j] to high[j]. Cut 0 is at 0, and cut k at n."""
+    k, n = len(low) - 1, len(data.values)
+    for _ in range(n // (8 * k)):  # More sweeps would cost more than they could save.
+        if not _sweep(data, low, high, False) | _sweep(data, high, low, True):
+            break
+    loss[0, 0] = 0.0
+    for j in range(1, k + 1):
+        earlier, losses, starts = loss[1 - j % 2], loss[j % 2], last_start[j % 2]
+        first, last, stride = low[j], high[j], 1
+        while 2 * stride <= last - first + 1:
+            stride *= 2
+        while stride:
+            for end in range(first - 1 + stride, last + 1, 2 * stride):
+                latest = min(end - 1, starts[end + stride] if end + stride <= last else high[j - 1])
+                earliest = starts[end - stride] if end - stride >= first else low[j - 1]
+                if data.about_median:
+                    losses[end], starts[end] = _best_about_median(
+                        data, earlier, earliest, latest, end
+                    )
+                else:
+                    losses[end], starts[end] = _best_about_mean(
+                        data, earlier, earliest, latest, end
+                    )
+            stride //= 2
+    cuts, end = np.empty(k, np.int64), n
+    for j in range(k, 0, -1):
+        cuts[j - 1] = end = last_start[j % 2, end]
+    return cuts
+
+
+@inner
+def _sweep(data: _Sorted, cuts: Ints, opposite: Ints, downwards: bool) -> bool:
+    """Move one side's brackets inwards to their midpoints. Returns whether any moved."""
+    has_moved, before = False, _center(data, 0, cuts[1])
+    for j in range(1, len(cuts) - 1):
+        after = _center(data, cuts[j], cuts[j + 1])
+        margin = 1e-14 * (abs(before) + abs(after))  # Rounding must err outwards.
+        middle = (before + after) / 2 + (margin if downwards else -margin)
+        first, last = min(cuts[j], opposite[j]), max(cuts[j], opposite[j])
+        while first < last:
+            probe = (first + last) >> 1
+            is_below = data.values[probe] <= middle if downwards else data.values[probe] < middle
+            first, last = (probe + 1, last) if is_below else (first, probe)
+        if first != cuts[j] and cuts[j - 1] < first < cuts[j + 1]:
+            has_moved, cuts[j] = True, first
+            after = _center(data, first, cuts[j + 1])
+        before = after
+    return has_moved
+
+
+@inner
+def _center(data: _Sorted, start: int, stop: int) -> float:
+    if data.about_median:
+        return data.values[_median_place(data.sums, start, stop)]
+    return over(data.sums, TOTAL, start, stop)[0] / (
+        data.sums[stop, COUNT] - data.sums[start, COUNT]
+    )
+
+
+@inner
+def _median_place(sums: Floats, start: int, stop: int) -> int:
+    first, last = start, stop - 1
+    while first < last:
+        probe = (first + last) >> 1
+        is_short = 2 * sums[probe + 1, COUNT] < sums[start, COUNT] + sums[stop, COUNT]
+        first, last = (probe + 1, last) if is_short else (first, probe)
+    return first
 
 
 @inner
@@ -111,12 +147,7 @@ def _best_about_median(
     data: _Sorted, earlier: Floats, low: int, high: int, end: int
 ) -> tuple[float, int]:
     values, weights, sums, _ = data
-    counts = sums[:, COUNT]
-    middle, beyond = high, end - 1
-    while middle < beyond:
-        probe = (middle + beyond) >> 1
-        is_short = 2 * counts[probe + 1] < counts[high] + counts[end]
-        middle, beyond = (probe + 1, beyond) if is_short else (middle, probe)
+    counts, middle = sums[:, COUNT], _median_place(sums, high, end)
     excess = (counts[end] - counts[middle]) - (
         counts[middle] - counts[high]
     )  # From it on, less below

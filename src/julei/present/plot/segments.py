@@ -69,7 +69,7 @@ def _positions(ax: Axes, names: Any) -> Any:
 
         ax.xaxis.set_major_locator(locator := dates.AutoDateLocator())
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
-        return dates.date2num(names)  # type: ignore[no-untyped-call]
+        return dates.date2num(names)
     ticks = np.arange(0, len(names), -(-len(names) // 40))
     labels = [printable(name) for name in texts(names[ticks])]
     ax.set_xticks(ticks, labels, rotation=90, fontsize=9, **literal(labels))
