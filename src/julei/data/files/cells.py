@@ -14,7 +14,7 @@ from julei.text.wording import Phrase
 
 Cell = str | float  # Text, unless a workbook stores a number.
 
-_RULE = re.compile(r"[-=_+:─]{3,}")
+_RULE = re.compile(r"[-=_+:─]{3,}|```\w*")
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 _QUALIFIED = re.compile(r"[<>≤≥~]=? ?[\d.,]+|[\d.,]+[*†]+")
@@ -45,7 +45,7 @@ def tidy(cell: Cell) -> str:
         return "" if cell != cell else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
     if cell.isalnum():
         return cell
-    text = " ".join(cell.translate(_INVISIBLE).split())
+    text = " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
     return "" if _RULE.fullmatch(text) else _SPACE_IN_CHINESE.sub("", text)
 
 
@@ -77,7 +77,7 @@ def is_code(cell: Cell) -> bool:
 
 
 def kind(cell: Cell) -> Kind:
-    """For finding the table. A value such as <5 stands where a number would, so it counts as one."""
+    """For finding the table. A value such as <5 stands where a number would, so counts as one."""
     text = tidy(cell)
     if not text:
         return Kind.EMPTY
@@ -123,12 +123,31 @@ def decimal_mark(cells: Iterable[Cell], sep: str | None, notes: list[Phrase]) ->
     return mark
 
 
+def _are_plain(texts: list[str]) -> bool:
+    """Whether `tidy` would change none of these, found far sooner than by trying each."""
+    line = " ".join(["|", *texts, "|"])
+    is_printable = line.isascii() and line.isprintable()
+    return is_printable and "  " not in line and not any(f" {c}" in line for c in "-=_+:`")
+
+
 def tidied(column: pd.Series) -> pd.Series:
     """A column with its text tidied, and NaN in its empty cells. Numbers stay as they are."""
+    column = column.astype(object)
+    if pd.api.types.infer_dtype(column, skipna=False) == "string" and _are_plain(column.tolist()):
+        return column
     cells = [
         (tidy(cell) or math.nan) if isinstance(cell, str) else cell for cell in column.tolist()
     ]
     return pd.Series(cells, column.index, dtype=object)
+
+
+def is_whole(cell: Cell) -> bool:
+    return isinstance(cell, float) and cell.is_integer()
+
+
+def as_integers(column: pd.Series) -> pd.Series:
+    """A column of floats as integers, if all are whole."""
+    return column.astype("int64") if ((column % 1 == 0) & (column.abs() < 2**53)).all() else column
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -150,7 +169,7 @@ def as_numbers(column: pd.Series, decimal: str) -> pd.Series:
 
 
 def as_categories(column: pd.Series) -> pd.Series:
-    """A column of text with its missing values read, or of True and False if it holds only those."""
+    """A column of text with its missing values read, or of True and False if it has only those."""
     column = column.mask(column.isin(words.MISSING_TEXT))
     if not (column.isin(words.TRUTHS) | column.isna()).all():
         return column

@@ -49,6 +49,8 @@ def _parquet(raw: bytes) -> pd.DataFrame:
 def _statistical(raw: bytes, form: str, encoding: str | None) -> pd.DataFrame:
     import pyreadstat
 
+    if form == "xport" and len(raw) % 80:
+        raise _damaged("its last record is incomplete")
     try:
         frame, _ = getattr(pyreadstat, f"read_{form}")(io.BytesIO(raw), encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
@@ -56,5 +58,5 @@ def _statistical(raw: bytes, form: str, encoding: str | None) -> pd.DataFrame:
     return frame
 
 
-def _damaged(error: Exception, advice: str = "") -> InputError:
+def _damaged(error: object, advice: str = "") -> InputError:
     return InputError(f"The file cannot be read ({error}). It may be cut short or damaged.{advice}")

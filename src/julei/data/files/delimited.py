@@ -8,6 +8,8 @@ import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable
 from itertools import islice, takewhile
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +27,10 @@ _SAMPLE = 200_000  # Bytes
 _GAP = re.compile(r"\s*\t\s*|\s{2,}")
 
 
-def text_grid(raw: bytes, encoding: str | None, sep: str | None, notes: list[Phrase]) -> Grid:
+def text_grid(
+    raw: bytes, file: Path | None, encoding: str | None, sep: str | None, notes: list[Phrase]
+) -> Grid:
+    """`file` holds the same bytes, if they can be read again."""
     data = _as_utf8(raw, encoding, notes)
     if b"\0" in data:
         raise InputError("The file is not text, or its encoding is unusual: give `encoding=`.")
@@ -38,7 +43,7 @@ def text_grid(raw: bytes, encoding: str | None, sep: str | None, notes: list[Phr
         data = _evenly_spaced(data)
     elif not sep.isascii():
         data, sep = data.replace(sep.encode(), b","), ","
-    return _split(data, sep)
+    return _split(data, sep, file if data is raw else None)
 
 
 def _as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
@@ -82,7 +87,7 @@ def _fields(lines: Iterable[str], sep: str) -> list[list[str]]:
     return [next(_records([line.strip(" \r\n")], sep), []) for line in lines]
 
 
-def _records(lines: Iterable[str], sep: str) -> "csv.Reader":  # type: ignore[name-defined]
+def _records(lines: Iterable[str], sep: str) -> Any:
     return csv.reader(lines, delimiter=sep, skipinitialspace=True)
 
 
@@ -128,15 +133,15 @@ def _evenly_spaced(data: bytes) -> bytes:
     sample = _sample(data)
     by_space = _fields((" ".join(line.split()) for line in sample), " ")
     by_gap = [_GAP.split(line.strip()) for line in sample]
-    gaps_part_numbers = all(
-        sum(map(is_number, cell.split())) < 2 for row in by_gap[1:] for cell in row
-    )
+    entries = [row for row in by_gap if is_number(row[-1]) and len(row) > 1]
+    has_runs = any(sum(map(is_number, cell.split())) > 1 for row in by_gap for cell in row)
+    gaps_part_fields = bool(entries) and not _unevenness(entries) and not has_runs
     lines: Iterable[str] = _lines(data)
     if b'"' in data:  # Quotes already hold the names together.
         pass
     elif all(len(row) == 1 for row in by_gap) and not any(is_number(r[-1]) for r in by_space):
         lines = ("\xa0".join(line.split()) for line in lines)
-    elif _unevenness(by_gap) < _unevenness(by_space) and gaps_part_numbers:
+    elif _unevenness(by_gap) <= _unevenness(by_space) and gaps_part_fields:
         lines = (_GAP.sub("\t", line.strip()).replace(" ", "\xa0") for line in lines)
     elif width := _width_if_names_vary(by_space):
         lines = (_with_one_name(line.split(), width) for line in lines)
@@ -162,7 +167,7 @@ def _with_one_name(row: list[str], width: int) -> str:
     return " ".join(row)
 
 
-def _split(data: bytes, sep: str) -> Grid:
+def _split(data: bytes, sep: str, file: Path | None) -> Grid:
     last_lines = data[-_SAMPLE:].decode(errors="ignore").splitlines()[-20:]
     tail = _fields(last_lines, sep)
     reader = _records(_lines(data), sep)
@@ -177,13 +182,17 @@ def _split(data: bytes, sep: str) -> Grid:
     def below(start: int, verbatim: Collection[int], decimal: str) -> pd.DataFrame:
         stream = io.BytesIO(data)
         stream.seek(sum(len(line.encode()) for line in islice(_lines(data), ends[start])))
+        # From a file with a plain top, pandas reads on several threads.
+        source, skipped = (file, start) if file and ends[start] == start <= 1 else (stream, 0)
         missing = ["", *words.MISSING]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)
             try:
                 cells = pd.read_csv(
-                    stream,
+                    source,
+                    skiprows=skipped,
+                    compression=None,
                     sep=sep,
                     decimal="." if decimal == sep else decimal,
                     names=range(width),
@@ -195,11 +204,14 @@ def _split(data: bytes, sep: str) -> Grid:
                     skip_blank_lines=False,
                 )
             except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-                raise _unsplittable(str(error), start) from None
+                raise _unsplittable(str(error), start - skipped) from None
         return cells.set_axis(cells.index + start + 1)
 
+    def lengths() -> list[int]:
+        return list(map(len, _records(_lines(data), sep)))
+
     is_short = len(tail) > 2 and len(tail[-1]) < len(tail[-2]) == len(tail[-3])
-    return Grid(head, below, sep, is_short and not data.endswith((b"\n", b"\r")))
+    return Grid(head, below, sep, is_short and not data.endswith((b"\n", b"\r")), lengths)
 
 
 def _unsplittable(reason: str, start: int) -> InputError:

@@ -95,7 +95,8 @@ class _Tail:
 
     def is_named_like_data(self, i: int) -> bool:
         """Whether a row without values continues the table, and is no footnote."""
-        if self.counts[i] or self.is_apart[i] or self.is_summary[i]:
+        is_apart = self.is_apart[i] and not _is_value(self.firsts[i])
+        if self.counts[i] or is_apart or self.is_summary[i]:
             return False
         label = self.labels[i]
         if not isinstance(self.firsts[i], str):
@@ -146,7 +147,7 @@ def _is_sum(body: pd.DataFrame, variables: list[int]) -> bool:
 
 def _summaries_within(body: pd.DataFrame, variables: list[int]) -> list[int]:
     """The lines of totals among the data, and of a summary that stands above them."""
-    lines = set()
+    lines: set[int] = set()
     for place, labels in body.iloc[:, :2].items():
         if labels.dtype.kind == "O" and len(body) > 1:
             is_total = labels.isin(words.TOTALS)

@@ -20,6 +20,7 @@ class Grid(NamedTuple):
     below: Callable[[int, Collection[int], str], pd.DataFrame]
     sep: str | None = None  # None for a sheet
     ends_abruptly: bool = False  # The last line is short of fields, and has no line end.
+    lengths: Callable[[], list[int]] = list  # Of all the lines of a text, which takes a while
 
 
 def head_length(width: int) -> int:
@@ -29,7 +30,7 @@ def head_length(width: int) -> int:
             f"The file has {width:,} columns, and at most {MOST_COLUMNS:,} can be read. "
             "If its rows are the variables, transpose it."
         )
-    return min(1000, max(12, 20_000 // max(width, 1)))
+    return min(200, max(12, 20_000 // max(width, 1)))
 
 
 def lines_note(template: str, lines: Sequence[int]) -> list[Phrase]:

@@ -30,8 +30,9 @@ class Top(NamedTuple):
 class _Head:
     """The first rows of a grid, with counts of what each holds."""
 
-    def __init__(self, grid: Grid, since: int) -> None:
-        self.rows = grid.head
+    def __init__(self, grid: Grid, since: int, ragged: bool) -> None:
+        self.rows, self.ragged = grid.head, ragged
+        self.is_spaced = grid.sep == " " and not ragged
         self.kinds = np.zeros((len(self.rows), max(map(len, self.rows))), np.int8)
         for kinds, row in zip(self.kinds, self.rows, strict=True):
             kinds[: len(row)] = list(map(kind, row))
@@ -43,7 +44,7 @@ class _Head:
         sample = eligible & is_number.any(axis=1)
         if 4 * sample.sum() < (eligible & (self.filled > 1)).sum() - 8 or not sample.any():
             sample = eligible & (self.filled > 0)  # A table of text
-        self.sample = np.flatnonzero(sample)
+        self.sample: list[int] = np.flatnonzero(sample).tolist()
         numbers, texts = is_number[sample].sum(axis=0), is_text[sample].sum(axis=0)
         self.is_numeric = (numbers >= texts) & (numbers > 0)
         self.is_text = texts > numbers
@@ -66,6 +67,8 @@ class _Head:
         line = " ".join(filter(None, map(tidy, self.rows[i][:4])))
         is_entry = self.filled[i] > 2 and self.filled[i] >= np.median(self.filled)
         first = tidy(self.rows[i][0]) if self.rows[i] else ""
+        if first.startswith("# ") and self.kinds[i, 1:2].tolist() != [Kind.NUMBER]:
+            return bool(self.spelt[i] > 0 and (i == 0 or not is_entry))
         return not is_entry and bool(words.REMARK.match(line) or first.endswith((":", "：")))
 
     def is_title(self, i: int) -> bool:
@@ -86,7 +89,7 @@ def find_top(grid: Grid, header: int | None, ragged: bool, notes: list[Phrase]) 
         raise InputError(f"The {'file' if grid.sep else 'sheet'} is empty.")
     if header and header > len(grid.head):
         raise InputError(f"`header=` must be from 1 to {len(grid.head):,}, or none; got {header}.")
-    head = _Head(grid, header or 0)
+    head = _Head(grid, header or 0, ragged)
     row = _header_row(head, ragged) if header is None else header - 1 if header else None
     if row is None:
         start = top = _first_row(head, is_given=header == 0)
@@ -113,28 +116,32 @@ def find_top(grid: Grid, header: int | None, ragged: bool, notes: list[Phrase]) 
 
 def _header_row(head: _Head, ragged: bool) -> int | None:
     if not head.is_data.any():
-        wide = np.flatnonzero(2 * head.spelt > head.width)
-        return next((int(i) for i in wide if not head.is_remark(i)), None)
+        wide = np.flatnonzero(2 * head.spelt > head.width).tolist()
+        return next((i for i in wide if not head.is_remark(i)), None)
     full = np.flatnonzero(head.is_data & (ragged | (2 * head.filled > head.width)))
     first = int(full[0] if len(full) else head.is_data.argmax())
     best = _best_fit(head, range(first), ragged)
-    if (best is None or head.spelt[best] < head.spelt[first]) and _is_heading(head, first, best):
-        return first
     if best is None:  # Settings such as "Station,12" may stand apart above the header.
         for i in range(first + 1, min(20, len(head.rows) // 2 + 1)):
             if not head.filled[i - 1] and head.words[i] and _best_fit(head, [i], ragged):
                 return i
+    if (best is None or head.spelt[best] < head.spelt[first]) and _is_heading(head, first, best):
+        return first
     return best
 
 
 def _best_fit(head: _Head, rows: Iterable[int], ragged: bool) -> int | None:
     """Of the rows of words, the one most like a header in length. It may lack its first name."""
 
-    def misfit(i: int) -> tuple[int, bool, int, int]:
+    def misfit(i: int) -> tuple[int, ...]:
         excess = int(head.spelt[i]) - head.width
         is_title = head.is_title(i)
         distance = -excess if ragged else excess if excess > 0 else max(0, -1 - excess)
-        return distance, is_title, -excess, -i if is_title or head.width == 1 else i
+        if head.is_spaced:  # A title's words are cells too, so the nearest row has the best claim.
+            return distance, _is_units(head, i, False), -i
+        is_known = bool(words.CORNER.fullmatch(head.texts(i)[head.corner]))
+        is_known &= not _is_units(head, i, False)
+        return distance, is_title, -excess, not is_known, -i if is_title or head.width == 1 else i
 
     def could_be(i: int) -> bool:
         if head.is_data[i] or not (head.kinds[i] == Kind.TEXT).any():
@@ -185,6 +192,9 @@ def _first_row(head: _Head, is_given: bool) -> int:
     """Where a table without a header begins: below the remarks and the lone words."""
     for i, kinds in enumerate(head.kinds):
         is_entry = head.is_data[i] or Kind.MISSING in kinds or head.filled[i] >= head.width
+        if head.ragged and head.filled[i : i + 2].tolist() == [1, 2] and kinds[0] == Kind.TEXT:
+            # A bare label opens a triangle that has no diagonal.
+            is_entry = head.is_text[0] and head.values(i + 1) not in ([0], [1])
         if head.filled[i] and not head.is_remark(i) and (is_entry or (is_given and head.words[i])):
             return i
     return len(head.rows)
@@ -204,7 +214,7 @@ def _headings(head: _Head, row: int) -> tuple[list[str], int, int]:
         ):
             continue
         if other < row or (head.words[other] and not head.numbers[other]):
-            groups = accumulate(head.texts(upper), lambda last, name: name or last)
+            groups: Iterable[str] = accumulate(head.texts(upper), lambda last, name: name or last)
             pairs = zip(groups, head.texts(upper), head.texts(lower), strict=True)
             names = [f"{group} {own}".strip() if own else name for group, name, own in pairs]
             return names, upper, lower + 1
@@ -225,6 +235,10 @@ def _is_units(head: _Head, i: int, or_other_words: bool = True) -> bool:
         [f"{j + first}." for j in range(len(remarks))] for first in (1, 2)
     ):
         return True  # The columns are numbered (1), (2), (3).
+    if head.is_spaced and all(words.UNIT.fullmatch(cell) for cell in cells if cell):
+        return True  # Its blanks leave no trace, so its cells may stand in any column.
+    if set(cells) - {""} == {"-"} and not cells[head.corner]:
+        return True  # Nothing has a unit.
     if head.words[i] <= head.numbers[i]:
         return False
     if 2 * sum(bool(words.UNIT.fullmatch(cell)) for cell in remarks) >= max(1, len(remarks)):

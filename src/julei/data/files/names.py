@@ -8,7 +8,7 @@ import pandas as pd
 
 from julei.data.columns import numeric, positions
 from julei.data.files import words
-from julei.data.files.cells import as_categories, as_text
+from julei.data.files.cells import as_categories, as_integers, as_text
 from julei.data.files.dates import as_dates
 from julei.data.objects import joined
 from julei.text.errors import InputError, shown
@@ -159,8 +159,8 @@ def _index(keys: pd.DataFrame, notes: list[Phrase]) -> pd.Index:
         if column.hasnans and place < keys.shape[1] - 1:
             column = column.ffill()
             notes.append(Phrase("Filled the blanks among the row names from the row above."))
-        if column.dtype.kind == "f" and ((column % 1 == 0) & (column.abs() < 2**53)).all():
-            column = column.astype("int64")
+        if column.dtype.kind == "f" and not column.hasnans:
+            column = as_integers(column)
         elif column.dtype == object or column.hasnans:
             column = as_text(column.astype(object)).fillna("")
         level = pd.Index(column.array, name=name if isinstance(name, str) and name else None)

@@ -113,7 +113,8 @@ def _found(
     else:
         _refuse("a text file", sheet=sheet)
         try:
-            grid = text_grid(raw, encoding, sep, notes)
+            file = Path(path) if path != "-" and Path(path).is_file() else None
+            grid = text_grid(raw, file, encoding, sep, notes)
         except csv.Error as error:
             raise InputError(
                 f"The text is not a table ({error}). Look for a quote left open, or give `sep=`."

@@ -27,11 +27,11 @@ def find_table(
     texts = set(top.texts)
     sample = (c for row in grid.head[top.start :] for j, c in enumerate(row) if j not in texts)
     decimal = decimal or cells.decimal_mark(sample, grid.sep, notes)
-    body = _filled(grid.below(top.start, texts, decimal or "."), grid, top, notes)
+    body, empty = _filled(grid.below(top.start, texts, decimal or "."), grid, top)
     if body.empty:
         raise InputError("There are no rows of data under the header. Check `header=`.")
     headings = top.headings and (top.headings + [""] * (body.columns[-1] + 1))
-    last_line = body.index[-1]
+    last_line, count = body.index[-1], len(body) + len(empty)
 
     unread = [j for j, dtype in body.dtypes.items() if dtype.kind == "O" and j not in texts]
     spelt = {j: {cell for cell in body[j].tolist() if isinstance(cell, str)} for j in unread}
@@ -41,8 +41,12 @@ def find_table(
 
     others = body.columns[1:].tolist() or body.columns.tolist()
     body = data_rows(body, [j for j in others if j not in texts] or others, headings, notes)
-    for j in body.columns[body.dtypes == object]:
+    notes += lines_note("Skipped empty rows (line {lines}).", empty[empty < body.index[-1]])
+    for j in body.columns[body.dtypes == "object"]:
         body[j] = cells.as_text(body[j]) if j in texts else body[j].infer_objects()
+    if len(body) < count:  # The skipped rows may be all that made floats of whole numbers.
+        for j in body.columns[(body.dtypes == "float64") & (body.iloc[0].map(cells.is_whole))]:
+            body[j] = cells.as_integers(body[j])
     if not ragged:
         _check_lengths(body, grid, top, last_line)
     shares = [j for j in unread if any(c[-1] in "%％‰" and cells.is_number(c) for c in spelt[j])]
@@ -53,23 +57,20 @@ def find_table(
     return Found(body, headings)
 
 
-def _filled(body: pd.DataFrame, grid: Grid, top: Top, notes: list[Phrase]) -> pd.DataFrame:
-    """The cells tidied, without the empty rows, and the columns that have not even a name."""
+def _filled(body: pd.DataFrame, grid: Grid, top: Top) -> tuple[pd.DataFrame, pd.Index]:
+    """The cells tidied, without empty rows or nameless empty columns; and those rows' lines."""
     for j, dtype in body.dtypes.items():
         if dtype.kind == "O":
             body[j] = cells.tidied(body[j])
     if body.empty:
-        return body
+        return body, body.index
     unlabelled = body[body[top.used[0]].isna()]
     written = {i + 1 for i, row in enumerate(grid.head) if any(map(cells.tidy, row))}
     empty = unlabelled.index[unlabelled.isna().all(axis=1)].difference(list(written))
-    if len(empty):
-        body = body.drop(empty)
-        within = empty[empty < body.index[-1]] if len(body) else []
-        notes += lines_note("Skipped empty rows (line {lines}).", within)
+    body = body.drop(empty) if len(empty) else body
     named = {j for j, name in enumerate(top.headings or []) if name}
     unsure = body.columns[body[:1].isna().all()].difference(list(named))
-    return body.drop(columns=unsure[body[unsure].isna().all()])
+    return body.drop(columns=unsure[body[unsure].isna().all()]), empty
 
 
 def _check_lengths(body: pd.DataFrame, grid: Grid, top: Top, last_line: int) -> None:
@@ -81,8 +82,10 @@ def _check_lengths(body: pd.DataFrame, grid: Grid, top: Top, last_line: int) -> 
         )
     if not grid.sep:
         return
-    rows = {line: grid.head[line - 1] for line in body.index[body.index <= len(grid.head)]}
-    lengths = pd.Series(map(len, rows.values()), list(rows), dtype=int)
+    may_be_short = grid.sep == " " and body.iloc[:, -1].hasnans
+    lengths = pd.Series(grid.lengths() if may_be_short else list(map(len, grid.head)))
+    lengths = lengths.set_axis(lengths.index + 1)
+    lengths = lengths[body.index[: body.index.searchsorted(len(lengths), "right")]]
     usual = max(lengths.mode(), default=0)
     if top.header is not None:
         usual = max(usual, len(grid.head[top.header]))

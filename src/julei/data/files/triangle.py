@@ -69,7 +69,7 @@ def _has_labels(body: pd.DataFrame, across: list[str], id: str | int | None) -> 
         return True
     labels = _names(first)
     if not across:
-        return body.shape[1] == len(body) + 1
+        return body.shape[1] == len(body) + 1 and bool((first.diff().iloc[1:] == 1).all())
     is_among_headings = set(labels[1:-1] or labels) <= set(across) and first.is_unique
     has_bare_label = 1 in (body.iloc[0].count(), body.iloc[-1].count())
     return body.shape[1] > len(body) or (is_among_headings and has_bare_label and len(body) > 2)

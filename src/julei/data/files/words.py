@@ -14,13 +14,38 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 # Among text, only these are missing: "None" may be a category, and "Na" is sodium.
 MISSING_TEXT = frozenset(
-    "NA|N/A|n/a|N.A.|n.a.|NaN|nan|NULL|null|<NA>|#N/A|\\N|.|..|...|…|……|-|--|–|—|——|－|/|?".split(
-        "|"
-    )
+    [
+        "NA",
+        "N/A",
+        "n/a",
+        "N.A.",
+        "n.a.",
+        "NaN",
+        "nan",
+        "NULL",
+        "null",
+        "<NA>",
+        "#N/A",
+        "\\N",
+        ".",
+        "..",
+        "...",
+        "…",
+        "……",
+        "-",
+        "--",
+        "–",
+        "—",
+        "——",
+        "－",
+        "/",
+        "?",
+    ]
 )
-MISSING = MISSING_TEXT | _in_any_case(
-    "na|n.a|nan|null|none|nil|missing|nd|n.d.|no data|k.A.|:|*|**|缺|缺失|缺测|无|暂无|空|未知"
-    "|#NA|#DIV/0!|#VALUE!|#NULL!|#NUM!|#REF!|#NAME?"
+MISSING = (
+    MISSING_TEXT
+    | _in_any_case("na|n.a|nan|null|none|nil|missing|nd|n.d.|no data|k.A.|:|*|**")
+    | _in_any_case("缺|缺失|缺测|无|暂无|空|未知|#NA|#DIV/0!|#VALUE!|#NULL!|#NUM!|#REF!|#NAME?")
 )
 TRUTHS = dict.fromkeys(_in_any_case("true"), True) | dict.fromkeys(_in_any_case("false"), False)
 
@@ -34,7 +59,7 @@ SUMMARY = _pattern(
 PERHAPS_SUMMARY = _pattern(r"(average|median|max|min|maximum|minimum|sd|all|overall|count|n):?")
 
 REMARK = _pattern(
-    r"[#*†©※]+(\s|$)|[*†©※]|#\D|//|(notes?|sources?|units?|quelle)\s*[:：]|(table|figure)\s*[\d:]"
+    r"[#*†©※]+(\s|$)|[*†©※]|#\D|//|sep=|(notes?|sources?|units?|quelle)\s*[:：]|(table|figure)\s*[\d:]"
     r"|(备?注|注释|说明|(数据|资料)?来源|单位)\s*[:：\d]|表\s*\d"
 )
 UNIT = _pattern(

@@ -1,0 +1,47 @@
+"""`julei inspect`: how a file is read, before anything is clustered."""
+
+from inspect import Signature
+from typing import Any
+
+import pandas as pd
+
+from julei.cli import options
+from julei.cli.messages import with_flags
+from julei.data.columns import numeric
+from julei.data.files.read import read, read_matrix
+from julei.data.objects import for_people
+from julei.text.errors import InputError
+from julei.text.result import as_page
+from julei.text.tables import headed_by_user
+from julei.text.wording import Phrase
+
+
+def inspect(file: str, /, input: str = "data", **reading: Any) -> None:
+    """Show how a file is read: what is skipped, the row names, and what each column holds."""
+    frame = (read if input == "data" else read_matrix)(file, **reading)
+    lines = [
+        Phrase("Rows: {rows:,}. Columns: {columns:,}.", rows=len(frame), columns=frame.shape[1]),
+        *frame.attrs.pop("notes"),
+    ]
+    frame = frame.set_axis(for_people(frame.columns), axis=1)
+    roles = []
+    for _, column in frame.items():
+        try:
+            roles.append("text" if numeric(column) is None else "numbers")
+        except InputError as error:
+            roles.append("numbers and stray text")
+            lines.append(Phrase("{problem}", problem=error))
+    columns = {"missing": frame.isna().sum().to_numpy(), "holds": roles}
+    rows = frame.set_axis(for_people(frame.index).rename("row"))
+    tables = {
+        "columns": pd.DataFrame(columns, frame.columns.rename("column")),
+        "first_rows": headed_by_user(rows.iloc[:5, :8]),
+        "last_rows": headed_by_user(rows.iloc[max(5, len(rows) - 3) :, :8]),
+    }
+    said = [Phrase("{line}", line=with_flags(str(line))) for line in lines]
+    print(as_page(said, {key: table for key, table in tables.items() if len(table)}))
+
+
+_PARAMETERS = [options.FILE, *options.options_of(read, options.READING), *options.MATRIX_INPUT]
+inspect.__signature__ = Signature(_PARAMETERS)  # type: ignore[attr-defined]
+inspect.__annotations__ = {each.name: each.annotation for each in _PARAMETERS}
