@@ -133,7 +133,7 @@ def _evenly_spaced(data: bytes) -> bytes:
     sample = _sample(data)
     by_space = _fields((" ".join(line.split()) for line in sample), " ")
     by_gap = [_GAP.split(line.strip()) for line in sample]
-    entries = [row for row in by_gap if is_number(row[-1]) and len(row) > 1]
+    entries = [row for row in by_gap if is_number(row[-1])]
     has_runs = any(sum(map(is_number, cell.split())) > 1 for row in by_gap for cell in row)
     gaps_part_fields = bool(entries) and not _unevenness(entries) and not has_runs
     lines: Iterable[str] = _lines(data)
@@ -155,7 +155,7 @@ def _leading_words(row: list[str]) -> int:
 
 def _width_if_names_vary(rows: list[list[str]]) -> int:
     """The length of the rows whose name is one word, if others have longer names."""
-    lengths = {_leading_words(row): len(row) for row in rows if is_number(row[-1])}
+    lengths = {_leading_words(row): len(row) for row in rows if any(map(is_number, row))}
     return lengths.get(1, 0) if max(lengths, default=0) > 1 else 0
 
 

@@ -194,7 +194,8 @@ def _first_row(head: _Head, is_given: bool) -> int:
         is_entry = head.is_data[i] or Kind.MISSING in kinds or head.filled[i] >= head.width
         if head.ragged and head.filled[i : i + 2].tolist() == [1, 2] and kinds[0] == Kind.TEXT:
             # A bare label opens a triangle that has no diagonal.
-            is_entry = head.is_text[0] and head.values(i + 1) not in ([0], [1])
+            ends = {end for j in head.sample if j > i for end in head.values(j)[-1:]}
+            is_entry = head.is_text[0] and ends not in ({0}, {1})
         if head.filled[i] and not head.is_remark(i) and (is_entry or (is_given and head.words[i])):
             return i
     return len(head.rows)

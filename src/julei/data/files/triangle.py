@@ -24,7 +24,7 @@ def squared(
 
     rows = [_trimmed(row) for row in values]
     lengths = [len(row) for row in rows]
-    steps = set(np.diff(lengths))
+    steps = set(np.diff(lengths)) or {1}
     if steps in ({1}, {-1}) and min(lengths) <= 1:
         is_lower = steps == {1}
         has_diagonal = min(lengths) == 1 and _has_diagonal(rows, down, across, usual_diagonal)
