@@ -133,7 +133,7 @@ def _evenly_spaced(data: bytes) -> bytes:
     sample = _sample(data)
     by_space = _fields((" ".join(line.split()) for line in sample), " ")
     by_gap = [_GAP.split(line.strip()) for line in sample]
-    entries = [row for row in by_gap if is_number(row[-1])]
+    entries = [row for row in by_gap if any(map(is_number, row))]
     has_runs = any(sum(map(is_number, cell.split())) > 1 for row in by_gap for cell in row)
     gaps_part_fields = bool(entries) and not _unevenness(entries) and not has_runs
     lines: Iterable[str] = _lines(data)

@@ -24,7 +24,7 @@ def squared(
 
     rows = [_trimmed(row) for row in values]
     lengths = [len(row) for row in rows]
-    steps = set(np.diff(lengths)) or {1}
+    steps = set(np.diff(lengths).tolist()) or {1}
     if steps in ({1}, {-1}) and min(lengths) <= 1:
         is_lower = steps == {1}
         has_diagonal = min(lengths) == 1 and _has_diagonal(rows, down, across, usual_diagonal)
@@ -108,7 +108,7 @@ def _has_diagonal(
         return len(across) == count
     if usual_diagonal is None:
         usual_diagonal = float(min(rows, key=len)[0] == 1 and max(map(np.nanmax, rows)) <= 1)
-    return len(as_matrix(rows, None, usual_diagonal).names) == count
+    return count > 1 and len(as_matrix(rows, None, usual_diagonal).names) == count
 
 
 def _triangle(rows: list[Floats], is_lower: bool, has_diagonal: bool) -> Floats:
