@@ -142,7 +142,7 @@ def _evenly_spaced(data: bytes) -> bytes:
     elif all(len(row) == 1 for row in by_gap) and not any(is_number(r[-1]) for r in by_space):
         lines = ("\xa0".join(line.split()) for line in lines)
     elif _unevenness(by_gap) <= _unevenness(by_space) and gaps_part_fields:
-        lines = (_GAP.sub("\t", line.strip()).replace(" ", "\xa0") for line in lines)
+        lines = (re.sub("[ \u3000]", "\xa0", _GAP.sub("\t", line.strip())) for line in lines)
     elif width := _width_if_names_vary(by_space):
         lines = (_with_one_name(line.split(), width) for line in lines)
     text = "\n".join(line.strip() for line in lines) + "\n" * data.endswith((b"\n", b"\r"))
