@@ -60,6 +60,7 @@ HARDSHIPS = {
 def test_the_float32_screen_changes_nothing(hardship, monkeypatch):
     screened, renew = [], screen.renew
     monkeypatch.setattr(screen, "renew", lambda *given: screened.append(renew(*given)))
+    monkeypatch.setattr(screen, "most_direct", lambda *given: 0)
     x = HARDSHIPS[hardship](oracle.table(1500, 9))
     check_lloyd(x, x[:70], max_iter=12)
     assert len(screened) > 1
@@ -114,8 +115,8 @@ def test_no_single_move_improves_on_hartigan(algorithm):
 @pytest.mark.parametrize("k", [6, 45])
 def test_macqueen_equals_r(r, k):
     x = oracle.table(4000, 5).round(6)
-    fit = f"f <- kmeans(x, x[1:{k}, ], 500, algorithm = 'MacQueen'); c(f$iter, f$tot.withinss, f$cluster)"
-    n_iter, loss, *labels = r(fit, x=pd.DataFrame(x))
+    fit = f"f <- kmeans(x, x[1:{k}, ], 500, algorithm = 'MacQueen')"
+    n_iter, loss, *labels = r(f"{fit}; c(f$iter, f$tot.withinss, f$cluster)", x=pd.DataFrame(x))
     result = jl.kmeans(x, k, algorithm="macqueen", init=x[:k])
     assert_array_equal(result.labels + 1, labels)
     assert (result.n_iter, result.loss) == (n_iter, pytest.approx(loss))

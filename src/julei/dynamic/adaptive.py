@@ -120,7 +120,7 @@ def _adapted(
         losses.append(loss_of(sample, own_scores(sample, passes.centers(), passes.labels)))
         counts.append(passes.count)
         labels = by_first_appearance(passes.labels)
-        period = len(losses) - seen.setdefault(hashlib.sha256(labels).digest(), len(losses))
+        period = len(losses) - seen.setdefault(hashlib.sha256(labels.data).digest(), len(losses))
     centers = centers_of(sample, passes.labels, passes.centers())
     values = own_scores(sample, centers, passes.labels)
     fit = Fit(

@@ -7,13 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.kernel import inner, kernel
+from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks, serial_blas
 from julei.dynamic import screen
-from julei.dynamic.bounds import Bounds, Drift, loosen, revise
+from julei.dynamic.bounds import Bounds, Drift, least_of, loosen, revise, rounded_down, rounded_up
 from julei.dynamic.groups import Groups, grouped
-from julei.dynamic.sample import Sample, block_size, distances_between, own_scores
+from julei.dynamic.sample import (
+    Sample,
+    block_size,
+    distance_of,
+    distances_between,
+    own_scores,
+    scores,
+)
 from julei.text.errors import InputError
+
+_TILE = 128
 
 
 class Moves(NamedTuple):
@@ -56,7 +65,7 @@ class Assignment:
     def update(self, centers: Floats) -> Moves:
         """Give each row the nearest of these centres."""
         rows, sources, gains = zip(*self._sweep(self.follow(centers), False), strict=True)
-        moves = Moves(np.concatenate(rows), np.concatenate(sources), sum(gains))
+        moves = Moves(np.concatenate(rows), np.concatenate(sources), float(sum(gains)))
         self.counts += np.bincount(self.labels[moves.rows], minlength=len(centers))
         self.counts -= np.bincount(moves.sources, minlength=len(centers))
         return moves
@@ -91,7 +100,8 @@ class Assignment:
     def _sweep(self, drift: Drift, is_first: bool) -> list[Moves]:
         sample, groups, bounds = self.sample, self.groups, self.bounds
         n, most = len(sample.rows), self._most_direct
-        sift, settle = _sift.sized(4 * n), _settle.sized(n * (groups.columns.size + 20))
+        settler = _settle if len(groups.members) > 1 else _settle_tiles
+        sift, settle = _sift.sized(4 * n), settler.sized(n * (groups.columns.size + 20))
         is_screened = most < len(groups.members)
         if is_screened:
             factors = screen.screen_for(self.centers, self._origin, bounds.scale)
@@ -109,28 +119,17 @@ class Assignment:
             return in_blocks(block, n, -(-n // count), "")
 
 
-@inner
-def _open_groups(bounds: Bounds, i: np.uint64) -> int:
-    """How many groups may hold a centre as near as the row's own."""
-    count = 0
-    for group in range(bounds.lower.shape[1]):
-        count += bounds.lower[i, group] <= bounds.upper[i]
-    return count
-
-
 @kernel
 def _sift(bounds: Bounds, drift: Drift, most: int, first: int, last: int) -> tuple[Ints, Ints]:
     """Loosen the bounds. List the rows in doubt, and those with more than `most` groups open."""
     doubtful, crowded = np.empty(last - first, np.int64), np.empty(last - first, np.int64)
     doubts = crowds = 0
     for i in range(first, last):
-        loosen(bounds, drift, np.uint64(i))
-        count = _open_groups(bounds, np.uint64(i))
+        count = loosen(bounds, drift, np.uint64(i))
         doubtful[np.uint64(doubts)] = i  # Writing every time avoids a branch.
         doubts += count > 0
-        if count > most:
-            crowded[crowds] = i
-            crowds += 1
+        crowded[np.uint64(crowds)] = i
+        crowds += count > most
     return doubtful[:doubts], crowded[:crowds]
 
 
@@ -141,9 +140,52 @@ def _settle(sample: Sample, groups: Groups, bounds: Bounds, rows: Ints) -> tuple
     count, total = 0, 0.0
     for row in rows:
         i = np.uint64(row)
-        if _open_groups(bounds, i):
+        if least_of(bounds.lower[i]) <= bounds.upper[i]:
             best, gain = revise(sample, groups, bounds, i, still, still, math.inf, values)
             if best != bounds.labels[i]:
                 moved[count], sources[count], bounds.labels[i] = row, bounds.labels[i], best
                 count, total = count + 1, total + sample.weights[i] * gain
+    return moved[:count].copy(), sources[:count].copy(), total
+
+
+@kernel
+def _settle_tiles(
+    sample: Sample, groups: Groups, bounds: Bounds, rows: Ints
+) -> tuple[Ints, Ints, float]:
+    """As `_settle`, for one group. With so few centres, the loops over rows vectorise better."""
+    moved, sources = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    centers, p = groups.columns[0].T.copy(), sample.p
+    k, v = len(groups.group), centers.shape[1]
+    tile, table = np.empty((v, _TILE)), np.empty((k, _TILE))
+    least, second, nearest = np.empty(_TILE), np.empty(_TILE), np.empty(_TILE, np.int64)
+    count, total = 0, 0.0
+    for start in range(0, len(rows), _TILE):
+        some = rows[start : start + _TILE]
+        for j in range(v):  # Variable by variable, so that many rows are fetched at once.
+            for place in range(len(some)):
+                tile[j, place] = sample.rows[np.uint64(some[place]), j]
+        least[:], second[:], nearest[:] = math.inf, math.inf, 0
+        for center in range(k):
+            values = table[center, : len(some)]
+            scores(sample, centers[center], tile, values)
+            for place in range(len(some)):
+                value, low, high = values[place], least[place], second[place]
+                loser = low if value < low else value
+                nearest[place] = max(nearest[place], center * (value < low))
+                least[place] = (value if value < low else low) + 0.0
+                second[place] = (loser if loser < high else high) + 0.0
+        for place in range(len(some)):
+            least[place] = rounded_up(distance_of(p, least[place]) * bounds.scale)
+            second[place] = rounded_down(distance_of(p, second[place]) * bounds.scale)
+        before = count
+        for place in range(len(some)):
+            i = np.uint64(some[place])
+            bounds.upper[i], bounds.lower[i, 0] = least[place], second[place]
+            moved[np.uint64(count)] = place
+            count += nearest[place] != bounds.labels[i]
+        for move in range(before, count):
+            place = moved[move]
+            row, best = some[place], nearest[place]
+            moved[move], sources[move], bounds.labels[row] = row, bounds.labels[row], best
+            total += sample.weights[row] * (table[sources[move], place] - table[best, place])
     return moved[:count].copy(), sources[:count].copy(), total

@@ -7,7 +7,7 @@ on the safe side, bounds change no result. Of equally near centres a row takes t
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,14 +46,20 @@ def rounded_down(value: float) -> float:
 
 
 @inner
-def loosen(bounds: Bounds, drift: Drift, i: np.uint64) -> None:
-    bounds.upper[i] = rounded_up(bounds.upper[i] + drift.centers[np.uint64(bounds.labels[i])])
-    for group in range(len(drift.groups)):
-        bounds.lower[i, group] = rounded_down(bounds.lower[i, group] - drift.groups[group])
+def loosen(bounds: Bounds, drift: Drift, i: np.uint64) -> int:
+    """Returns how many groups may now hold a centre as near as the row's own."""
+    upper = rounded_up(bounds.upper[i] + drift.centers[np.uint64(bounds.labels[i])])
+    lower = rounded_down(bounds.lower[i, 0] - drift.groups[0])  # Often the only one: no loop.
+    bounds.upper[i], bounds.lower[i, 0], count = upper, lower, int(lower <= upper)
+    for group in range(1, len(drift.groups)):
+        lower = rounded_down(bounds.lower[i, group] - drift.groups[group])
+        bounds.lower[i, group] = lower
+        count += lower <= upper
+    return count
 
 
 @inner
-def least_of(values: Floats) -> float:
+def least_of(values: NDArray[np.floating[Any]]) -> float:
     least = math.inf
     for j in range(len(values)):
         least = values[j] if values[j] < least else least

@@ -4,7 +4,9 @@ Each sum carries its own rounding error (Knuth's two-sum), so a far row that pas
 cluster leaves nothing behind.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,34 +47,49 @@ def put_mean(totals: Totals, cluster: int, center: Floats) -> None:
     """A variable that no member has keeps its value."""
     for j in range(len(center)):
         if totals.counts[cluster, j] > 0:
-            total = totals.sums[cluster, j] + totals.errors[cluster, j]
-            center[j] = total / totals.counts[cluster, j]
+            center[j] = _mean(
+                totals.counts[cluster, j], totals.sums[cluster, j], totals.errors[cluster, j]
+            )
+
+
+@inner
+def _mean(count: Any, total: Any, error: Any) -> Any:
+    """A quotient cut to 26 bits leaves an exact remainder, so equal rows have their own mean."""
+    quotient = (total + error) / count
+    spread = quotient * (2.0**27 + 1)
+    rough = spread - (spread - quotient)
+    return rough + ((total - rough * count) + error) / count
 
 
 class Means:
     def __init__(self, sample: Sample, labels: Ints, centers: Floats) -> None:
         """Rows labelled -1 are passed over."""
         self._sample, self._labels = sample, labels
+        self.totals = no_totals(*centers.shape)
         add_rows = _add_rows.sized(4 * sample.rows.size)
-
-        def block(first: int, last: int) -> Totals:
-            totals = no_totals(*centers.shape)
-            add_rows(sample, labels, totals, first, last)
-            return totals
-
-        size = max(2e6 / centers.shape[1], 64 * len(centers))
-        self.totals, *others = in_blocks(block, len(labels), size, "")
-        for other in others:
-            _add_totals.sized(4 * centers.size)(self.totals, other)
+        self._gather(partial(add_rows, sample, labels), len(labels))
 
     def transfer(self, moves: Moves) -> None:
-        steps = 8 * len(moves.rows) * self._sample.rows.shape[1]
-        _transfer.sized(steps)(self._sample, self._labels, self.totals, moves.rows, moves.sources)
+        transfer = _transfer.sized(8 * len(moves.rows) * self._sample.rows.shape[1])
+        self._gather(partial(transfer, self._sample, self._labels, moves), len(moves.rows))
+
+    def _gather(self, task: Callable[[Totals, int, int], None], count: int) -> None:
+        """The first block adds to the totals themselves, and any other to its own."""
+        k, v = self.totals.sums.shape
+
+        def block(first: int, last: int) -> Totals:
+            totals = no_totals(k, v) if first else self.totals
+            task(totals, first, last)
+            return totals
+
+        size = max(3e4 / v, 32 * k, min(count / 4 + 1, 4e6 / v))
+        for other in in_blocks(block, count, size, "")[1:]:
+            _add_totals.sized(4 * k * v)(self.totals, other)
 
     def moved(self, centers: Floats) -> tuple[Floats, float]:
         """The new centres, and how much lower the loss is about them."""
         counts, sums, errors = self.totals
-        means = np.divide(sums + errors, counts, out=centers.copy(), where=counts > 0)
+        means = np.where(counts > 0, _mean(np.maximum(counts, 1), sums, errors), centers)
         return means, float((counts * (means - centers) ** 2).sum())
 
 
@@ -99,8 +116,10 @@ def pool(totals: Totals, cluster: int, other: Totals, source: int) -> None:
 
 
 @kernel
-def _transfer(sample: Sample, labels: Ints, totals: Totals, rows: Ints, sources: Ints) -> None:
-    for move in range(len(rows)):
-        i = rows[move]
-        add(totals, sources[move], sample.rows[i], -sample.weights[i])
+def _transfer(
+    sample: Sample, labels: Ints, moves: Moves, totals: Totals, first: int, last: int
+) -> None:
+    for move in range(first, last):
+        i = moves.rows[move]
+        add(totals, moves.sources[move], sample.rows[i], -sample.weights[i])
         add(totals, labels[i], sample.rows[i], sample.weights[i])

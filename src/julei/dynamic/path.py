@@ -149,7 +149,7 @@ def kmeans_path(
 
 
 def _solutions(problem: Problem, max_k: int, options: Options) -> Iterator[Solution]:
-    """Those of `kmeans`. Where its search ends above the loss for k - 1, that run gains a centre."""
+    """Those of `kmeans`. If a search ends above the loss for k - 1, that run gains a centre."""
     sample = problem.sample
     if options.searches and line.is_line(sample):
         yield from routes.exact_solutions(sample, range(1, max_k + 1), options)

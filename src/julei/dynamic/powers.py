@@ -5,6 +5,7 @@ a bracket that is halved whenever Newton is slow. For p = ∞ the centre is the 
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -30,12 +31,8 @@ class PowerCenters:
         solve = _solve.sized(40 * self._sample.rows.size)
         for cluster in np.flatnonzero(self._stale):
             members = np.flatnonzero(self._labels == cluster)
-            in_blocks(
-                lambda *block, m=members, c=new[cluster]: solve(self._sample, m, c, *block),  # type: ignore[misc]
-                v,
-                20_000 / (len(members) + 1),
-                "",
-            )
+            task = partial(solve, self._sample, members, new[cluster])
+            in_blocks(task, v, 20_000 / (len(members) + 1), "")
         self._stale[:] = False
         return new, math.nan
 

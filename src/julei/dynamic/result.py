@@ -99,8 +99,9 @@ class CenteredPartition(Partition):
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = super().tables()
         labels, clusters = tables.pop("labels"), tables["clusters"]
-        freedom = (self.moments.counts - 1).clip(0).sum(axis=1)
-        clusters["rmsstd"] = np.sqrt(statistics.ratio(self.within_ss, freedom))
+        freedom = self.moments.counts - 1
+        variances = (self.moments.squares / np.maximum(freedom, 1)).sum(axis=1)
+        clusters["rmsstd"] = np.sqrt(statistics.ratio(variances, (freedom > 0).sum(axis=1)))
         clusters["largest_distance"] = [self.own_distances[rows].max() for rows in self.positions]
         if 1 < self.k <= MOST_PAIRED:
             between = self.center_distances

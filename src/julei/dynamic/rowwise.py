@@ -91,10 +91,12 @@ def _passes(run: Run, is_hartigan: bool) -> None:
     sample, assignment, n = run.sample, run.assignment, len(run.sample.rows)
     groups, k = assignment.groups, len(run.centers)
     loss = math.nan if run.shifts or not run.may_go_on else run.measure()
-    if run.may_go_on and not assignment.counts.all():
-        run.reseed()
-    means = Means(sample, assignment.labels, run.centers)
-    centers, sizes = means.moved(run.centers)[0], np.bincount(assignment.labels, sample.weights, k)
+    centers = run.fill_empty() if run.may_go_on else run.centers
+    means = Means(sample, assignment.labels, centers)
+    centers, sizes = (
+        means.moved(centers)[0],
+        np.bincount(assignment.labels, sample.weights, k) + 0.0,
+    )
     size = block_size(sample, groups.members.size)
     run.is_stable = False
     while run.may_go_on and not run.is_stable:

@@ -75,6 +75,15 @@ class Run:
         self.reseeded += len(moves.rows)
         return moves
 
+    def fill_empty(self) -> Floats:
+        """Put the centres of empty clusters on far rows, and assign again. Returns all centres."""
+        centers = self.centers.copy()
+        while not self.assignment.counts.all():
+            rows = self.reseed().rows
+            centers[self.assignment.labels[rows]] = filled(self.sample, rows)
+            self.assignment.update(centers)
+        return centers
+
     def record(self, centers: Floats, loss: float, fall: float) -> None:
         """One iteration has moved the centres here."""
         self.shifts.append(distances_between(self.sample.p, centers, self.centers))
@@ -92,11 +101,9 @@ class Run:
 
     def finish(self) -> Fit:
         """The rows must have been assigned to the last centres."""
-        final = self.measure() if not self.assignment.counts.all() else None
-        while not self.assignment.counts.all():
-            rows = self.reseed().rows
-            self.centers[self.assignment.labels[rows]] = filled(self.sample, rows)
-            self.assignment.update(self.centers)
+        final = None
+        if not self.assignment.counts.all():
+            final, self.centers = self.measure(), self.fill_empty()
             self.is_stable = self.is_close = False
         scores = self.assignment.scores()
         loss = loss_of(self.sample, scores)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ from julei.text.wording import Phrase
 InitName = Literal[
     "k-means++", "random", "random_partition", "first", "maximin", "density", "fastclus"
 ]
-Init = InitName | DensitySeeds | Result | Sequence[Any] | Floats | pd.DataFrame
+Init: TypeAlias = InitName | DensitySeeds | Result | Sequence[Any] | Floats | pd.DataFrame
 
 _DESCRIPTIONS = {
     "k-means++": Phrase("greedy k-means++"),
