@@ -19,7 +19,7 @@ from importlib.metadata import version
 from multiprocessing import get_context
 from pathlib import Path
 
-FAMILIES = ["hierarchy", "dynamic", "measure", "ordered", "command", "reading"]
+FAMILIES = ["hierarchy", "density", "dynamic", "measure", "ordered", "fuzzy", "command", "reading"]
 
 
 def all_jobs():

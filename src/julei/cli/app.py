@@ -9,9 +9,12 @@ from cyclopts import App, CycloptsError, Parameter
 
 import julei as jl
 from julei.cli.analyses import subcommand
+from julei.cli.choose import choose_k
 from julei.cli.inspect import inspect
 from julei.cli.messages import note, with_flags
-from julei.cli.options import CUT, CUT_TREE, MATRIX_INPUT
+from julei.cli.options import CUT, CUT_EDGES, CUT_LEVEL, CUT_TREE, MATRIX_INPUT
+from julei.cli.predict import predict
+from julei.cli.sas import sas
 
 app = App(
     name="julei",
@@ -22,6 +25,7 @@ app = App(
     help_format="markdown",
 )
 app.command(inspect)
+app.command(sas)
 app.command(subcommand(jl.hierarchical, CUT_TREE, MATRIX_INPUT))
 app.command(subcommand(jl.kmeans))
 app.command(subcommand(jl.kmeans_path, CUT))
@@ -29,6 +33,13 @@ app.command(subcommand(jl.adaptive_kmeans))
 app.command(subcommand(jl.leader, MATRIX_INPUT))
 app.command(subcommand(jl.segment, CUT))
 app.command(subcommand(jl.breaks, CUT))
+app.command(subcommand(jl.fuzzy_equivalence, CUT, CUT_LEVEL, MATRIX_INPUT))
+app.command(subcommand(jl.fuzzy_cmeans))
+app.command(subcommand(jl.spanning_tree, CUT_TREE, CUT_EDGES, MATRIX_INPUT))
+app.command(subcommand(jl.evaluate))
+app.command(subcommand(jl.compare, MATRIX_INPUT))
+app.command(subcommand(choose_k, MATRIX_INPUT))
+app.command(predict)
 app.command(subcommand(jl.distances))
 app.command(subcommand(jl.similarities))
 app.command(subcommand(jl.varclus, MATRIX_INPUT))

@@ -26,7 +26,10 @@ _SPELT_AS: dict[str, Any] = {
     "types": list[str] | None,
     "variable_weights": list[str] | None,
     "freq": str | None,
+    "rmsstd": str | None,
     "init": str,
+    "labels": str,
+    "methods": list[str] | None,
 }
 _HINTS = {
     "init": " Rows as NAME,NAME; density seeds as radius=1,separation=2,min_density=3.",
@@ -81,6 +84,13 @@ CUT_TREE = [
         "min_size", int | None, "Leave smaller clusters out; they do not count towards k.", CLUSTERS
     ),
 ]
+CUT_LEVEL = [option("level", float | None, "Cut at this λ instead.", CLUSTERS)]
+CUT_EDGES = [
+    option(
+        "inconsistency", float | None, "Cut the edges over this many times those nearby.", CLUSTERS
+    )
+]
+EVERY_CUT = [*CUT_TREE, *CUT_LEVEL, *CUT_EDGES]
 MATRIX_INPUT = [
     option(
         "input",
@@ -126,6 +136,8 @@ def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:
         keywords["columns"] = items(keywords["columns"], columns)
     if re.search("[,，=]", keywords.get("init", "")):
         keywords["init"] = _start(items([keywords["init"]]))
+    if keywords.get("methods") is not None:
+        keywords["methods"] = items(keywords["methods"])
     if keywords.get("types") is not None:
         keywords["types"] = _assignments("--types", items(keywords["types"]))
     if keywords.get("variable_weights") is not None:

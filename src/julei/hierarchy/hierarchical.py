@@ -1,22 +1,29 @@
 """`hierarchical`: check the arguments, merge, and build the `Tree`."""
 
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, get_args
 
 import numpy as np
 
+from julei.compute.arrays import Floats
 from julei.compute.threads import Job
 from julei.data.columns import Columns
 from julei.data.objects import Of
 from julei.data.table import Missing
-from julei.hierarchy import routes
-from julei.hierarchy.linkage import LanceWilliams, Method, linkage_for
+from julei.hierarchy import density_means, routes
+from julei.hierarchy.density import density_tree
+from julei.hierarchy.density_graph import ball_for
+from julei.hierarchy.eml import likelihood_tree
+from julei.hierarchy.linkage import LanceWilliams, Linkage, Method, linkage_for
 from julei.hierarchy.merges import children_of
 from julei.hierarchy.tree import Tree
+from julei.hierarchy.trim import trimmed
 from julei.measure.given import is_matrix, space_of
-from julei.measure.metrics import Function, MetricName, Types, Weights
+from julei.measure.metrics import Function, MetricName, Types, Weights, metric_name
 from julei.measure.scaling import Scale
-from julei.measure.space import Space
-from julei.text.errors import InputError
+from julei.measure.space import Space, place
+from julei.text.errors import InputError, check_choice
 from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
@@ -33,6 +40,13 @@ def hierarchical(
     squared: bool | None = None,
     beta: float | None = None,
     ordered: bool = False,
+    neighbors: int | None = None,
+    radius: float | None = None,
+    dim: float | None = None,
+    mode: int | None = None,
+    penalty: float | None = None,
+    trim: float | None = None,
+    rmsstd: Any = None,
     columns: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
@@ -60,6 +74,23 @@ def hierarchical(
         By default -0.25.
     ordered
         Let only neighbouring runs of rows merge. With ward, this is CONISS.
+    neighbors
+        Estimate a row's density from the smallest ball that holds so many rows, itself included.
+    radius
+        Estimate it from a ball of this radius instead.
+    dim
+        The dimension of those balls. By default the number of variables, or 1 for a matrix.
+    mode
+        How many rows make a modal cluster; twostage merges two of those only at the end. By
+        default the number of neighbours, or 2.
+    penalty
+        How strongly eml favours clusters of unequal size. By default 2.
+    trim
+        Leave out this share of the rows, those of lowest density; from 1 up, this percentage.
+    rmsstd
+        For rows that are the means of clusters, with their sizes as freq: a column's name, or the
+        values, of their root-mean-square standard deviations. With it alone, density and twostage
+        take Wong's hybrid form.
 
     Returns
     -------
@@ -78,6 +109,7 @@ def hierarchical(
             "A 1-D array could be condensed distances or one variable. For distances pass "
             "jl.Distances.from_matrix(data); for one variable, data[:, None]."
         )
+    data, rmsstd = density_means.column_of(data, rmsstd, columns)
     job = Job(threads, progress)
     with job.running():
         space = space_of(
@@ -89,19 +121,70 @@ def hierarchical(
             method = (
                 "ward" if space.euclidean and of == "rows" and not is_matrix(data) else "average"
             )
-        linkage = linkage_for(method, beta, squared)
-        if linkage.is_geometric and not space.euclidean:
-            has_gaps = space.coordinates is not None and space.coordinates.table.has_gaps
-            raise InputError(
-                f"The {linkage.name} method needs Euclidean distances, and {space.metric} distances"
-                f'{" with missing values" * has_gaps} are not. Use `method="average"`, or '
-                + ('`missing="drop"`.' if has_gaps else "a Euclidean metric.")
-            )
-        merges, ties = (routes.merges_of_neighbors if ordered else routes.merges)(space, linkage)
-        description = linkage.description()
-        if ordered:
-            description = Phrase("{linkage}, of neighbours only", linkage=description)
-        return Tree(space, children_of(merges), merges.values, ties, description, job, ordered)
+        _refuse_idle(
+            method, trim, beta=beta, squared=squared, ordered=ordered or None,
+            neighbors=neighbors, radius=radius, dim=dim, mode=mode, penalty=penalty,
+        )  # fmt: skip
+        count = len(space)
+        if trim is not None:
+            again = None
+            if of == "rows" and not is_matrix(data):
+                again = partial(
+                    place, name=metric_name(metric or "euclidean", p), p=p, types=types,
+                    scale=scale, variable_weights=variable_weights, missing=missing,
+                    function=metric if callable(metric) else None,
+                )  # fmt: skip
+            space = trimmed(space, trim, ball_for(space, neighbors, radius, dim), again)
+            check_enough(space)
+        within = None if rmsstd is None else density_means.sums_of_squares(space, rmsstd)
+        tree: Tree
+        if method == "density" or method == "twostage":
+            is_hybrid = within is not None and neighbors is None and radius is None
+            ball = ball_for(space, neighbors, radius, dim, is_hybrid)
+            tree = density_tree(space, method, ball, mode, within, job)
+        elif method == "eml":
+            tree = likelihood_tree(space, penalty, within, job)
+        else:
+            tree = _by_recurrence(space, linkage_for(method, beta, squared), ordered, within, job)
+        return replace(tree, within=within, trimmed=count - len(space))
+
+
+def _refuse_idle(method: Method | LanceWilliams, trim: float | None, **keywords: Any) -> None:
+    """Refuse the keywords that were set, but mean nothing to the method."""
+    if not isinstance(method, LanceWilliams):
+        check_choice("method", method, get_args(Method))
+    is_density, is_eml = method in ("density", "twostage"), method == "eml"
+    estimates = (is_density or trim is not None, "to density, twostage and `trim=`")
+    recurs = (not (is_density or is_eml), "to other methods than density, twostage and eml")
+    uses = {
+        **dict.fromkeys(("neighbors", "radius", "dim"), estimates),
+        **dict.fromkeys(("beta", "squared", "ordered"), recurs),
+        "mode": (is_density, "to density and twostage"),
+        "penalty": (is_eml, "to eml"),
+    }
+    for name, (applies, where) in uses.items():
+        if keywords[name] is not None and not applies:
+            raise InputError(f"`{name}=` applies only {where}.")
+
+
+def _by_recurrence(
+    space: Space, linkage: Linkage, ordered: bool, within: Floats | None, job: Job
+) -> Tree:
+    if linkage.is_geometric and not space.euclidean:
+        has_gaps = space.coordinates is not None and space.coordinates.table.has_gaps
+        raise InputError(
+            f"The {linkage.name} method needs Euclidean distances, and {space.metric} distances"
+            f'{" with missing values" * has_gaps} are not. Use `method="average"`, or '
+            + ('`missing="drop"`.' if has_gaps else "a Euclidean metric.")
+        )
+    merged = space
+    if within is not None and linkage.name == "average" and linkage.squared:
+        merged = density_means.between_members(space, within)
+    merges, ties = (routes.merges_of_neighbors if ordered else routes.merges)(merged, linkage)
+    description = linkage.description()
+    if ordered:
+        description = Phrase("{linkage}, of neighbours only", linkage=description)
+    return Tree(space, children_of(merges), merges.values, ties, description, job, ordered)
 
 
 def check_enough(space: Space) -> None:

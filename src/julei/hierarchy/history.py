@@ -43,15 +43,27 @@ def between_from_squares(children: Ints, cross_squares: Floats, sizes: Floats) -
     return within[n:] - within[children].sum(axis=1)
 
 
+def variances(points: Floats, weights: Floats, of_rows: Floats | None) -> Floats:
+    """The covariance eigenvalues. The rows' own sums of squares are shared out evenly."""
+    found, v = principal_variances(points, weights), points.shape[1]
+    if of_rows is None:
+        return found
+    return np.pad(found, (0, v - len(found))) + of_rows.sum() / (v * (weights.sum() - 1))
+
+
 def statistics(
-    children: Ints, between: Floats, sizes: Floats, points: Floats | None
+    children: Ints,
+    between: Floats,
+    sizes: Floats,
+    points: Floats | None,
+    of_rows: Floats | None = None,
 ) -> dict[str, Any]:
-    """The columns of the history that rest on sums of squares."""
+    """The columns of the history that rest on sums of squares, given those within the rows."""
     rows, n = len(children) + 1, sizes[-1]
     clusters, size = np.arange(rows - 1, 0, -1), sizes[rows:]
-    of_nodes = shape.totals(children, np.zeros(rows), between)
+    of_nodes = shape.totals(children, np.zeros(rows) if of_rows is None else of_rows, between)
     of_parts = of_nodes[children[:, 0]] + of_nodes[children[:, 1]]
-    within = np.cumsum(between)
+    within = of_nodes[:rows].sum() + np.cumsum(between)
     total = within[-1]
     explained = np.append(np.cumsum(between[:0:-1])[::-1], 0.0)
     r2 = ratio(explained, total)
@@ -59,7 +71,7 @@ def statistics(
         expected_r2 = ccc = np.full(len(r2), np.nan)
     else:
         expected_r2, ccc = cubic_clustering(
-            principal_variances(points, sizes[:rows]), n, clusters, r2
+            variances(points, sizes[:rows], of_rows), n, clusters, r2
         )
     v = 1 if points is None else points.shape[1]
     return {

@@ -15,7 +15,7 @@ from julei.text.wording import Phrase
 
 Method = Literal[
     "ward", "average", "single", "complete", "centroid", "median",
-    "mcquitty", "weighted", "flexible", "flexible_average",
+    "mcquitty", "weighted", "flexible", "flexible_average", "density", "twostage", "eml",
 ]  # fmt: skip
 
 MINIMUM, MAXIMUM, CONSTANT, BY_SIZE, CENTROID, WARD = range(6)

@@ -24,6 +24,11 @@ LAST_MERGES = 15
 _NOT_PRINTED = ["between_ss", "within_ss", "rmsstd", "expected_r2"]
 
 
+def closed_heights(heights: Floats, gaps: int) -> Floats:
+    """With the merges that close a tree which stops short, all at one height above the others."""
+    return np.append(heights, np.full(gaps, 1.25 * heights.max(initial=0.0) or 1.0))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree(Result):
     """The n - 1 merges that take n objects to one cluster."""
@@ -35,6 +40,9 @@ class Tree(Result):
     method: Phrase
     job: Job
     ordered: bool = False  # Only neighbouring runs of rows were merged.
+    gaps: int = 0  # The last so many merges only close a tree that stops short of one cluster.
+    within: Floats | None = None  # Each leaf's own sum of squares, if the leaves are clusters
+    trimmed: int = 0  # How many objects were left out for their low density
 
     def __post_init__(self) -> None:
         self.heights.flags.writeable = False
@@ -49,6 +57,14 @@ class Tree(Result):
         """SciPy's (n - 1, 4) matrix: two nodes, their height, and the number of leaves beneath."""
         nodes = np.sort(self.children, axis=1)
         return np.column_stack([nodes, self.heights, self.leaf_counts[len(self.space) :]])
+
+    @property
+    def roots(self) -> Ints:
+        """The nodes at which the method stopped: one, unless the tree stops short."""
+        made = len(self.heights) - self.gaps
+        is_root = np.ones(len(self.space) + made, bool)
+        is_root[self.children[:made]] = False
+        return np.flatnonzero(is_root)
 
     @property
     def monotone(self) -> bool:
@@ -66,7 +82,7 @@ class Tree(Result):
     @cached_property
     def cophenetic_correlation(self) -> float:
         """Between the distances and the heights at which pairs join. It takes O(n²) time."""
-        counts, n = self._sizes[self.children].prod(axis=1), self.space.objects.total
+        counts, n = self.sizes[self.children].prod(axis=1), self.space.objects.total
         return cophenetic.correlation(self.heights, self._cross_sums, counts, n * (n - 1) / 2)
 
     def cut(
@@ -89,6 +105,7 @@ class Tree(Result):
         least = 1 if min_size is None else check_count("min_size", min_size)
         if height is not None:
             kept = shape.all_beneath(self.children, self.heights <= check_number("height", height))
+            kept[len(kept) - self.gaps :] = False
         else:
             k = check_count("k", k, len(self.space), self.space.objects.of)
             kept = np.arange(len(self.heights)) < self._merges_for(k, least)
@@ -106,10 +123,17 @@ class Tree(Result):
         )  # fmt: skip
         lines = [title, *self.space.notes(), self.space.statistics_note()]
         if self.ties is not None and self.ties.any():
+            lines.append(self._tie_note(int(self.ties.sum())))
+        if self.trimmed:
+            lines.append(Phrase("Trimmed for their low density: {count:,}.", count=self.trimmed))
+        if self.within is not None:
+            lines.append(Phrase("Each row is a cluster, whose own sum of squares is counted."))
+        if self.gaps:
             lines.append(
                 Phrase(
-                    "Tied merges: {count:,}. As in SAS, the earliest rows merge first.",
-                    count=self.ties.sum(),
+                    "Merging stops at {count:,} clusters, which are not adjacent. To close the "
+                    "tree they are pooled above it, smallest first.",
+                    count=self.gaps + 1,
                 )
             )
         if not self.monotone:
@@ -117,6 +141,11 @@ class Tree(Result):
                 Phrase("The tree has inversions: some merges are lower than earlier ones.")
             )
         return lines
+
+    def _tie_note(self, count: int) -> Phrase:
+        return Phrase(
+            "Tied merges: {count:,}. As in SAS, the earliest rows merge first.", count=count
+        )
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"history": self.history}
@@ -139,7 +168,8 @@ class Tree(Result):
         return shape.totals(self.children, np.ones(len(self.space)))
 
     @cached_property
-    def _sizes(self) -> Floats:
+    def sizes(self) -> Floats:
+        """For every node, the sum of the frequencies beneath it."""
         freq = self.space.objects.freq
         return self.leaf_counts if freq is None else shape.totals(self.children, freq)
 
@@ -150,6 +180,17 @@ class Tree(Result):
                 self.children, self.space.pairs(), self.space.objects.weights
             )
 
+    @property
+    def distance_sums(self) -> Floats:
+        """For each merge, Σ d between its two sides. It takes O(n²) time."""
+        return frozen(self._cross_sums[:, 0])
+
+    @property
+    def principal_variances(self) -> Floats | None:
+        """The eigenvalues of the covariance matrix, on which the CCC rests."""
+        points, weights = self.space.statistics_points, self.space.objects.weights
+        return None if points is None else history.variances(points, weights, self.within)
+
     @cached_property
     def statistics(self) -> dict[str, Floats]:
         """The columns of `history` that rest on sums of squares, without the cost of the names."""
@@ -158,8 +199,8 @@ class Tree(Result):
             between = history.between_from_points(self.children, points, self.space.objects.weights)
         else:
             squares = self._cross_sums[:, 0 if self.space.euclidean == 2 else 1]
-            between = history.between_from_squares(self.children, squares, self._sizes)
-        columns = history.statistics(self.children, between, self._sizes, points)
+            between = history.between_from_squares(self.children, squares, self.sizes)
+        columns = history.statistics(self.children, between, self.sizes, points, self.within)
         return {name: frozen(column) for name, column in columns.items()}
 
     def _history(self, start: int) -> pd.DataFrame:
@@ -170,7 +211,7 @@ class Tree(Result):
             "clusters": np.arange(n - 1 - start, 0, -1),
             "first": self.node_names(self.children[start:, 0]),
             "second": self.node_names(self.children[start:, 1]),
-            "size": self._sizes[n + start :].astype(np.int64),
+            "size": self.sizes[n + start :].astype(np.int64),
             "height": self.heights[start:].copy(),
             "tie": pd.arrays.BooleanArray(ties[start:].copy(), np.full(n - 1 - start, unknown)),
         }
@@ -192,10 +233,12 @@ class Tree(Result):
         n = len(self.space)
         if min_size == 1:
             return n - k
-        is_large = (self._sizes >= min_size).astype(np.int64)
+        is_large = (self.sizes >= min_size).astype(np.int64)
         counts = np.cumsum(
             np.append(is_large[:n].sum(), is_large[n:] - is_large[self.children].sum(axis=1))
         )
+        if k in counts[: n - self.gaps]:  # Pooling small parts does not make a large one.
+            counts = counts[: n - self.gaps]
         if k not in counts:
             raise InputError(
                 f"No cut has {k:,} clusters of {min_size:,} or more; the most is {counts.max():,}. "
@@ -206,7 +249,7 @@ class Tree(Result):
     def _partition(self, kept: Bools, min_size: int = 1) -> Partition:
         top = shape.tops(self.children, kept)[: len(self.space)]
         if min_size > 1:
-            top[self._sizes[top] < min_size] = -1
+            top[self.sizes[top] < min_size] = -1
             if top.max() < 0:
                 raise InputError(
                     f"No cluster at this height has {min_size:,} members. Lower `min_size=`."

@@ -1,0 +1,63 @@
+"""Rows that are the means of preliminary clusters: each brings W = v (N - 1) RMSSTD² with it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute import memory
+from julei.compute.arrays import Floats
+from julei.data.columns import Columns, as_frame, positions
+from julei.data.matrix import row_starts
+from julei.data.objects import one_per_row
+from julei.measure import pairs
+from julei.measure.given import is_matrix
+from julei.measure.space import LIMIT, Space
+from julei.text.errors import InputError, shown
+
+
+def column_of(data: Any, rmsstd: Any, columns: Columns) -> tuple[Any, Any]:
+    """Where `rmsstd` names a column: the table without it, and its values."""
+    if rmsstd is None or np.ndim(rmsstd) or is_matrix(data):
+        return data, rmsstd
+    frame = as_frame(data)
+    (place,) = positions("rmsstd", [rmsstd], frame.columns)
+    rest = frame.drop(columns=frame.columns[place]) if columns is None else frame
+    return rest, frame.iloc[:, place]
+
+
+def sums_of_squares(space: Space, rmsstd: Any) -> Floats:
+    objects, coordinates = space.objects, space.coordinates
+    if objects.freq is None:
+        raise InputError("With `rmsstd=`, `freq=` must give the size of each row's cluster.")
+    if coordinates and (
+        coordinates.embedding.scaling.name
+        or coordinates.embedding.metric.name != "euclidean"
+        or coordinates.table.has_gaps
+        or (coordinates.embedding.metric.weights != 1).any()
+    ):
+        raise InputError(
+            "`rmsstd=` is in the rows' own units, so it needs plain Euclidean distances between "
+            "complete rows. Scale or weigh the data before making the preliminary clusters."
+        )
+    given = one_per_row("rmsstd", rmsstd, objects.names)
+    given = given if objects.kept is None else given.iloc[objects.kept]
+    values = pd.to_numeric(given, errors="coerce").to_numpy(float, na_value=np.nan)
+    values = np.where(given.isna() & (objects.freq == 1), 0.0, values)
+    for row in np.flatnonzero(~((values >= 0) & (values <= LIMIT))):
+        raise InputError(
+            f"`rmsstd=` takes numbers from 0 up, and may be missing only for a cluster of one; "
+            f"{objects.name(row)} has {shown(given.iloc[row])}."
+        )
+    v = coordinates.points.shape[1] if coordinates else 1
+    return v * (objects.freq - 1) * values**2
+
+
+def between_members(space: Space, within: Floats) -> Space:
+    """The root-mean-square distances between the clusters' members, rather than their means."""
+    n, spread = len(space), within / space.objects.weights
+    memory.require_matrix(n, 8, "Average linkage with `rmsstd=`", "Use ward or centroid.")
+    squares, starts = pairs.triangle(space.pairs(squared=True), lower=False), row_starts(n)
+    for i in range(n - 1):
+        squares[starts[i] : starts[i + 1]] += spread[i] + spread[i + 1 :]
+    return Space(space.objects, space.metric, 1, condensed=np.sqrt(squares, out=squares))

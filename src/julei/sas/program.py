@@ -1,0 +1,184 @@
+"""A whole program: every step is parsed before any runs, and all run before anything is shown."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.threads import Job
+from julei.data.columns import as_frame
+from julei.present.analysis import Analysis
+from julei.sas.basics import PRINT, SORT, STANDARD
+from julei.sas.cluster import CLUSTER
+from julei.sas.datasets import DataSet, as_columns
+from julei.sas.datastep import DataStep
+from julei.sas.fastclus import FASTCLUS
+from julei.sas.procedure import ProcedureStep
+from julei.sas.source import CARDS, STRING, Statement, at_line, statements
+from julei.sas.syntax import Quoted, parsed, unquoted
+from julei.sas.tree import TREE
+from julei.sas.varclus import VARCLUS
+from julei.sas.workspace import Workspace, key_of, text_of
+from julei.text.errors import InputError, shown, suggestion
+
+PROCEDURES = {
+    each.name.lower(): each for each in (CLUSTER, TREE, FASTCLUS, VARCLUS, STANDARD, SORT, PRINT)
+}
+
+_TITLE = re.compile(r"title([1-9]|10)?")
+_COSMETIC = re.compile(r"g?options?|ods|format|page|skip|(axis|symbol|legend|pattern|footnote)\d*")
+# Forms of those statements that do change data.
+_NOT_COSMETIC = re.compile(
+    r"^ods\s+output\b|^options?\b.*\b(firstobs\s*=(?!\s*1\b)|obs\s*=(?!\s*max)|_last_\s*=)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    """All that a program produced."""
+
+    listing: str = field(repr=False)
+    tables: list[tuple[str, pd.DataFrame]] = field(repr=False)  # The listing's, cell for cell
+    datasets: dict[str, pd.DataFrame] = field(repr=False)  # By name in lower case
+    figures: dict[str, Analysis] = field(repr=False)  # For `plot.dendrogram` or `save`
+    notes: list[str]
+    files_read: list[Path]
+
+    def __str__(self) -> str:
+        return self.listing
+
+
+def run(
+    program: str,
+    data: Mapping[str, Any] | None = None,
+    *,
+    folder: str | PathLike[str] = ".",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Output:
+    """Run the text of a SAS program.
+
+    `data` holds the tables that it uses but does not make, by their SAS names. INFILE's paths
+    start from `folder`.
+
+    >>> output = run("data a; input x @@; cards;\\n3 1 2\\n; proc sort; by x;")
+    >>> output.datasets["a"]["x"].tolist()
+    [1.0, 2.0, 3.0]
+    """
+    steps = list(_steps(program))
+    if all(isinstance(step, _Global) for step in steps):
+        raise InputError("The program has no DATA or PROC step.")
+    given = {key_of(name): DataSet(as_columns(as_frame(x))) for name, x in (data or {}).items()}
+    workspace = Workspace(Path(folder), given)
+    with Job(threads, progress).running(), np.errstate(all="ignore"):  # Undefined is missing.
+        for step in steps:
+            with at_line(step.line):
+                step.run(workspace)
+    return Output(
+        str(workspace.listing), workspace.listing.tables,
+        {name: made.frame for name, made in workspace.made.items()},
+        workspace.figures, workspace.notes, workspace.files_read,
+    )  # fmt: skip
+
+
+def run_file(
+    path: str | PathLike[str],
+    data: Mapping[str, Any] | None = None,
+    *,
+    encoding: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Output:
+    """Run the SAS program in a file, whose encoding is recognised as `read` does it."""
+    path = Path(path).expanduser()
+    return run(
+        text_of(path, encoding), data, folder=path.parent, threads=threads, progress=progress
+    )
+
+
+class _Global(NamedTuple):
+    """A statement that belongs to no step, and takes effect before the one it stands in."""
+
+    line: int
+    keyword: str
+    value: Any = None
+
+    def run(self, workspace: Workspace) -> None:
+        if title := _TITLE.fullmatch(self.keyword):
+            level = int(title[1] or 1)
+            workspace.titles = {n: text for n, text in workspace.titles.items() if n < level}
+            workspace.titles |= {level: self.value} if self.value else {}
+        elif self.keyword == "filename":
+            workspace.file_names |= self.value
+        elif self.keyword == "libname":
+            workspace.note(self.line, "LIBNAME is passed over: outside data come from --data.")
+        else:
+            workspace.note(self.line, f"Passed over, as cosmetic: {self.keyword.upper()}.")
+
+
+def _steps(program: str) -> Iterator[DataStep | ProcedureStep | _Global]:
+    step: DataStep | ProcedureStep | None = None
+    for statement in statements(program):
+        keyword = statement.keyword
+        with at_line(statement.line):
+            if keyword in ("data", "proc", "run", "quit", "endsas"):
+                if step:
+                    yield step
+                if keyword == "endsas":
+                    return
+                step = _opened_by(statement)
+            elif found := _global(statement):
+                yield found
+            elif step is None:
+                what = keyword.upper() or shown(statement.text[:30])
+                raise InputError(f"{what} is not supported outside a DATA or PROC step.")
+            else:
+                step.add(statement)
+                if keyword in CARDS:
+                    yield step
+                    step = None
+    if step:
+        yield step
+
+
+def _opened_by(statement: Statement) -> DataStep | ProcedureStep | None:
+    if statement.keyword == "data":
+        return DataStep.opened_by(statement)
+    if statement.keyword != "proc":
+        if rest := statement.text.strip():
+            raise InputError(f"{statement.keyword.upper()} cannot have {shown(rest[:30])}.")
+        return None
+    name = re.split(r"\W", statement.text.strip().lower())[0]
+    if name not in PROCEDURES:
+        raise InputError(
+            f"PROC {name.upper() or 'without a name'} is not supported; the procedures are "
+            f"{', '.join(PROCEDURES).upper()}.{suggestion(name, PROCEDURES)}"
+        )
+    return ProcedureStep.opened_by(statement, PROCEDURES[name])
+
+
+def _global(statement: Statement) -> _Global | None:
+    line, keyword, text, _ = statement
+    if _TITLE.fullmatch(keyword):
+        quoted = [unquoted(part) for part in re.findall(STRING, text)]
+        return _Global(line, keyword, "".join(quoted) if quoted else " ".join(text.split()))
+    if keyword == "filename":
+        name, _, rest = " ".join(text.split(maxsplit=1)).partition(" ")
+        path, options = parsed(statement._replace(text=rest), "file")
+        if options or not isinstance(path, Quoted):
+            raise InputError("FILENAME is supported only as: FILENAME name 'path'.")
+        return _Global(line, keyword, {name.lower(): path})
+    if keyword != "libname" and not _COSMETIC.fullmatch(keyword):
+        return None
+    if _NOT_COSMETIC.search(keyword + text):
+        raise InputError(f"This {keyword.upper()} statement changes data, and is not supported.")
+    # With its semicolon lost, it would swallow the next statement unseen.
+    if re.search(r"\n\s*(proc|var|by|freq|id|data|set|input)\s+[^\W\d]", text, re.IGNORECASE):
+        raise InputError(f"The {keyword.upper()} statement seems to lack its semicolon.")
+    return _Global(line, keyword)

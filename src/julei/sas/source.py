@@ -1,0 +1,107 @@
+"""Cutting a program into statements, and tying errors to their lines.
+
+No grammar can do the cutting: a quote means nothing in a comment or among data lines.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from julei.text.errors import InputError
+
+CARDS = ("cards", "datalines", "lines", "cards4", "datalines4", "lines4")
+STRING = r"""(?:'(?:[^']|'')*+'|"(?:[^"]|"")*+")"""
+
+_BETWEEN = re.compile(r"(?:[\s;\x1a]+|/\*.*?\*/|%?\*[^;]*;)*", re.DOTALL)
+_PIECE = re.compile(rf"""/\*.*?\*/|{STRING}|/\*|%[^\W\d]\w*|[^;'"/%]+|.""", re.DOTALL)
+_KEYWORD = re.compile(r"\w+\b(?!\s*=)")
+_IN_SAS = {"neighbors": "K=", "radius": "R=", "max_k": "MAXCLUSTERS=", "columns": "VAR"}
+
+
+class Statement(NamedTuple):
+    line: int
+    keyword: str  # In lower case; empty for an assignment
+    text: str  # What follows the keyword, with comments blanked out
+    cards: tuple[tuple[int, str], ...] = ()  # The data lines that follow it, with their numbers
+
+
+class ProgramError(InputError):
+    """An error that names its line."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(f"Line {line}: {message}")
+
+
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Give this line to the errors that have none, and spell the library's options as SAS does."""
+    try:
+        yield
+    except ProgramError:
+        raise
+    except InputError as error:
+        message = re.sub(
+            r"`(\w+)=`", lambda name: _IN_SAS.get(name[1], f"{name[1].upper()}="), str(error)
+        )
+        raise ProgramError(line, message) from None
+
+
+def numbered_lines(text: str, first: int = 1) -> tuple[tuple[int, str], ...]:
+    lines = re.split(r"\r\n?|\n", text)
+    return tuple(enumerate(lines if lines[-1] else lines[:-1], first))
+
+
+def statements(program: str) -> Iterator[Statement]:
+    text = re.sub(r"\r\n?", "\n", program.removeprefix("\ufeff"))
+    place, line, counted = 0, 1, 0
+    while (place := _end_of(_BETWEEN, text, place)) < len(text):
+        line, counted = line + text.count("\n", counted, place), place
+        body, place = _up_to_semicolon(text, place, line)
+        keyword = body[: _end_of(_KEYWORD, body, 0)]
+        statement = Statement(line, keyword.lower(), body[len(keyword) :])
+        if statement.keyword in CARDS:
+            cards, place = _data_lines(statement, text, place, line + body.count("\n"))
+            statement = statement._replace(cards=cards)
+        yield statement
+
+
+def _end_of(pattern: re.Pattern[str], text: str, place: int) -> int:
+    match = pattern.match(text, place)
+    return match.end() if match else place
+
+
+def _up_to_semicolon(text: str, place: int, line: int) -> tuple[str, int]:
+    pieces = []
+    for match in _PIECE.finditer(text, place):
+        piece = match[0]
+        if piece == ";":
+            return "".join(pieces), match.end()
+        if piece in ("'", '"', "/*"):
+            raise ProgramError(line, f"The {piece} that opens here is never closed.")
+        if piece[0] == "%" and len(piece) > 1:
+            raise ProgramError(line, f"Macros are not supported: {piece}. Write the steps out.")
+        pieces.append(" " + "\n" * piece.count("\n") if piece.startswith("/*") else piece)
+        line += piece.count("\n")
+    body = "".join(pieces)
+    return ("run" if body.startswith("*") else body), len(text)  # A last comment may stay open.
+
+
+def _data_lines(
+    statement: Statement, text: str, place: int, line: int
+) -> tuple[tuple[tuple[int, str], ...], int]:
+    """They run from the next line up to the first that holds a semicolon, or four for CARDS4."""
+    start = text.find("\n", place) + 1 or len(text)
+    if statement.text.strip() or _end_of(_BETWEEN, text[place:start], 0) < start - place:
+        name = statement.keyword.upper()
+        raise ProgramError(line, f"{name} ends with a semicolon, and its data begin on a new line.")
+    closing = text.find("\n;;;;" if statement.keyword.endswith("4") else ";", start - 1)
+    stop = len(text) if closing < 0 else max(start, text.rfind("\n", 0, closing + 1) + 1)
+    cards, last = numbered_lines(text[start:stop], line + 1), text[stop : max(stop, closing)]
+    if last.strip() and not re.match(r"\s*(?:/?\*|(?:run|proc|data|title\d*)\b)", last, re.I):
+        raise ProgramError(
+            line + 1 + len(cards),
+            "SAS does not read a line that holds a semicolon as data. End the data with a "
+            "semicolon on a line of its own.",
+        )
+    return cards, stop

@@ -1,0 +1,192 @@
+"""SAS's published listings, cell for cell as text, from the programs that made them."""
+
+import re
+
+import pandas as pd
+import pytest
+
+from julei.sas import run
+from tests.sas.programs import cards, figures, table, value
+from tests.support import as_printed, case
+
+HISTORY = {
+    "NCL": "Number of Clusters",
+    "Joined1": "Clusters Joined",
+    "Joined2": "With",
+    "SPRSQ": "Semipartial R-Square",
+    "RSQ": "R-Square",
+    "ERSQ": "Approximate Expected R-Square",
+    "CCC": "Cubic Clustering Criterion",
+    "PSF": "Pseudo F Statistic",
+    "PST2": "Pseudo t-Squared",
+    "NormMaxDist": "Norm Maximum Distance",
+    "NormMinDist": "Norm Minimum Distance",
+    "NormRMSDist": "Norm RMS Distance",
+    "NormCentDist": "Norm Centroid Distance",
+    "NormFusionDensity": "Normalized Fusion Density",
+    "MaxDensityLesser": "Lesser Maximum Density",
+    "MaxDensityGreater": "Greater Maximum Density",
+}
+VALUES = {
+    "rms_total_std": "Root-Mean-Square Total-Sample Standard Deviation",
+    "mean_distance": "Mean Distance Between Observations",
+    "rms_distance": "Root-Mean-Square Distance Between Observations",
+    "modal_clusters": "Modal Clusters Formed",
+    "min_seed_distance": "Minimum Distance Between Initial Seeds",
+    "final_criterion": "Criterion Based on Final Seeds",
+    "omitted": "Observations Omitted Due to Missing Values",
+    "pseudo_f": "Pseudo F Statistic",
+    "expected_rsq": "Approximate Expected Over-All R-Squared",
+    "ccc": "Cubic Clustering Criterion",
+}
+TABLES = {
+    "eigenvalues": "Eigenvalues of the Covariance Matrix",
+    "initial_seeds": "Initial Seeds",
+    "iteration_history": "Iteration History",
+    "cluster_summary": "Cluster Summary",
+    "variable_statistics": "Statistics for Variables",
+    "cluster_means": "Cluster Means",
+    "cluster_stds": "Cluster Standard Deviations",
+}
+
+
+def ran(shared, name, then=""):
+    frame, expected = case(shared, f"sas_{name}")
+    program = expected["sas_statement"]
+    data_set = re.search(r"data=(\w+)", program)[1]
+    return run(cards(frame, data_set) + program + then), expected, frame
+
+
+def assert_same(ours, theirs):
+    """A case may leave out the first column, which only counts."""
+    rows = ours.iloc[:, -len(theirs["columns"]) :].values.tolist()
+    assert len(rows) == len(theirs["rows"])
+    for row, published in zip(rows, theirs["rows"], strict=True):
+        assert [None if b is None else a for a, b in zip(row, published, strict=True)] == published
+
+
+def assert_listing(output, expected):
+    for key in VALUES.keys() & expected.keys():
+        assert value(output, VALUES[key]) == str(expected[key])
+    for key in TABLES.keys() & expected.keys():
+        assert_same(table(output, TABLES[key]), expected[key])
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "cars_complete_ccc",
+        "iris_twostage_k8",
+        *(f"freq_distance_{method}" for method in ("average", "centroid", "single")),
+        *(f"mileages_{method}" for method in ("average", "density_k3", "single", "ward")),
+    ],
+)
+def test_cluster(shared, name):
+    output, expected, _ = ran(shared, name)
+    assert_listing(output, expected)
+    history, published = table(output, "Cluster History"), expected["cluster_history"]
+    headings = [HISTORY.get(column, column) for column in published["columns"]]
+    assert [heading for heading in history if heading not in ("", "Tie")] == [
+        heading for heading in headings if heading != "Tie"
+    ]
+    assert_same(history[headings], published)
+    if starred := expected.get("starred_modal_fusion_at_ncl"):
+        assert history["Number of Clusters"][history[""] == "*"].tolist() == starred
+
+
+def misclassified(members, iris):
+    species = iris["Species"][members["_NAME_"].str[2:].astype(int) - 1]
+    counts = pd.crosstab(members["CLUSTER"].to_numpy(), species.to_numpy())
+    return len(iris) - counts.max(axis=1).sum()
+
+
+def test_ward_then_tree(shared):
+    output, expected, iris = ran(shared, "iris_ward_tree_out")
+    assert_same(table(output, ""), expected["tree_out_first_12_rows"])
+    assert misclassified(output.datasets["members"], iris) == int(
+        expected["misclassified_at_3_clusters"]
+    )
+
+
+def test_twostage_misclassifies_six_flowers(shared):
+    output, _, iris = ran(shared, "iris_twostage_k8", "proc tree n=3 out=o noprint;")
+    assert misclassified(output.datasets["o"], iris) == 6
+    assert value(output, "Modal Clusters Formed") == "3"
+
+
+@pytest.mark.parametrize(
+    "name", ["defaults", "freq_nomiss", "freq_seed_ties", "iris_3", "iris_4_unconverged", "missing"]
+)
+def test_fastclus(shared, name):
+    has_out = name.startswith(("freq", "missing"))
+    then = "proc print data=o noobs; var id cluster distance;" * has_out
+    output, expected, _ = ran(shared, f"fastclus_{name}", then)
+    assert_listing(output, expected)
+    if "converged" in expected:
+        assert ("criterion is satisfied" in output.listing) == expected["converged"]
+    if "out" in expected:
+        assert_same(table(output, ""), expected["out"])
+
+
+def test_ccc_from_standard_deviations(shared):
+    """The case has no rows, so some are made that have its deviations and its R²."""
+    frame, expected = case(shared, "sas_ccc_from_stds")
+    deviations, n = frame["TotalSTD"].to_numpy(), int(expected["n"])
+    share = float(expected["rsq"]) * (deviations @ deviations) / deviations[0] ** 2
+    group, sign = pd.Series(range(n)) % 3 - 1, pd.Series(range(n)) % 2 * 2 - 1
+    group, sign = group / group.std(), sign / sign.std()
+    columns = [share**0.5 * group + (1 - share) ** 0.5 * sign, sign, sign, sign]
+    data = pd.DataFrame(dict(zip(frame["Variable"], columns, strict=True))) * deviations
+    output = run(expected["sas_statement"], {"a": data})
+    assert table(output, "Statistics for Variables")["R-Square"].iloc[-1] == expected["rsq"]
+    assert_listing(output, expected)
+
+
+def test_survey_by_ward_and_fastclus(shared):
+    frame, expected = case(shared, "sas_ward_pda_survey", index_col="ID")
+    output = run(
+        """proc cluster data=a method=ward nonorm ccc pseudo rmsstd print=9;
+        proc fastclus data=a maxclusters=4 replace=full distance;""",
+        {"a": ((frame - frame.min()) / (frame.max() - frame.min())).reset_index(drop=True)},
+    )
+    published, history = expected["published"], table(output, "Cluster History")
+    eigenvalues = table(output, TABLES["eigenvalues"])["Eigenvalue"]
+    assert figures(eigenvalues[:3]).tolist() == published["first_eigenvalues"]
+    assert float(value(output, VALUES["rms_total_std"])) == published["rms_total_sd"]
+    for row in history.values.tolist():
+        ours = [None if cell == "." else float(cell) for cell in row[3:-1]]
+        assert ours == published["history_by_k"][row[0]]
+    assert len(history) == 9
+    fast = published["fastclus"]
+    assert float(table(output, TABLES["variable_statistics"])["R-Square"].iloc[-1]) == fast["r2"]
+    for ours, theirs in [("pseudo_f", "pseudo_f"), ("expected_rsq", "expected_r2"), ("ccc", "ccc")]:
+        assert float(value(output, VALUES[ours])) == fast[theirs]
+    apart = table(output, "Distance Between Cluster Centroids").to_numpy()[:, 1:]
+    ours = [float(apart[i, j]) for i in range(4) for j in range(i + 1, 4)]
+    assert ours == fast["centroid_distances_12_13_14_23_24_34"]
+
+
+@pytest.mark.parametrize("name", ["iris", "protein_centroid"])
+def test_varclus(shared, name):
+    output, expected, _ = ran(shared, f"varclus_{name}")
+    assert_same(table(output, "Summary of the Levels"), expected["history"])
+    for k, level in expected["levels"].items():
+        summary = table(output, f"Cluster Summary for {k} Clusters")
+        assert_same(summary.drop(columns="Cluster Variation"), level["summary"])
+        assert_same(table(output, f"R-squared with {k} Clusters"), level["rsquared"])
+        for key, title in [
+            ("scoring", "Standardized Scoring Coefficients"),
+            ("structure", "Cluster Structure"),
+            ("intercluster", "Inter-Cluster Correlations"),
+        ]:
+            if key in level:
+                assert_same(table(output, title, int(k) - 2), level[key])
+
+
+def test_varclus_on_correlations(shared):
+    output, expected, _ = ran(shared, "varclus_harman8")
+    shares = figures(table(output, "Summary of the Levels").iloc[:, 2])
+    for share, (_, percent) in zip(shares, expected["history"]["rows"], strict=True):
+        assert as_printed(100 * share, percent)
+    fits = table(output, "R-squared with 2 Clusters")
+    assert fits.groupby("Cluster")["Variable"].agg(list).to_dict() == expected["members"]
