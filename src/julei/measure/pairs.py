@@ -90,7 +90,7 @@ def to_targets(points: Floats, targets: Floats, formula: Formula) -> Floats:
     """The (points, targets) table of dissimilarities."""
     out = np.empty((len(points), len(targets)))
     columns = transposed(targets)
-    fill = _fill_table.sized(points.size * len(targets))
+    fill = fill_table.sized(points.size * len(targets))
     in_blocks(
         lambda *block: fill(formula, points, columns, out, new_scratch(len(columns)), *block),
         len(points),
@@ -101,7 +101,7 @@ def to_targets(points: Floats, targets: Floats, formula: Formula) -> Floats:
 
 
 @kernel
-def _fill_table(
+def fill_table(
     formula: Formula,
     points: Floats,
     columns: Floats,

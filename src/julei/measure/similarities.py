@@ -39,7 +39,7 @@ _METRICS = {
     "exp_abs": "cityblock",
     "reciprocal": "cityblock",
 }
-_LINEAR = ("cityblock", "euclidean", "chebyshev")
+LINEAR = ("cityblock", "euclidean", "chebyshev")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,7 +146,7 @@ def space_under(
     """The space of the metric that a similarity measure is a falling function of."""
     check_choice("measure", measure, get_args(Measure))
     check_choice("of", of, get_args(Of))
-    if c is not None and measure not in (*_LINEAR, "reciprocal"):
+    if c is not None and measure not in (*LINEAR, "reciprocal"):
         raise InputError(
             "c applies only to the measures reciprocal, cityblock, euclidean and chebyshev."
         )
@@ -183,7 +183,7 @@ def from_dissimilarities(
 
     For `reciprocal`, `least` is the least above 0.
     """
-    if measure in _LINEAR:
+    if measure in LINEAR:
         return 1 - (d / (most or 1.0) if c is None else c * d)
     if measure == "reciprocal":
         return np.divide(least if c is None else c, d, out=np.ones_like(d), where=d > 0)

@@ -1,33 +1,48 @@
-"""What classifies new rows: the way into the clustered space, and the centres there."""
+"""What classifies new rows: the way into the clustered space, and the clusters there."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.table import new_rows
+from julei.data.table import Table, new_rows
 from julei.measure.pairs import nearest_targets
 from julei.measure.space import Embedding, check_directions, check_magnitude
+from julei.partition.discriminant import Normals
+from julei.text.errors import InputError, check_choice
+
+Rule = Literal["nearest", "linear", "quadratic"]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     embedding: Embedding
     centers: Floats  # (k, v), as `Embedding.located` gives them
+    normals: Normals | None = None  # Likewise; for the discriminant rules
 
-    def predict(self, new: Any) -> Ints:
-        metric = self.embedding.metric
+    def predict(self, new: Any, rule: Rule = "nearest") -> Ints:
+        check_choice("rule", rule, get_args(Rule))
         table = new_rows(new, self.embedding.variables, self.embedding.missing)
+        values = self.embedding.located(table)
+        check_magnitude(np.append(np.fmax.reduce(np.abs(values), axis=None), 1.0))
+        if rule == "nearest":
+            return table.rows.spread(self._nearest(values, table))
+        if self.normals is None or table.has_gaps:
+            raise InputError(
+                f"The {rule} rule needs numeric rows without missing values, both old and new, and "
+                'covariance matrices small enough to keep. Use `rule="nearest"`.'
+            )
+        return table.rows.spread(self.normals.classify(values, quadratic=rule == "quadratic"))
+
+    def _nearest(self, values: Floats, table: Table) -> Ints:
+        metric = self.embedding.metric
         has_gaps = table.has_gaps or bool(np.isnan(self.centers).any())
-        points = metric.embed(self.embedding.located(table), has_gaps)
+        points, centers = metric.embed(values, has_gaps), metric.embed(self.centers, has_gaps)
         if metric.traits.angle is not None:
             check_directions(points, table.rows, metric.traits.centered)
-        check_magnitude(np.append(np.fmax.reduce(np.abs(points), axis=None), 1.0))
         if metric.function:
-            table_of = [
-                [metric.function(point, center) for center in self.centers] for point in points
-            ]
-            return table.rows.spread(np.argmin(table_of, axis=1))
-        centers = metric.embed(self.centers, has_gaps)
-        return table.rows.spread(nearest_targets(points, centers, metric.formula(has_gaps)))
+            return np.argmin(
+                [[metric.function(x, center) for center in centers] for x in points], axis=1
+            )
+        return nearest_targets(points, centers, metric.formula(has_gaps))

@@ -1,9 +1,9 @@
 """`Partition`: the clusters that every method ends in."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,14 @@ from julei.data.columns import as_frame, positions
 from julei.data.objects import for_people, joined, one_per_row
 from julei.measure import formulas
 from julei.measure.given import space_of
+from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.space import Coordinates, Space
 from julei.partition import statistics
-from julei.partition.model import Model
+from julei.partition.discriminant import Normals
+from julei.partition.model import Model, Rule
 from julei.partition.representatives import representative
 from julei.partition.sums import moments, squares_from_distances
-from julei.text.errors import InputError, check_choice
+from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.tables import headed_by_user
 from julei.text.wording import Phrase
@@ -138,13 +140,24 @@ class Partition(Result):
             raise InputError("These are clusters of variables, so they cannot classify rows.")
         return Model(self._coordinates("a model").embedding, self.located_centers)
 
-    def predict(self, new: Any, rule: Literal["nearest"] = "nearest") -> Ints:
-        """The cluster of each new row, by the nearest centre in this fit's scaling and metric.
+    @cached_property
+    def model_with_normals(self) -> Model:
+        """With what the discriminant rules need, if the rows are numeric and complete."""
+        model, coordinates = self.model, self._coordinates("a model")
+        if coordinates.table.has_gaps or coordinates.embedding.metric.name in FOR_CATEGORIES:
+            return model
+        weights = self.space.objects.weights
+        return replace(
+            model, normals=Normals.of(coordinates.located, self.assigned, weights, self.k)
+        )
 
-        Columns are matched by name.
+    def predict(self, new: Any, rule: Rule = "nearest") -> Ints:
+        """The cluster of each new row. Columns are matched by name, and scaled as the old were.
+
+        `rule` is "nearest", for the nearest centre in this fit's metric; or "linear" or
+        "quadratic", for discriminant analysis with the clusters' sizes as priors.
         """
-        check_choice("rule", rule, ["nearest"])
-        return self.model.predict(new)
+        return (self.model if rule == "nearest" else self.model_with_normals).predict(new, rule)
 
     def title(self) -> Phrase:
         return Phrase(
@@ -276,6 +289,8 @@ class _Classes(Partition):
     def of(cls, data: Any, labels: Any, keywords: dict[str, Any]) -> "_Classes":
         if isinstance(labels, str):
             frame = as_frame(data)
+            if labels == frame.index.name and labels not in frame.columns:
+                frame[labels] = frame.index
             (place,) = positions("labels", labels, frame.columns)
             data, labels = frame.drop(columns=labels), frame.iloc[:, place]
         space = space_of(data, **keywords)

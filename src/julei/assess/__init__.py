@@ -1,0 +1,1 @@
+"""Judging partitions, choosing k, and comparing linkages."""

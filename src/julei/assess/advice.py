@@ -1,0 +1,27 @@
+"""`Advice`: what each criterion picks for k, and one recommendation."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from julei.text.result import Result
+from julei.text.wording import Phrase, heading
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Advice(Result):
+    k: int
+    reason: Phrase
+    picks: dict[str, int]  # By criterion
+    values: pd.DataFrame  # A row per k, and a column per criterion
+    notes: tuple[Phrase, ...] = ()
+
+    def summary(self) -> list[Phrase]:
+        return [Phrase("Recommended number of clusters: {k:,}", k=self.k), self.reason, *self.notes]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        names = pd.Index([heading(key) for key in self.picks], name="criterion")
+        return {
+            "picks": pd.DataFrame({"k": list(self.picks.values())}, names),
+            "criteria": self.values.copy(),
+        }

@@ -1,0 +1,182 @@
+"""`compare`: the linkages side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.assess.evaluate import evaluation_of
+from julei.compute.arrays import Floats, Ints
+from julei.compute.threads import Job
+from julei.data.columns import Columns
+from julei.data.objects import Of
+from julei.data.table import Missing
+from julei.hierarchy import routes
+from julei.hierarchy.hierarchical import check_enough
+from julei.hierarchy.linkage import linkage_for
+from julei.hierarchy.merges import children_of
+from julei.hierarchy.shape import totals
+from julei.hierarchy.tree import Tree
+from julei.measure.given import space_of
+from julei.measure.metrics import Function, MetricName, Types, Weights
+from julei.measure.scaling import Scale
+from julei.measure.space import Space
+from julei.text.errors import InputError, check_count
+from julei.text.keywords import documented
+from julei.text.result import Result
+from julei.text.tables import headed_by_user
+from julei.text.wording import Phrase
+
+_USUAL = (
+    "single",
+    "complete",
+    "average",
+    "mcquitty",
+    "flexible",
+    "flexible_average",
+    "median",
+    "centroid",
+    "ward",
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    k: int
+    trees: dict[str, Tree]
+    table: pd.DataFrame  # A row per method
+    agreement: pd.DataFrame  # The adjusted Rand index of every two methods' cuts
+
+    def summary(self) -> list[Phrase]:
+        space = next(iter(self.trees.values())).space
+        return [
+            Phrase("Linkages compared at k = {k:,}", k=self.k),
+            *space.notes(),
+            Phrase(
+                "Dilation is the mean joining height over average linkage's: below 1, "
+                "space contracts."
+            ),
+            Phrase("Agreement is the adjusted Rand index."),
+        ]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"methods": self.table.copy(), "agreement": headed_by_user(self.agreement.copy())}
+
+
+def adjusted_rand(first: Ints, second: Ints, weights: Floats) -> float:
+    """Hubert and Arabie's index: 1 for the same partition, and about 0 for unrelated ones."""
+
+    def pairs_within(labels: Ints) -> float:
+        sizes = np.bincount(pd.factorize(labels)[0], weights)
+        return float(sizes @ (sizes - 1) / 2)
+
+    both, a, b = (
+        pairs_within(first * (second.max() + 1) + second),
+        pairs_within(first),
+        pairs_within(second),
+    )
+    expected = a * b / pairs_within(0 * first)
+    return 1.0 if both == a == b else (both - expected) / ((a + b) / 2 - expected)
+
+
+@documented
+def compare(
+    data: Any,
+    k: int,
+    *,
+    methods: Sequence[str] | None = None,
+    metric: MetricName | Function | None = None,
+    p: float | None = None,
+    types: Types = None,
+    of: Of = "rows",
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    freq: Any = None,
+    missing: Missing = "error",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Cluster by several linkages, and set their properties and their cuts side by side.
+
+    Parameters
+    ----------
+    data
+        Rows by variables, or `Distances`, or `Similarities`.
+    k
+        The number of clusters at which the cuts are compared.
+    methods
+        The linkages. By default, all of the nine that the metric allows.
+    metric
+        By default euclidean for rows and correlation_sine for variables.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> compare([1, 2, 6, 8, 11], 2, methods=["single", "ward"]).table["agreement"].tolist()
+    [1.0, 1.0]
+    """
+    job = Job(threads, progress)
+    with job.running():
+        space = space_of(
+            data, metric, p=p, types=types, of=of, columns=columns, scale=scale,
+            variable_weights=variable_weights, freq=freq, missing=missing,
+        )  # fmt: skip
+        check_enough(space)
+        check_count("k", k, len(space), space.objects.of)
+        if methods is None:
+            methods = [
+                name
+                for name in _USUAL
+                if space.euclidean or not linkage_for(name, None, None).is_geometric
+            ]
+        if isinstance(methods, str) or not len(methods):
+            raise InputError("methods must list one linkage or more.")
+        trees = {name: tree_in(space, name, job) for name in methods}
+        usual = _mean_height(trees.get("average") or tree_in(space, "average", job))
+        cuts = {name: evaluation_of(tree.cut(k)) for name, tree in trees.items()}
+        names, labels = (
+            pd.Index(trees, name="method"),
+            [each.partition.assigned for each in cuts.values()],
+        )
+        agreement = np.array(
+            [[adjusted_rand(a, b, space.objects.weights) for a in labels] for b in labels]
+        )
+        columns_shown = {
+            "monotone": [tree.monotone for tree in trees.values()],
+            "cophenetic_correlation": [tree.cophenetic_correlation for tree in trees.values()],
+            "dilation": [
+                _mean_height(tree) / usual if usual else np.nan for tree in trees.values()
+            ],
+            "r2": [each.r2 for each in cuts.values()],
+            "silhouette": [each.silhouette for each in cuts.values()],
+            "agreement": (agreement.sum(axis=1) - 1) / (len(names) - 1 or np.nan),
+        }
+    return Comparison(
+        k,
+        trees,
+        pd.DataFrame(columns_shown, names),
+        pd.DataFrame(agreement, names, names.rename(None)),
+    )
+
+
+def tree_in(space: Space, method: str, job: Job) -> Tree:
+    """The tree of a linkage with its usual options."""
+    linkage = linkage_for(method, None, None)
+    if linkage.is_geometric and not space.euclidean:
+        raise InputError(
+            f"The {method} method needs Euclidean distances, and {space.metric} distances are not."
+        )
+    merges, ties = routes.merges(space, linkage)
+    return Tree(space, children_of(merges), merges.values, ties, linkage.description(), job)
+
+
+def _mean_height(tree: Tree) -> float:
+    """Over all pairs of objects, of the height at which they join."""
+    pairs = totals(tree.children, tree.space.objects.weights)[tree.children].prod(axis=1)
+    return float(np.average(tree.heights, weights=pairs))

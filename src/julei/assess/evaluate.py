@@ -1,0 +1,126 @@
+"""`evaluate`: how good any labelling is."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.assess.silhouette import silhouettes
+from julei.compute.arrays import Floats, frozen
+from julei.compute.threads import Job
+from julei.data.columns import Columns
+from julei.data.table import Missing
+from julei.measure.metrics import Function, MetricName, Types, Weights
+from julei.measure.scaling import Scale
+from julei.partition.partition import Partition
+from julei.partition.statistics import ratio
+from julei.partition.sums import moments
+from julei.text.keywords import documented
+from julei.text.result import Result
+from julei.text.wording import Phrase
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Result):
+    """The indices of a partition. Those that compare clusters are NaN if there is only one."""
+
+    partition: Partition
+    r2: float
+    pseudo_f: float  # Calinski and Harabasz's index
+    silhouette: float
+    davies_bouldin: float  # NaN without coordinates
+    silhouettes: Floats  # One per row that took part; NaN for one in no cluster
+
+    def summary(self) -> list[Phrase]:
+        return self.partition.summary()
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        indices = {
+            name: [getattr(self, name)]
+            for name in ("r2", "pseudo_f", "silhouette", "davies_bouldin")
+        }
+        weights, clusters = (
+            self.partition.space.objects.weights,
+            self.partition.highlights()["members"],
+        )
+        means = [
+            np.average(self.silhouettes[rows], weights=weights[rows])
+            for rows in self.partition.positions
+        ]
+        return {
+            "indices": pd.DataFrame(indices),
+            "clusters": clusters.drop(columns="members").assign(silhouette=means),
+        }
+
+
+def evaluation_of(partition: Partition) -> Evaluation:
+    positions, values = silhouettes(partition)
+    every = np.full(len(partition.assigned), np.nan)
+    every[positions] = values
+    mean = float(np.average(values, weights=partition.space.objects.weights[positions]))
+    return Evaluation(
+        partition, partition.r2, partition.pseudo_f, mean, _davies_bouldin(partition), frozen(every)
+    )
+
+
+def _davies_bouldin(partition: Partition) -> float:
+    """The mean over clusters of the worst (s_i + s_j) / ‖c_i - c_j‖, with s a mean radius."""
+    points, weights = partition.space.statistics_points, partition.space.objects.weights
+    if points is None or partition.k < 2:
+        return np.nan
+    centers = moments(points, partition.assigned, weights, partition.k).means
+    radii = np.array([
+        np.average(np.linalg.norm(points[rows] - center, axis=1), weights=weights[rows])
+        for rows, center in zip(partition.positions, centers, strict=True)
+    ])  # fmt: skip
+    worst = [
+        np.delete(ratio(radii + radius, np.linalg.norm(centers - center, axis=1)), i).max()
+        for i, (radius, center) in enumerate(zip(radii, centers, strict=True))
+    ]
+    return float(np.mean(worst))
+
+
+@documented
+def evaluate(
+    data: Any,
+    labels: Any,
+    *,
+    metric: MetricName | Function | None = None,
+    p: float | None = None,
+    types: Types = None,
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    freq: Any = None,
+    missing: Missing = "error",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Evaluation:
+    """Judge any labelling of the rows by R², pseudo F, the silhouette and Davies-Bouldin.
+
+    Parameters
+    ----------
+    data
+        Rows by variables, or `Distances`.
+    labels
+        The name of a column; or, from Python, a label per row. Rows with none, or -1, are left out.
+    metric
+        For the silhouette. By default euclidean.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> round(evaluate([0, 1, 9, 10], [0, 0, 1, 1]).silhouette, 3)
+    0.889
+    """
+    with Job(threads, progress).running():
+        partition = Partition.from_labels(
+            data, labels.labels if isinstance(labels, Partition) else labels, metric=metric, p=p,
+            types=types, columns=columns, scale=scale, variable_weights=variable_weights,
+            freq=freq, missing=missing,
+        )  # fmt: skip
+        return evaluation_of(partition)

@@ -1,0 +1,51 @@
+"""How well a partition describes the data as a mixture of normal distributions.
+
+The score is the integrated completed likelihood (Biernacki, Celeux and Govaert, 2000): the log
+likelihood of the rows with their likeliest labels, less BIC's penalty. Unlike pseudo F and the
+silhouette it exists for k = 1, and it allows for clusters that are unequal or elongated.
+"""
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.partition.discriminant import Normals, log_density
+
+MOST_DIMENSIONS = 20
+
+
+def principal_scores(points: Floats) -> Floats:
+    """On the main principal axes, at unit total variance."""
+    centered = points - np.median(points, axis=0)
+    centered -= centered.mean(axis=0)
+    left, roots, _ = np.linalg.svd(centered, full_matrices=False)
+    count = min(MOST_DIMENSIONS, max(1, len(points) // 3), int((roots > 1e-12 * roots[0]).sum()))
+    return left[:, :count] * roots[:count] / np.linalg.norm(roots) * np.sqrt(len(points))
+
+
+def completed_likelihood(points: Floats, labels: Ints, weights: Floats) -> float:
+    """The best over clusters that are round or not, and alike or not."""
+    _, labels = np.unique(labels, return_inverse=True)
+    normals = Normals.of(points, labels, weights, labels.max() + 1)
+    (k, v), n = normals.means.shape, weights.sum()
+    # One imagined row's worth of the total spread keeps every covariance from collapsing.
+    floor = np.diag(points.var(axis=0)) / k ** (2 / v)
+    pooled = (normals.products.sum(axis=0) + floor) / (n - k + 1)
+    own = (normals.products + (v + 1) * pooled) / (normals.sizes + v)[:, None, None]
+    round_pooled, full = np.eye(v) * pooled.trace() / v, v * (v + 1) / 2
+    spreads = (normals.products.trace(axis1=1, axis2=2) + 2 * pooled.trace()) / (
+        v * (normals.sizes + 1)
+    )
+    scores = []
+    for covariances, parameters in [
+        ([round_pooled] * k, 1),
+        (spreads[:, None, None] * np.eye(v), k),
+        ([pooled] * k, full),
+        (own, k * full),
+    ]:
+        densities = [
+            log_density(points - mean, each)
+            for mean, each in zip(normals.means, covariances, strict=True)
+        ]
+        joint = np.array(densities) + np.log(normals.sizes / n)[:, None]
+        scores.append(weights @ joint.max(axis=0) - (k * v + k - 1 + parameters) / 2 * np.log(n))
+    return float(max(scores))

@@ -1,0 +1,31 @@
+"""A permutation test of whether k runs leave any change in the sequence unexplained.
+
+The statistic is the most that one more cut could gain. Its null distribution comes from shuffling
+the rows within each run, so it allows for the cut having been chosen, as the tabled F does not.
+"""
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+
+SHUFFLES = 199
+
+
+def p_value(points: Floats, labels: Ints, weights: Floats) -> float:
+    random, gains = np.random.default_rng(0), np.zeros(SHUFFLES + 1)
+    for run in np.unique(labels):
+        rows = np.flatnonzero(labels == run)
+        if run == labels[0] == labels[-1] and len(rows) < len(labels):  # It wraps round a circle.
+            rows = np.roll(rows, -int(np.argmax(labels != run)))
+        if len(rows) < 2:
+            continue
+        gaps, counts = points[rows] - points[rows[0]], weights[rows]
+        gaps = (gaps - counts @ gaps / counts.sum()) * counts[:, None]
+        orders = np.tile(np.arange(len(rows)), (SHUFFLES + 1, 1))
+        random.permuted(orders[1:], axis=1, out=orders[1:])
+        before = counts[orders].cumsum(axis=1)[:, :-1]
+        squares = sum(column[orders].cumsum(axis=1)[:, :-1] ** 2 for column in gaps.T)
+        gains = np.maximum(
+            gains, (squares * counts.sum() / (before * (counts.sum() - before))).max(axis=1)
+        )
+    return float((gains >= gains[0] * (1 - 1e-9)).mean())

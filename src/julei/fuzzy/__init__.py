@@ -1,0 +1,1 @@
+"""Fuzzy clustering: by an equivalence relation, and by c-means."""

@@ -1,0 +1,296 @@
+"""Clustering by a fuzzy equivalence relation: the max-min transitive closure of a similarity.
+
+The closure of two objects is the weakest link on their path in the maximum spanning tree. Every
+measure is a falling function of a dissimilarity, so that is the minimum spanning tree, and neither
+matrix powers nor the matrix itself are needed.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute import memory
+from julei.compute.arrays import Floats, frozen
+from julei.compute.threads import Job
+from julei.data.columns import Columns
+from julei.data.matrix import squared_up
+from julei.data.objects import Of, joined
+from julei.data.table import Missing
+from julei.hierarchy import routes, shape
+from julei.hierarchy.hierarchical import check_enough
+from julei.hierarchy.merges import children_of
+from julei.hierarchy.tree import LAST_MERGES, Tree
+from julei.measure.distances import Distances, matrix_table
+from julei.measure.given import refuse_table_keywords, space_of
+from julei.measure.metrics import Types, Weights
+from julei.measure.rows import largest
+from julei.measure.scaling import Scale
+from julei.measure.similarities import (
+    LINEAR,
+    Measure,
+    Similarities,
+    from_dissimilarities,
+    space_under,
+)
+from julei.measure.space import Space, place
+from julei.partition.partition import Partition
+from julei.text.errors import InputError, check_count, check_number, shown
+from julei.text.keywords import documented
+from julei.text.wording import Phrase
+
+MATRICES_UP_TO = 400  # Objects. Beyond that, `tables()` leaves out what grows with n².
+_ROUNDING = 1e-11
+_SIGNED = ("cosine", "correlation", "dot")
+
+
+@dataclass(frozen=True, eq=False)
+class _Relation:
+    """How a space's dissimilarities become degrees from 0 to 1."""
+
+    space: Space
+    measure: str
+    c: float | None = None
+    least: float = 0.0
+    most: float = 0.0
+    given: Floats | None = None
+
+    @property
+    def is_shifted(self) -> bool:
+        """Whether some similarity is negative, so that all become (1 + r)/2."""
+        return self.measure in _SIGNED and self.unshifted(np.array([self.most]))[0] < -_ROUNDING
+
+    def unshifted(self, d: Floats) -> Floats:
+        return from_dissimilarities(self.measure, d, self.c, self.least, self.most)
+
+    def degrees(self, d: Floats) -> Floats:
+        r = self.unshifted(d)
+        return np.clip((1 + r) / 2 if self.is_shifted else r, 0, 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FuzzyTree(Tree):
+    """A `Tree` whose heights are 1 - λ."""
+
+    merge_levels: Floats  # The λ of each merge
+    source: _Relation
+
+    @cached_property
+    def levels(self) -> Floats:
+        """Each λ at which the classes change, from 1 down."""
+        every = np.append(1.0, self.merge_levels)
+        return frozen(every[np.append(True, every[1:] < every[:-1] * (1 - _ROUNDING))])
+
+    @cached_property
+    def relation(self) -> Floats:
+        """The (n, n) similarity R, built when first asked for."""
+        if self.source.given is not None:
+            return frozen(self.source.given)
+        memory.require_matrix(len(self.space), 20, "The relation", "Use `levels` and `cut`.")
+        with self.job.running():
+            d = self.source.space.with_matrix().condensed
+        assert d is not None
+        return frozen(squared_up(self.source.degrees(d), np.ones(len(self.space))))
+
+    @cached_property
+    def closure(self) -> Floats:
+        """The (n, n) max-min transitive closure of R, built when first asked for."""
+        n, counts = len(self.space), self.leaf_counts.astype(np.int64)
+        memory.require_matrix(n, 16, "The closure", "Use `levels` and `cut`.")
+        starts, in_order = shape.first_places(self.children, self.leaf_counts), np.ones((n, n))
+        for nodes, level in zip(self.children, self.merge_levels, strict=True):
+            left, right = (slice(starts[node], starts[node] + counts[node]) for node in nodes)
+            in_order[left, right] = in_order[right, left] = level
+        return frozen(in_order[np.ix_(starts[:n], starts[:n])])
+
+    def cut(
+        self,
+        k: int | None = None,
+        *,
+        height: float | None = None,
+        min_size: int | None = None,
+        level: float | None = None,
+    ) -> Partition:
+        """Exactly k classes, or those whose closure is at least `level`, allowing for rounding."""
+        if level is None:
+            return super().cut(k, height=height, min_size=min_size)
+        if (k, height) != (None, None):
+            raise InputError("Give either `k=` or `level=`.")
+        if not 0 <= check_number("level", level) <= 1:
+            raise InputError(f"level must be from 0 to 1; got {level:g}.")
+        merged = int(self._merges_at(level))
+        if min_size is None:
+            return super().cut(len(self.space) - merged)
+        return self._partition(
+            np.arange(len(self.heights)) < merged, check_count("min_size", min_size)
+        )
+
+    def summary(self) -> list[Phrase]:
+        objects = self.space.objects
+        title = Phrase(
+            "{count:,} {objects}: {method}",
+            count=len(objects),
+            objects=Phrase(objects.of),
+            method=self.method,
+        )
+        lines = [title, *(note for note in self.space.notes() if "metric" not in note.values)]
+        if self.source.is_shifted:
+            lines.append(Phrase("Some similarities are negative, so all are mapped by (1 + r)/2."))
+        return [*lines, self.space.statistics_note()]
+
+    def highlights(self) -> dict[str, pd.DataFrame]:
+        return {"levels": self._levels_table(self.levels[-LAST_MERGES:])}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"levels": self._levels_table(self.levels)}
+        if len(self.space) <= MATRICES_UP_TO:
+            tables["relation"] = matrix_table(self.relation, self.space.objects)
+            tables["closure"] = matrix_table(self.closure, self.space.objects)
+        return tables | super().tables()
+
+    def _merges_at(self, levels: Any) -> Any:
+        return np.searchsorted(-self.merge_levels, -levels * (1 - _ROUNDING), side="right")
+
+    def _levels_table(self, levels: Floats) -> pd.DataFrame:
+        merged, names = self._merges_at(levels), self.space.objects.shown_names
+        pseudo_f = np.append(np.nan, self.statistics["pseudo_f"])[merged]
+        table = pd.DataFrame(
+            {"level": levels, "clusters": len(names) - merged, "pseudo_f": pseudo_f}
+        )
+        if len(names) <= MATRICES_UP_TO:
+            table["members"] = [
+                ", ".join(
+                    f"{{{joined(names[rows], MATRICES_UP_TO)}}}" for rows in self.cut(k).positions
+                )
+                for k in table["clusters"]
+            ]
+        return table
+
+
+@documented
+def fuzzy_equivalence(
+    data: Any,
+    measure: Measure | None = None,
+    *,
+    c: float | None = None,
+    types: Types = None,
+    of: Of = "rows",
+    columns: Columns = None,
+    scale: Scale | None = None,
+    variable_weights: Weights = None,
+    freq: Any = None,
+    missing: Missing = "error",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> FuzzyTree:
+    """Close a fuzzy similarity under max-min composition, and cut it at each λ (模糊聚类).
+
+    Parameters
+    ----------
+    data
+        Rows by variables, or `Similarities` from 0 to 1.
+    measure
+        The similarity. By default max_min, which needs values from 0 up.
+    c
+        The constant in 1 - c·d (cityblock, euclidean, chebyshev) and in c/d (reciprocal). By
+        default, the largest that keeps every similarity within 0 to 1.
+
+    Returns
+    -------
+    FuzzyTree
+
+    Examples
+    --------
+    >>> tree = fuzzy_equivalence([1, 2, 6, 8], "cityblock", c=0.1)
+    >>> tree.levels.tolist(), tree.cut(level=0.8).members
+    ([1.0, 0.9, 0.8, 0.6], [[0, 1], [2, 3]])
+    """
+    if isinstance(data, Distances):
+        raise InputError("A fuzzy relation holds similarities. For distances, use spanning_tree.")
+    job = Job(threads, progress)
+    with job.running():
+        if isinstance(data, Similarities):
+            refuse_table_keywords(
+                measure=measure, c=c, types=types, columns=columns, scale=scale,
+                variable_weights=variable_weights, missing=missing,
+            )  # fmt: skip
+            relation = _given(data, freq)
+        else:
+            name = measure or "max_min"
+            relation = _Relation(
+                space_under(
+                    data, name, c, types, of, columns, scale, variable_weights, freq, missing
+                ),
+                name,
+                c,
+            )
+        space = relation.space
+        check_enough(space)
+        edges = routes.spanning_edges(space)
+        relation = _with_extremes(relation, edges.values)
+        levels = relation.degrees(edges.values)
+        if (
+            relation.measure == "dot" and space.coordinates
+        ):  # It is no distance to judge clusters by.
+            space = place(
+                space.coordinates.table,
+                "euclidean",
+                None,
+                None,
+                of,
+                scale,
+                variable_weights,
+                missing,
+            )
+        elif relation.measure.endswith("_min") or relation.measure == "exponential":
+            space = replace(
+                space,
+                metric=f"1 - {'mean_min' if relation.measure == 'max_min' else relation.measure}",
+            )
+    method = Phrase("fuzzy equivalence, by the {measure} similarity", measure=relation.measure)
+    return FuzzyTree(
+        space,
+        children_of(edges),
+        1 - levels,
+        None,
+        method,
+        job,
+        merge_levels=frozen(levels),
+        source=relation,
+    )
+
+
+def _given(data: Similarities, freq: Any) -> _Relation:
+    r = data.values
+    is_wrong = (
+        (r < -_ROUNDING) | (r > 1 + _ROUNDING) | (np.eye(len(r), dtype=bool) & (r < 1 - _ROUNDING))
+    )
+    for i, j in np.argwhere(is_wrong)[:1]:
+        raise InputError(
+            f"Entry ({shown(data.names[i])}, {shown(data.names[j])}) is {r[i, j]:g}, but a "
+            "fuzzy relation "
+            "is from 0 to 1, with 1 on its diagonal. Correlations can be mapped by (1 + r)/2."
+        )
+    space = space_of(data, "correlation", freq=freq)
+    if len(space) < len(r):
+        raise InputError("With a given relation, every `freq=` must be at least 1.")
+    return _Relation(space, "given", given=r)
+
+
+def _with_extremes(relation: _Relation, lengths: Floats) -> _Relation:
+    """Add the least and the largest dissimilarity where the measure needs them, and check c."""
+    measure, c = relation.measure, relation.c
+    least = lengths[lengths > 0].min(initial=np.inf) if measure == "reciprocal" else lengths[0]
+    most = (
+        largest(relation.space.pairs(), is_metric=measure in LINEAR)
+        if measure in (*LINEAR, *_SIGNED)
+        else 0.0
+    )
+    allowed = least if measure == "reciprocal" else 1 / most if most else np.inf
+    if c is not None and c > allowed * (1 + _ROUNDING):
+        raise InputError(
+            f"With c = {c:g} some similarities leave 0 to 1. Lower `c=` to {allowed:.6g} or less."
+        )
+    return replace(relation, least=least, most=most)

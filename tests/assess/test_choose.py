@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+import julei as jl
+from julei.assess import permutation
+from tests.support import case
+
+RANDOM = np.random.default_rng(0)
+NOISE = RANDOM.normal(size=(90, 2))
+THREE = NOISE + np.array([[10, 10], [22, 10], [10, 25]]).repeat(30, axis=0)
+FITS = {
+    "ward": jl.hierarchical,
+    "average": lambda x: jl.hierarchical(x, "average", metric="cityblock"),
+    "spanning": jl.spanning_tree,
+    "fuzzy": lambda x: jl.fuzzy_equivalence(x, "euclidean"),
+    "kmeans": lambda x: jl.kmeans_path(x, 6),
+    "segment": jl.segment,
+    "circle": lambda x: jl.segment(np.roll(x, 9, axis=0), circular=True),
+    "coniss": lambda x: jl.hierarchical(x, ordered=True),
+    "breaks": lambda x: jl.breaks(x @ [1, 2]),
+}
+
+
+@pytest.mark.parametrize("fit", FITS)
+def test_three_groups_and_none(fit):
+    advice = jl.choose_k(FITS[fit](THREE))
+    assert advice.k == 3
+    assert advice.picks.keys() - {"broken_stick_last_success"} <= set(advice.values)
+    assert str(advice.reason) in repr(advice)
+    assert jl.choose_k(FITS[fit](NOISE)).k == 1
+
+
+def test_each_criterion_of_a_tree_finds_clear_groups():
+    tree = jl.hierarchical(THREE)
+    advice = jl.choose_k(tree)
+    assert advice.picks == dict.fromkeys(
+        [
+            "r2",
+            "pseudo_f",
+            "semipartial_r2",
+            "pseudo_t2",
+            "height_gap",
+            "silhouette",
+            "ccc",
+            "icl",
+            "gap",
+        ],
+        3,
+    )
+    shared = ["r2", "pseudo_f", "ccc", "pseudo_t2"]
+    assert advice.values[shared].to_numpy() == approx(
+        tree.history[shared][::-1][:12].to_numpy(), nan_ok=True
+    )
+
+
+def test_from_distances_the_silhouette_decides():
+    assert jl.choose_k(jl.hierarchical(jl.Distances.from_matrix(jl.distances(THREE).square))).k == 3
+
+
+@pytest.mark.parametrize(
+    "values", [[1, 2], [1, 1, 1, 1, 1, 1], [1, 1, 1, 5, 5, 5], [1, 2, 30], [0] * 20 + [1] * 20]
+)
+@pytest.mark.parametrize("fit", [jl.hierarchical, jl.segment, jl.breaks])
+def test_tiny_and_degenerate_data(values, fit):
+    assert 1 <= jl.choose_k(fit(values)).k <= len(set(values))
+
+
+def test_large_data_is_sampled_and_says_so():
+    advice = jl.choose_k(jl.hierarchical(THREE.repeat(40, axis=0) + RANDOM.normal(size=(3600, 2))))
+    assert advice.k == 3
+    assert "sample of 1,500 of the 3,600" in repr(advice)
+
+
+def test_the_permutation_test_keeps_its_level():
+    noise, one_run = np.random.default_rng(1).normal(size=(300, 40, 1)), np.zeros(40, int)
+    assert (
+        0.02 < np.mean([permutation.p_value(x, one_run, np.ones(40)) <= 0.05 for x in noise]) < 0.09
+    )
+
+
+def test_the_broken_stick_on_a_lake_core(shared):
+    table, expected = case(shared, "ioannina_core_zones", index_col=0)
+    picks = jl.choose_k(jl.hierarchical(table, scale="hellinger", ordered=True), max_k=30).picks
+    assert picks["broken_stick_last_success"] == expected["published"]["significant_zones"]
+    assert picks["broken_stick"] == expected["recomputed"]["broken_stick_first_failure"]
+
+
+def test_a_partition_cannot_be_advised_on():
+    with pytest.raises(jl.InputError, match="kmeans_path"):
+        jl.choose_k(jl.kmeans(THREE, 2))
