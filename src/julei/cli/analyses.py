@@ -47,7 +47,7 @@ def subcommand(
         def take(group: list[inspect.Parameter]) -> dict[str, Any]:
             return {each.name: given.pop(each.name) for each in group if each.name in given}
 
-        _run(function, file, take(own), take(READ), take(options.CUT_TREE), **given)
+        _run(function, file, take(own), take(READ), take(options.EVERY_CUT), **given)
 
     command.__name__ = function.__name__
     command.__doc__ = (inspect.getdoc(function) or "").partition("\n\nParameters\n")[0]

@@ -31,6 +31,12 @@ def labelled_rows(analysis: Analysis) -> pd.DataFrame:
         if is_unnamed(rows.columns)
         else rows.copy(deep=False)
     )
+    return with_columns(rows, added)
+
+
+def with_columns(rows: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """Both side by side. An added column never takes the name of one of the user's."""
+    rows = rows.copy(deep=False)
     for name, column in added.items():
         while name in rows.columns or name == rows.index.name:
             name = f"{name}_new"

@@ -8,10 +8,11 @@ from typing import Any
 from julei.hierarchy.tree import Tree
 from julei.present.analysis import Analysis, analysis_of
 from julei.present.atomic import Writer, check_destination, write_all
+from julei.present.models import write_model
 from julei.present.rows import labelled_rows, write_csv
 from julei.text.errors import InputError
 
-FORMATS = (".csv", ".nwk", ".png", ".svg", ".pdf")
+FORMATS = (".csv", ".json", ".nwk", ".png", ".svg", ".pdf")
 
 
 def save(result: Any, path: str | PathLike[str], *, k: int | None = None) -> None:
@@ -22,7 +23,8 @@ def save(result: Any, path: str | PathLike[str], *, k: int | None = None) -> Non
     result
         Any of Julei's results.
     path
-        `.csv` for the rows with a `cluster` column, or for a matrix; `.nwk` for a tree in the
+        `.csv` for the rows with a `cluster` column, or for a matrix; `.json` for a model that
+        `load` reads; `.nwk` for a tree in the
         Newick format; `.png`, `.svg` or `.pdf` for the result's main figure.
     k
         The number of clusters to cut the result into.
@@ -42,6 +44,8 @@ def writer_for(analysis: Analysis, path: Path) -> Writer:
     extension = path.suffix.lower()
     if extension == ".csv":
         return partial(write_csv, labelled_rows(analysis))
+    if extension == ".json":
+        return partial(write_model, analysis.clusters("A model"))
     if extension == ".nwk":
         tree = analysis.result
         if not isinstance(tree, Tree):

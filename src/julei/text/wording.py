@@ -1,6 +1,57 @@
 """The words that results use for people: sentences, and the headings of tables."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from julei.text.errors import check_choice
+
+Lang = Literal["en", "zh"]
+
+_language: ContextVar[Lang] = ContextVar("language", default="en")
+OPTION_NAMES = ("metric", "measure", "method")  # Blanks and columns that hold an option's value
+
+
+@contextmanager
+def language(lang: Lang | None) -> Iterator[None]:
+    """Word all that is printed, drawn or saved within in English or Chinese. None changes nothing.
+
+    >>> with language("zh"):
+    ...     heading("pseudo_f")
+    '伪F'
+    """
+    if lang is not None:
+        check_choice("lang", lang, get_args(Lang))
+    token = _language.set(lang or _language.get())
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+def current_language() -> Lang:
+    return _language.get()
+
+
+@cache
+def catalogue(lang: Lang) -> dict[str, dict[str, str]]:
+    """A language's `phrases` by their templates, `headings` by their keys, and options' `terms`."""
+    if lang == "en":
+        return {"phrases": {}, "headings": {}, "terms": {}}
+    import tomllib
+
+    return tomllib.loads(Path(__file__).with_name(f"{lang}.toml").read_text("utf-8"))
+
+
+def term(value: Any) -> Any:
+    """An option's value, such as `ward` or `minkowski (p = 3)`, as the textbooks name it."""
+    if not isinstance(value, str):
+        return value
+    name, space, rest = value.partition(" ")
+    return catalogue(_language.get())["terms"].get(name, name) + space + rest
 
 
 class Phrase:
@@ -11,7 +62,9 @@ class Phrase:
         self.values = values
 
     def __str__(self) -> str:
-        return self.template.format(**self.values)
+        template = catalogue(_language.get())["phrases"].get(self.template, self.template)
+        terms = {name: term(self.values[name]) for name in OPTION_NAMES if name in self.values}
+        return template.format(**self.values | terms)
 
 
 _HEADINGS = {
@@ -20,6 +73,9 @@ _HEADINGS = {
     "k": "k",
     "loss_ratio": "L(k)/L(k+1)",
     "ccc": "CCC",
+    "davies_bouldin": "Davies-Bouldin",
+    "icl": "ICL",
+    "level": "λ",
     "descriptive_f": "F (descriptive, not a test)",
     "expected_r2": "Expected R²",
     "first": "Joined",
@@ -44,4 +100,8 @@ _HEADINGS = {
 
 def heading(key: str) -> str:
     """How one of Julei's own table or column names is shown."""
-    return _HEADINGS.get(key, key.replace("_", " ").capitalize())
+    stem, _, number = key.rpartition("_")
+    if stem and number.isdigit():
+        return f"{heading(stem)} {number}"
+    english = _HEADINGS.get(key, key.replace("_", " ").capitalize())
+    return catalogue(_language.get())["headings"].get(key, english)
