@@ -234,3 +234,15 @@ def test_a_bad_matrix_is_refused_by_its_cell(value, mirrored, message):
     with pytest.raises(jl.InputError, match=message) as error:
         jl.Distances.from_matrix(frame)
     assert "('b', 'd')" in str(error.value)
+
+
+def test_gower_takes_its_types_from_the_values_however_they_are_held():
+    for flags in ([True, None, False, False], pd.array([True, None, False, False])):
+        frame = pd.DataFrame({"flag": flags, "x": [1, 2, 3, 4]})
+        assert jl.distances(frame, "gower", missing="pairwise").condensed[-1] == approx(1 / 3)
+    assert jl.distances({"code": ["1", "2", "5"]}, "gower").condensed.tolist() == [1, 1, 1]
+    children = {"children": ["1", "2", "3+", "1"]}
+    declared = jl.distances(children, "gower", types={"children": "nominal"})
+    assert declared.condensed.tolist() == jl.distances(children, "matching").condensed.tolist()
+    with pytest.raises(jl.InputError, match="holds numbers, except"):
+        jl.distances(children, "gower")

@@ -64,3 +64,11 @@ def test_bad_input():
         jl.Similarities.from_matrix([[0, 3], [3, 0]])
     with pytest.raises(jl.InputError, match="negative once scaled"):
         jl.similarities(X, "max_min", scale="zscore")
+
+
+def test_a_triangle_that_may_or_may_not_have_its_diagonal_needs_names():
+    triangle = [[0.04], [0.01, 0.09], [0.005, 0.02, 0.16]]
+    with pytest.raises(jl.InputError, match="names="):
+        jl.Similarities.from_matrix(triangle)
+    assert jl.Similarities.from_matrix(triangle, list("abc")).square[2, 2] == 0.16
+    assert jl.Similarities.from_matrix(triangle, list("abcd")).square[3, 2] == 0.16

@@ -213,3 +213,11 @@ def test_bad_input():
         jl.segment([1, 2, 3], 2).cut(3)
     with pytest.raises(jl.InputError, match="no coefficient"):
         jl.segment([-1, 0, 1], variable_weights="cv")
+
+
+def test_last_cuts_count_the_rows_that_were_dropped():
+    assert jl.segment([1, np.nan, 1, 1, 9, 9], 2, missing="drop").last_cuts.iloc[-1, 1] == 5
+
+
+def test_a_circle_with_room_for_one_run():
+    assert jl.segment([1, 2, 3], circular=True, min_size=3).losses.tolist() == [2]

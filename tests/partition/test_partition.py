@@ -70,3 +70,11 @@ def test_what_cannot_be_predicted():
             partition.predict(new)
     with pytest.raises(jl.InputError, match="Only distances"):
         jl.hierarchical(jl.Distances.from_matrix([1, 2, 3])).cut(2).predict([[1]])
+
+
+@pytest.mark.parametrize("metric", ["abs_cosine", "abs_correlation", "sine", "correlation_sine"])
+def test_opposite_rows_do_not_cancel_under_a_metric_blind_to_sign(metric):
+    random = np.random.default_rng(1)
+    x = np.tile(random.normal(size=(3, 6)), (20, 1)) * np.repeat([1, -1], 30)[:, None]
+    partition = jl.hierarchical(x + random.normal(0, 0.05, x.shape), metric=metric).cut(3)
+    assert partition.predict(x).tolist() == partition.labels.tolist() == [0, 1, 2] * 20

@@ -57,6 +57,8 @@ def _from_foreign(data: Any) -> pd.DataFrame:
         if column.dtype == narwhals.Enum:
             levels = column.cat.get_categories().to_list()
             columns[column.name] = pd.Categorical(column.to_list(), levels, ordered=True)
+        elif column.dtype == narwhals.Categorical:
+            columns[column.name] = pd.Categorical(column.to_list())
         else:
             columns[column.name] = column.to_numpy()
     return pd.DataFrame(columns).infer_objects()

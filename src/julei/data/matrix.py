@@ -53,7 +53,7 @@ def as_matrix(given: Any, names: Any, usual_diagonal: float) -> Matrix:
     if isinstance(given, pd.DataFrame) or is_foreign(given):
         values, own_names = _labelled(as_frame(given))
     else:
-        values = _padded(given, usual_diagonal)
+        values = _padded(given, usual_diagonal, None if names is None else len(names))
     if values.ndim == 1:
         n = (1 + math.isqrt(1 + 8 * len(values))) // 2
         if n * (n - 1) // 2 != len(values):
@@ -98,7 +98,7 @@ def _labelled(frame: pd.DataFrame) -> tuple[Floats, pd.Index]:
     return frame.to_numpy(np.float64, na_value=np.nan), names
 
 
-def _padded(given: Any, usual_diagonal: float) -> Floats:
+def _padded(given: Any, usual_diagonal: float, n: int | None) -> Floats:
     """An array of floats. Rows that grow or shrink by one are a triangle, padded here with NaN."""
     try:
         is_nested = isinstance(given, list | tuple) and len(given) and np.ndim(given[0])
@@ -115,17 +115,26 @@ def _padded(given: Any, usual_diagonal: float) -> Floats:
             f"The rows have the lengths {lengths[:8]}, so they form neither a square "
             "nor a triangle."
         )
-    # A row's last entry is on the diagonal if all such are 0 or 1, or are variances.
-    ends = np.array([row[-1] for row in steps])
-    lacks = 0 in lengths or not (
-        (ends == 0).all()
-        or (usual_diagonal and (ends == 1).all())
-        or (usual_diagonal and (ends > 1).any())
-    )
+    lacks = 0 in lengths or (n > len(rows) if n else not _has_diagonal(steps, usual_diagonal))
     values = np.full((len(rows) + lacks,) * 2, np.nan)
     for i, row in enumerate(steps):
         values[i + lacks, : len(row)] = row
     return values if is_lower else values[::-1, ::-1]
+
+
+def _has_diagonal(rows: list[Floats], usual_diagonal: float) -> bool:
+    """Whether the last entries of a lower triangle's rows are zeros, ones or variances."""
+    ends = np.array([row[-1] for row in rows])
+    if not usual_diagonal or (ends <= 0).any():
+        return not ends.any()
+    if (ends == 1).all() or (ends > 1).any():
+        return True
+    if all((row**2 <= row[-1] * ends[: len(row)]).all() for row in rows):
+        raise InputError(
+            "The triangle could be covariances with their diagonal, or correlations without it. "
+            "Give `names=`, whose number tells which."
+        )
+    return False
 
 
 def _folded(values: Floats, names: pd.Index) -> Matrix:

@@ -1,5 +1,6 @@
 """Checking the user's table once, so that all later code sees clean numbers."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
@@ -69,13 +70,14 @@ def as_table(
     columns: Columns = None,
     freq: Any = None,
     missing: Missing = "error",
-    categories: bool = False,
+    is_nominal: Callable[[Hashable], bool] | None = None,
     borrow: bool = False,
 ) -> Table:
     """Choose and check the variables.
 
-    With `categories`, text columns are variables too. With `borrow`, an array of floats is used as
-    it is, without the copy that shields a result from later changes to it.
+    With `is_nominal`, text columns are variables too; it names those that are text however much
+    they look like numbers. With `borrow`, an array of floats is used as it is, without the copy
+    that shields a result from later changes to it.
     """
     check_choice("missing", missing, get_args(Missing))
     source = as_frame(data)
@@ -94,7 +96,7 @@ def as_table(
         freq = source.iloc[:, place]
         chosen = [each for each in chosen if each != place or columns is not None]
 
-    used, levels, values = _encoded(source, chosen, categories)
+    used, levels, values = _encoded(source, chosen, is_nominal)
     if (
         borrow
         and type(data) is np.ndarray
@@ -138,7 +140,7 @@ def as_table(
 
 
 def _encoded(
-    source: pd.DataFrame, chosen: list[int], categories: bool
+    source: pd.DataFrame, chosen: list[int], is_nominal: Callable[[Hashable], bool] | None
 ) -> tuple[list[int], dict[int, pd.Index], Floats]:
     """The usable columns among those chosen, the levels of the coded ones, and all as floats."""
     frame, dtypes = source.copy(deep=False), source.dtypes.tolist()
@@ -147,12 +149,14 @@ def _encoded(
     for place in chosen:
         if dtypes[place].kind not in "biuf":
             column = source.iloc[:, place]
-            if column.dtype.kind in "mM" and categories:
+            if column.dtype.kind in "mM" and is_nominal:
                 numbers = (column - column.min()).dt.total_seconds()
                 levels[len(used)] = pd.Index([column.min()])
-            elif (numbers := numeric(column)) is None:
-                if not categories:
+            elif (numbers := _unless_category(column, is_nominal)) is None:
+                if not is_nominal:
                     continue
+                if not isinstance(column.iloc[0], Hashable):
+                    raise InputError(f"Column {shown(column.name)} holds neither numbers nor text.")
                 coded = pd.Categorical(column)
                 levels[len(used)] = coded.categories
                 numbers = pd.Series(coded.codes, source.index).where(coded.codes >= 0)
@@ -160,6 +164,16 @@ def _encoded(
         used.append(place)
     whole = used == list(range(frame.shape[1]))
     return used, levels, exact_floats(frame if whole else frame.iloc[:, used])
+
+
+def _unless_category(
+    column: pd.Series, is_nominal: Callable[[Hashable], bool] | None
+) -> pd.Series | None:
+    """As `numeric`; but where categories are welcome, text is one even if it is all digits."""
+    if is_nominal and is_nominal(column.name):
+        return None
+    numbers = numeric(column)
+    return None if is_nominal and pd.api.types.infer_dtype(column) == "string" else numbers
 
 
 def _usable_rows(
@@ -195,6 +209,8 @@ def _usable_rows(
 
 
 def _refuse_matrix(values: Floats, same_names: bool) -> None:
+    if values.shape[1] == len(values) + 1 > 4:  # The first column may number the rows.
+        values = values[:, 1:]
     n, v = values.shape
     if n != v or n < 2:
         return
@@ -240,7 +256,7 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
         else:  # A category not seen before gets -1, which matches none.
             frame[place] = np.where(column.isna(), np.nan, levels.get_indexer(column))
     frame.columns = variables.names
-    used_all, _, values = _encoded(frame, list(range(len(used))), categories=False)
+    used_all, _, values = _encoded(frame, list(range(len(used))), None)
     if len(used_all) < len(used):
         raise InputError(
             "These columns of the new rows do not hold numbers: "

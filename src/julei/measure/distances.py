@@ -45,7 +45,7 @@ class Distances(Result):
     @classmethod
     def from_file(cls, path: str | PathLike[str], **options: Any) -> "Distances":
         """From a file that holds a square or triangular matrix. The options are those of `read`."""
-        return cls.from_matrix(read_matrix(path, **options))
+        return cls.from_matrix(read_matrix(path, usual_diagonal=0.0, **options))
 
     @property
     def condensed(self) -> Floats:

@@ -269,9 +269,8 @@ def _variable_types(table: Table, types: Types) -> list[str]:
         if variable in table.variables.levels and dtype.kind not in "mM":
             kinds.append("ordinal" if getattr(dtype, "ordered", False) else "nominal")
         else:
-            kinds.append("asymmetric" if dtype.kind == "b" else "interval")
-    if types is not None and not isinstance(types, Mapping):
-        raise InputError("types must map the names of columns to their types.")
+            held = pd.api.types.infer_dtype(table.source.iloc[:, table.used[variable]])
+            kinds.append("asymmetric" if held == "boolean" else "interval")
     chosen = dict(types or {})
     for variable, kind in zip(
         positions("types", chosen, table.variables.names), chosen.values(), strict=True

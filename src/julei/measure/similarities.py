@@ -14,11 +14,11 @@ from julei.data.columns import Columns
 from julei.data.files.read import read_matrix
 from julei.data.matrix import ROUNDING, as_matrix, squared_up
 from julei.data.objects import Objects, Of
-from julei.data.table import Missing, as_table
+from julei.data.table import Missing
 from julei.measure.distances import Distances, matrix_table
-from julei.measure.metrics import FOR_CATEGORIES, Types, Weights
+from julei.measure.metrics import Types, Weights
 from julei.measure.scaling import Scale
-from julei.measure.space import Space, place
+from julei.measure.space import Space, place, table_for
 from julei.text.errors import InputError, check_choice, check_number, shown
 from julei.text.keywords import documented
 from julei.text.result import Result
@@ -81,7 +81,7 @@ class Similarities(Result):
     @classmethod
     def from_file(cls, path: str | PathLike[str], **options: Any) -> "Similarities":
         """From a file that holds a square or triangular matrix. The options are those of `read`."""
-        return cls.from_matrix(read_matrix(path, **options))
+        return cls.from_matrix(read_matrix(path, usual_diagonal=1.0, **options))
 
     @property
     def square(self) -> Floats:
@@ -154,7 +154,7 @@ def space_under(
         raise InputError(f"c must be above 0 and finite; got {c:g}.")
     if types is not None and measure != "gower":
         raise InputError('types applies only to `measure="gower"`.')
-    table = as_table(data, columns, freq, missing, categories=measure in FOR_CATEGORIES)
+    table = table_for(data, measure, types, columns, freq, missing)
     space = place(
         table, _METRICS.get(measure, measure), None, types, of, scale, variable_weights, missing
     )

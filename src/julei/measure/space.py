@@ -1,5 +1,6 @@
 """The space in which objects are clustered: who they are, where they lie, how they are measured."""
 
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -144,9 +145,11 @@ class Space:
             notes.append(Phrase("Weights of the variables: {weights}.", weights=weights))
         if self.constant_variables:
             names = joined(for_people(table.variables.names)[self.constant_variables], 12)
-            notes.append(
-                Phrase("Constant, so adding nothing to any distance: {names}.", names=names)
-            )
+            if embedding.metric.traits.averaged or embedding.metric.name == "oblique":
+                note = Phrase("Constant, so counting only in the divisor: {names}.", names=names)
+            else:
+                note = Phrase("Constant, so adding nothing to any distance: {names}.", names=names)
+            notes.append(note)
         return notes
 
     def statistics_note(self) -> Phrase:
@@ -179,9 +182,24 @@ def space_for(
     name = metric_name(metric, p)
     if types is not None and name != "gower":
         raise InputError('types applies only to `metric="gower"`.')
-    table = as_table(data, columns, freq, missing, categories=name in FOR_CATEGORIES)
+    table = table_for(data, name, types, columns, freq, missing)
     function = metric if callable(metric) else None
     return place(table, name, p, types, of, scale, variable_weights, missing, function)
+
+
+def table_for(
+    data: Any, name: str, types: Types, columns: Columns, freq: Any, missing: Missing
+) -> Table:
+    """The checked table, with its text columns if the named metric can use them."""
+    if name not in FOR_CATEGORIES:
+        return as_table(data, columns, freq, missing)
+    if types is not None and not isinstance(types, Mapping):
+        raise InputError("types must map the names of columns to their types.")
+
+    def is_nominal(column: Hashable) -> bool:
+        return name == "matching" or (types or {}).get(column) == "nominal"
+
+    return as_table(data, columns, freq, missing, is_nominal)
 
 
 @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.
@@ -291,7 +309,10 @@ def _called(function: Function, points: Floats, objects: Objects) -> Floats:
     for i in range(n - 1):
         progress.report("Measuring distances", starts[i] / len(condensed))
         run = condensed[starts[i] : starts[i + 1]]
-        run[:] = [function(rows[i], other) for other in rows[i + 1 :]]
+        found = [function(rows[i], other) for other in rows[i + 1 :]]
+        if np.ndim(found[0]):
+            raise InputError("The metric must give one number for two rows; it gave an array.")
+        run[:] = found
         for j in np.flatnonzero(~((run >= 0) & (run <= LIMIT))):
             raise InputError(
                 f"The metric gave {run[j]:g} between {objects.name(i)} and "

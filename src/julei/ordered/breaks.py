@@ -53,6 +53,9 @@ class Breaks(Segmentation):
     def method(self) -> Phrase:
         return Phrase("Fisher-Jenks breaks")
 
+    def _positions(self, rows: Any) -> Any:
+        return rows
+
     @property
     def _names(self) -> pd.Index:
         return pd.Index(self.distinct, name="value")

@@ -23,6 +23,8 @@ def optimal_starts(
 ) -> list[Ints]:
     """For each k, the ascending starts. The last run wraps round to the first start."""
     n = len(values)
+    if max_k == 1:
+        return [np.zeros(1, np.int64)]
     straight = line.solve(Problem(values, weights, min_size, n - 1), cost, max_k)
     best = straight.loss[:, n].copy()
     best[:2] = -np.inf  # One run is the same from every start.

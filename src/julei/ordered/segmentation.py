@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,8 +55,7 @@ class Segmentation(Result):
 
     def starts(self, k: int) -> Ints:
         """The position, from 0, of the first row of each of the k runs."""
-        starts, kept = self._optimum(k), self.space.objects.kept
-        return starts.copy() if kept is None else kept[starts]
+        return self._positions(self._optimum(k)).copy()
 
     def cut(self, k: int) -> Optimum:
         """The optimal partition into k runs."""
@@ -167,8 +167,14 @@ class Segmentation(Result):
     def _names(self) -> pd.Index:
         return self.space.objects.shown_names
 
+    def _positions(self, rows: Any) -> Any:
+        """Where rows of the problem are in the input."""
+        kept = self.space.objects.kept
+        return rows if kept is None else kept[rows]
+
     def _optimum(self, k: int) -> Ints:
-        if check_count("k", k) > self.max_k:
+        possible = len(self.problem.values) // self.problem.min_size
+        if check_count("k", k, possible, "clusters possible") > self.max_k:
             raise InputError(
                 f"k is {k:,}, but partitions were found only up to {self.max_k:,}. Raise `max_k=`."
             )
@@ -194,7 +200,7 @@ class Segmentation(Result):
             loss, last_start = line.solve(self.problem, self.cost, self.max_k)
         columns, is_possible = pd.RangeIndex(1, self.max_k + 1), np.isfinite(loss[1:, 1:].T)
         losses = pd.DataFrame(loss[1:, 1:].T, self._names, columns).where(is_possible)
-        cuts = pd.DataFrame(last_start[1:, 1:].T + 1, self._names, columns, "Int64").where(
-            is_possible
-        )
+        cuts = pd.DataFrame(
+            self._positions(last_start[1:, 1:].T) + 1, self._names, columns, "Int64"
+        ).where(is_possible)
         return headed_by_user(losses), headed_by_user(cuts)

@@ -105,6 +105,8 @@ class Partition(Result):
     @cached_property
     def located_centers(self) -> Floats:
         coordinates = self._coordinates("centres")
+        if coordinates.embedding.metric.traits.angle in (formulas.UNSIGNED, formulas.SINE):
+            return self._typical(coordinates.located * self._signs(coordinates)[:, None])
         return self._typical(coordinates.located)
 
     @property
@@ -250,6 +252,16 @@ class Partition(Result):
                 "If you have them, use Partition.from_labels(data, labels)."
             )
         return self.space.coordinates
+
+    def _signs(self, coordinates: Coordinates) -> Floats:
+        """Under a metric blind to sign, which members to negate so that they do not cancel."""
+        points, signs = coordinates.points, np.ones(len(self.assigned))
+        if coordinates.table.has_gaps and coordinates.embedding.metric.traits.centered:
+            points = points - np.nanmean(points, axis=1, keepdims=True)
+        for rows in self.positions:
+            leanings = np.linalg.svd(np.nan_to_num(points[rows]), full_matrices=False)[0][:, 0]
+            signs[rows] = np.where(leanings * leanings[0] < 0, -1.0, 1.0)
+        return signs
 
     def _typical(self, values: Floats) -> Floats:
         """Per cluster, the mean of each variable, or its commonest value if it is a category."""

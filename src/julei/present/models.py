@@ -131,7 +131,9 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
 
 
 def _listed(array: Any) -> Any:
-    return np.where(np.isnan(array), None, array).tolist()  # type: ignore[call-overload]
+    values = array.astype(object)
+    values[np.isnan(array)] = None
+    return values.tolist()
 
 
 def _labels(index: pd.Index) -> dict[str, Any]:
