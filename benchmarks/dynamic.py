@@ -156,7 +156,7 @@ LARGE = {
     "china.jpg, pixels": lambda: photograph("china.jpg").reshape(-1, 3),
     "flower.jpg, pixels": lambda: photograph("flower.jpg").reshape(-1, 3),
     "china.jpg, patches": lambda: patches("china.jpg"),
-    "synthetic blobs": lambda: overlapping(1_000_000, 8),
+    "synthetic blobs": lambda: overlapping(200_000, 8),
     "synthetic heavy tails": lambda: heavy_tails(100_000, 8),
 }
 
@@ -178,9 +178,9 @@ def small_losses(counts=(3, 8, 20)):
         )
         cells = []
         for k, median in zip(counts, peer.answer(peer.run(x)), strict=True):
-            jl.kmeans(x, k)
+            jl.kmeans(x, k)  # Compiles what it needs.
             result, seconds = timed(jl.kmeans, x, k)
-            cells.append(f"{result.loss / median:.4f} in {seconds:.2f} s |")
+            cells.append(f"{result.loss / median:.5f} in {seconds:.2f} s |")
         print(f"| {name} | {len(x):,} × {x.shape[1]} |", *cells, flush=True)
 
 
@@ -191,8 +191,8 @@ def large_losses(counts=(8, 64)):
     )
     for name, load in LARGE.items():
         x, cells = load(), []
-        jl.kmeans(x[:30_000], 40)
         for k in counts:
+            jl.kmeans(x[:40_000], k)  # Compiles what it needs.
             result, seconds = timed(jl.kmeans, x, k)
             runs = [timed(cluster.KMeans(k, random_state=seed).fit, x) for seed in range(3)]
             loss, their_seconds = np.median([(model.inertia_, t) for model, t in runs], axis=0)

@@ -112,9 +112,16 @@ def test_no_single_move_improves_on_hartigan(algorithm):
     assert (np.diff([*result.losses, result.loss]) <= 0).all()
 
 
+@pytest.mark.parametrize("algorithm", ROW_BY_ROW)
+def test_a_stopped_run_on_many_rows_ends_with_the_nearest_centres(algorithm):
+    x = oracle.table(20_000, 2, groups=1)
+    result = jl.kmeans(x, 9, algorithm=algorithm, init=x[:9], max_iter=3)
+    assert_array_equal(result.labels, oracle.distances(x, result.centers).argmin(axis=1))
+
+
 @pytest.mark.parametrize("k", [6, 45])
 def test_macqueen_equals_r(r, k):
-    x = oracle.table(4000, 5).round(6)
+    x = oracle.table(20_000, 5).round(6)
     fit = f"f <- kmeans(x, x[1:{k}, ], 500, algorithm = 'MacQueen')"
     n_iter, loss, *labels = r(f"{fit}; c(f$iter, f$tot.withinss, f$cluster)", x=pd.DataFrame(x))
     result = jl.kmeans(x, k, algorithm="macqueen", init=x[:k])

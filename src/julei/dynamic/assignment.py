@@ -48,23 +48,26 @@ class Assignment:
             np.zeros((n, len(self.groups.members)), np.float32),
             1 / max(float(np.abs(some - self._origin).max()) or 1.0, 1e-100),
         )
-        self._sweep(self.drift(np.zeros(k)), is_first=True)
+        self._sweep(self._drift(np.zeros(k)), is_first=True)
         self.counts = np.bincount(self.labels, minlength=k)  # Of rows, whatever their weights
 
-    def drift(self, shifts: Floats) -> Drift:
-        scaled = shifts * (self.bounds.scale * (1 + 1e-9))
-        return Drift(scaled, self.groups.largest(scaled))
+    def _drift(self, shifts: Floats) -> Drift:
+        """In float32, like the bounds, which spares converting each of them."""
+        scaled = rounded_up(shifts * self.bounds.scale)
+        with np.errstate(over="ignore"):
+            return Drift(scaled.astype(np.float32), self.groups.largest(scaled).astype(np.float32))
 
-    def follow(self, centers: Floats) -> Drift:
+    def follow(self, centers: Floats, since: Floats) -> Drift:
         """Take these as the centres. The caller must loosen every bound by what is returned."""
-        shifts = distances_between(self.sample.p, centers, self.centers)
+        shifts = distances_between(self.sample.p, centers, since)
         self.centers = centers.copy()
         self.groups.put(centers)
-        return self.drift(shifts)
+        return self._drift(shifts)
 
     def update(self, centers: Floats) -> Moves:
         """Give each row the nearest of these centres."""
-        rows, sources, gains = zip(*self._sweep(self.follow(centers), False), strict=True)
+        drift = self.follow(centers, since=self.centers)
+        rows, sources, gains = zip(*self._sweep(drift, False), strict=True)
         moves = Moves(np.concatenate(rows), np.concatenate(sources), float(sum(gains)))
         self.counts += np.bincount(self.labels[moves.rows], minlength=len(centers))
         self.counts -= np.bincount(moves.sources, minlength=len(centers))
@@ -128,8 +131,9 @@ def _sift(bounds: Bounds, drift: Drift, most: int, first: int, last: int) -> tup
         count = loosen(bounds, drift, np.uint64(i))
         doubtful[np.uint64(doubts)] = i  # Writing every time avoids a branch.
         doubts += count > 0
-        crowded[np.uint64(crowds)] = i
-        crowds += count > most
+        if most < len(drift.groups):
+            crowded[np.uint64(crowds)] = i
+            crowds += count > most
     return doubtful[:doubts], crowded[:crowds]
 
 

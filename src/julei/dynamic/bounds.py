@@ -18,6 +18,7 @@ from julei.dynamic.groups import Groups
 from julei.dynamic.sample import Sample, distance_of, scores
 
 SAFETY = 2.0**-22  # More than float32 rounds by
+_UP, _DOWN = np.float32(1 + SAFETY), np.float32(1 - SAFETY)
 _TINY, _HUGE = 1e-37, 1e37
 
 
@@ -31,12 +32,12 @@ class Bounds(NamedTuple):
 class Drift(NamedTuple):
     """How far centres have moved, in the units of the bounds."""
 
-    centers: Floats  # (k,)
-    groups: Floats  # (groups,): the farthest of each
+    centers: NDArray[np.floating[Any]]  # (k,)
+    groups: NDArray[np.floating[Any]]  # (groups,): the farthest of each
 
 
 @inner
-def rounded_up(value: float) -> float:
+def rounded_up(value: Any) -> Any:
     return value * (1 + SAFETY) + _TINY
 
 
@@ -48,12 +49,11 @@ def rounded_down(value: float) -> float:
 @inner
 def loosen(bounds: Bounds, drift: Drift, i: np.uint64) -> int:
     """Returns how many groups may now hold a centre as near as the row's own."""
-    upper = rounded_up(bounds.upper[i] + drift.centers[np.uint64(bounds.labels[i])])
-    lower = rounded_down(bounds.lower[i, 0] - drift.groups[0])  # Often the only one: no loop.
+    upper = (bounds.upper[i] + drift.centers[np.uint64(bounds.labels[i])]) * _UP
+    lower = bounds.lower[i, 0] * _DOWN - drift.groups[0]  # Often the only one: no loop.
     bounds.upper[i], bounds.lower[i, 0], count = upper, lower, int(lower <= upper)
     for group in range(1, len(drift.groups)):
-        lower = rounded_down(bounds.lower[i, group] - drift.groups[group])
-        bounds.lower[i, group] = lower
+        bounds.lower[i, group] = lower = bounds.lower[i, group] * _DOWN - drift.groups[group]
         count += lower <= upper
     return count
 
@@ -72,7 +72,7 @@ def revise(
     groups: Groups,
     bounds: Bounds,
     i: np.uint64,
-    drift: Floats,
+    drift: NDArray[np.floating[Any]],
     sizes: Floats,
     smallest: float,
     values: Floats,

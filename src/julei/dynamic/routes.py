@@ -141,7 +141,7 @@ def _searched(sample: Sample, k: int, options: Options) -> Solution:
     fewer = search.stand_in(sample, k, random)
     start = random_start(fewer, k, "k-means++")
     count = start.count(options.n_init, search.starts_for(sample, k))
-    limits = options.limits if is_small else options.limits._replace(patience=1e-3)
+    limits = options.limits if is_small else options.limits._replace(patience=search.PATIENCE)
     fit = _best(search.explore(fewer, start.draw(random), limits) for _ in range(count))
     fit = search.breathe(fewer, fit, limits, 3 if is_small else 1, random)
     if not is_small:

@@ -5,8 +5,8 @@ to the cluster b that lowers the loss most, if any does:
 
     n_b/(n_b + w) ‖x - c_b‖²  <  n_a/(n_a - w) ‖x - c_a‖²
 
-A row that is alone stays. Passes in row order repeat until one moves nothing. The bounds refer to
-the centres as a pass began, and the drift since then is allowed for.
+A row that is alone stays. Passes in row order repeat until one moves nothing. The bounds of a
+block of rows refer to the centres as its last visit began, and the drift since then is allowed for.
 """
 
 import math
@@ -26,10 +26,10 @@ from julei.dynamic.sample import Sample, block_size, own_scores, score, scores
 class _Clusters(NamedTuple):
     totals: Totals
     centers: Floats  # (k, v)
-    anchors: Floats  # The same, as the pass began
+    anchors: Floats  # The same, as the visit to this block began
     sizes: Floats  # (k,): the sums of the weights
-    earlier: Drift  # Before the pass
-    drift: Drift  # During it
+    earlier: Drift  # From the last visit to this one
+    drift: Drift  # During this one
 
 
 def macqueen(run: Run) -> None:
@@ -97,20 +97,25 @@ def _passes(run: Run, is_hartigan: bool) -> None:
         means.moved(centers)[0],
         np.bincount(assignment.labels, sample.weights, k) + 0.0,
     )
-    size = block_size(sample, groups.members.size)
+    size = min(block_size(sample, groups.members.size), max(n // 8 + 1, 4096, 200 * k))
+    anchors = dict.fromkeys(range(0, n, size), assignment.centers)
     run.is_stable = False
     while run.may_go_on and not run.is_stable:
-        earlier, drift = assignment.follow(centers), assignment.drift(np.zeros(k))
-        clusters = _Clusters(means.totals, centers, assignment.centers, sizes, earlier, drift)
-        visit = _visit.sized(n * (groups.columns.size + 30))
-        done = [
-            visit(sample, groups, assignment.bounds, clusters, is_hartigan, i, min(n, i + size))
-            for i in range(0, n, size)
-        ]
-        run.record(centers, loss, sum(fall for _, fall in done))
-        loss, run.is_stable = math.nan, not any(moves for moves, _ in done)
+        visit, moves, fall = _visit.sized(n * (groups.columns.size + 30)), 0, 0.0
+        for first, anchor in anchors.items():
+            earlier = assignment.follow(centers, since=anchor)
+            anchors[first] = assignment.centers
+            drift = Drift(np.zeros(k), np.zeros(len(groups.members)))
+            clusters = _Clusters(means.totals, centers, anchors[first], sizes, earlier, drift)
+            last = min(n, first + size)
+            done = visit(sample, groups, assignment.bounds, clusters, is_hartigan, first, last)
+            moves, fall = moves + done[0], fall + done[1]
+        run.record(centers, loss, fall)
+        loss, run.is_stable = math.nan, not moves
     assignment.counts = np.bincount(assignment.labels, minlength=k)
     if run.shifts and not run.is_stable:
+        if len(anchors) > 1:  # Each block's bounds refer to other centres.
+            assignment.restart(assignment.labels)
         run.is_stable = not len(run.assign().rows) and not is_hartigan
 
 

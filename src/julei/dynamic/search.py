@@ -31,6 +31,8 @@ from julei.dynamic.sample import (
 from julei.dynamic.starts.plusplus import drawn
 from julei.text.errors import InputError
 
+SHARE, PER_CLUSTER = 12, 1500  # The draw from a large table: one row in so many, and at most
+PATIENCE = 5e-4  # Its descents stop once the loss falls by less than this share of itself.
 DEEPEST = 5  # The centres that the first breath adds
 SMALL = 10_000  # Up to so many rows, the search takes the time to be thorough.
 
@@ -49,7 +51,7 @@ def stand_in(sample: Sample, k: int, random: np.random.Generator) -> Sample:
 
     Half of a row's chance follows its score from the mean, so that far rows are not missed.
     """
-    n, size = len(sample.rows), max(4000, 50 * k, min(len(sample.rows) // 40, 1000 * k))
+    n, size = len(sample.rows), max(4000, 50 * k, min(len(sample.rows) // SHARE, PER_CLUSTER * k))
     if n <= max(SMALL, 3 * size) or sample.p == math.inf:
         return sample
     middle = filled(sample, np.arange(0, n, n // 1000)).mean(axis=0, keepdims=True)
