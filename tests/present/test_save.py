@@ -40,5 +40,5 @@ def test_a_column_named_cluster_is_not_overwritten(tmp_path):
 def test_names_stay_text_in_the_terminal_a_notebook_and_a_figure(tmp_path):
     assert "\x1b" not in repr(TREE)
     assert "&lt;script&gt;" in TREE._repr_html_()
-    jl.save(TREE, tmp_path / "t.svg")
+    jl.save(TREE, tmp_path / "t.svg", k=2)
     assert "<!-- $x^$ -->" in (tmp_path / "t.svg").read_text("utf-8")

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,8 +12,9 @@ from cyclopts import Group, Parameter
 from julei.dynamic.starts.density import DensitySeeds
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import MetricName
-from julei.present.save import FORMATS
+from julei.present.save import FORMATS, FigureName
 from julei.text.errors import InputError
+from julei.text.wording import Lang
 
 ANALYSIS, CLUSTERS, READING, OUTPUT = map(
     Group.create_ordered, ("Analysis", "Clusters", "Input", "Output")
@@ -76,7 +78,15 @@ FILE = inspect.Parameter(
         str, Parameter(help="The table, or - for standard input.", allow_leading_hyphen=True)
     ],
 )
-CUT = [option("k", int | None, "The number of clusters.", CLUSTERS, flags=("-k", "--k"))]
+CUT = [
+    option(
+        "k",
+        int | None,
+        "The number of clusters. By default, that which choose-k recommends.",
+        CLUSTERS,
+        flags=("-k", "--k"),
+    )
+]
 CUT_TREE = [
     *CUT,
     option("height", float | None, "Cut at this height instead.", CLUSTERS),
@@ -100,6 +110,7 @@ MATRIX_INPUT = [
         "data",
     ),
 ]
+LANG = option("lang", Lang, "The language of all output: zh is Chinese (中文).", OUTPUT, "en")
 COMMON = [
     option("by", str | None, "Repeat the analysis for each value of this column.", READING),
     option(
@@ -115,8 +126,23 @@ COMMON = [
         OUTPUT,
         flags=("-o", "--output"),
     ),
+    option("figure", FigureName | None, "The figure that a picture file shows.", OUTPUT),
     option("tables", bool, "Print every table in full.", OUTPUT, False),
+    LANG,
 ]
+
+
+def spelt(function: Callable[..., Any], file: str, given: dict[str, Any]) -> str:
+    """The command line that gives a subcommand these flags."""
+    words = ["julei", function.__name__.replace("_", "-"), file]
+    for name, values in given.items():
+        flag = {"k": "-k", "output": "-o"}.get(name, f"--{name.replace('_', '-')}")
+        for value in values if isinstance(values, list) else [values]:
+            if isinstance(value, bool):
+                words.append(flag if value else f"--no-{flag[2:]}")
+            else:
+                words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+    return shlex.join(words)
 
 
 def items(given: list[str] | None, columns: Any = ()) -> list[str]:

@@ -1,11 +1,15 @@
 """A result together with the partition chosen from it: what gets printed, drawn and saved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
+from julei.assess.advice import Advice
+from julei.assess.choose import choose_k
+from julei.assess.evaluate import Evaluation
 from julei.partition.partition import Partition
+from julei.present.models import SavedPartition
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.wording import Phrase
@@ -16,16 +20,25 @@ class Analysis(Result):
     result: Result
     partition: Partition | None
     rows: pd.DataFrame | None = None  # The input, if it had columns that the analysis never saw
+    height: float | None = None  # Of the cut, if it was made by height
+    advice: Advice | None = None
+    follows_advice: bool = False  # No k was given.
+    path: Any = None  # For a result with only one k, the same method's for each k
+    reading: tuple[str, ...] = ()  # How the input was read
+    command: str | None = None  # That which repeats the analysis
 
     def summary(self) -> list[Phrase]:
         lines = self.result.summary()
+        if self.advice and self.follows_advice:
+            lines = [*lines, self.advice_note(), self.advice.reason]
         if self.partition is None or self.partition is self.result:
             return lines
-        return [
-            *lines,
-            Phrase("Clusters in the cut: {k:,}.", k=self.partition.k),
-            *self.partition.findings(),
-        ]
+        count = Phrase("Clusters in the cut: {k:,}.", k=self.partition.k)
+        return [*lines, *[count] * (not self.follows_advice), *self.partition.findings()]
+
+    def advice_note(self) -> Phrase:
+        assert self.advice is not None
+        return Phrase("No k was given, so the recommended k = {k:,} is used.", k=self.advice.k)
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         return {key: table for part in self._parts() for key, table in part.highlights().items()}
@@ -38,11 +51,41 @@ class Analysis(Result):
             return [self.result]
         return [self.result, self.partition]
 
+    @property
+    def cuttable(self) -> Any:
+        """What gives the partition for another k, if anything does."""
+        return self.result if hasattr(self.result, "cut") else self.path
+
+    @property
+    def grouping(self) -> Partition | None:
+        """The clusters whose members can be drawn and described."""
+        if isinstance(self.result, Evaluation):
+            return self.result.partition
+        return None if isinstance(self.partition, SavedPartition) else self.partition
+
+    def with_advice(self) -> "Analysis":
+        if self.advice or self.cuttable is None:
+            return self
+        return replace(self, advice=choose_k(self.cuttable))
+
+    def with_clusters(self) -> "Analysis":
+        """Cut at the recommended k, if it can be cut and has not been."""
+        if self.partition or self.cuttable is None:
+            return self
+        advice = self.advice or choose_k(self.cuttable)
+        partition = self.cuttable.cut(advice.k)
+        return replace(self, partition=partition, advice=advice, follows_advice=True)
+
     def clusters(self, wanted_for: str) -> Partition:
         if self.partition is None:
-            advice = " Say how many with `k=`." if hasattr(self.result, "cut") else ""
-            raise InputError(f"{wanted_for} needs clusters, and this result has none.{advice}")
+            raise InputError(f"{wanted_for} needs clusters, and this result has none.")
         return self.partition
+
+    def grouped(self, wanted_for: str) -> Partition:
+        """The `grouping`, at the recommended k if none was given."""
+        if (grouping := self.with_clusters().grouping) is None:
+            raise InputError(f"{wanted_for} needs objects in clusters, and this result has none.")
+        return grouping
 
 
 def analysis_of(result: Any, k: int | None = None, **cut: Any) -> Analysis:
@@ -56,6 +99,12 @@ def analysis_of(result: Any, k: int | None = None, **cut: Any) -> Analysis:
         if k not in (None, result.k):
             raise InputError(f"This result has {result.k:,} clusters, and cannot be cut into {k}.")
         return Analysis(result, result)
-    if asked and not hasattr(result, "cut"):
+    if not asked:
+        return Analysis(result, None)
+    if not hasattr(result, "cut"):
         raise InputError(f"A {type(result).__name__} cannot be cut into clusters. Leave `k=` out.")
-    return Analysis(result, result.cut(**asked) if asked else None)  # type: ignore[attr-defined]
+    if "level" in asked and not hasattr(result, "levels"):
+        raise InputError("Only a fuzzy tree has levels. Use `k=` or `height=`.")
+    partition = result.cut(**asked)
+    height = 1 - asked["level"] if "level" in asked else asked.get("height")
+    return Analysis(result, partition, height=height)

@@ -1,32 +1,74 @@
-"""Picture files: each result's main figure."""
+"""Picture files, and which figures a result has."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import BinaryIO
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 
+from julei.assess.advice import Advice
+from julei.assess.compare import Comparison
+from julei.assess.evaluate import Evaluation
+from julei.dynamic.path import KMeansPath
+from julei.hierarchy.spanning import SpanningTree
 from julei.hierarchy.tree import Tree
-from julei.ordered.segmentation import Segmentation
+from julei.measure.distances import Distances
+from julei.measure.similarities import Similarities
+from julei.ordered.runs import Optimum
 from julei.present import plot
 from julei.present.analysis import Analysis
 from julei.present.plot.canvas import offscreen
+from julei.present.traits import is_sequence, table_of_rows
 from julei.text.errors import InputError
 
+Drawing = Callable[[], Axes]
 
-def write_figure(analysis: Analysis, extension: str, stream: BinaryIO) -> None:
+_BY_NAME: dict[str, Callable[[Analysis], Axes]] = {
+    **{name: getattr(plot, name) for name in plot.__all__},
+    "dendrogram-sideways": partial(plot.dendrogram, sideways=True),
+    "scatter-3d": partial(plot.scatter, dimensions=3),
+    "segments-downward": partial(plot.segments, downward=True),
+}
+_MAIN = {SpanningTree: "scatter", KMeansPath: "criteria", Evaluation: "silhouette"}
+
+
+def figures_of(analysis: Analysis) -> dict[str, Drawing]:
+    """The figures that suit a result, the main one first."""
+    result, grouping = analysis.result, analysis.grouping
+    if isinstance(result, Comparison):
+        trees = result.trees.items()
+        return {name: partial(plot.dendrogram, tree, result.k) for name, tree in trees}
+    table = table_of_rows(grouping) if grouping else None
+    numbers = len(table.variables) - len(table.variables.levels) if table else 0
+    is_matrix = isinstance(result, Distances | Similarities)
+    suits = {
+        "dendrogram": isinstance(result, Tree),
+        "segments": table and (isinstance(grouping, Optimum) or is_sequence(analysis)),
+        "scatter": grouping and not (isinstance(grouping, Optimum) and numbers == 1),
+        "criteria": isinstance(result, Advice) or analysis.advice or analysis.cuttable,
+        "profile": numbers > 1,
+        "heatmap": is_matrix or (grouping and numbers != 1),
+        "silhouette": grouping and 1 < grouping.k < len(grouping.space),
+    }
+    names = sorted(filter(suits.get, suits), key=lambda name: name != _MAIN.get(type(result)))
+    return {name: partial(_BY_NAME[name], analysis) for name in names}
+
+
+def drawing_of(analysis: Analysis, name: str | None) -> Drawing:
+    """The named figure, or else the main one."""
+    if name is not None:
+        return partial(_BY_NAME[name], analysis)
+    for drawing in figures_of(analysis).values():
+        return drawing
+    raise InputError("This result has no figure.")
+
+
+def write_figure(draw: Drawing, extension: str, stream: BinaryIO, dpi: int = 300) -> None:
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(extension)
     with offscreen(), warnings.catch_warnings(), mpl.rc_context({"svg.hashsalt": "julei"}):
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` has said so, once.
-        figure = _main_figure(analysis).get_figure(root=True)
+        figure = draw().get_figure(root=True)
         assert figure is not None
-        figure.savefig(stream, format=extension, dpi=200, metadata=undated)
-
-
-def _main_figure(analysis: Analysis) -> Axes:
-    result = analysis.result
-    if isinstance(result, Tree):
-        return plot.dendrogram(analysis)
-    if isinstance(result, Segmentation):
-        return plot.segments(analysis) if analysis.partition else plot.criteria(result)
-    raise InputError("This result has no figure.")
+        figure.savefig(stream, format=extension, dpi=dpi, metadata=undated)

@@ -44,14 +44,19 @@ def with_columns(rows: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-def write_csv(frame: pd.DataFrame, stream: BinaryIO) -> None:
-    """In UTF-8 with a byte-order mark, by which Excel knows it. No cell can run as a formula."""
+def with_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """With the rows' names, if they have any, as its first columns."""
     has_names = frame.index.name is not None or frame.index.dtype.kind != "i"
-    frame = (
+    return (
         frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
         if has_names
         else frame.copy(deep=False)
     )
+
+
+def write_csv(frame: pd.DataFrame, stream: BinaryIO) -> None:
+    """In UTF-8 with a byte-order mark, by which Excel knows it. No cell can run as a formula."""
+    frame = with_names(frame)
     frame.columns = frame.columns.map(_inert)
     for place, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 import pandas as pd
 
 from julei.text.tables import as_html, as_text, printable
-from julei.text.wording import Phrase, heading
+from julei.text.wording import Phrase, title
 
 
 class Result(ABC):
@@ -26,10 +26,10 @@ class Result(ABC):
         return as_page(self.summary(), self.highlights())
 
     def _repr_html_(self) -> str:
-        title, *lines = (html.escape(str(line)) for line in self.summary())
-        parts = [f"<p><b>{title}</b><br>{'<br>'.join(lines)}</p>"]
+        first, *lines = (html.escape(printable(str(line))) for line in self.summary())
+        parts = [f"<p><b>{first}</b><br>{'<br>'.join(lines)}</p>"]
         for key, table in self.highlights().items():
-            parts.append(f"<p><b>{heading(key)}</b></p>{as_html(table)}")
+            parts.append(f"<p><b>{title(key)}</b></p>{as_html(table)}")
         # The classes keep Jupyter from reading $...$ in a name as mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
@@ -37,5 +37,5 @@ class Result(ABC):
 def as_page(lines: list[Phrase], tables: dict[str, pd.DataFrame], whole: bool = False) -> str:
     """Sentences, then titled tables, as plain text."""
     parts = ["\n".join(printable(str(line)) for line in lines)]
-    parts += [f"{heading(key)}\n{as_text(table, whole)}" for key, table in tables.items()]
+    parts += [f"{title(key)}\n{as_text(table, whole)}" for key, table in tables.items()]
     return "\n\n".join(part for part in parts if part)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from julei.text.wording import Phrase, heading
+from julei.text.wording import OPTION_NAMES, Phrase, heading, term
 
 MOST_ROWS, MOST_COLUMNS = 60, 40
 
@@ -39,8 +39,14 @@ def headed_by_user(frame: pd.DataFrame) -> pd.DataFrame:
 
 def headings(frame: pd.DataFrame) -> list[str]:
     """The headings of the index and of each column."""
-    reword = str if frame.attrs.get("headed_by_user") else heading
+    as_given = term if frame.index.name in OPTION_NAMES else str
+    reword = as_given if frame.attrs.get("headed_by_user") else heading
     return [heading(str(frame.index.name or "")), *(reword(str(key)) for key in frame.columns)]
+
+
+def worded_index(frame: pd.DataFrame) -> pd.Index:
+    """The index, in the textbooks' terms if it holds the values of an option."""
+    return frame.index.map(term) if frame.index.name in OPTION_NAMES else frame.index
 
 
 def texts(values: pd.Index) -> list[str]:
@@ -57,17 +63,24 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
 
 
+def clipped(text: str, most: int = 30) -> str:
+    """Printable text of at most so many characters."""
+    return printable(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
+def decimals_for(key: str, frame: pd.DataFrame) -> int | None:
+    """The decimals that one of Julei's own statistics is shown with."""
+    return None if frame.attrs.get("headed_by_user") else _DECIMALS.get(key)
+
+
 def columns_of(frame: pd.DataFrame) -> list[Column]:
     """A table's cells as text, with its index first if that has a name."""
-    own = not frame.attrs.get("headed_by_user")
     first, *others = headings(frame)
     columns = [
-        Column(
-            title, _cells(values, _DECIMALS.get(key) if own else None), values.dtype.kind in "iuf"
-        )
+        Column(title, _cells(values, decimals_for(key, frame)), values.dtype.kind in "iuf")
         for title, (key, values) in zip(others, frame.items(), strict=True)
     ]
-    index = Column(first, texts(frame.index), frame.index.dtype.kind in "iuf")
+    index = Column(first, texts(worded_index(frame)), frame.index.dtype.kind in "iuf")
     return [index, *columns] if first else columns
 
 
@@ -92,10 +105,16 @@ def _any(value: Any) -> str:
     return "" if pd.isna(value) else str(value)
 
 
-def _abridged(frame: pd.DataFrame) -> tuple[list[Column], str]:
-    shown = frame.iloc[:MOST_ROWS, :MOST_COLUMNS]
+def _abridged(
+    frame: pd.DataFrame, rows: int = MOST_ROWS, columns: int = MOST_COLUMNS, from_end: bool = False
+) -> tuple[list[Column], str]:
+    shown = frame.iloc[slice(-rows, None) if from_end else slice(rows), :columns]
     note = Phrase(
-        "The first {shown} of {whole} (rows × columns).", shown=_size(shown), whole=_size(frame)
+        "The last {shown} of {whole} (rows × columns)."
+        if from_end
+        else "The first {shown} of {whole} (rows × columns).",
+        shown=_size(shown),
+        whole=_size(frame),
     )
     return columns_of(shown), "" if shown.shape == frame.shape else str(note)
 
@@ -136,20 +155,23 @@ def _wrapped(items: Sequence[str], indent: int) -> str:
     return f",\n{' ' * indent}".join(lines)
 
 
-def as_html(frame: pd.DataFrame) -> str:
-    columns, note = _abridged(frame)
+def as_html(
+    frame: pd.DataFrame, rows: int = MOST_ROWS, columns: int = MOST_COLUMNS, from_end: bool = False
+) -> str:
+    """Numbers are left to the page, which like Jupyter aligns cells to the right."""
+    shown, note = _abridged(frame, rows, columns, from_end)
+    sides = ["" if column.is_number else ' style="text-align:left"' for column in shown]
 
     def row(tag: str, cells: Sequence[str]) -> str:
-        sides = ("right" if column.is_number else "left" for column in columns)
         return "<tr>{}</tr>".format(
             "".join(
-                f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+                f"<{tag}{side}>{html.escape(printable(cell))}</{tag}>"
                 for side, cell in zip(sides, cells, strict=True)
             )
         )
 
-    head = row("th", [column.heading for column in columns])
-    body = "".join(row("td", cells) for cells in zip(*(c.cells for c in columns), strict=True))
+    head = row("th", [column.heading for column in shown])
+    body = "".join(row("td", cells) for cells in zip(*(c.cells for c in shown), strict=True))
     return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>" + (
         note and f"<p>{note}</p>"
     )

@@ -38,9 +38,9 @@ def current_language() -> Lang:
 
 @cache
 def catalogue(lang: Lang) -> dict[str, dict[str, str]]:
-    """A language's `phrases` by their templates, `headings` by their keys, and options' `terms`."""
+    """A language's `phrases` by their templates, `headings` and `titles` by key, and `terms`."""
     if lang == "en":
-        return {"phrases": {}, "headings": {}, "terms": {}}
+        return {"phrases": {}, "headings": {}, "titles": {}, "terms": {}}
     import tomllib
 
     return tomllib.loads(Path(__file__).with_name(f"{lang}.toml").read_text("utf-8"))
@@ -50,8 +50,8 @@ def term(value: Any) -> Any:
     """An option's value, such as `ward` or `minkowski (p = 3)`, as the textbooks name it."""
     if not isinstance(value, str):
         return value
-    name, space, rest = value.partition(" ")
-    return catalogue(_language.get())["terms"].get(name, name) + space + rest
+    name, bracket, rest = value.partition(" (")
+    return catalogue(_language.get())["terms"].get(name, name) + bracket + rest
 
 
 class Phrase:
@@ -62,7 +62,7 @@ class Phrase:
         self.values = values
 
     def __str__(self) -> str:
-        template = catalogue(_language.get())["phrases"].get(self.template, self.template)
+        template = catalogue(_language.get())["phrases"].get(self.template) or term(self.template)
         terms = {name: term(self.values[name]) for name in OPTION_NAMES if name in self.values}
         return template.format(**self.values | terms)
 
@@ -91,6 +91,10 @@ _HEADINGS = {
     "rmsstd": "RMSSTD",
     "second": "With",
     "semipartial_r2": "Semipartial R²",
+    "labels_for_each_k": "Cluster of each for each k",
+    "permutation_p": "Permutation p",
+    "picks": "Each criterion's pick",
+    "traits": "What sets each apart",
     "total_ss": "Total SS",
     "total_std": "Total STD",
     "within_ss": "Within SS",
@@ -105,3 +109,8 @@ def heading(key: str) -> str:
         return f"{heading(stem)} {number}"
     english = _HEADINGS.get(key, key.replace("_", " ").capitalize())
     return catalogue(_language.get())["headings"].get(key, english)
+
+
+def title(key: str) -> str:
+    """How the name of a whole table is shown: `clusters` is one word for a table and a count."""
+    return catalogue(_language.get())["titles"].get(key) or heading(key)

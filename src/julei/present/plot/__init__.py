@@ -1,7 +1,14 @@
-"""Figures, in matplotlib. Each function draws on `ax`, or on a new figure, and returns the Axes."""
+"""Figures, in matplotlib. Each function draws on `ax`, or on a new figure, and returns the Axes.
+
+Those that need clusters take the k that `choose_k` recommends, unless one is given.
+"""
 
 from julei.present.plot.criteria import criteria
 from julei.present.plot.dendrogram import dendrogram
+from julei.present.plot.heatmap import heatmap
+from julei.present.plot.profile import profile
+from julei.present.plot.scatter import scatter
 from julei.present.plot.segments import segments
+from julei.present.plot.silhouette import silhouette
 
-__all__ = ["criteria", "dendrogram", "segments"]
+__all__ = ["criteria", "dendrogram", "heatmap", "profile", "scatter", "segments", "silhouette"]

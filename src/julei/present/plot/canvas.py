@@ -1,28 +1,27 @@
-"""What all figures share: their colours, their axes, and text that is shown as written."""
+"""What all figures share: their axes, and text that is shown as written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.gridspec import GridSpec
+from matplotlib.text import Text
+from rich.cells import cell_len
 
 from julei.present.plot.fonts import families_for
+from julei.text.tables import printable
+from julei.text.wording import Phrase
 
-# Paul Tol's muted colours, and three of Okabe and Ito's: distinct to colour-blind readers.
-PALETTE = (
-    "#0072B2", "#D55E00", "#117733", "#AA4499", "#E69F00", "#332288",
-    "#44AA99", "#882255", "#999933", "#CC6677", "#88CCEE", "#DDCC77",
-)  # fmt: skip
-NEUTRAL = "#555555"
+MARKERS = "os^Dv"  # Five shapes and twelve colours tell 60 clusters apart.
+INCHES_PER_CHARACTER = 0.07  # Of a tick's label
 
 _offscreen = ContextVar("offscreen", default=False)
-
-
-def color_of(cluster: int) -> str:
-    """The same for a cluster in every figure; grey for none."""
-    return NEUTRAL if cluster < 0 else PALETTE[cluster % len(PALETTE)]
 
 
 @contextmanager
@@ -35,7 +34,7 @@ def offscreen() -> Iterator[None]:
         _offscreen.reset(token)
 
 
-def axes(ax: Axes | None, width: float, height: float) -> Axes:
+def axes(ax: Axes | None, width: float, height: float, projection: str | None = None) -> Axes:
     """The user's axes, or new ones on a figure of this size in inches."""
     if ax is not None:
         return ax
@@ -45,11 +44,78 @@ def axes(ax: Axes | None, width: float, height: float) -> Axes:
         import matplotlib.pyplot as plt
 
         figure = plt.figure(figsize=(width, height), layout="constrained")
-    ax = figure.add_subplot()
+    ax = figure.add_subplot(projection=projection)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def panels(ax: Axes, count: int, columns: int = 1, **shared: Axes) -> list[Axes]:
+    """Share out the room of one axes among several, of which it becomes the first."""
+    if count == 1:
+        return [ax]
+    rows, room, box = -(-count // columns), ax.get_subplotspec(), ax.get_position()
+    grid = (
+        room.subgridspec(rows, columns)
+        if room
+        else GridSpec(rows, columns, left=box.x0, bottom=box.y0, right=box.x1, top=box.y1)
+    )
+    ax.set_subplotspec(grid[0])
+    others = [ax.figure.add_subplot(grid[place], **shared) for place in range(1, count)]
+    for other in others:
+        other.spines[["top", "right"]].set_visible(False)
+    return [ax, *others]
 
 
 def literal(texts: Iterable[str]) -> dict[str, Any]:
     """Text properties under which these texts appear as they are, in a font that has them."""
     return {"parse_math": False, "usetex": False, "fontfamily": families_for("".join(texts))}
+
+
+def widest(labels: Iterable[str]) -> float:
+    """About how many inches the longest of these labels takes."""
+    return INCHES_PER_CHARACTER * max(map(cell_len, labels), default=0)
+
+
+def name_axis(axis: Axis, name: str | Phrase | None) -> None:
+    text = printable(str(name or ""))
+    axis.set_label_text(text, **literal(text))
+
+
+def entitle(ax: Axes, title: Phrase, *details: Phrase | None) -> None:
+    """A title, with any details on a second line."""
+    lines = [str(title), "; ".join(str(each) for each in details if each)]
+    text = "\n".join(printable(line) for line in lines if line)
+    ax.set_title(text, fontsize=10.5, **literal(text))
+
+
+def name_ticks(axis: Axis, labels: Sequence[str], most: int = 300) -> list[Text]:
+    """Label the places 0, 1, 2, ..., or every so many. Labels that would collide stand on end."""
+    places = np.arange(0, len(labels), -(-len(labels) // most))
+    shown, is_across = [labels[place] for place in places], axis.axis_name == "x"  # type: ignore[attr-defined]
+    ax = axis.axes
+    inches = ax.bbox.size[0 if is_across else 1] / ax.figure.dpi / len(places)
+    stands = is_across and widest(shown) + 0.06 > inches
+    size = 9.0 if is_across and not stands else float(np.clip(72 * inches, 4, 9))
+    axis.set_ticks(places, shown, rotation=90 * stands, fontsize=size, **literal(shown))
+    return axis.get_ticklabels()
+
+
+def write(ax: Axes, text: str | Phrase, at: Any, offset: Any = (0, 0), **style: Any) -> Text:
+    """Text at some points' distance from a place."""
+    text = str(text)
+    style = {"fontsize": 8, "ha": "center", "va": "center", **style, **literal(text)}
+    return ax.annotate(text, at, offset, textcoords="offset points", **style)
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Artist, Phrase]], **placement: Any) -> None:
+    """Beside the axes, unless it is placed elsewhere."""
+    if entries:
+        labels = [str(label) for _, label in entries]
+        placement = placement or {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+        box = ax.legend([each for each, _ in entries], labels, frameon=False, **placement)
+        for text in box.get_texts():
+            text.set(fontsize=9, **literal(labels))
+
+
+def cluster_label(cluster: int, size: int) -> Phrase:
+    return Phrase("Cluster {number} (n = {size:,})", number=cluster + 1, size=size)

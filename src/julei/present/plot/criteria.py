@@ -1,27 +1,64 @@
-"""The loss against the number of clusters."""
+"""The criteria against the number of clusters."""
 
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from julei.present.plot.canvas import PALETTE, axes, literal
-from julei.text.errors import InputError, check_count
-from julei.text.wording import Phrase
+from julei.assess.advice import Advice
+from julei.present.analysis import analysis_of
+from julei.present.colors import NEUTRAL, PALETTE
+from julei.present.plot import canvas
+from julei.text.errors import InputError, check_choice, check_count
+from julei.text.wording import Lang, Phrase, heading, language
+
+_PICK: Any = {"marker": "o", "ms": 10, "mfc": "none", "mec": PALETTE[1], "mew": 1.5, "ls": ""}
+_CHOICE: Any = {"color": NEUTRAL, "linewidth": 0.8, "linestyle": "--"}
 
 
-def criteria(result: Any, k: int | None = None, *, ax: Axes | None = None) -> Axes:
-    """Draw the loss for each number of clusters, and mark `k`."""
-    if not hasattr(result, "losses"):
-        raise InputError(f"A {type(result).__name__} has no loss for each k.")
-    losses = result.losses
-    ax = axes(ax, 5, 3.5)
-    ax.plot(np.arange(1, len(losses) + 1), losses, marker="o", color=PALETTE[0])
-    if k is not None:
-        ax.axvline(check_count("k", k, len(losses), "partitions"), color=PALETTE[1], linestyle="--")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    across, up = str(Phrase("Number of clusters")), str(Phrase("Loss"))
-    ax.set_xlabel(across, **literal(across))
-    ax.set_ylabel(up, **literal(up))
+def criteria(
+    result: Any,
+    k: int | None = None,
+    *,
+    criterion: str | None = None,
+    lang: Lang | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each criterion of `choose_k` against k with its pick, and mark `k` or the advised one.
+
+    They share out the room of `ax`, which becomes the first panel. `criterion` names just one.
+    """
+    analysis = analysis_of(result).with_advice()
+    advice = analysis.result if isinstance(analysis.result, Advice) else analysis.advice
+    if advice is None:
+        raise InputError(f"A {type(analysis.result).__name__} has no criteria for each k.")
+    if k is None:
+        k = analysis.partition.k if analysis.partition else advice.k
+    values = advice.values.replace([np.inf, -np.inf], np.nan)
+    if criterion is not None:
+        check_choice("criterion", criterion, list(values.columns))
+    keys = [criterion] if criterion else list(values.dropna(axis=1, how="all").columns)
+    if not keys:
+        raise InputError("No criterion has a value for so few objects.")
+    columns = 1 if len(keys) == 1 else 2 if len(keys) in (2, 4) else 3
+    rows = -(-len(keys) // columns)
+    ax = canvas.axes(ax, 1.8 + 2.7 * columns, 1.2 + 2.1 * rows)
+    with language(lang):
+        for panel, key in zip(canvas.panels(ax, len(keys), columns, sharex=ax), keys, strict=True):
+            panel.plot(values[key], marker="o", markersize=3.5, color=PALETTE[0])
+            if advice.picks.get(key) in values.index:
+                panel.plot(advice.picks[key], values[key][advice.picks[key]], **_PICK)
+            panel.axvline(check_count("k", k), **_CHOICE)
+            panel.margins(0.06, 0.1)
+            panel.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+            canvas.name_axis(panel.xaxis, Phrase("Number of clusters"))
+            canvas.name_axis(panel.yaxis, heading(key))
+        entries: list[tuple[Artist, Phrase]] = [
+            (Line2D([], [], **_PICK), Phrase("Its pick")),
+            (Line2D([], [], **_CHOICE), Phrase("k = {k:,}", k=k)),
+        ]
+        canvas.legend(ax, entries, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderpad=0)
     return ax

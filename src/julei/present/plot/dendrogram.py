@@ -5,14 +5,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Polygon
 
-from julei.hierarchy import shape
 from julei.hierarchy.tree import Tree
 from julei.present.analysis import analysis_of
-from julei.present.plot.canvas import axes, color_of, literal
+from julei.present.branches import Branches, Cut, leaves_for
+from julei.present.colors import NEUTRAL, color_of
+from julei.present.plot import canvas
 from julei.text.errors import InputError, check_count
-from julei.text.tables import printable, texts
-from julei.text.wording import Phrase
+from julei.text.wording import Lang, Phrase, language
 
 
 def dendrogram(
@@ -20,59 +22,67 @@ def dendrogram(
     k: int | None = None,
     *,
     height: float | None = None,
-    max_leaves: int = 80,
+    level: float | None = None,
+    sideways: bool = False,
+    max_leaves: int | None = None,
+    lang: Lang | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a tree, coloured by its cut at `k` or at `height`.
+    """Draw a tree, coloured and boxed by its cut at `k`, at `height`, or at a fuzzy tree's `level`.
 
+    The cut line is left out where ties or inversions mean that no level line gives the clusters.
     Beyond `max_leaves`, the earliest merges are folded into leaves that show their counts.
     """
-    analysis = analysis_of(tree, k, height=height)
+    analysis = analysis_of(tree, k, height=height, level=level)
     tree, partition = analysis.result, analysis.partition
     if not isinstance(tree, Tree):
         raise InputError(f"Only a tree has a dendrogram; got a {type(tree).__name__}.")
-    n, children = len(tree.space), tree.children
-    folded = max(0, n - max(2, check_count("max_leaves", max_leaves)))
-    starts, counts = (
-        shape.first_places(children, tree.leaf_counts),
-        tree.leaf_counts.astype(np.int64),
-    )
-    shown = children[folded:]
-    leaves = shown[shown < n + folded]
-    leaves = leaves[np.argsort(starts[leaves])]
+    if max_leaves is None:
+        max_leaves = leaves_for(len(tree.space), partition.k if partition else 1)
+    branches = Branches(tree, check_count("max_leaves", max_leaves))
+    cut, labels = branches.cut(partition, analysis.height), branches.labels
 
-    in_order = np.full(n, -1)
-    if partition is not None:
-        in_order[starts[:n]] = partition.assigned
-    changes = np.append(0, np.cumsum(np.diff(in_order) != 0))
-    is_pure = changes[starts] == changes[starts + counts - 1]
-    cluster = np.where(is_pure, in_order[starts], -1)
-
-    places = {node: (float(place), 0.0) for place, node in enumerate(leaves)}
-    lines, colors = [], []
-    for step in range(folded, n - 1):
-        top = tree.heights[step]
-        middle = sum(places[child][0] for child in children[step]) / 2
-        places[n + step] = (middle, top)
-        for child in children[step]:
-            x, bottom = places[child]
-            lines += [[(x, bottom), (x, top)], [(x, top), (middle, top)]]
-            colors += [color_of(cluster[child]), color_of(cluster[n + step])]
-
-    names = tree.space.objects.shown_names
-    labels = [
-        printable(texts(names[[node]])[0]) if node < n else f"({counts[node]:,})" for node in leaves
-    ]
-    labels = [label if len(label) <= 30 else f"{label[:29]}…" for label in labels]
-    ax = axes(ax, max(6.0, 1 + 0.17 * len(leaves)), 4 + 0.06 * max(map(len, labels)))
-    ax.add_collection(LineCollection(lines, colors=colors, linewidths=1.2, capstyle="projecting"))
-    ax.set_xticks(range(len(leaves)), labels, rotation=90, fontsize=9, **literal(labels))
-    for label, node in zip(ax.get_xticklabels(), leaves, strict=True):
-        label.set_color(color_of(cluster[node]))
-    ax.tick_params(axis="x", length=0)
-    ax.set_xlim(-1, len(leaves))
-    ax.set_ylim(min(0, tree.heights.min()), 1.05 * tree.heights.max() or 1)
-    title, measure = str(tree.method), str(Phrase("Height"))
-    ax.set_title(title[:1].upper() + title[1:], **literal(title))
-    ax.set_ylabel(measure, **literal(measure))
+    along, up = 1 + 0.16 * min(len(labels), 300), 4 + canvas.widest(labels)
+    ax = canvas.axes(ax, *((up + 1, max(3.5, along)) if sideways else (max(6, along), up)))
+    leaves, heights = (ax.yaxis, ax.xaxis) if sideways else (ax.xaxis, ax.yaxis)
+    with language(lang):
+        _draw(ax, branches, cut, slice(None, None, -1 if sideways else 1))
+        step = -(-len(labels) // 300)
+        for label, cluster in zip(
+            canvas.name_ticks(leaves, labels), cut.of_leaves[::step], strict=True
+        ):
+            label.set_color(color_of(cluster))
+        leaves.set_tick_params(length=0)
+        if ticks := branches.level_ticks:
+            heights.set_ticks(*ticks)
+        canvas.name_axis(heights, branches.measure)
+        canvas.name_axis(leaves, branches.caption)
+        canvas.entitle(ax, Phrase("Dendrogram: {method}", method=tree.method))
+    limits = (branches.bottom, branches.top)
+    if sideways:
+        ax.set(xlim=limits, ylim=(len(labels) - 0.3, -0.7))
+    else:
+        ax.set(xlim=(-0.7, len(labels) - 0.3), ylim=limits)
     return ax
+
+
+def _draw(ax: Axes, branches: Branches, cut: Cut, turned: slice) -> None:
+    """`turned` takes a place and a height to x and y."""
+    colors = [color_of(cluster) for cluster in cut.of_lines]
+    lines = list(branches.lines[..., turned])
+    ax.add_collection(LineCollection(lines, colors=colors, linewidths=1.2, capstyle="projecting"))
+    for cluster, left, right, top in cut.boxes:
+        low, color = branches.bottom, color_of(cluster)
+        corners = np.array([(left, low), (left, top), (right, top), (right, low)])[:, turned]
+        ax.add_patch(Polygon(corners, fc=to_rgba(color, 0.08), ec=to_rgba(color, 0.6), lw=0.6))
+        if cluster < 99 or right - left > 1:
+            canvas.write(
+                ax, str(cluster + 1), (left, top)[turned], (1, 1.5 * (turned.step or 1))[turned],
+                color=color, ha="left", va="bottom" if turned.step == 1 else "top",
+            )  # fmt: skip
+    if cut.height is not None:
+        across = ax.axhline if turned.step == 1 else ax.axvline
+        across(cut.height, color=NEUTRAL, linewidth=0.8, linestyle="--", gid="cut")
+    if len(branches.inversions):
+        marks = ax.plot(*branches.inversions.T[turned], "o", mfc="white", mec="black", ms=4)
+        canvas.legend(ax, [(marks[0], Phrase("Inversion"))], loc="upper right")

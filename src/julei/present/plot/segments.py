@@ -3,85 +3,132 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator
 
+from julei.compute.arrays import Floats, Ints
 from julei.data.objects import for_people
 from julei.ordered.runs import Classes
-from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
-from julei.present.plot.canvas import NEUTRAL, axes, color_of, literal
-from julei.text.tables import printable, texts
-from julei.text.wording import Phrase
+from julei.present.colors import NEUTRAL, color_of
+from julei.present.plot import canvas
+from julei.present.projection import is_an_axis
+from julei.present.traits import table_of_rows
+from julei.text.errors import InputError
+from julei.text.tables import clipped, texts
+from julei.text.wording import Lang, Phrase, heading, language
 
-_MOST_VARIABLES = 8
+_MOST_VARIABLES, _MOST_POINTS, _MOST_RUNS = 8, 4000, 2000
 
 
-def segments(result: Any, k: int | None = None, *, ax: Axes | None = None) -> Axes:
+def segments(
+    result: Any,
+    k: int | None = None,
+    *,
+    downward: bool = False,
+    lang: Lang | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """Draw each variable along the rows' dates, depths or names, with each run shaded and its mean.
 
-    Several variables are stacked, each scaled to its own range. Breaks show sorted values.
+    The first eight variables share out the room of `ax`, which becomes the first panel. With
+    `downward`, the rows run down the page as in a core or a well. Breaks show the sorted values.
     """
-    partition = analysis_of(result, k).clusters("A figure of segments")
-    table = partition._coordinates("a figure of segments").table
-    values, labels, names = (
-        table.values[:, :_MOST_VARIABLES],
-        partition.assigned,
-        partition.space.objects.shown_names,
-    )
-    means = partition._typical(table.values)[:, :_MOST_VARIABLES]
-    variables = [
-        printable(name) for name in texts(for_people(table.variables.names)[:_MOST_VARIABLES])
-    ]
-    ax = axes(ax, 8, 3 + 0.5 * len(variables))
-    if isinstance(partition, Classes):
-        order = np.argsort(values[:, 0], kind="stable")
-        values, labels, x = values[order], labels[order], np.arange(1.0, len(order) + 1)
-        title = str(Phrase("Rank"))
+    partition = analysis_of(result, k).grouped("A figure of segments")
+    table, objects = table_of_rows(partition), partition.space.objects
+    if table is None:
+        raise InputError("A figure of segments needs clusters of rows that have variables.")
+    order: Any = np.argsort(table.values[:, 0]) if isinstance(partition, Classes) else slice(None)
+    values, labels = table.values[order, :_MOST_VARIABLES], partition.assigned[order]
+    if np.count_nonzero(np.diff(labels)) > _MOST_RUNS:
+        raise InputError("These clusters are not runs of rows. Use the scatter plot.")
+    means, count = partition._typical(table.values), values.shape[1]
+    names = [clipped(name, 20) for name in texts(for_people(table.variables.names)[:count])]
+    if downward:
+        ax = canvas.axes(ax, 2.5 + 1.4 * count, 7)
+        panels = canvas.panels(ax, count, count, sharey=ax)
     else:
-        x, title = _positions(ax, names), str(partition.space.objects.names.name or "")
-    if len(variables) > 1:
-        low, ranges = (
-            values.min(axis=0),
-            np.where(np.ptp(values, axis=0) > 0, np.ptp(values, axis=0), 1),
-        )
-        floors = np.arange(len(variables))[::-1]
-        values, means = (0.85 * (each - low) / ranges + floors for each in (values, means))
-        ax.set_yticks(floors + 0.425, variables, **literal(variables))
-    else:
-        ax.set_ylabel(variables[0], **literal(variables))
-    ax.plot(x, values, color=NEUTRAL, linewidth=0.8, marker="." if len(x) <= 120 else None)
-    _shade(ax, x, labels, means, partition)
-    ax.set_xlabel(title, **literal(title))
-    ax.set_title(str(partition.method), **literal(str(partition.method)))
+        ax = canvas.axes(ax, 8, 2.4 + 1.1 * count)
+        panels = canvas.panels(ax, count, sharex=ax)
+    along = ax.yaxis if downward else panels[-1].xaxis
+    with language(lang):
+        if isinstance(partition, Classes):
+            places = _places(along, pd.RangeIndex(1, len(labels) + 1))
+            canvas.name_axis(along, Phrase("Rank"))
+        else:
+            places = _places(along, objects.shown_names)
+            canvas.name_axis(along, str(objects.names.name or heading("row")))
+        for variable, panel in enumerate(panels):
+            _draw(panel, places, values[:, variable], labels, means[:, variable], downward, ax)
+            canvas.name_axis(panel.xaxis if downward else panel.yaxis, names[variable])
+            if downward:
+                panel.tick_params(labelleft=panel is ax)
+            else:
+                panel.tick_params(labelbottom=panel is panels[-1])
+        total = len(table.variables)
+        some = Phrase("The first {count} of {total:,} variables", count=count, total=total)
+        middle = panels[(count - 1) // 2 * downward]
+        title = Phrase("Segments: {method}", method=partition.method)
+        canvas.entitle(middle, title, some if count < total else None)
     return ax
 
 
-def _positions(ax: Axes, names: Any) -> Any:
-    """Dates and depths that only rise or only fall are an axis; other names label even steps."""
-    if (
-        names.dtype.kind in "iufM"
-        and names.is_unique
-        and (names.is_monotonic_increasing or names.is_monotonic_decreasing)
-    ):
-        if names.dtype.kind != "M":
-            return names.to_numpy(float)
-        from matplotlib import dates
-
-        ax.xaxis.set_major_locator(locator := dates.AutoDateLocator())
-        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
-        return dates.date2num(names)
-    ticks = np.arange(0, len(names), -(-len(names) // 40))
-    labels = [printable(name) for name in texts(names[ticks])]
-    ax.set_xticks(ticks, labels, rotation=90, fontsize=9, **literal(labels))
-    return np.arange(len(names), dtype=float)
+def _places(axis: Axis, names: pd.Index) -> Floats:
+    """Dates and depths are an axis; other names label even steps."""
+    if not is_an_axis(names):
+        canvas.name_ticks(axis, [clipped(name) for name in texts(names)], 40)
+        return np.arange(len(names), dtype=float)
+    if names.dtype.kind != "M":
+        if names.dtype.kind != "f":
+            axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        return names.to_numpy(float)
+    axis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=7))
+    axis.set_major_formatter(dates.AutoDateFormatter(locator))
+    return dates.date2num(names.tz_localize(None).to_numpy())
 
 
-def _shade(ax: Axes, x: Any, labels: Any, means: Any, partition: Partition) -> None:
+def _draw(
+    ax: Axes,
+    places: Floats,
+    values: Floats,
+    labels: Ints,
+    means: Floats,
+    downward: bool,
+    first: Axes,
+) -> None:
+    turned, shown = slice(None, None, -1 if downward else 1), _extremes(values)
+    marker = "." if len(places) <= 120 else None
+    line = (places[shown], values[shown])[turned]
+    ax.plot(*line, color=NEUTRAL, linewidth=0.8 if len(places) < 1000 else 0.3, marker=marker)
     starts = np.flatnonzero(np.diff(labels, prepend=-2))
-    margin = (x[-1] - x[0]) / (2 * (len(x) - 1)) if len(x) > 1 else 0.5
-    edges = [x[0] - margin, *((x[starts[1:]] + x[starts[1:] - 1]) / 2), x[-1] + margin]
-    for cluster, left, right in zip(labels[starts], edges, edges[1:], strict=False):
-        if cluster >= 0:
-            ax.axvspan(left, right, color=color_of(cluster), alpha=0.12, linewidth=0)
-            ax.hlines(means[cluster], left, right, color=color_of(cluster), linewidth=2, zorder=3)
-    ax.set_xlim(edges[0], edges[-1])
+    margin = (places[-1] - places[0]) / (2 * (len(places) - 1)) if len(places) > 1 else 0.5
+    inner = (places[starts[1:]] + places[starts[1:] - 1]) / 2
+    edges = [places[0] - margin, *inner, places[-1] + margin]
+    for cluster, start, end in zip(labels[starts], edges, edges[1:], strict=False):
+        if cluster < 0:
+            continue
+        color = color_of(cluster)
+        (ax.axhspan if downward else ax.axvspan)(start, end, color=color, alpha=0.12, linewidth=0)
+        level = ([start, end], [means[cluster]] * 2)[turned]
+        ax.plot(*level, color=color, linewidth=2, solid_capstyle="butt")
+        if ax is first and (end - start) / (edges[-1] - edges[0]) > 0.02:
+            ends = ax.get_yaxis_transform() if downward else ax.get_xaxis_transform()
+            at, offset = ((start + end) / 2, 1)[turned], (0, -7)[turned]
+            canvas.write(
+                ax, str(cluster + 1), at, offset, xycoords=ends, color=color, weight="bold"
+            )
+    ax.margins(0.15)
+    ax.set_ylim(edges[-1], edges[0]) if downward else ax.set_xlim(edges[0], edges[-1])
+
+
+def _extremes(values: Floats) -> Ints:
+    """Of a long series, the lowest and highest row of each short stretch, which look the same."""
+    length = -(-2 * len(values) // _MOST_POINTS)
+    if length <= 2:
+        return np.arange(len(values))
+    stretches = np.pad(values, (0, -len(values) % length), "edge").reshape(-1, length)
+    starts = np.arange(len(stretches)) * length
+    return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])

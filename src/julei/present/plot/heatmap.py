@@ -1,0 +1,125 @@
+"""The data, or their distances, as colours."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+
+from julei.compute.arrays import Floats, Ints
+from julei.hierarchy.tree import Tree
+from julei.measure.distances import Distances
+from julei.measure.similarities import Similarities
+from julei.partition.sums import moments
+from julei.present.analysis import analysis_of
+from julei.present.branches import leaf_order
+from julei.present.colors import color_of
+from julei.present.plot import canvas
+from julei.present.projection import distances_among, sample_note, sample_of
+from julei.present.traits import Standard, table_of_rows
+from julei.text.tables import clipped, texts
+from julei.text.wording import Lang, Phrase, language
+
+_MOST_BANDS, _MOST_NAMED = 500, 60
+
+
+def heatmap(
+    result: Any, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw the rows' standard scores, in the order of the tree or cluster by cluster.
+
+    Clusters of variables, and objects that have only distances, show their matrix instead.
+    """
+    analysis = analysis_of(result, k)
+    result, partition = analysis.result, analysis.grouping
+    if not isinstance(result, Tree | Distances | Similarities):
+        result = partition = analysis.grouped("A heatmap")
+    objects = result.objects if isinstance(result, Similarities) else result.space.objects
+    labels = partition.assigned if partition else np.full(len(objects), -1)
+    order = leaf_order(result) if isinstance(result, Tree) else np.argsort(labels, kind="stable")
+    with language(lang):
+        standard = _standard_for(result)
+        if standard:
+            scores = standard.scores(result.space.coordinates.table.values[order])
+            bands = np.arange(len(order)) * min(len(order), _MOST_BANDS) // len(order)
+            values, across = _averaged(scores, bands), standard.names
+            order = order[np.flatnonzero(np.diff(bands, prepend=-1))]
+            scale, is_signed = Phrase("Standard score"), True
+            detail = None if len(order) == len(objects) else _bands_note(len(objects) / len(order))
+        else:
+            order = order[sample_of(len(order), _MOST_BANDS)]
+            values, scale = _matrix(result, order)
+            across, is_signed = None, bool(np.nanmin(values) < 0)
+            detail = sample_note(len(order), len(objects))
+        is_named = len(order) <= _MOST_NAMED
+        names = [clipped(name) for name in texts(objects.shown_names[order])] * is_named
+        across = names if across is None else across
+        width = max(3.2, (0.3 if standard else 0.16) * min(len(across), 40 if standard else 60))
+        height = max(3, 0.16 * len(order)) if is_named else 5
+        ax = canvas.axes(
+            ax,
+            (width if across else 5) + 1.8 + canvas.widest(names),
+            height + 0.8 + canvas.widest(across),
+        )
+        _paint(ax, values, is_signed, scale)
+        for axis, shown in ((ax.xaxis, across), (ax.yaxis, names)):
+            canvas.name_ticks(axis, shown, _MOST_NAMED) if shown else axis.set_ticks([])
+        if partition:
+            _mark_clusters(ax, labels[order], values.shape[1], both_ways=not standard)
+        canvas.entitle(ax, Phrase("Heatmap"), detail)
+    return ax
+
+
+def _standard_for(result: Any) -> Standard | None:
+    """That of the clustered rows' variables, if any is a number."""
+    if isinstance(result, Distances | Similarities) or not (table := table_of_rows(result)):
+        return None
+    standard = Standard.of(table)
+    return standard if standard.names else None
+
+
+def _bands_note(rows: float) -> Phrase:
+    return Phrase("Each band is the mean of about {count:,.0f} rows", count=np.ceil(rows))
+
+
+def _averaged(scores: Floats, bands: Ints) -> Floats:
+    with np.errstate(invalid="ignore"):  # A band may lack a variable altogether.
+        scores = np.ascontiguousarray(scores)
+        return moments(scores, bands, np.ones(len(bands)), bands[-1] + 1).means
+
+
+def _matrix(result: Any, order: Ints) -> tuple[Floats, Phrase]:
+    square = result.values if isinstance(result, Similarities) else result.space.correlations
+    if square is None:
+        return distances_among(result.space, order), Phrase("Distance")
+    return square[np.ix_(order, order)], Phrase("Similarity")
+
+
+def _paint(ax: Axes, values: Floats, is_signed: bool, scale: Phrase) -> None:
+    """Signed values run from blue to red, over a range that one far value does not stretch."""
+    largest = np.nanmax(np.abs(values))
+    limit = min(largest, 3 * np.nanquantile(np.abs(values), 0.9)) or largest or 1
+    colors: Any = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit} if is_signed else {}
+    image = ax.imshow(values, aspect="auto", interpolation="nearest", **colors)
+    extend = "both" if is_signed and limit < largest else "neither"
+    bar = ax.figure.colorbar(image, ax=ax, extend=extend, shrink=0.6, aspect=25, pad=0.03)
+    canvas.name_axis(bar.ax.yaxis, scale)
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+
+
+def _mark_clusters(ax: Axes, labels: Ints, columns: int, both_ways: bool) -> None:
+    """A numbered strip of the clusters' colours at the left, and lines between them."""
+    left, right, bottom = -0.5 - 0.07 * columns, -0.5 - 0.01 * columns, len(labels) - 0.5
+    strip = [[to_rgb(color_of(cluster))] for cluster in labels]
+    ax.imshow(strip, extent=(left, right, bottom, -0.5), aspect="auto", interpolation="nearest")
+    starts = np.flatnonzero(np.diff(labels, prepend=-2))
+    for start, end in zip(starts, [*starts[1:], len(labels)], strict=True):
+        if labels[start] >= 0 and end - start >= len(labels) / _MOST_NAMED:
+            middle = ((left + right) / 2, (start + end - 1) / 2)
+            canvas.write(ax, str(labels[start] + 1), middle, color="white", fontweight="bold")
+    if len(starts) <= _MOST_NAMED:
+        ax.hlines(starts[1:] - 0.5, left, columns - 0.5, color="black", linewidth=0.6)
+        if both_ways:
+            ax.vlines(starts[1:] - 0.5, -0.5, bottom, color="black", linewidth=0.6)
+    ax.set(xlim=(left, columns - 0.5), ylim=(bottom, -0.5))

@@ -1,0 +1,139 @@
+"""The objects as points, in two or three dimensions."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from mpl_toolkits.mplot3d.art3d import Line3DCollection
+
+from julei.compute.arrays import Floats, Ints
+from julei.partition.partition import Partition
+from julei.present.analysis import analysis_of
+from julei.present.colors import NEUTRAL, PALETTE, color_of
+from julei.present.plot import canvas
+from julei.present.projection import Projection, project
+from julei.text.errors import InputError
+from julei.text.tables import clipped, texts
+from julei.text.wording import Lang, Phrase, language
+
+_MOST_POINTS, _MOST_NAMED = 20_000, 60
+
+
+def scatter(
+    result: Any,
+    k: int | None = None,
+    *,
+    dimensions: int | None = None,
+    lang: Lang | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the objects by cluster, with the centres, or with the edges of a spanning tree.
+
+    `dimensions` is 2 or 3; by default 2, or 3 on three-dimensional axes. More variables than that
+    become principal components, and bare distances their classical scaling.
+    """
+    fitting = 3 if ax is not None and ax.name == "3d" else 2
+    dimensions = fitting if dimensions is None else dimensions
+    if dimensions not in (2, 3) or (ax is not None and dimensions != fitting):
+        raise InputError(
+            f'dimensions must be 2, or 3 with axes made by projection="3d"; got {dimensions!r}.'
+        )
+    analysis = analysis_of(result, k)
+    partition = analysis.grouped("A scatter plot")
+    with language(lang):
+        view = project([partition], dimensions, _MOST_POINTS)
+        if len(view.titles) < dimensions:
+            raise InputError("These points lie in a plane. Use `dimensions=2`.")
+        ax = canvas.axes(ax, 7.5, 5 if dimensions == 2 else 6, "3d" if dimensions == 3 else None)
+        labels = partition.assigned[view.positions]
+        entries = _draw_points(ax, view.points, labels, partition)
+        edges = getattr(analysis.result, "edge_rows", None)
+        if edges is not None and not view.caption:
+            entries += _draw_edges(ax, view.points[edges], labels[edges])
+        elif view.centers and partition.k <= _MOST_NAMED:
+            entries += _draw_centers(ax, view.centers(partition))
+        for axis, title in zip("xyz", view.titles, strict=False):
+            canvas.name_axis(getattr(ax, f"{axis}axis"), title)
+        canvas.entitle(ax, Phrase("Scatter plot: {method}", method=partition.method), view.caption)
+        canvas.legend(ax, entries)
+    if dimensions == 3:
+        ax.set_box_aspect(None, zoom=0.85)  # type: ignore[call-arg]
+        return ax
+    ax.margins(0.08)
+    if view.is_to_scale:
+        ax.set_aspect("equal", "datalim")
+    if len(labels) <= _MOST_NAMED:
+        _name_points(ax, view)
+    return ax
+
+
+def _draw_points(
+    ax: Axes, points: Floats, labels: Ints, partition: Partition
+) -> list[tuple[Artist, Phrase]]:
+    """Large clusters go first, so that they hide no small one."""
+    size, looks = float(np.clip(120 / np.sqrt(len(points)), 1.5, 5.5)), 5 * len(PALETTE)
+    look_of = np.where(labels < 0, -1, labels % looks)
+    kinds, counts = np.unique(look_of, return_counts=True)
+    for rank in np.argsort(-counts, kind="stable"):
+        kind = kinds[rank]
+        ax.plot(
+            *points[look_of == kind].T, **_look(kind), gid=f"cluster-{kind + 1}",
+            ms=size if counts[rank] > 20 else 5.5, alpha=0.9 if counts[rank] < 500 else 0.5,
+            rasterized=len(points) > 5000,
+        )  # fmt: skip
+    listed = range(partition.k if partition.k <= 16 else 0)
+    entries: list[tuple[Artist, Phrase]] = [
+        (Line2D([], [], **_look(c)), canvas.cluster_label(c, partition.sizes[c])) for c in listed
+    ]
+    if (labels < 0).any():
+        entries.append((Line2D([], [], **_look(-1)), Phrase("In no cluster")))
+    return entries
+
+
+def _look(cluster: int) -> dict[str, Any]:
+    marker = "x" if cluster < 0 else canvas.MARKERS[cluster % len(canvas.MARKERS)]
+    return {"ls": "", "marker": marker, "color": color_of(cluster), "mew": float(cluster < 0)}
+
+
+def _draw_centers(ax: Axes, centers: Floats) -> list[tuple[Artist, Phrase]]:
+    marks = ax.plot(*centers.T, "+", color="black", ms=9, mew=1.3, zorder=5, gid="centers")
+    if centers.shape[1] == 2 and len(centers) > 16:  # Then the legend does not list the clusters.
+        for number, center in enumerate(centers, 1):
+            canvas.write(ax, str(number), center, (6, -7), fontweight="bold")
+    return [(marks[0], Phrase("Centre"))]
+
+
+def _draw_edges(ax: Axes, ends: Floats, labels: Ints) -> list[tuple[Artist, Phrase]]:
+    lines: Any = LineCollection if ends.shape[2] == 2 else Line3DCollection
+    is_cut = (labels[:, 0] != labels[:, 1]) | (labels[:, 0] < 0)
+    colors = [color_of(cluster) for cluster in labels[~is_cut, 0]]
+    if not is_cut.all():
+        ax.add_collection(lines(ends[~is_cut], colors=colors, linewidths=0.8, gid="edges"))
+    if not is_cut.any():
+        return []
+    cut = lines(ends[is_cut], colors=NEUTRAL, linewidths=0.8, linestyles="--", gid="cut-edges")
+    ax.add_collection(cut)
+    return [(cut, Phrase("Edge that is cut"))]
+
+
+def _name_points(ax: Axes, view: Projection) -> None:
+    """Put each name on the first side of its point where it covers nothing. Some may not fit."""
+    names = [clipped(name, 20) for name in texts(view.space.objects.shown_names)]
+    ax.figure.draw_without_rendering()  # type: ignore[union-attr]
+    unit = ax.figure.dpi / 72
+    places, frame = ax.transData.transform(view.points) / unit, ax.bbox.extents / unit
+    marks = np.vstack([ax.transData.transform(line.get_xydata()) / unit for line in ax.lines])
+    taken = np.hstack([marks - 2.5, marks + 2.5])
+    for name, point, place in zip(names, view.points, places, strict=True):
+        half = np.array([72 * canvas.widest([name]) * 0.42 + 0.5, 4])
+        for side in [(0, 1), (0, -1), (1, 0), (-1, 0), (0.8, 1), (-0.8, 1), (0.8, -1), (-0.8, -1)]:
+            offset = side * (half + 3.5)
+            low, high = place + offset - half, place + offset + half
+            is_free = not ((low < taken[:, 2:]) & (high > taken[:, :2])).all(axis=1).any()
+            if is_free and (low > frame[:2]).all() and (high < frame[2:]).all():
+                canvas.write(ax, name, point, offset, fontsize=7, color="#333333", in_layout=False)
+                taken = np.vstack([taken, [*low, *high]])
+                break
