@@ -5,6 +5,7 @@
 
 import subprocess
 import time
+from dataclasses import replace
 from functools import partial
 from io import StringIO
 
@@ -71,11 +72,12 @@ def lloyd(n, v, k):
 
 def against_r(algorithm, name, answer, r_answer, agree):
     call = f"suppressWarnings(kmeans(x, x[1:16, ], iter.max = 1000, algorithm = '{name}'))"
+    peer = r.contender(call, r_answer, "x <- as.matrix(x)")
     return Job(
         f"kmeans {algorithm} 200,000 × 8, k 16",
         partial(overlapping, 200_000, 8),
         Contender(lambda x: from_first_rows(x, 16, algorithm=algorithm, max_iter=1000), answer),
-        {"R kmeans": r.contender(call, r_answer, "x <- as.matrix(x)")},
+        {"R kmeans": replace(peer, seconds=lambda numbers: float(numbers[0]))},
         2,
         agree,
     )

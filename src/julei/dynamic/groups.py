@@ -31,7 +31,10 @@ def grouped(centers: Floats, most: int) -> Groups:
     width = k if k < WIDTH // 2 else WIDTH * -(-4 * k // (3 * WIDTH * most))
     runs = [np.arange(k)]
     if k > width:
-        order, links = _spanning_order.sized(k * k * v / 2)(centers)
+        order, links = np.arange(k), np.full(k, np.inf)
+        grow, size = _grow_tree.sized(k * k * v / 2), 50_000_000 // (k * v) + 1
+        for first in range(1, k, size):
+            grow(centers, order, links, first, min(k, first + size))
         runs, start = [], 0
         while k - start > width:  # End each run at its longest link, once it is half full.
             stop = start + width - int(links[start + width : start + width // 2 : -1].argmax())
@@ -48,15 +51,13 @@ def grouped(centers: Floats, most: int) -> Groups:
 
 
 @kernel
-def _spanning_order(centers: Floats) -> tuple[Ints, Floats]:
-    """Prim's order, and the squared length of the link that reaches each centre in it."""
+def _grow_tree(centers: Floats, order: Ints, links: Floats, first: int, last: int) -> None:
+    """Extend Prim's order, with the squared length of the link that reaches each centre in it."""
     k = len(centers)
-    order, links = np.arange(k), np.full(k, np.inf)
-    for done in range(1, k):
+    for done in range(first, last):
         nearest = done
         for i in range(done, k):
             links[i] = min(links[i], squared_distance(centers, order[i], order[done - 1]))
             nearest = i if links[i] < links[nearest] else nearest
         order[done], order[nearest] = order[nearest], order[done]
         links[done], links[nearest] = links[nearest], links[done]
-    return order, links

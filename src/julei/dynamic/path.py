@@ -145,7 +145,7 @@ def kmeans_path(
             data, p, columns, scale, variable_weights, freq, missing, borrow=False
         )
         solutions = _solutions(problem, problem.checked_k("max_k", max_k), options)
-        return KMeansPath(problem, replace(options, init=()), tuple(map(_narrow, solutions)), job)
+        return KMeansPath(problem, options, tuple(map(_narrow, solutions)), job)
 
 
 def _solutions(problem: Problem, max_k: int, options: Options) -> Iterator[Solution]:

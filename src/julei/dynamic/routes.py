@@ -143,7 +143,7 @@ def _searched(sample: Sample, k: int, options: Options) -> Solution:
     count = start.count(options.n_init, search.starts_for(sample, k))
     limits = options.limits if is_small else options.limits._replace(patience=search.PATIENCE)
     fit = _best(search.explore(fewer, start.draw(random), limits) for _ in range(count))
-    fit = search.breathe(fewer, fit, limits, 3 if is_small else 1, random)
+    fit = search.breathe(fewer, fit, limits, 3 if search.starts_for(sample, k) > 8 else 1, random)
     if not is_small:
         fit = follow(sample, fit.centers, options)
     how = Phrase(

@@ -93,10 +93,8 @@ def _passes(run: Run, is_hartigan: bool) -> None:
     loss = math.nan if run.shifts or not run.may_go_on else run.measure()
     centers = run.fill_empty() if run.may_go_on else run.centers
     means = Means(sample, assignment.labels, centers)
-    centers, sizes = (
-        means.moved(centers)[0],
-        np.bincount(assignment.labels, sample.weights, k) + 0.0,
-    )
+    centers = means.moved(centers)[0]
+    sizes = np.bincount(assignment.labels, sample.weights, k).astype(np.float64)
     size = min(block_size(sample, groups.members.size), max(n // 8 + 1, 4096, 200 * k))
     anchors = dict.fromkeys(range(0, n, size), assignment.centers)
     run.is_stable = False

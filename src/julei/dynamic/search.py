@@ -31,8 +31,7 @@ from julei.dynamic.sample import (
 from julei.dynamic.starts.plusplus import drawn
 from julei.text.errors import InputError
 
-SHARE, PER_CLUSTER = 12, 1500  # The draw from a large table: one row in so many, and at most
-PATIENCE = 5e-4  # Its descents stop once the loss falls by less than this share of itself.
+PATIENCE = 5e-4  # On a large table, a descent stops once its loss falls by less than this share.
 DEEPEST = 5  # The centres that the first breath adds
 SMALL = 10_000  # Up to so many rows, the search takes the time to be thorough.
 
@@ -51,7 +50,8 @@ def stand_in(sample: Sample, k: int, random: np.random.Generator) -> Sample:
 
     Half of a row's chance follows its score from the mean, so that far rows are not missed.
     """
-    n, size = len(sample.rows), max(4000, 50 * k, min(len(sample.rows) // SHARE, PER_CLUSTER * k))
+    n = len(sample.rows)
+    size = max(4000, 50 * k, min(n // 12, 1500 * k))
     if n <= max(SMALL, 3 * size) or sample.p == math.inf:
         return sample
     middle = filled(sample, np.arange(0, n, n // 1000)).mean(axis=0, keepdims=True)
@@ -95,7 +95,7 @@ def breathe(
             fit = explore(sample, _narrowed(sample, wide, k), limits)
         except InputError:  # Rows that differ only by their gaps cannot fill more clusters.
             break
-        failures += fit.loss > best.loss * (1 - max(limits.patience, 1e-5))
+        failures += fit.loss > best.loss * (1 - max(limits.patience, 1e-4))
         best = fit if fit.loss < best.loss * (1 - 1e-12) else best
     return best
 
