@@ -137,7 +137,7 @@ def _by_search(points: Floats, first: Ints, weights: Floats, ball: Ball) -> _Bal
     n = len(distinct)
     tree, order = boxtree.build(points[distinct], np.full(n, 0.5), np.zeros(n))
     row = distinct[order]
-    copies, own_mass = np.bincount(first)[row], np.bincount(first, weights)[row]
+    copies, own_mass = np.bincount(first)[row], np.bincount(first, weights)[row].astype(float)
     squared, mass = np.full(n, ball.radius**2), own_mass.copy()
     queries, length, found = np.arange(n), ball.neighbors or 16, [np.empty((0, 2), np.int64)]
     while len(queries) and n > 1:

@@ -20,8 +20,7 @@ from julei.text.errors import InputError, counted
 
 def _cluster(call: Call) -> None:
     options, is_matrix = call.options, call.data.type == "distance"
-    id, copied = call.variable("id"), call.variables("copy")
-    id = id or call.variable("id", usual="_name_") if is_matrix else id
+    id, copied = call.variable("id", usual="_name_" if is_matrix else ""), call.variables("copy")
     freq = call.variable("freq", numeric=True, usual="_freq_")
     rmsstd = call.variable("rmsstd", numeric=True, usual="_rmsstd_")
     variables = call.analysed(freq, rmsstd)
@@ -33,19 +32,20 @@ def _cluster(call: Call) -> None:
         names = pd.Index(cells_of(frame[id]) if id else range(1, len(frame) + 1))
         if is_matrix:
             is_squared = "nosquare" in options and options["method"] in SQUARING
-            data, own = _distances(values, names, is_squared), {}
+            values = values[:, : len(frame)] if call.by else values  # Groups may differ in size.
+            data = _distances(values, names, is_squared)
         else:
             weights[np.isnan(values).any(axis=1)] = 0
-            data, own = pd.DataFrame(values, names, variables), {"columns": variables}
+            data = pd.DataFrame(values, names, variables)
         if np.count_nonzero(weights) < 2:
             raise InputError("PROC CLUSTER needs at least 2 complete observations.")
-        call.note_omitted(np.count_nonzero(weights == 0))
+        call.note_omitted(weights == 0)
         tree = hierarchical(
             data,
             freq=None if (weights == 1).all() and not rmsstd else weights,
             rmsstd=frame[rmsstd].to_numpy() if rmsstd else None,
+            columns=None if is_matrix else variables,
             **keywords,
-            **own,
         )
         result = Clustering(tree, options, frame, variables, id, weights, is_matrix)
         if call.prints:

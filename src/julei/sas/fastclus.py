@@ -61,9 +61,9 @@ def _fastclus(call: Call) -> None:
         labels, distances = np.full((2, len(frame)), np.nan)
         labels[is_assigned] = np.where(rows.is_member, 1, -1) * (rows.nearest + 1)
         distances[is_assigned] = rows.distances
-        call.note_omitted(np.count_nonzero(~is_fitted))
+        call.note_omitted(~is_fitted)
         if call.prints:
-            show(call, result, rules, np.count_nonzero(is_left_out))
+            show(call, result, rules, int(is_left_out.sum()))
         if "list" in options:
             columns = [
                 numbers("Obs", range(1, len(frame) + 1), WHOLE),
@@ -75,7 +75,8 @@ def _fastclus(call: Call) -> None:
         if "out" in options:
             added: dict[str, Any] = {number: labels, "DISTANCE": distances}
             if "impute" in options:
-                filled = np.where(labels > 0, course.seeds[_places(labels)].T, np.nan)
+                nearest = np.nan_to_num(labels - 1).clip(0).astype(np.int64)
+                filled = np.where(labels > 0, course.seeds[nearest].T, np.nan)
                 added |= dict(zip(names, np.where(gaps.T, filled, values.T), strict=True))
                 added["_IMPUTE_"] = gaps.sum(axis=1) * (labels > 0)
             call.output("out", with_columns(frame, added))
@@ -89,10 +90,6 @@ def _fastclus(call: Call) -> None:
     call.for_each_group(cluster)
     for option in ("outstat", "outseed", "mean", "out"):
         call.store(option)
-
-
-def _places(labels: Floats) -> Any:
-    return np.nan_to_num(labels - 1).clip(0).astype(np.int64)
 
 
 def _rules(options: dict[str, Any]) -> Rules:

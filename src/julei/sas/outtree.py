@@ -29,7 +29,10 @@ def nodes_of(result: Clustering, copied: list[str]) -> pd.DataFrame:
         **(_squares(result) if result.has_squares else {}),
         **({} if result.points is None else _of_coordinates(result, result.points)),
     }
-    carried = list(dict.fromkeys([*filter(None, [result.id]), *copied]))
+    taken = {name.lower() for name in columns.keys() - result.variables}
+    carried = [
+        name for name in dict.fromkeys([result.id, *copied]) if name and name.lower() not in taken
+    ]
     leaves = result.frame[carried].iloc[result.rows].reset_index(drop=True)
     own = as_columns(leaves.reindex(range(count)))
     nodes = with_columns(pd.DataFrame(columns), dict(own.items()))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats
+from julei.compute.arrays import Bools, Floats
 from julei.sas.datasets import DataSet, as_columns, stacked, with_columns
 from julei.sas.listing import Listing, cells_of
 from julei.sas.options import INPUT, Kind, checked
@@ -75,7 +75,8 @@ class Call:
 
     def _by(self) -> dict[str, bool]:
         line, lists = self.step.lists.get("by", (0, []))
-        by, descends = {}, False
+        by: dict[str, bool] = {}
+        descends = False
         for variables in lists:
             word = variables.first.lower()
             if word not in ("descending", "notsorted"):
@@ -177,8 +178,8 @@ class Call:
             data = DataSet(stacked(self._outputs[option]), type, self.data.labels)
             self.workspace.store(self.step.line, self.options.get(option), data)
 
-    def note_omitted(self, count: int) -> None:
-        if count:
+    def note_omitted(self, is_omitted: Bools) -> None:
+        if count := int(is_omitted.sum()):
             self.note(
                 f"Left out for missing values or frequencies: {counted(count, 'observation')}."
             )

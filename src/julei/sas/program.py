@@ -31,7 +31,12 @@ PROCEDURES = {
 }
 
 _TITLE = re.compile(r"title([1-9]|10)?")
-_COSMETIC = re.compile(r"g?options?|ods|format|page|skip|(axis|symbol|legend|pattern|footnote)\d*")
+_COSMETIC = re.compile(
+    r"g?options?|ods|format|dm|page|skip|(axis|symbol|legend|pattern|footnote)\d*"
+)
+_SWALLOWED = re.compile(
+    r"\n\s*(proc|var|by|freq|id|copy|rmsstd|data|set|input|keep|drop|where|if)\s+[^\W\d]", re.I
+)
 # Forms of those statements that do change data.
 _NOT_COSMETIC = re.compile(
     r"^ods\s+output\b|^options?\b.*\b(firstobs\s*=(?!\s*1\b)|obs\s*=(?!\s*max)|_last_\s*=)",
@@ -166,6 +171,7 @@ def _opened_by(statement: Statement) -> DataStep | ProcedureStep | None:
 def _global(statement: Statement) -> _Global | None:
     line, keyword, text, _ = statement
     if _TITLE.fullmatch(keyword):
+        _check_ended(statement)
         quoted = [unquoted(part) for part in re.findall(STRING, text)]
         return _Global(line, keyword, "".join(quoted) if quoted else " ".join(text.split()))
     if keyword == "filename":
@@ -178,7 +184,11 @@ def _global(statement: Statement) -> _Global | None:
         return None
     if _NOT_COSMETIC.search(keyword + text):
         raise InputError(f"This {keyword.upper()} statement changes data, and is not supported.")
-    # With its semicolon lost, it would swallow the next statement unseen.
-    if re.search(r"\n\s*(proc|var|by|freq|id|data|set|input)\s+[^\W\d]", text, re.IGNORECASE):
-        raise InputError(f"The {keyword.upper()} statement seems to lack its semicolon.")
+    _check_ended(statement)
     return _Global(line, keyword)
+
+
+def _check_ended(statement: Statement) -> None:
+    """A statement that is not parsed would, with its semicolon lost, swallow the next unseen."""
+    if _SWALLOWED.search(re.sub(STRING, "\n", statement.text)):
+        raise InputError(f"The {statement.keyword.upper()} statement seems to lack its semicolon.")

@@ -72,7 +72,7 @@ def _end_of(pattern: re.Pattern[str], text: str, place: int) -> int:
 
 
 def _up_to_semicolon(text: str, place: int, line: int) -> tuple[str, int]:
-    pieces = []
+    pieces: list[str] = []
     for match in _PIECE.finditer(text, place):
         piece = match[0]
         if piece == ";":

@@ -27,7 +27,7 @@ variables: variable_list*
 variable_list: NAME | NAME DASHES NAME | NAME COLON
 pairs: (KEY (STRING | NAME))*
 lengths: length*
-length: some_new [DOLLAR] NUMBER
+length: variables [DOLLAR] NUMBER
 assignment: KEY (NUMBER | STRING | DOT)
 file: (NAME | STRING) options
 

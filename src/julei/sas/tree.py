@@ -27,7 +27,7 @@ class _Nodes(NamedTuple):
     """The rows of the data set, as a binary tree."""
 
     leaves: Ints
-    clusters: list[int]
+    clusters: dict[int, int]  # The other rows, from the bottom up, with their nodes
     children: Ints
     rows: Ints  # The row of each real merge. A node with three children has two merges.
     depth: Floats  # Of every row
@@ -66,7 +66,7 @@ def _tree(call: Call) -> None:
         if "level" in options:
             partition = tree.cut(height=sign * options["level"] - base, min_size=least)
         elif cuts:
-            partition = tree.cut(_count(call, tree, nodes), min_size=least)
+            partition = tree.cut(_count(call, tree, nodes, levels), min_size=least)
         if partition and "out" in options:
             call.output("out", _members(frame[carried], names, nodes, tree, partition))
         if call.prints:
@@ -147,17 +147,26 @@ def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats 
         node[row] = joined(below[row])
         rows += [row] * (len(below[row]) - 1)
     joined(sorted(roots, key=lambda row: counts[row]))
-    return _Nodes(np.array(leaves), clusters, np.array(children), np.array(rows, np.int64), depth)
+    return _Nodes(
+        np.array(leaves),
+        {row: node[row] for row in clusters},
+        np.array(children),
+        np.array(rows, np.int64),
+        depth,
+    )
 
 
-def _count(call: Call, tree: Tree, nodes: _Nodes) -> int:
+def _count(call: Call, tree: Tree, nodes: _Nodes, levels: Floats | None) -> int:
     k, n = call.options["nclusters"], len(nodes.leaves)
     if k > n:
         raise InputError(f"NCLUSTERS={k} is more than the {n:,} leaves of the tree.")
-    if k <= tree.gaps and not call.options.get("dock"):
+    if call.options.get("dock") or k == n:
+        return k
+    if k <= tree.gaps:
         call.note(f"The tree stops at {tree.gaps + 1:,} clusters, so it is cut there.")
         return tree.gaps + 1
-    if 0 < n - k < len(nodes.rows) and nodes.rows[n - k - 1] == nodes.rows[n - k]:
+    last = nodes.rows[n - k - 1]  # The cut must not fall inside a node, nor below the levels.
+    if last in nodes.rows[n - k :] or (levels is not None and levels[last] < k):
         raise InputError(f"The tree has no level with {k} clusters.")
     return k
 
@@ -170,12 +179,12 @@ def _members(
     starts = shape.first_places(tree.children, tree.leaf_counts)
     label_of_node = labels[np.argsort(starts[:n])][starts]
     is_cluster = tree.leaf_counts == np.bincount(labels + 1)[label_of_node + 1]
-    row_of_node = np.append(nodes.leaves, nodes.rows)
-    tops = np.flatnonzero(is_cluster[: len(row_of_node)])
-    name_of = {label_of_node[top]: names[row_of_node[top]] for top in tops} | {-1: ""}
+    node_of = dict(zip(nodes.leaves, range(n), strict=True)) | nodes.clusters
+    name_of = {label_of_node[node]: names[row] for row, node in node_of.items() if is_cluster[node]}
+    name_of[-1] = ""
     every = np.full(len(frame), -1)
     every[nodes.leaves] = labels
-    is_listed = ~np.isin(np.arange(len(frame)), nodes.clusters)
+    is_listed = ~np.isin(np.arange(len(frame)), list(nodes.clusters))
     added = {
         "CLUSTER": np.where(every < 0, np.nan, every + 1),
         "CLUSNAME": np.array([name_of.get(label, "") for label in every], object),

@@ -48,7 +48,7 @@ def _varclus(call: Call) -> None:
     if options.get("maxiter", usual) != usual:
         raise InputError(f"MAXITER= is supported only at its default, which here is {usual}.")
     most = options.get("maxclusters")
-    keywords = {
+    keywords: dict[str, Any] = {
         "max_k": most and min(most, len(names)),
         "max_eigen": options.get("maxeigen"),
         "proportion": options.get("proportion"),
@@ -64,7 +64,7 @@ def _varclus(call: Call) -> None:
         else:
             values = frame[names].to_numpy()
             weights = frequencies_in(frame, freq) * ~np.isnan(values).any(axis=1)
-            call.note_omitted(np.count_nonzero(weights == 0))
+            call.note_omitted(weights == 0)
             result = varclus(frame, columns=names, freq=weights, **keywords)
             simple = dict(zip(("N", "MEAN", "STD"), described(values, weights), strict=True))
         _show(call, result, names, simple)

@@ -1,0 +1,140 @@
+"""The options of PROC FASTCLUS and VARCLUS that no published listing confirms."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import julei as jl
+from julei.sas import run
+from tests.sas.programs import figures, made, points, table, value
+
+DATA = points(60)
+SEEDS = pd.DataFrame({"x1": [0.0, 4, 8, 50], "x2": [0.0, 4, 8, 50]})
+
+
+def oracle(iterations, drift=False, delete=-1, strict=np.inf, p=2, center=np.mean):
+    x, seeds = DATA.to_numpy(), SEEDS.to_numpy(copy=True)
+
+    def assigned():
+        d = np.linalg.norm(x[:, None] - seeds, p, axis=2)
+        return np.where(d.min(axis=1) > strict, -1, 1) * (d.argmin(axis=1) + 1), d.min(axis=1)
+
+    if drift:
+        members = [[] for _ in seeds]
+        for row in x:
+            k = np.linalg.norm(row - seeds, axis=1).argmin()
+            members[k].append(row)
+            seeds[k] = np.mean(members[k], axis=0)
+    for _ in range(iterations):
+        groups = [x[assigned()[0] == k + 1] for k in range(len(seeds))]
+        moved = [center(g, axis=0) if len(g) else s for g, s in zip(groups, seeds, strict=True)]
+        seeds = np.array([s for g, s in zip(groups, moved, strict=True) if len(g) > delete])
+    return seeds, *assigned()
+
+
+def midrange(x, axis):
+    return (x.min(axis=axis) + x.max(axis=axis)) / 2
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("maxiter=0", oracle(0)),
+        ("maxiter=3", oracle(3)),
+        ("maxiter=0 drift", oracle(0, drift=True)),
+        ("maxiter=2 delete=17", oracle(2, delete=17)),
+        ("maxiter=2 strict=1.5", oracle(2, strict=1.5)),
+        ("radius=1.5 strict", oracle(1, strict=1.5)),
+        ("maxiter=2 least=1", oracle(2, p=1, center=np.median)),
+        ("maxiter=2 least=max", oracle(2, p=np.inf, center=midrange)),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_updates(options, expected):
+    output = run(
+        f"proc fastclus data=p seed=s maxc=4 conv=0 {options} out=o outseed=e cluster=c;",
+        {"p": DATA, "s": SEEDS},
+    )
+    seeds, labels, distances = expected
+    assert output.datasets["e"][["x1", "x2"]].to_numpy() == pytest.approx(seeds)
+    assert output.datasets["o"]["c"].tolist() == labels.tolist()
+    assert output.datasets["o"]["DISTANCE"].tolist() == pytest.approx(distances)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("maxc=2 replace=none", [0, 2]),
+        ("maxc=2 replace=part", [0, 10]),
+        ("maxc=2", [0, 11]),
+        ("radius=3 replace=none", [0, 10]),
+    ],
+)
+def test_seeds(options, expected):
+    output = run(f"proc fastclus {options};", {"p": {"x": [0, 2, 10, 11]}})
+    assert figures(table(output, "Initial Seeds")["x"]).tolist() == expected
+
+
+def test_random_seeds_are_rows_and_repeat():
+    program = "proc fastclus maxc=5 replace=random random={} maxiter=0 outseed=a;"
+    first, again, other = (made(program.format(seed), p=DATA) for seed in (1, 1, 2))
+    assert first.equals(again) and not first.equals(other) and first["x1"].isin(DATA["x1"]).all()
+
+
+def test_impute_and_the_data_sets():
+    data = DATA.copy()
+    data.loc[3, "x2"] = np.nan
+    output = run("proc fastclus maxc=3 impute list out=o mean=m outseed=e outstat=s;", {"p": data})
+    out, means, seeds, statistics = (output.datasets[name] for name in "omes")
+    assert out.loc[3, "x2"] == seeds.loc[out.loc[3, "CLUSTER"] - 1, "x2"]
+    assert out["_IMPUTE_"].tolist() == [row == 3 for row in range(60)]
+    by_cluster = data.groupby(out["CLUSTER"])
+    assert means[["x1", "x2"]].to_numpy() == pytest.approx(by_cluster.mean().to_numpy())
+    assert means["_RMSSTD_"].tolist() == pytest.approx(
+        np.sqrt(by_cluster.var().mean(axis=1)).tolist()
+    )
+    by_type = statistics.set_index("_TYPE_")
+    assert by_type.loc["STD", ["x1", "x2"]].tolist() == pytest.approx(data.std().tolist())
+    assert f"{by_type.loc['PSEUDO_F', 'OVER_ALL']:.2f}" == value(output, "Pseudo F Statistic")
+    assert figures(table(output, "Cluster Listing")["Cluster"]).tolist() == out["CLUSTER"].tolist()
+
+
+def factors():
+    random = np.random.default_rng(2)
+    values = np.repeat(random.normal(size=(80, 3)), [3, 2, 2], axis=1) + random.normal(size=(80, 7))
+    return pd.DataFrame(values * np.arange(1, 8), columns=list("abcdefg"))
+
+
+@pytest.mark.parametrize("option", ["", "cov", "centroid"])
+def test_varclus_reads_its_own_outstat(option):
+    program = f"proc varclus maxc=3 {option} outstat=s; proc varclus maxc=3 {option}; var a--g;"
+    output = run(program, {"p": factors()})
+    first, second = (table(output, "R-squared with 3 Clusters", place) for place in (0, 1))
+    library = jl.varclus(
+        factors(), max_k=3, **({option.replace("cov", "covariance"): True} if option else {})
+    )
+    assert first.equals(second)
+    assert sorted(first.groupby("Cluster")["Variable"].agg(list)) == sorted(library.members)
+
+
+def test_a_triangle_of_correlations_without_type_rows():
+    program = """data r(type=corr); infile cards missover; input _name_ $ a b c; cards;
+    a 1
+    b .9 1
+    c .1 .1 1
+    ; proc varclus maxc=2;"""
+    assert table(run(program), "R-squared with 2 Clusters")["Cluster"].tolist() == ["1", "1", "2"]
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 4])
+def test_tree_cuts_what_varclus_made(k):
+    program = "proc varclus maxc=4 outtree=t noprint; proc tree n={} out=a; height _propor_;"
+    members = made(program.format(k), p=factors())
+    expected = jl.varclus(factors(), max_k=k, hierarchy=True).members
+    assert sorted(members.groupby("CLUSTER")["_NAME_"].agg(list)) == sorted(expected)
+    assert members["CLUSNAME"].str.startswith("CLUS").all()
+
+
+def test_tree_cannot_cut_below_the_last_level():
+    with pytest.raises(jl.InputError, match="no level with 4 clusters"):
+        run("proc varclus maxc=3 outtree=t; proc tree n=4 out=a;", {"p": factors()})
