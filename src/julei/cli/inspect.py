@@ -18,7 +18,10 @@ from julei.text.wording import Phrase
 
 def inspect(file: str, /, input: str = "data", **reading: Any) -> None:
     """Show how a file is read: what is skipped, the row names, and what each column holds."""
-    frame = (read if input == "data" else read_matrix)(file, **reading)
+    if input == "data":
+        frame = read(file, **reading)
+    else:
+        frame = read_matrix(file, usual_diagonal=float(input == "similarities"), **reading)
     lines = [
         Phrase("Rows: {rows:,}. Columns: {columns:,}.", rows=len(frame), columns=frame.shape[1]),
         *frame.attrs.pop("notes"),

@@ -14,10 +14,11 @@ from julei.text.wording import Phrase
 
 Cell = str | float  # Text, unless a workbook stores a number.
 
-_RULE = re.compile(r"[-=_+:─]{3,}|```\w*")
+_RULE = re.compile(r"(?!\++$)[-=_+:─]{3,}|```\w*")
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 _QUALIFIED = re.compile(r"[<>≤≥~]=? ?[\d.,]+|[\d.,]+[*†]+")
+_PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")  # Most numbers, which are worth a short cut
 _CODE = re.compile(r"0\d+")
 
 
@@ -53,6 +54,8 @@ def number(cell: Cell, decimal: str) -> float | None:
     """The value of a cell that is a number when written with this decimal mark."""
     if not isinstance(cell, str):
         return cell
+    if (plain := _PLAIN.fullmatch(cell)) and (decimal == "." or not plain[1]):
+        return float(cell) if plain[1] else int(cell)
     text = cell.strip()
     if not text.isascii():
         text = re.sub("[−–]", "-", unicodedata.normalize("NFKC", text))
@@ -78,6 +81,8 @@ def is_code(cell: Cell) -> bool:
 
 def kind(cell: Cell) -> Kind:
     """For finding the table. A value such as <5 stands where a number would, so counts as one."""
+    if isinstance(cell, str) and _PLAIN.fullmatch(cell):
+        return Kind.NUMBER
     text = tidy(cell)
     if not text:
         return Kind.EMPTY
@@ -91,7 +96,7 @@ def decimal_mark(cells: Iterable[Cell], sep: str | None, notes: list[Phrase]) ->
     proof: dict[str, str] = {}
     either = ""
     for cell in cells:
-        if isinstance(cell, str):
+        if isinstance(cell, str) and not ("." in proof and _PLAIN.fullmatch(cell)):
             point, comma = number(cell, "."), number(cell, ",")
             if (point is None) != (comma is None):
                 proof.setdefault("." if comma is None else ",", cell)
@@ -170,7 +175,8 @@ def as_numbers(column: pd.Series, decimal: str) -> pd.Series:
 
 def as_categories(column: pd.Series) -> pd.Series:
     """A column of text with its missing values read, or of True and False if it has only those."""
-    column = column.mask(column.isin(words.MISSING_TEXT))
+    is_graded = column.isin(["+", "++", "+++"]).any()  # Then a dash is a negative result.
+    column = column.mask(column.isin(words.MISSING_TEXT - set("-–－" if is_graded else "")))
     if not (column.isin(words.TRUTHS) | column.isna()).all():
         return column
     return column.map(words.TRUTHS).astype("boolean" if column.hasnans else bool)

@@ -6,10 +6,10 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -25,25 +25,41 @@ SEPARATORS = "\t;|,，"
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "\\s+": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE = 200_000  # Bytes
 _GAP = re.compile(r"\s*\t\s*|\s{2,}")
+_PADDED = re.compile(r"\s*([\u3400-\u9fff])\s+([\u3400-\u9fff])(?=\s)")  # 北  京
+
+Source = Path | bytes
 
 
-def text_grid(
-    raw: bytes, file: Path | None, encoding: str | None, sep: str | None, notes: list[Phrase]
-) -> Grid:
-    """`file` holds the same bytes, if they can be read again."""
-    data = _as_utf8(raw, encoding, notes)
-    if b"\0" in data:
-        raise InputError("The file is not text, or its encoding is unusual: give `encoding=`.")
-    if re.match(rb'\s*(<[?!a-zA-Z][^>]*>\s*<|\{\s*"|\[\s*[\[{])', data):
+def content(source: Source, count: int = -1) -> bytes:
+    with _stream(source) as stream:
+        return stream.read(count)
+
+
+def _stream(source: Source) -> BinaryIO:
+    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+
+def text_grid(source: Source, encoding: str | None, sep: str | None, notes: list[Phrase]) -> Grid:
+    """A file that is UTF-8 already stays on disk, where pandas can read it on several threads."""
+    data = source
+    # As signed bytes, only those of ASCII text are positive.
+    if encoding or isinstance(source, bytes) or np.memmap(source, np.int8, "r").min() <= 0:
+        raw = content(source)
+        text = _as_utf8(raw, encoding, notes)
+        if b"\0" in text:
+            raise InputError("The file is not text, or its encoding is unusual: give `encoding=`.")
+        data = source if text is raw else text
+        del raw, text
+    if re.match(rb'\s*(<[?!a-zA-Z][^>]*>\s*<|\{\s*"|\[\s*[\[{])', content(data, _SAMPLE)):
         raise InputError("The file holds HTML, XML or JSON. Save its table as CSV or xlsx.")
     sep = _separator(_sample(data)) if sep is None else _SPELT.get(sep, sep)
     if len(sep) != 1 or sep in '"\r\n':
         raise InputError(f"`sep=` takes one character, or tab or space; got {shown(sep)}.")
     if sep == " ":
-        data = _evenly_spaced(data)
+        data = _evenly_spaced(_unpadded(content(data)))
     elif not sep.isascii():
-        data, sep = data.replace(sep.encode(), b","), ","
-    return _split(data, sep, file if data is raw else None)
+        data, sep = content(data).replace(sep.encode(), b","), ","
+    return _split(data, sep)
 
 
 def _as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
@@ -67,7 +83,9 @@ def _as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
     try:
         if is_ascii and encoding == "ascii":
             return raw
-        return raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        text = raw.decode(encoding)
+        is_utf8 = codecs.lookup(encoding).name == "utf-8"
+        return (raw if is_utf8 else text.encode()).removeprefix(codecs.BOM_UTF8)
     except LookupError:
         raise InputError(f"`encoding=` names no known encoding: {shown(encoding)}.") from None
     except UnicodeError as error:
@@ -78,8 +96,9 @@ def _as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
         ) from None
 
 
-def _lines(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+def _lines(data: Source) -> Iterator[str]:
+    with io.TextIOWrapper(_stream(data), "utf-8", newline="") as lines:
+        yield from lines
 
 
 def _fields(lines: Iterable[str], sep: str) -> list[list[str]]:
@@ -91,21 +110,32 @@ def _records(lines: Iterable[str], sep: str) -> Any:
     return csv.reader(lines, delimiter=sep, skipinitialspace=True)
 
 
-def _sample(data: bytes) -> list[str]:
+def _sample(data: Source) -> list[str]:
     """The beginnings of the first lines, without the remarks."""
     lines = (line[:2000] for line in islice(_lines(data), 200))
     return [line for line in lines if line.strip() and not words.REMARK.match(line)]
 
 
 def _separator(lines: list[str]) -> str:
+    """The likeliest mark, unless another splits all the lines alike and it does not."""
+    best = _likeliest_separator(lines)
+    if not _unevenness(_fields(lines, best)):
+        return best
+    splits = ((sep, _fields(lines, sep)) for sep in SEPARATORS)
+    even = (sep for sep, rows in splits if len(rows[0]) > 1 and not _unevenness(rows))
+    is_headed = not any(map(is_number, _fields(lines[:1], best)[0]))
+    return next(even, best) if is_headed else best
+
+
+def _likeliest_separator(lines: list[str]) -> str:
     """Of the marks that split most lines, the one that leaves the most digits in whole numbers."""
 
     def digits(rows: list[list[str]]) -> int:
-        return sum(
-            sum(map(str.isdigit, cell)) for row in rows for cell in row[:30] if is_number(cell)
-        )
+        numbers = "".join(cell for row in rows for cell in row[:30] if is_number(cell))
+        return sum(map(str.isdigit, numbers))
 
-    lines = [line for line in lines if re.search(r"\d\W*$|\d\W+\d", line)][-30:] or lines
+    numbered = (line for line in reversed(lines) if re.search(r"\d\W*$|\d\W+\d", line))
+    lines = list(islice(numbered, 30)) or lines
     splits = {sep: _fields(lines, sep) for sep in SEPARATORS + " "}
     usual = [s for s in SEPARATORS if 2 * sum(len(row) > 1 for row in splits[s]) >= len(lines)]
     if not usual:
@@ -126,6 +156,23 @@ def _unevenness(rows: list[list[str]]) -> int:
 
 def _is_tab_aligned(lines: list[str]) -> bool:
     return not _unevenness([_GAP.split(line.strip()) for line in lines])
+
+
+def _unpadded(data: bytes) -> bytes:
+    """Aligned text with names such as 北  京 closed up, unless they are two fields."""
+    rows = [(line.split(), _PADDED.match(line)) for line in _sample(data)]
+    entries = [i for i, (row, _) in enumerate(rows) if any(map(is_number, row[1:]))]
+    if not any(rows[i][1] for i in entries):
+        return data
+    rows = [rows[i] for i in (max(0, entries[0] - 1), *entries)]  # With the header
+    pairs = {found.groups() for _, found in rows if found}
+    length = max(len(row) for row, found in rows if found)
+    others = [len(row) for row, found in rows if not found]
+    is_category = 2 * len({second for _, second in pairs}) <= len(pairs)
+    if is_category or length in others:
+        return data
+    lines = (_PADDED.sub(r"\1\2", x, 1) if _PADDED.match(x) else x for x in _lines(data))
+    return "".join(lines).encode()
 
 
 def _evenly_spaced(data: bytes) -> bytes:
@@ -167,9 +214,11 @@ def _with_one_name(row: list[str], width: int) -> str:
     return " ".join(row)
 
 
-def _split(data: bytes, sep: str, file: Path | None) -> Grid:
-    last_lines = data[-_SAMPLE:].decode(errors="ignore").splitlines()[-20:]
-    tail = _fields(last_lines, sep)
+def _split(data: Source, sep: str) -> Grid:
+    with _stream(data) as stream:
+        stream.seek(max(0, stream.seek(0, io.SEEK_END) - _SAMPLE))
+        end = stream.read().decode(errors="ignore")
+    tail = _fields(end.splitlines()[-20:], sep)
     reader = _records(_lines(data), sep)
     head, ends, width = [], [0], max(map(len, tail), default=0)
     for row in reader:
@@ -180,17 +229,19 @@ def _split(data: bytes, sep: str, file: Path | None) -> Grid:
             break
 
     def below(start: int, verbatim: Collection[int], decimal: str) -> pd.DataFrame:
-        stream = io.BytesIO(data)
-        stream.seek(sum(len(line.encode()) for line in islice(_lines(data), ends[start])))
         # From a file with a plain top, pandas reads on several threads.
-        source, skipped = (file, start) if file and ends[start] == start <= 1 else (stream, 0)
-        missing = ["", *words.MISSING]
-        with warnings.catch_warnings():
+        is_plain = isinstance(data, Path) and ends[start] == start <= 1
+        skipped = start if is_plain else 0
+        missing: Any = ["", *words.MISSING]
+        if verbatim:
+            missing = {j: [""] if j in verbatim else missing for j in range(width)}
+        with _stream(data) as stream, warnings.catch_warnings():
+            stream.seek(sum(len(line.encode()) for line in islice(_lines(data), ends[start])))
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)
             try:
                 cells = pd.read_csv(
-                    source,
+                    data if is_plain else stream,
                     skiprows=skipped,
                     compression=None,
                     sep=sep,
@@ -198,7 +249,7 @@ def _split(data: bytes, sep: str, file: Path | None) -> Grid:
                     names=range(width),
                     index_col=False,
                     dtype=dict.fromkeys(verbatim, object) or None,
-                    na_values={j: [""] if j in verbatim else missing for j in range(width)},
+                    na_values=missing,
                     keep_default_na=False,
                     skipinitialspace=True,
                     skip_blank_lines=False,
@@ -211,7 +262,7 @@ def _split(data: bytes, sep: str, file: Path | None) -> Grid:
         return list(map(len, _records(_lines(data), sep)))
 
     is_short = len(tail) > 2 and len(tail[-1]) < len(tail[-2]) == len(tail[-3])
-    return Grid(head, below, sep, is_short and not data.endswith((b"\n", b"\r")), lengths)
+    return Grid(head, below, sep, is_short and not end.endswith(("\n", "\r")), lengths)
 
 
 def _unsplittable(reason: str, start: int) -> InputError:

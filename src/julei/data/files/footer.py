@@ -1,6 +1,6 @@
 """Finding the rows of a table that are not data: footnotes, summaries, and headers said again."""
 
-from itertools import compress
+from itertools import compress, takewhile
 from numbers import Real
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from julei.data.files import words
 from julei.data.files.cells import Cell, tidy
-from julei.data.files.grid import lines_note
+from julei.data.files.grid import HOW_TO_KEEP, is_among, lines_note
 from julei.data.objects import joined
 from julei.text.wording import Phrase
 
@@ -16,19 +16,34 @@ _TAIL = 200  # How many rows at the end may be other than data
 
 
 def data_rows(
-    body: pd.DataFrame, variables: list[int], headings: list[str] | None, notes: list[Phrase]
+    body: pd.DataFrame,
+    variables: list[int],
+    headings: list[str] | None,
+    kept: list[range],
+    notes: list[Phrase],
 ) -> pd.DataFrame:
     """`body` is indexed by line and has no empty rows. `variables` are its columns of values."""
-    end = _end(body, variables)
-    below = body.iloc[end:]
-    body = body.iloc[:end]
-    summaries = _summaries_within(body, variables)
-    remarks = _remarks_within(body, variables, headings)
-    if summaries or remarks:
-        body = body.drop(summaries + remarks)
-    if _is_sum(body, variables):
-        summaries.append(body.index[-1])
-        body = body.iloc[:-1]
+    names_tell = not (headings and words.LISTING.fullmatch(headings[body.columns[0]]))
+    end = _end(body, variables, names_tell)
+    above = body.iloc[:end]
+    summaries, doubtful = _summaries_within(above, variables)
+    if not names_tell:
+        summaries, doubtful = [], summaries + doubtful
+    remarks = _remarks_within(above, variables, headings)
+    rest = above.drop(summaries + remarks) if summaries or remarks else above
+    if _is_sum(rest, variables):
+        (doubtful if _may_be_chance(rest, variables) else summaries).append(rest.index[-1])
+
+    summaries, remarks, doubtful, last = (
+        [line for line in lines if not is_among(line, kept)]
+        for lines in (summaries, remarks, doubtful, body.index[end:])
+    )
+    below = body.loc[last]
+    within = summaries + remarks + (last if len(last) < len(body) - end else [])
+    body = above if len(last) == len(body) - end else body
+    body = body.drop(within) if within else body
+    template = "Kept as data, though it may be a summary of other rows: line {lines}."
+    notes += lines_note(template, sorted(set(doubtful)))
     notes += lines_note("Skipped as a summary of other rows: line {lines}.", sorted(summaries))
     notes += lines_note("Skipped as a remark or a repeated header: line {lines}.", remarks)
     if len(below):
@@ -37,12 +52,14 @@ def data_rows(
         )
         starts = [next(filter(None, map(tidy, row)), "")[:12] for row in below[:3].to_numpy(object)]
         notes.append(Phrase(note.template, **note.values, starts=joined(pd.Index(starts), 3)))
+    if (summaries or remarks or last) and HOW_TO_KEEP not in notes:
+        notes.append(HOW_TO_KEEP)
     return body
 
 
-def _end(body: pd.DataFrame, variables: list[int]) -> int:
+def _end(body: pd.DataFrame, variables: list[int], names_tell: bool) -> int:
     """How many rows come before the summaries and footnotes."""
-    tail = _Tail(body, variables)
+    tail = _Tail(body, variables, names_tell)
     rows = range(len(tail.labels))
     end = next((i + 1 for i in reversed(rows) if tail.is_data(i)), len(rows))
     while end in rows and tail.is_named_like_data(end):
@@ -53,12 +70,12 @@ def _end(body: pd.DataFrame, variables: list[int]) -> int:
 class _Tail:
     """The last rows of a table, with what marks each as data or not."""
 
-    def __init__(self, body: pd.DataFrame, variables: list[int]) -> None:
-        self.body, self.variables = body, variables
+    def __init__(self, body: pd.DataFrame, variables: list[int], names_tell: bool) -> None:
+        self.body, self.variables, self.names_tell = body, variables, names_tell
         self.offset = max(0, len(body) - max(20, min(_TAIL, 100_000 // body.shape[1])))
         tail = body.iloc[self.offset :]
         cells = tail.to_numpy(object)
-        self.firsts = cells[:, 0]
+        self.cells, self.firsts = cells, cells[:, 0]
         self.labels = [_label(row, body.columns[0] not in variables) for row in cells]
         self.is_labelled = 2 * sum(map(bool, self.labels)) > len(self.labels)
 
@@ -68,8 +85,10 @@ class _Tail:
             self.counts = pd.notna(values).sum(axis=1)
         self.is_sparse = 2 * self.counts <= np.median(self.counts)
         self.is_apart = np.diff(tail.index, prepend=tail.index[0]) > 1
-        names = compress(self.labels, self.counts)
-        self.longest = max((len(x) for x in names if not words.REMARK.match(x)), default=0)
+        names = list(compress(self.labels, self.counts))
+        plain = [name for name in names if not words.REMARK.match(name)]
+        self.has_marked_names = len(names) > max(2, 2 * len(plain))  # Table 1, #ff0000
+        self.longest = max(map(len, names if self.has_marked_names else plain), default=0)
         self.is_summary: list[bool] = []
         for i in range(len(tail)):
             self.is_summary.append(self._summarises(i))
@@ -80,6 +99,8 @@ class _Tail:
             return True  # Under a merged cell
         if label and label in self.labels[:i] and not self.is_summary[self.labels.index(label)]:
             return False  # A category, such as Average
+        if label and not self.names_tell:
+            return False
         if label in words.TOTALS or words.SUMMARY.fullmatch(label):
             return True
         is_suspect = words.PERHAPS_SUMMARY.fullmatch(label) or (self.is_labelled and not label)
@@ -90,7 +111,8 @@ class _Tail:
     def is_data(self, i: int) -> bool:
         label, is_sparse = self.labels[i], self.is_sparse[i]
         is_stray = is_sparse and (self.is_apart[i] or (self.is_labelled and not label))
-        is_remark = words.REMARK.match(label) and (is_sparse or len(label) > self.longest + 4)
+        is_unlike = (is_sparse and not self.has_marked_names) or len(label) > self.longest + 4
+        is_remark = words.REMARK.match(label) and is_unlike
         return bool(self.counts[i]) and not (self.is_summary[i] or is_stray or is_remark)
 
     def is_named_like_data(self, i: int) -> bool:
@@ -99,7 +121,8 @@ class _Tail:
         if self.counts[i] or is_apart or self.is_summary[i]:
             return False
         label = self.labels[i]
-        if not isinstance(self.firsts[i], str):
+        is_known = (self.cells[:i, 1:] == self.cells[i, 1:]).any()  # A category of a row above
+        if is_known or not isinstance(self.firsts[i], str):
             return not words.REMARK.match(label)
         if _is_value(self.firsts[i - 1]):  # A word under numbers is a stray cell or a footnote.
             return not self.longest and len(label) <= 8 and not words.REMARK.match(label)
@@ -111,52 +134,90 @@ def _is_value(cell: Cell) -> bool:
 
 
 def _label(row: list[Cell], has_names: bool) -> str:
-    """The first word among the leading cells of a row, or else the number that names it."""
-    word = next((cell for cell in row[:3] if isinstance(cell, str)), None)
+    """The first word before the values of a row, or else the number that names it."""
+    leading = [row[0], *takewhile(lambda cell: not _is_value(cell), row[1:3])]
+    word = next((cell for cell in leading if isinstance(cell, str)), None)
     return word or (tidy(row[0]) if has_names else "")
 
 
-def _last_and_rest(body: pd.DataFrame, variables: list[int]) -> tuple[pd.Series, pd.DataFrame]:
-    """The last row's numbers in the first few variables, and the numbers above them."""
-    numbers = body[variables[:12]].apply(pd.to_numeric, errors="coerce").astype(float)
-    last = numbers.iloc[-1].dropna()
-    return last, numbers.iloc[:-1][last.index]
+def _numbers(body: pd.DataFrame, variables: list[int]) -> pd.DataFrame:
+    """The numbers in the first few variables."""
+    return body[variables[:12]].apply(pd.to_numeric, errors="coerce").astype(float)
 
 
-def _is_statistic(body: pd.DataFrame, variables: list[int]) -> bool:
-    """Whether the last row is one statistic of the rows above it, up to rounding."""
-    if len(body) < 3:
+def _is_statistic(body: pd.DataFrame, variables: list[int], place: int = -1) -> bool:
+    """Whether a row is one statistic of the others: up to rounding, or exactly for an extreme."""
+    numbers = _numbers(body, variables)
+    own = numbers.iloc[place].dropna()
+    if len(body) < 3 or own.empty:
         return False
-    last, rest = _last_and_rest(body, variables)
     with np.errstate(all="ignore"):
-        statistics = rest.agg(["sum", "mean", "median", "min", "max", "std"]) if len(last) else rest
-    return bool(len(last) and np.isclose(statistics, last, rtol=0.01, atol=0).all(axis=1).any())
+        rest = numbers.drop(body.index[place])[own.index]
+        statistics = rest.agg(["sum", "mean", "median", "std", "min", "max"])
+    rounding = np.array([[0.01]] * 4 + [[1e-9]] * 2)
+    return bool(np.isclose(statistics, own, rtol=rounding, atol=0).all(axis=1).any())
+
+
+def _adds_up(column: pd.Series) -> bool:
+    x = column.infer_objects().to_numpy()
+    if x.dtype.kind not in "iuf":
+        return False
+    with np.errstate(all="ignore"):
+        total = x[:-1].sum()
+        total = np.nansum(x[:-1]) if np.isnan(total) else total
+        return bool(np.isclose(total, x[-1], rtol=1e-4, atol=0) and np.count_nonzero(x[:-1]) > 2)
 
 
 def _is_sum(body: pd.DataFrame, variables: list[int]) -> bool:
-    """Whether the last row, whatever its name, adds up the others too well for chance."""
-    columns = [body[j].infer_objects().to_numpy() for j in variables[:12]]
-    with np.errstate(all="ignore"):
-        return min(len(body) - 3, len(columns)) > 1 and all(
-            x.dtype.kind in "iuf"
-            and np.count_nonzero(x[:-1]) > 2
-            and np.isclose(np.nansum(x[:-1]), x[-1], rtol=1e-4, atol=0)
-            for x in columns
-        )
+    """Whether the last row, whatever its name, adds up the others."""
+    return len(body) > 4 and len(variables) > 1 and all(_adds_up(body[j]) for j in variables[:12])
 
 
-def _summaries_within(body: pd.DataFrame, variables: list[int]) -> list[int]:
-    """The lines of totals among the data, and of a summary that stands above them."""
+def _may_be_chance(body: pd.DataFrame, variables: list[int]) -> bool:
+    """Whether a last row that adds up is of a few small counts, or has a number for its name."""
+    row = body.iloc[-1].tolist()
+    if _is_value(row[0]) and not _label(row, False) and not _adds_up(body.iloc[:, 0]):
+        return True
+    sums = _numbers(body.iloc[-1:], variables).to_numpy()
+    return bool((sums % 1 == 0).all() and np.log10(np.abs(sums) + 1).sum() < 4)
+
+
+def _summaries_within(body: pd.DataFrame, variables: list[int]) -> tuple[list[int], list[int]]:
+    """The lines of totals among the data and of a summary above them; and those only named so."""
     lines: set[int] = set()
+    named: set[int] = set()
     for place, labels in body.iloc[:, :2].items():
-        if labels.dtype.kind == "O" and len(body) > 1:
-            is_total = labels.isin(words.TOTALS)
-            if is_total.any() and place == body.columns[0]:  # The label may be a merged cell.
-                is_total = labels.ffill().isin(words.TOTALS)
-            if words.SUMMARY.fullmatch(tidy(labels.iloc[0])):
-                is_total.iloc[0] |= (labels == labels.iloc[0]).sum() == 1
-            lines.update(body.index[is_total] if not is_total.all() else [])
-    return sorted(lines)
+        if labels.dtype.kind != "O" or len(body) < 2:
+            continue
+        is_named = labels.isin(words.TOTALS | words.SUBTOTALS)
+        top = tidy(labels.iloc[0])
+        is_topped = bool(words.SUMMARY.fullmatch(top)) and (labels == labels.iloc[0]).sum() == 1
+        if not (is_topped or is_named.any()):
+            continue
+        firsts, is_first = body.iloc[:, 0], place == body.columns[0]
+        # In the first column, the label may be a merged cell.
+        is_total = (labels.ffill() if is_first else labels).isin(words.TOTALS)
+        is_total |= _are_subtotals(_numbers(body, variables), is_named)
+        if is_topped:
+            is_named.iloc[0] = True
+            is_total.iloc[0] |= not words.STATISTIC.fullmatch(top) or _is_statistic(
+                body, variables, 0
+            )
+        if not is_first and labels.dropna().duplicated().any():
+            # Beside a name of its own, a word in a column of categories is one of them.
+            is_total &= firsts.isna() | firsts.ffill().duplicated(keep=False)
+        if not is_total.all():
+            lines.update(body.index[is_total])
+            named.update(body.index[is_named])
+    return sorted(lines), sorted(named - lines)
+
+
+def _are_subtotals(numbers: pd.DataFrame, is_named: pd.Series) -> pd.Series:
+    """Which of the named rows add up those since the last such row."""
+    blocks = is_named.shift(fill_value=False).cumsum()
+    sums = numbers.mask(is_named, axis=0).groupby(blocks).transform("sum")
+    agrees = np.isclose(sums, numbers, rtol=1e-3, atol=0) | numbers.isna()
+    return is_named & agrees.all(axis=1) & numbers.notna().any(axis=1)
 
 
 def _remarks_within(

@@ -10,6 +10,7 @@ from julei.text.errors import InputError
 from julei.text.wording import Phrase
 
 MOST_COLUMNS = 50_000
+HOW_TO_KEEP = Phrase("If a skipped line is data, give its number as `keep_lines=`.")
 
 
 class Grid(NamedTuple):
@@ -31,6 +32,10 @@ def head_length(width: int) -> int:
             "If its rows are the variables, transpose it."
         )
     return min(200, max(12, 20_000 // max(width, 1)))
+
+
+def is_among(line: int, spans: Sequence[range]) -> bool:
+    return any(line in span for span in spans)
 
 
 def lines_note(template: str, lines: Sequence[int]) -> list[Phrase]:

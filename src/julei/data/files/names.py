@@ -30,7 +30,9 @@ def named(
         titles = [frame.columns[j] if headings and frame.columns[j] else f"#{j + 1}" for j in keys]
         template = 'Row names are from column {names} (`id=` overrides; `id="none"` for none).'
         notes.append(Phrase(template, names=", ".join(titles)))
-    frame = frame.iloc[:, np.delete(np.arange(frame.shape[1]), keys)].set_axis(index)
+    is_leading = keys == list(range(len(keys)))  # A slice is not copied.
+    others = slice(len(keys), None) if is_leading else np.delete(np.arange(frame.shape[1]), keys)
+    frame = frame.iloc[:, others].set_axis(index)
     if id is not None:
         frame = _without_idle_columns(frame, notes)
     for place, dtype in enumerate(frame.dtypes):
@@ -90,13 +92,18 @@ def _found_keys(frame: pd.DataFrame) -> list[int]:
     keys, texts = [0], []
     for place in range(1, frame.shape[1] - 1):
         column = frame.iloc[:, place]
-        if _is_key(column) and (not _is_text(column) or _repeat(frame, keys)):
+        is_doubtful = _is_text(column) or words.PERHAPS_KEY.fullmatch(str(column.name))
+        if _is_key(column) and (not is_doubtful or _repeat(frame, keys)):
             keys.append(place)
         elif _is_text(column):
             texts.append(place)
         else:
             break
-    if not texts or not _repeat(frame, keys):
+    is_merged = first.hasnans and pd.notna(first.iloc[0])
+    is_category = (
+        _is_text(first) and first.name != "" and not words.CORNER.fullmatch(str(first.name))
+    )
+    if not texts or (keys == [0] and is_category and not is_merged) or not _repeat(frame, keys):
         return keys
     longer = sorted([*keys, texts[0]])
     return keys if _repeat(frame, longer) else longer

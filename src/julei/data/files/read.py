@@ -1,6 +1,7 @@
 """Reading a table or a matrix from a file, whatever its format."""
 
 import csv
+import re
 import sys
 from os import PathLike
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from julei.data.files.datasets import dataset, dataset_format
-from julei.data.files.delimited import text_grid
+from julei.data.files.delimited import Source, content, text_grid
 from julei.data.files.names import named
 from julei.data.files.table import Found, find_table
 from julei.data.files.triangle import squared
@@ -28,6 +29,7 @@ def read(
     sep: str | None = None,
     decimal: str | None = None,
     header: str | int | None = None,
+    keep_lines: str | int | None = None,
 ) -> pd.DataFrame:
     """Read a table from a file, as its owner saved it.
 
@@ -51,6 +53,8 @@ def read(
         The decimal mark: a point or a comma. The other may then separate thousands.
     header
         The line that names the columns, counted from 1, or `none`.
+    keep_lines
+        Lines that are data, though they look like units, summaries or footnotes: 5, or 2,7-9.
 
     Returns
     -------
@@ -58,9 +62,9 @@ def read(
         With the row names in the index. `attrs["notes"]` lists what was skipped or assumed.
     """
     notes: list[Phrase] = []
-    body, headings = _found(path, notes, False, sheet, encoding, sep, decimal, header)
+    body, headings = _found(path, notes, False, sheet, encoding, sep, decimal, header, keep_lines)
     frame = named(body, headings and [headings[j] for j in body.columns], id, notes)
-    frame.attrs = {"notes": notes}
+    frame.attrs = {"notes": list(map(str, notes))}
     return frame
 
 
@@ -73,6 +77,7 @@ def read_matrix(
     sep: str | None = None,
     decimal: str | None = None,
     header: str | int | None = None,
+    keep_lines: str | int | None = None,
     usual_diagonal: float | None = None,
 ) -> pd.DataFrame:
     """Read a square or triangular matrix as a square table, with NaN where it has no entries.
@@ -81,9 +86,9 @@ def read_matrix(
     to tell whether a triangle without labels includes its diagonal.
     """
     notes: list[Phrase] = []
-    found = _found(path, notes, True, sheet, encoding, sep, decimal, header)
+    found = _found(path, notes, True, sheet, encoding, sep, decimal, header, keep_lines)
     frame = squared(found, id, usual_diagonal, notes)
-    frame.attrs = {"notes": notes}
+    frame.attrs = {"notes": list(map(str, notes))}
     return frame
 
 
@@ -96,30 +101,31 @@ def _found(
     sep: str | None,
     decimal: str | None,
     header: str | int | None,
+    keep_lines: str | int | None,
 ) -> Found:
     if decimal not in (None, ".", ","):
         raise InputError(f"`decimal=` takes a point or a comma; got {shown(decimal)}.")
-    line = _header_line(header)
-    raw = _bytes(path)
-    if form := dataset_format(raw):
+    line, kept = _header_line(header), _kept_lines(keep_lines)
+    source, start = _opened(path)
+    if form := dataset_format(start):
         _refuse(f"a {form} file", sheet=sheet, sep=sep, decimal=decimal, header=header)
-        frame = dataset(raw, form, encoding)
+        _refuse(f"a {form} file", keep_lines=keep_lines)
+        frame = dataset(content(source), form, encoding)
         if frame.empty:
             raise InputError("The file has no rows of data.")
         return Found(frame.set_axis(range(frame.shape[1]), axis=1), frame.columns.tolist())
-    if raw.startswith(_WORKBOOKS):
+    if start.startswith(_WORKBOOKS):
         _refuse("a workbook", encoding=encoding, sep=sep)
-        grid = sheet_grid(raw, sheet, notes)
+        grid = sheet_grid(content(source), sheet, notes)
     else:
         _refuse("a text file", sheet=sheet)
         try:
-            file = Path(path) if path != "-" and Path(path).is_file() else None
-            grid = text_grid(raw, file, encoding, sep, notes)
+            grid = text_grid(source, encoding, sep, notes)
         except csv.Error as error:
             raise InputError(
                 f"The text is not a table ({error}). Look for a quote left open, or give `sep=`."
             ) from None
-    return find_table(grid, line, decimal, ragged, notes)
+    return find_table(grid, line, kept, decimal, ragged, notes)
 
 
 def _header_line(header: str | int | None) -> int | None:
@@ -133,16 +139,33 @@ def _header_line(header: str | int | None) -> int | None:
     return int(header)
 
 
-def _bytes(path: str | PathLike[str]) -> bytes:
+def _kept_lines(keep_lines: str | int | None) -> list[range]:
+    spans = []
+    for part in [] if keep_lines is None else re.split("[,，]", str(keep_lines)):
+        found = re.fullmatch(r"\s*([1-9]\d*)(?:-(\d+))?\s*", part)
+        if not found or not (span := range(int(found[1]), int(found[2] or found[1]) + 1)):
+            raise InputError(
+                f"`keep_lines=` takes lines counted from 1, as 5 or 2,7-9; got {shown(keep_lines)}."
+            )
+        spans.append(span)
+    return spans
+
+
+def _opened(path: str | PathLike[str]) -> tuple[Source, bytes]:
+    """The file, or its bytes if it can be read only once; and the bytes that tell its format."""
     if not isinstance(path, str | PathLike):
         raise InputError(f"path must name a file; got a {type(path).__name__}.")
     try:
-        raw = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
+        file = Path(path).expanduser()
+        is_stream = path == "-" or not file.is_file()
+        read_once = sys.stdin.buffer.read if path == "-" else file.read_bytes
+        source = read_once() if is_stream else file
+        start = content(source, 64)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if not raw:
+    if not start:
         raise InputError("The file is empty.")
-    return raw
+    return source, start
 
 
 def _refuse(what: str, **options: object) -> None:

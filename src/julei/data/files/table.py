@@ -8,7 +8,7 @@ import pandas as pd
 from julei.data.files import cells
 from julei.data.files.footer import data_rows
 from julei.data.files.grid import Grid, lines_note
-from julei.data.files.header import Top, find_top
+from julei.data.files.header import Top, find_top, uncommented
 from julei.data.objects import joined
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
@@ -20,14 +20,24 @@ class Found(NamedTuple):
 
 
 def find_table(
-    grid: Grid, header: int | None, decimal: str | None, ragged: bool, notes: list[Phrase]
+    grid: Grid,
+    header: int | None,
+    kept: list[range],
+    decimal: str | None,
+    ragged: bool,
+    notes: list[Phrase],
 ) -> Found:
     """With `ragged`, the rows may differ in length, and the headings are left as they stand."""
-    top = find_top(grid, header, ragged, notes)
+    grid = uncommented(grid)
+    top = find_top(grid, header, kept, ragged, notes)
     texts = set(top.texts)
     sample = (c for row in grid.head[top.start :] for j, c in enumerate(row) if j not in texts)
     decimal = decimal or cells.decimal_mark(sample, grid.sep, notes)
-    body, empty = _filled(grid.below(top.start, texts, decimal or "."), grid, top)
+    body = grid.below(top.start, texts, decimal or ".")
+    if late := _late_codes(body, grid, top):
+        texts.update(late)
+        body = grid.below(top.start, texts, decimal or ".")
+    body, empty = _filled(body, grid, top)
     if body.empty:
         raise InputError("There are no rows of data under the header. Check `header=`.")
     headings = top.headings and (top.headings + [""] * (body.columns[-1] + 1))
@@ -40,7 +50,7 @@ def find_table(
         body[j] = cells.as_numbers(body[j], decimal or ".") if spelt[j] else body[j]
 
     others = body.columns[1:].tolist() or body.columns.tolist()
-    body = data_rows(body, [j for j in others if j not in texts] or others, headings, notes)
+    body = data_rows(body, [j for j in others if j not in texts] or others, headings, kept, notes)
     notes += lines_note("Skipped empty rows (line {lines}).", empty[empty < body.index[-1]])
     for j in body.columns[body.dtypes == "object"]:
         body[j] = cells.as_text(body[j]) if j in texts else body[j].infer_objects()
@@ -50,11 +60,33 @@ def find_table(
     if not ragged:
         _check_lengths(body, grid, top, last_line)
     shares = [j for j in unread if any(c[-1] in "%％‰" and cells.is_number(c) for c in spelt[j])]
+
+    def listed(columns: list[int]) -> str:
+        return joined(pd.Index([(headings and headings[j]) or j + 1 for j in columns]), 8)
+
     if shares:
-        names = pd.Index([(headings and headings[j]) or j + 1 for j in shares])
         template = "Dropped the percent signs, so that 5% is 5, in: {names}."
-        notes.append(Phrase(template, names=joined(names, 8)))
+        notes.append(Phrase(template, names=listed(shares)))
+    if codes := sorted({*top.codes, *late} & set(body.columns[1:])):
+        template = "Read as text, because of codes with a leading zero: {names}."
+        notes.append(Phrase(template, names=listed(codes)))
     return Found(body, headings)
+
+
+def _late_codes(body: pd.DataFrame, grid: Grid, top: Top) -> list[int]:
+    """The columns of codes of one length whose first leading zero (007) is below the head."""
+    rows = [row for row in grid.head[top.start :] if row]
+    if len(body) <= len(grid.head) - top.start or not rows:
+        return []
+    suspects = []
+    for j, first in enumerate(map(str, rows[0])):
+        if j in top.texts or len(first) < 2 or not first.isdecimal():
+            continue
+        if {len(str(row[j])) for row in rows if j < len(row)} <= {0, len(first)}:
+            is_short = pd.to_numeric(body[j], errors="coerce").min() < 10 ** (len(first) - 1)
+            suspects += [j] * bool(is_short)
+    written = grid.below(top.start, suspects, ".") if suspects else body
+    return [j for j in suspects if any(map(cells.is_code, written[j].unique()))]
 
 
 def _filled(body: pd.DataFrame, grid: Grid, top: Top) -> tuple[pd.DataFrame, pd.Index]:

@@ -108,7 +108,13 @@ def _has_diagonal(
         return len(across) == count
     if usual_diagonal is None:
         usual_diagonal = float(min(rows, key=len)[0] == 1 and max(map(np.nanmax, rows)) <= 1)
-    return count > 1 and len(as_matrix(rows, None, usual_diagonal).names) == count
+    try:
+        return count > 1 and len(as_matrix(rows, None, usual_diagonal).names) == count
+    except InputError:  # Both readings fit. A file has its own way to say which is meant.
+        raise InputError(
+            f"The triangle may hold the covariances of {count} variables, or the correlations of "
+            f"{count + 1} without their diagonal. Add a first line that names the variables."
+        ) from None
 
 
 def _triangle(rows: list[Floats], is_lower: bool, has_diagonal: bool) -> Floats:

@@ -57,6 +57,10 @@ SUMMARY = _pattern(
     r"( ?[(（].*[)）])?[:：]?"
 )
 PERHAPS_SUMMARY = _pattern(r"(average|median|max|min|maximum|minimum|sd|all|overall|count|n):?")
+SUBTOTALS = _in_any_case("total|totals|sum|summe|gesamt|insgesamt")  # If they add up the rows above
+STATISTIC = _pattern(r"mean|avg|std.*|standard.*|平均[值数]|均值|标准差|方差|中位数|最[大小]值")
+# Under these headings, which Julei itself writes, Total is a name like any other.
+LISTING = _pattern("row|variable")
 
 REMARK = _pattern(
     r"[#*†©※]+(\s|$)|[*†©※]|#\D|//|sep=|(notes?|sources?|units?|quelle)\s*[:：]|(table|figure)\s*[\d:]"
@@ -69,7 +73,8 @@ UNIT = _pattern(
 )
 
 _KEY = (
-    r"id|no|nr|#|key|code|index|obs|serial( number| no)?|row ?names?|unnamed: 0|fips|zip( ?code)?"
+    r"id|no|nr|#|key|code|index|obs|serial( number| no)?|row( ?names?)?|variable"
+    r"|unnamed: 0|fips|zip( ?code)?"
     r"|year|yr|jahr|année|año|quarter|month|date|datum|datetime|timestamp"
     r"|.+[ _.-](id|no|code)|(?-i:.*[a-z]I[Dd])|.*(编号|序号|代码|编码|学号|日期|年份|ID号)"
     r"|年|年度|年月|季度|月|月份|样本号|样品号"
@@ -80,8 +85,10 @@ _POSITION = (
 )
 _WITH_UNIT = r"\.?(\s*[(（\[/].*)?"
 KEY = _pattern(f"({_KEY}){_WITH_UNIT}")
+# After the row names, these may as well be nitric oxide, a price index or an observed value.
+PERHAPS_KEY = _pattern(f"(no|index|key|obs|row|variable){_WITH_UNIT}")
 POSITION = _pattern(f"({_POSITION}){_WITH_UNIT}")
 CORNER = _pattern(
-    f"{_KEY}|name|label|sample|site|station|country|state|region|province|city|species"
+    f"{_KEY}|name|label|sample|site|station|country|state|region|province|city|species|gene"
     "|地区|省份?|城市|国家|名称|姓名|指标|项目|样[本品]"
 )
