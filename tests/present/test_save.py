@@ -1,4 +1,6 @@
 import errno
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -42,3 +44,39 @@ def test_names_stay_text_in_the_terminal_a_notebook_and_a_figure(tmp_path):
     assert "&lt;script&gt;" in TREE._repr_html_()
     jl.save(TREE, tmp_path / "t.svg", k=2)
     assert "<!-- $x^$ -->" in (tmp_path / "t.svg").read_text("utf-8")
+
+
+def test_without_k_the_recommended_one_is_used_and_named(tmp_path):
+    tree = jl.hierarchical([0, 1, 2, 3, 50, 51, 52, 53, 90, 91, 92, 93])
+    with pytest.warns(UserWarning, match="recommended k = 3"):
+        jl.save(tree, tmp_path / "g.csv")
+    assert pd.read_csv(tmp_path / "g.csv")["cluster"].tolist() == [1] * 4 + [2] * 4 + [3] * 4
+
+
+@pytest.mark.parametrize(
+    "command", ["hierarchical", "kmeans", "fuzzy-cmeans", "segment", "breaks", "compare"]
+)
+def test_without_k_the_command_says_which_it_took(julei, command):
+    pd.DataFrame({"x": [2, 0, 1, 3, 52, 50, 51, 53, 92, 90, 91, 93]}).to_csv("x.csv", index=False)
+    status, out, _ = julei(command, "x.csv")
+    assert status == 0
+    assert "the recommended k = 3 is used" in out
+    assert "recommended" not in julei(command, "x.csv", "-k", 2)[1]
+
+
+def test_the_figure_can_be_chosen(julei, examples, tmp_path):
+    file = examples / "us_arrests.csv"
+    assert julei("kmeans", file, "-k", 2, "--figure", "profile", "-o", "f.svg")[0] == 0
+    assert "Cluster profiles" in (tmp_path / "f.svg").read_text("utf-8")
+    status, _, err = julei("kmeans", file, "-k", 2, "--figure", "dendrogram", "-o", "g.svg")
+    assert (status, "Only a tree" in err, (tmp_path / "g.svg").exists()) == (2, True, False)
+
+
+def test_a_small_job_imports_no_heavy_library(examples, tmp_path):
+    script = (
+        "import sys; from julei.cli.app import run; assert run(sys.argv[1:]) == 0;"
+        "sys.exit(', '.join({'matplotlib', 'plotly', 'jinja2', 'numba', 'xlsxwriter'}"
+        " & sys.modules.keys()) or 0)"
+    )
+    arguments = ["hierarchical", examples / "us_arrests.csv", "--lang", "zh", "-o", "g.csv"]
+    subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, check=True)

@@ -103,7 +103,9 @@ class _Sheets:
             return
         if isinstance(value, bool | np.bool_):
             sheet.write_boolean(row, place, bool(value))
-        elif isinstance(value, Real) and abs(value) < 1e15:  # Excel would round a longer key.
+        elif (
+            isinstance(value, Real) and abs(float(value)) < 1e15
+        ):  # Excel would round a longer key.
             sheet.write_number(row, place, value)
         elif isinstance(value, dt.datetime) and value.tzinfo is None and value >= _EARLIEST:
             is_day = value.time() == dt.time()

@@ -85,18 +85,20 @@ def entitle(ax: Axes, title: Phrase, *details: Phrase | None) -> None:
     """A title, with any details on a second line."""
     lines = [str(title), "; ".join(str(each) for each in details if each)]
     text = "\n".join(printable(line) for line in lines if line)
-    ax.set_title(text, fontsize=10.5, **literal(text))
+    ax.set_title(text, fontsize=10.5, wrap=True, **literal(text))
 
 
 def name_ticks(axis: Axis, labels: Sequence[str], most: int = 300) -> list[Text]:
-    """Label the places 0, 1, 2, ..., or every so many. Labels that would collide stand on end."""
-    places = np.arange(0, len(labels), -(-len(labels) // most))
-    shown, is_across = [labels[place] for place in places], axis.axis_name == "x"  # type: ignore[attr-defined]
-    ax = axis.axes
+    """Label the places 0, 1, 2, ..., or every so many. Labels that would collide are turned."""
+    places = range(0, len(labels), -(-len(labels) // most))
+    shown, ax = [labels[place] for place in places], axis.axes
+    is_across = axis is ax.xaxis
     inches = ax.bbox.size[0 if is_across else 1] / ax.figure.dpi / len(places)
     stands = is_across and widest(shown) + 0.06 > inches
     size = 9.0 if is_across and not stands else float(np.clip(72 * inches, 4, 9))
-    axis.set_ticks(places, shown, rotation=90 * stands, fontsize=size, **literal(shown))
+    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    turn = {} if not stands else slant if inches > 0.4 else {"rotation": 90}
+    axis.set_ticks(places, shown, fontsize=size, **turn, **literal(shown))
     return axis.get_ticklabels()
 
 

@@ -47,10 +47,16 @@ def criteria(
     rows = -(-len(keys) // columns)
     ax = canvas.axes(ax, 1.8 + 2.7 * columns, 1.2 + 2.1 * rows)
     with language(lang):
-        for panel, key in zip(canvas.panels(ax, len(keys), columns, sharex=ax), keys, strict=True):
+        panels = canvas.panels(ax, len(keys), columns, sharex=ax)
+        for panel, key in zip(panels, keys, strict=True):
             panel.plot(values[key], marker="o", markersize=3.5, color=PALETTE[0])
             if advice.picks.get(key) in values.index:
                 panel.plot(advice.picks[key], values[key][advice.picks[key]], **_PICK)
+            if key == "broken_stick":  # It means something only beside the gains that it judges.
+                gains = values["gain"].dropna()
+                panel.plot(gains, ":s", markersize=3, color=PALETTE[2])
+                for first in gains.iloc[:1].items():
+                    canvas.write(panel, heading("gain"), first, (6, 0), ha="left", color=PALETTE[2])
             panel.axvline(check_count("k", k), **_CHOICE)
             panel.margins(0.06, 0.1)
             panel.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
@@ -60,5 +66,6 @@ def criteria(
             (Line2D([], [], **_PICK), Phrase("Its pick")),
             (Line2D([], [], **_CHOICE), Phrase("k = {k:,}", k=k)),
         ]
-        canvas.legend(ax, entries, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderpad=0)
+        above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderpad": 0}
+        canvas.legend(panels[columns - 1], entries, **above)
     return ax

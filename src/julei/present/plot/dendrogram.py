@@ -46,12 +46,11 @@ def dendrogram(
     ax = canvas.axes(ax, *((up + 1, max(3.5, along)) if sideways else (max(6, along), up)))
     leaves, heights = (ax.yaxis, ax.xaxis) if sideways else (ax.xaxis, ax.yaxis)
     with language(lang):
-        _draw(ax, branches, cut, slice(None, None, -1 if sideways else 1))
-        step = -(-len(labels) // 300)
-        for label, cluster in zip(
-            canvas.name_ticks(leaves, labels), cut.of_leaves[::step], strict=True
+        _draw(ax, branches, cut, sideways)
+        for label, place in zip(
+            canvas.name_ticks(leaves, labels), leaves.get_ticklocs(), strict=True
         ):
-            label.set_color(color_of(cluster))
+            label.set_color(color_of(cut.of_leaves[int(place)]))
         leaves.set_tick_params(length=0)
         if ticks := branches.level_ticks:
             heights.set_ticks(*ticks)
@@ -66,8 +65,8 @@ def dendrogram(
     return ax
 
 
-def _draw(ax: Axes, branches: Branches, cut: Cut, turned: slice) -> None:
-    """`turned` takes a place and a height to x and y."""
+def _draw(ax: Axes, branches: Branches, cut: Cut, sideways: bool) -> None:
+    turned = slice(None, None, -1 if sideways else 1)  # From a place and a height to x and y
     colors = [color_of(cluster) for cluster in cut.of_lines]
     lines = list(branches.lines[..., turned])
     ax.add_collection(LineCollection(lines, colors=colors, linewidths=1.2, capstyle="projecting"))
@@ -75,14 +74,13 @@ def _draw(ax: Axes, branches: Branches, cut: Cut, turned: slice) -> None:
         low, color = branches.bottom, color_of(cluster)
         corners = np.array([(left, low), (left, top), (right, top), (right, low)])[:, turned]
         ax.add_patch(Polygon(corners, fc=to_rgba(color, 0.08), ec=to_rgba(color, 0.6), lw=0.6))
-        if cluster < 99 or right - left > 1:
-            canvas.write(
-                ax, str(cluster + 1), (left, top)[turned], (1, 1.5 * (turned.step or 1))[turned],
-                color=color, ha="left", va="bottom" if turned.step == 1 else "top",
-            )  # fmt: skip
+        if cluster < 99 or right - left > 1:  # Three digits need the room of two leaves.
+            offset, side = ((3, 0), "top") if sideways else ((0, 1.5), "bottom")
+            corner = (left, top)[turned]
+            canvas.write(ax, str(cluster + 1), corner, offset, color=color, ha="left", va=side)
     if cut.height is not None:
-        across = ax.axhline if turned.step == 1 else ax.axvline
+        across = ax.axvline if sideways else ax.axhline
         across(cut.height, color=NEUTRAL, linewidth=0.8, linestyle="--", gid="cut")
     if len(branches.inversions):
         marks = ax.plot(*branches.inversions.T[turned], "o", mfc="white", mec="black", ms=4)
-        canvas.legend(ax, [(marks[0], Phrase("Inversion"))], loc="upper right")
+        canvas.legend(ax, [(marks[0], Phrase("Inversion"))])

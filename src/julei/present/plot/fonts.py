@@ -25,12 +25,23 @@ def families_for(text: str) -> list[str]:
         if not lacking:
             break
     if lacking:
-        warnings.warn(
-            "No installed font has all the characters in this figure. For Chinese, install "
-            "Noto Sans CJK (on Debian or Ubuntu: apt install fonts-noto-cjk).",
-            stacklevel=1,
-        )
+        _warn_once()
+        # Named outright, matplotlib's font of placeholders is used without a warning per character.
+        families += {font.name for font in font_manager.fontManager.ttflist if _is_last(font)}
     return families
+
+
+@cache
+def _warn_once() -> None:
+    warnings.warn(
+        "No installed font has all the characters in this figure. For Chinese, install "
+        "Noto Sans CJK (on Debian or Ubuntu: apt install fonts-noto-cjk).",
+        stacklevel=1,
+    )
+
+
+def _is_last(font: font_manager.FontEntry) -> bool:
+    return "Last Resort" in font.name
 
 
 @cache
@@ -49,10 +60,6 @@ def _installed() -> list[font_manager.FontEntry]:
             manager.addfont(path)
         except (RuntimeError, OSError):  # Not a font that matplotlib can draw with.
             continue
-    fonts = [
-        font
-        for font in manager.ttflist
-        if font.style == "normal" and "Last Resort" not in font.name
-    ]
+    fonts = [font for font in manager.ttflist if font.style == "normal" and not _is_last(font)]
     rank = {name: place for place, name in enumerate(_PREFERRED)}
     return sorted(fonts, key=lambda font: (rank.get(font.name, len(rank)), font.name, font.fname))

@@ -47,7 +47,7 @@ def scatter(
         view = project([partition], dimensions, _MOST_POINTS)
         if len(view.titles) < dimensions:
             raise InputError("These points lie in a plane. Use `dimensions=2`.")
-        ax = canvas.axes(ax, 7.5, 5 if dimensions == 2 else 6, "3d" if dimensions == 3 else None)
+        ax = canvas.axes(ax, 7.5, 5, "3d" if dimensions == 3 else None)
         labels = partition.assigned[view.positions]
         entries = _draw_points(ax, view.points, labels, partition)
         edges = getattr(analysis.result, "edge_rows", None)
@@ -60,13 +60,13 @@ def scatter(
         canvas.entitle(ax, Phrase("Scatter plot: {method}", method=partition.method), view.caption)
         canvas.legend(ax, entries)
     if dimensions == 3:
-        ax.set_box_aspect(None, zoom=0.85)  # type: ignore[call-arg]
+        _make_room(ax)
         return ax
     ax.margins(0.08)
     if view.is_to_scale:
         ax.set_aspect("equal", "datalim")
     if len(labels) <= _MOST_NAMED:
-        _name_points(ax, view)
+        _name_points(ax, view, labels)
     return ax
 
 
@@ -99,7 +99,7 @@ def _look(cluster: int) -> dict[str, Any]:
 
 
 def _draw_centers(ax: Axes, centers: Floats) -> list[tuple[Artist, Phrase]]:
-    marks = ax.plot(*centers.T, "+", color="black", ms=9, mew=1.3, zorder=5, gid="centers")
+    marks = ax.plot(*centers.T, "P", mfc="black", mec="white", ms=10, mew=0.8, gid="centers")
     if centers.shape[1] == 2 and len(centers) > 16:  # Then the legend does not list the clusters.
         for number, center in enumerate(centers, 1):
             canvas.write(ax, str(number), center, (6, -7), fontweight="bold")
@@ -119,21 +119,33 @@ def _draw_edges(ax: Axes, ends: Floats, labels: Ints) -> list[tuple[Artist, Phra
     return [(cut, Phrase("Edge that is cut"))]
 
 
-def _name_points(ax: Axes, view: Projection) -> None:
+def _make_room(ax: Any) -> None:
+    """For the labels of three-dimensional axes, which matplotlib's layout does not see."""
+    ax.set_box_aspect(None, zoom=0.9)
+    ax.locator_params(nbins=5)
+    ax.tick_params(labelsize=8, pad=0)
+    ax.zaxis.set_rotate_label(True)
+    if legend := ax.get_legend():
+        legend.set_bbox_to_anchor((1.04, 1))
+
+
+def _name_points(ax: Axes, view: Projection, labels: Ints) -> None:
     """Put each name on the first side of its point where it covers nothing. Some may not fit."""
     names = [clipped(name, 20) for name in texts(view.space.objects.shown_names)]
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]
     unit = ax.figure.dpi / 72
-    places, frame = ax.transData.transform(view.points) / unit, ax.bbox.extents / unit
+    places, frame = ax.transData.transform(view.points) / unit, np.array(ax.bbox.extents) / unit
     marks = np.vstack([ax.transData.transform(line.get_xydata()) / unit for line in ax.lines])
     taken = np.hstack([marks - 2.5, marks + 2.5])
-    for name, point, place in zip(names, view.points, places, strict=True):
+    for name, point, place, cluster in zip(names, view.points, places, labels, strict=True):
         half = np.array([72 * canvas.widest([name]) * 0.42 + 0.5, 4])
         for side in [(0, 1), (0, -1), (1, 0), (-1, 0), (0.8, 1), (-0.8, 1), (0.8, -1), (-0.8, -1)]:
             offset = side * (half + 3.5)
             low, high = place + offset - half, place + offset + half
             is_free = not ((low < taken[:, 2:]) & (high > taken[:, :2])).all(axis=1).any()
             if is_free and (low > frame[:2]).all() and (high < frame[2:]).all():
-                canvas.write(ax, name, point, offset, fontsize=7, color="#333333", in_layout=False)
+                canvas.write(
+                    ax, name, point, offset, fontsize=7, color=color_of(cluster), in_layout=False
+                )
                 taken = np.vstack([taken, [*low, *high]])
                 break

@@ -102,7 +102,8 @@ def _draw(
     turned, shown = slice(None, None, -1 if downward else 1), _extremes(values)
     marker = "." if len(places) <= 120 else None
     line = (places[shown], values[shown])[turned]
-    ax.plot(*line, color=NEUTRAL, linewidth=0.8 if len(places) < 1000 else 0.3, marker=marker)
+    alpha = 1 if len(places) < 1000 else 0.35
+    ax.plot(*line, color=NEUTRAL, linewidth=0.8 * alpha, alpha=alpha, marker=marker)
     starts = np.flatnonzero(np.diff(labels, prepend=-2))
     margin = (places[-1] - places[0]) / (2 * (len(places) - 1)) if len(places) > 1 else 0.5
     inner = (places[starts[1:]] + places[starts[1:] - 1]) / 2
