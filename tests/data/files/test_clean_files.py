@@ -39,6 +39,7 @@ def notes(frame):
         "name,x|a b 1 2,1|c d 3 4,2",
         "wine,400.5,410.5,420.5|a,0.5,0.3,0.2|b,0.1,0.9,0.7|c,0.1,0.2,0.3",
         "customer,202001,202002,202003|a,5,3,2|b,1,9,7|c,1,2,3",
+        "name,x,pain|a,1,无|b,2,无",
         "row,0,1|a,1,5|b,2,2",
         "name,a,b|p,1,0|q,1,1|r,0,1|s,1,1|t,3,3",
         "year,a,b|1990,10.5,20|1991,10,30|1992,5,10|1993,5,40|1994,30.5,100",
@@ -103,6 +104,19 @@ def test_keep_lines(read, keep_lines, names):
 def test_keep_lines_takes_lines(read, keep_lines):
     with pytest.raises(jl.InputError, match="counted from 1"):
         read("x|1|2", keep_lines=keep_lines)
+
+
+def test_categories_spelt_like_units(read):
+    assert read("sex|m|m|f|m")["sex"].tolist() == list("mmfm")
+
+
+def test_a_rare_category_below_the_head(read):
+    frame = read("x,pain|" + "3,None|" * 300 + "5,Mild", id="none")
+    assert frame["pain"].value_counts().to_dict() == {"None": 300, "Mild": 1}
+
+
+def test_a_last_row_without_its_category_is_no_minimum(read):
+    assert len(read("sex,kids|f,0|m,1|f,0|m,0|,0")) == 5
 
 
 def test_a_leading_zero_below_the_head(read):

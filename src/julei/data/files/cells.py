@@ -19,6 +19,8 @@ _SPACE_IN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 _QUALIFIED = re.compile(r"[<>≤≥~]=? ?[\d.,]+|[\d.,]+[*†]+")
 _PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")  # Most numbers, which are worth a short cut
+# Most text that `tidy` leaves as it is, which pandas can tell far sooner.
+_TIDY = "[0-9A-Za-zÀ-ÿ](?: ?[!-~À-ÿ])*|[0-9A-Za-z\u4e00-\u9fff][!-~\u4e00-\u9fff]*"
 _CODE = re.compile(r"0\d+")
 
 
@@ -128,20 +130,14 @@ def decimal_mark(cells: Iterable[Cell], sep: str | None, notes: list[Phrase]) ->
     return mark
 
 
-def _are_plain(texts: list[str]) -> bool:
-    """Whether `tidy` would change none of these, found far sooner than by trying each."""
-    line = " ".join(["|", *texts, "|"])
-    is_printable = line.isascii() and line.isprintable()
-    return is_printable and "  " not in line and not any(f" {c}" in line for c in "-=_+:`")
-
-
 def tidied(column: pd.Series) -> pd.Series:
     """A column with its text tidied, and NaN in its empty cells. Numbers stay as they are."""
-    column = column.astype(object)
-    if pd.api.types.infer_dtype(column, skipna=False) == "string" and _are_plain(column.tolist()):
-        return column
+    is_text = isinstance(column.dtype, pd.StringDtype)
+    if is_text and column.str.fullmatch(_TIDY, na=True).all():
+        return column.astype("str")
     cells = [
-        (tidy(cell) or math.nan) if isinstance(cell, str) else cell for cell in column.tolist()
+        (tidy(cell) or math.nan) if isinstance(cell, str) else cell
+        for cell in column.astype(object).tolist()
     ]
     return pd.Series(cells, column.index, dtype=object)
 

@@ -219,6 +219,8 @@ def _split(data: Source, sep: str) -> Grid:
         stream.seek(max(0, stream.seek(0, io.SEEK_END) - _SAMPLE))
         end = stream.read().decode(errors="ignore")
     tail = _fields(end.splitlines()[-20:], sep)
+    # Skipping spaces slows pandas by a quarter, and a few padded cells are tidied anyway.
+    is_padded = sep == " " or f"{sep} " in end or f"{sep} ".encode() in content(data, _SAMPLE)
     reader = _records(_lines(data), sep)
     head, ends, width = [], [0], max(map(len, tail), default=0)
     for row in reader:
@@ -248,10 +250,10 @@ def _split(data: Source, sep: str) -> Grid:
                     decimal="." if decimal == sep else decimal,
                     names=range(width),
                     index_col=False,
-                    dtype=dict.fromkeys(verbatim, object) or None,
+                    dtype=dict.fromkeys(verbatim, "str") or None,
                     na_values=missing,
                     keep_default_na=False,
-                    skipinitialspace=True,
+                    skipinitialspace=is_padded,
                     skip_blank_lines=False,
                 )
             except (pd.errors.ParserError, pd.errors.ParserWarning) as error:

@@ -105,7 +105,8 @@ class _Tail:
             return True
         is_suspect = words.PERHAPS_SUMMARY.fullmatch(label) or (self.is_labelled and not label)
         return bool(is_suspect) and (
-            follows or _is_statistic(self.body.iloc[: self.offset + i + 1], self.variables)
+            follows
+            or _is_statistic(self.body.iloc[: self.offset + i + 1], self.variables, -1, bool(label))
         )
 
     def is_data(self, i: int) -> bool:
@@ -130,7 +131,7 @@ class _Tail:
 
 
 def _is_value(cell: Cell) -> bool:
-    return isinstance(cell, Real) and cell == cell
+    return isinstance(cell, (float, int, Real)) and cell == cell  # Real alone is slow.
 
 
 def _label(row: list[Cell], has_names: bool) -> str:
@@ -145,8 +146,11 @@ def _numbers(body: pd.DataFrame, variables: list[int]) -> pd.DataFrame:
     return body[variables[:12]].apply(pd.to_numeric, errors="coerce").astype(float)
 
 
-def _is_statistic(body: pd.DataFrame, variables: list[int], place: int = -1) -> bool:
-    """Whether a row is one statistic of the others: up to rounding, or exactly for an extreme."""
+def _is_statistic(body: pd.DataFrame, variables: list[int], place: int, is_named: bool) -> bool:
+    """Whether a row is one statistic of the others: up to rounding, or exactly for an extreme.
+
+    A row without a name must be their sum or mean, since data often equal a median or an extreme.
+    """
     numbers = _numbers(body, variables)
     own = numbers.iloc[place].dropna()
     if len(body) < 3 or own.empty:
@@ -155,7 +159,8 @@ def _is_statistic(body: pd.DataFrame, variables: list[int], place: int = -1) -> 
         rest = numbers.drop(body.index[place])[own.index]
         statistics = rest.agg(["sum", "mean", "median", "std", "min", "max"])
     rounding = np.array([[0.01]] * 4 + [[1e-9]] * 2)
-    return bool(np.isclose(statistics, own, rtol=rounding, atol=0).all(axis=1).any())
+    agrees = np.isclose(statistics, own, rtol=rounding, atol=0).all(axis=1)
+    return bool(agrees[: None if is_named else 2].any())
 
 
 def _adds_up(column: pd.Series) -> bool:
@@ -201,7 +206,7 @@ def _summaries_within(body: pd.DataFrame, variables: list[int]) -> tuple[list[in
         if is_topped:
             is_named.iloc[0] = True
             is_total.iloc[0] |= not words.STATISTIC.fullmatch(top) or _is_statistic(
-                body, variables, 0
+                body, variables, 0, True
             )
         if not is_first and labels.dropna().duplicated().any():
             # Beside a name of its own, a word in a column of categories is one of them.

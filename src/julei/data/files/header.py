@@ -69,7 +69,10 @@ def find_top(
     notes += lines_note("Skipped the title (line {lines}; `header=` overrides).", titles)
 
     rows = [head.rows[i] for i in head.sample if i >= start]
+    # A column that begins with nothing but None holds categories, of which the others are rare.
+    nones = {j for cells in rows for j, cell in enumerate(cells) if cell in words.NONE}
     texts = np.flatnonzero(head.is_text).tolist()
+    texts += [j for j in sorted(nones) if not (head.is_numeric[j] or head.is_text[j] or ragged)]
     codes = sorted(
         {j for cells in rows for j, cell in enumerate(cells) if is_code(cell)} - {*texts}
     )
@@ -186,12 +189,18 @@ def _headings(head: Head, row: int) -> tuple[list[str], int, int]:
 def _is_units(head: Head, i: int, or_other_words: bool = True) -> bool:
     """Whether a row under the header says more about the columns, and is not a row of data."""
     cells = head.texts(i)
-    remarks = [cell for cell in cells[head.corner + 1 :] or cells if kind(cell) > Kind.MISSING]
+    remarks = [
+        cell for cell in cells[head.corner + 1 :][:200] or cells if kind(cell) > Kind.MISSING
+    ]
     if len(remarks) > 1 and [re.sub("[(（](.*)[)）]", r"\1.", cell) for cell in remarks] in (
         [f"{j + first}." for j in range(len(remarks))] for first in (1, 2)
     ):
         return True  # The columns are numbered (1), (2), (3).
-    if head.is_spaced and all(words.UNIT.fullmatch(cell) for cell in cells if cell):
+    if (
+        head.is_spaced
+        and head.is_numeric.any()
+        and all(words.UNIT.fullmatch(cell) for cell in cells if cell)
+    ):
         return True  # Its blanks leave no trace, so its cells may stand in any column.
     if set(cells) - {""} == {"-"} and not cells[head.corner]:
         return True  # Nothing has a unit.

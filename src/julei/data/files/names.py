@@ -85,9 +85,9 @@ def _found_keys(frame: pd.DataFrame) -> list[int]:
     first = frame.iloc[:, 0]
     if not (_is_text(first) or _is_key(first) or _counts(first) or _is_position(first)):
         return _lone_text(frame)
-    is_grouping = _is_text(first) and not first.hasnans and not first.is_unique
-    if is_grouping and (lone := _lone_text(frame)):
-        return lone
+    lone = _lone_text(frame.iloc[:, 1:]) if _is_text(first) and not first.hasnans else []
+    if lone and not first.is_unique:  # The first column holds groups.
+        return [lone[0] + 1]
     # More keys may follow, as the year follows the province in a panel.
     keys, texts = [0], []
     for place in range(1, frame.shape[1] - 1):
@@ -123,10 +123,13 @@ def _is_key(column: pd.Series) -> bool:
         return False
     if not column.name:
         return True
-    is_whole = column.dtype.kind != "f" or not (column % 1 > 0).any()
+    if not words.KEY.fullmatch(column.name):
+        return False
     is_dated = re.search("year|date|年|日期", column.name, re.IGNORECASE)
     is_compound = re.search(r"\b(NO|index)\b", column.name, re.ASCII)  # Nitric oxide; a price index
-    return bool(words.KEY.fullmatch(column.name) and (is_whole or is_dated or not is_compound))
+    return bool(
+        is_dated or not is_compound or column.dtype.kind != "f" or not (column % 1 > 0).any()
+    )
 
 
 def _steps(column: pd.Series) -> np.ndarray:
@@ -173,7 +176,7 @@ def _index(keys: pd.DataFrame, notes: list[Phrase]) -> pd.Index:
         level = pd.Index(column.array, name=name if isinstance(name, str) and name else None)
         levels.append(as_dates(level, notes))
     index = levels[0] if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
-    if not index.is_unique:
+    if len(index.array.unique() if len(levels) == 1 else index.unique()) < len(index):
         repeated = index[index.duplicated()].unique().to_flat_index()
         notes.append(Phrase("Some row names repeat: {names}.", names=joined(repeated, 5)))
     return index
@@ -203,7 +206,15 @@ def _warn(frame: pd.DataFrame, about_keys: bool, notes: list[Phrase]) -> None:
     if keys and about_keys and frame.shape[1] > 1:
         template = "Kept as variables, though named like keys: {names} (`id=` takes them out)."
         notes.append(Phrase(template, names=joined(pd.Index(keys), 8)))
-    lowest = numbers.min()
+    lowest = _lowest(numbers)
     for name, value in lowest[lowest.isin(_PLACEHOLDERS)][:1].items():
         template = "Kept {value:g} in column {name} as a number. If it means missing, empty it."
         notes.append(Phrase(template, value=value, name=shown(name)))
+
+
+def _lowest(numbers: pd.DataFrame) -> pd.Series:
+    """The least of each column. For long columns, NumPy finds it several times sooner."""
+    if len(numbers) < 10_000:
+        return numbers.min()
+    least = [np.fmin.reduce(x.to_numpy(float)) for _, x in numbers.items()]
+    return pd.Series(least, numbers.columns, float)

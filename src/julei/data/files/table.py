@@ -47,7 +47,7 @@ def find_table(
     spelt = {j: {cell for cell in body[j].tolist() if isinstance(cell, str)} for j in unread}
     decimal = decimal or cells.decimal_mark(chain(*map(sorted, spelt.values())), grid.sep, notes)
     for j in unread:
-        body[j] = cells.as_numbers(body[j], decimal or ".") if spelt[j] else body[j]
+        body[j] = cells.as_numbers(body[j], decimal or ".") if spelt[j] else body[j].astype(object)
 
     others = body.columns[1:].tolist() or body.columns.tolist()
     body = data_rows(body, [j for j in others if j not in texts] or others, headings, kept, notes)

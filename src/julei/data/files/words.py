@@ -47,6 +47,7 @@ MISSING = (
     | _in_any_case("na|n.a|nan|null|none|nil|missing|nd|n.d.|no data|k.A.|:|*|**")
     | _in_any_case("缺|缺失|缺测|无|暂无|空|未知|#NA|#DIV/0!|#VALUE!|#NULL!|#NUM!|#REF!|#NAME?")
 )
+NONE = _in_any_case("none|无|未知")  # Missing among numbers, and otherwise a category
 TRUTHS = dict.fromkeys(_in_any_case("true"), True) | dict.fromkeys(_in_any_case("false"), False)
 
 # Labels of summary rows: wherever they stand; above or below the data; if the numbers agree.
