@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.jobs import Contender, Job, Lazy, blobs, close, noise
+from benchmarks.jobs import Contender, Job, Lazy, blobs, chain, close, duplicates, grid, noise
 
 jl = Lazy("julei")
 
@@ -21,7 +21,7 @@ def density(method, shape, **ball):
 
     def agree(ours, single):
         if name == "radius":  # The parts that never join are those of single linkage at the radius.
-            return (ours[:, 2] > size).sum() in (0, (single[:, 2] > size).sum())
+            return (ours[:, 2] == ours[-1, 2]).sum() == (single[:, 2] > size).sum()
         # A ball reaches at least to the nearest row, and holds `size` rows.
         return ours[:, 2].min() >= single[0, 2] / size ** (1 / 3) and ours[-1, 3] == single[-1, 3]
 
@@ -37,8 +37,10 @@ def density(method, shape, **ball):
 
 def eml(shape, v):
     def agree(ours, ward):
-        """The first merge is the same, and the squared heights add up to the same total."""
-        return close(ours[0], ward[0]) and close(*(np.sum(z[:, 2] ** 2) for z in (ours, ward)))
+        """The first merge is as high, and the squared heights add up to the same total."""
+        return close(ours[0, 2], ward[0, 2]) and close(
+            *(np.sum(z[:, 2] ** 2) for z in (ours, ward))
+        )
 
     name = f"eml 2,000 × {v} {shape.__name__}"
     return Job(name, partial(shape, 2_000, v), ours("eml"), {"ward": ours("ward")}, 1 / 20, agree)
@@ -51,4 +53,7 @@ JOBS = [
     density("density", blobs, radius=0.2),
     eml(blobs, 10),
     eml(noise, 2),
+    eml(grid, 2),
+    eml(chain, 2),
+    eml(duplicates, 3),
 ]

@@ -28,7 +28,7 @@ def oracle(x, penalty=2.0, freq=None, start=0.0):
             d = values * math.log1p(between / within) - penalty * reward if within else between
             found.append((d, sorted([min(rows_a), min(rows_b)])[::-1], k, j, between))
         least = min(each[0] for each in found)
-        tied = [each for each in found if each[0] <= least + 1e-10]
+        tied = [each for each in found if each[0] <= least + 1e-12 * (100 + abs(least))]
         _, _, k, j, between = min(tied, key=lambda each: each[1])
         yield {k, j}, len(tied) > 1, least if within else np.nan
         (rows_a, a), (rows_b, b) = clusters.pop(k), clusters.pop(j)
@@ -42,12 +42,17 @@ def assert_same(tree, expected):
     assert tree.history["log_likelihood_ratio"].tolist() == pytest.approx(values, nan_ok=True)
 
 
-@pytest.mark.parametrize("penalty", [0, 2, 30])
+@pytest.mark.parametrize("penalty", [0, 2, 30, 100_000])
 @pytest.mark.parametrize("kind", ["noise", "grid"])
 def test_merges(kind, penalty, kernels):
     random = np.random.default_rng(penalty)
     x = random.normal(size=(40, 2)) if kind == "noise" else 1.0 * random.integers(6, size=(40, 2))
     assert_same(jl.hierarchical(x, "eml", penalty=penalty), oracle(x, penalty))
+
+
+def test_a_full_grid():
+    x = np.random.default_rng(4).permutation(np.indices((7, 8)).reshape(2, -1).T) / 10
+    assert_same(jl.hierarchical(x, "eml"), oracle(x))
 
 
 def test_rows_that_are_clusters():

@@ -22,10 +22,12 @@ PROGRAMS = [
     "out=o mean=m outstat=s; var x1-x3; freq f; proc cluster data=m m=den hybrid; var x1 x2;",
     DATA + "proc sort out=b; by descending g n; proc standard mean=0 std=1 replace print; by g; "
     "proc varclus maxc=2 cov simple corr outtree=t outstat=s; var x1-x3; proc tree n=2 out=o;",
-    DATA + "data b(drop=f rename=(g=h)); length z $ 3; set a(obs=6) a; k=-1; z='u';"
-    " keep x1-x3 g f k; proc fastclus data=b seed=a radius=2 nomiss outseed=e; var x1 x2; by h notsorted;",
+    DATA + "data b(drop=f rename=(g=h)); length z $ 3; set a(obs=6) a; k=-1; z='u'; "
+    "keep x1-x3 g f k; proc fastclus data=b seed=a radius=2 nomiss outseed=e; "
+    "var x1 x2; by h notsorted;",
     "data d(type=distance); infile cards missover; input (a b c) (3.) @11 n $ 11-14; cards;\n"
-    "  0       p\n  4  0    q\n  5  2  0 r\n;\nproc cluster m=ave nosquare pseudo; id n; proc tree;",
+    "  0       p\n  4  0    q\n  5  2  0 r\n;\n"
+    "proc cluster m=ave nosquare pseudo; id n; proc tree;",
     "data r(type=corr); infile cards dsd dlm=','; _type_='corr'; input _name_ :$8. a b c; cards;\n"
     "a,1,.8,.1\nb,.8,1,.2\nc,.1,.2,1\n;\nproc varclus centroid percent=90 outstat=s; proc print;",
 ]

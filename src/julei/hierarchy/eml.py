@@ -8,8 +8,9 @@ While P = 0, the least B merges. Ties follow SAS, as in `generic`.
 
 Every D changes with P at every step, but not by much. Suppose that a cluster's least D was D₀ at
 P₀, and that no reward of its pairs is above R. The logarithm is concave, so none of those pairs can
-now be below (D₀ + R) P₀/P - R. A cluster is scanned again only when that bound is the least, and
-a new cluster answers for its own pairs. Time is O(n² v) in practice, and memory O(n v).
+now be below (D₀ + R) P₀/P - R. That is a first sieve. The second takes the best pair and its equals
+exactly, and bounds only the rest. A cluster is scanned again only if it passes both, and a new one
+answers for its own pairs. Time is O(n² v) in practice, and memory O(n v).
 """
 
 import math
@@ -59,19 +60,23 @@ class LikelihoodTree(Tree):
         )
 
 
+# The rows of `known`: (D₀ + R) P₀ over all pairs, and over the rest; R; and the best pair's B,
+# reward and later row.
+ALL, REST, MOST, BETWEEN, REWARD, LATER = range(6)
+
+
 class _Model(NamedTuple):
     values: float
     penalty: float
 
 
 class _Clusters(NamedTuple):
-    """The remaining clusters come first in each array."""
+    """The remaining clusters come first in each array, in the order of their first rows."""
 
     columns: Floats  # (v, n): their means
     size: Floats
     first_row: Ints
-    scaled: Floats  # (D₀ + R) P₀
-    most_reward: Floats  # R
+    known: Floats  # (6, n): what each one's last scan found
     point: Floats  # Scratch, (v,)
     between: Floats  # Scratch, (n,)
     totals: Floats  # P, and the largest size
@@ -88,9 +93,11 @@ def likelihood_tree(
         raise InputError(f"`penalty=` must be from 0 to a million; got {penalty:g}.")
     (n, v), sizes = points.shape, space.objects.weights
     model = _Model(float(sizes.sum() * max(1, v - len(space.constant_variables))), penalty)
+    known = np.zeros((6, n))
+    known[[ALL, REST]] = -np.inf
     clusters = _Clusters(
         transposed(points - np.quantile(points, 0.5, axis=0, method="lower")),
-        sizes.copy(), np.arange(n), np.full(n, -np.inf), np.zeros(n), np.empty(v), np.empty(n),
+        sizes.copy(), np.arange(n), known, np.empty(v), np.empty(n),
         np.array([0.0 if within is None else within.sum(), sizes.max()]),
     )  # fmt: skip
     out, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
@@ -112,9 +119,14 @@ def _reward(model: _Model, a: float, b: float) -> float:
 
 
 @inner
+def _loss(model: _Model, between: float, within: float) -> float:
+    return model.values * math.log1p(between / within) if within else between
+
+
+@inner
 def _scan(clusters: _Clusters, model: _Model, i: int, count: int) -> tuple[float, float, int, bool]:
     """A cluster's least D; the margin within which others tie; its partner; whether one does."""
-    columns, size, first_row, scaled, most_reward, point, between, totals = clusters
+    columns, size, first_row, known, point, between, totals = clusters
     within, own = totals[0], size[i]
     for variable in range(len(point)):
         point[variable] = columns[variable, i]
@@ -123,19 +135,28 @@ def _scan(clusters: _Clusters, model: _Model, i: int, count: int) -> tuple[float
         between[j] *= own * size[j] / (own + size[j])
     between[i] = np.inf
     most = _reward(model, own, totals[1]) if within else 0.0
-    least, margin, partner, tied, worth_trying = np.inf, 0.0, -1, False, 1e300
+    least, rest, margin, partner, tied, worth_trying = np.inf, np.inf, 0.0, -1, False, 1e300
     for j in range(count):
-        if between[j] <= worth_trying:
-            loss = model.values * math.log1p(between[j] / within) if within else between[j]
-            reward = _reward(model, own, size[j]) if within else 0.0
-            if loss - reward < least - margin:
-                least, margin = loss - reward, TIE_TOLERANCE * (loss + reward)
-                partner, tied = j, False
-                room = (least + margin + most) * (1 + 1e-9)
-                worth_trying = within * math.expm1(room / model.values) if within else room
-            elif loss - reward <= least + margin:
-                partner, tied = j if first_row[j] < first_row[partner] else partner, True
-    scaled[i], most_reward[i] = (least + most) * (within or 1.0), most
+        if between[j] > worth_trying:
+            continue
+        loss = _loss(model, between[j], within)
+        reward = _reward(model, own, size[j]) if within else 0.0
+        if loss - reward < least - margin:
+            least, rest, margin = loss - reward, least, TIE_TOLERANCE * (loss + reward)
+            partner, tied, known[BETWEEN, i], known[REWARD, i] = j, False, between[j], reward
+        else:
+            is_tied = loss - reward <= least + margin
+            tied = tied or is_tied
+            if not (is_tied and reward == known[REWARD, i]):
+                rest = min(rest, loss - reward)
+        room = (rest + margin + most) * (1 + 1e-9)
+        worth_trying = within * math.expm1(min(room / model.values, 700.0)) if within else room
+        worth_trying = min(worth_trying, 1e300)
+    known[ALL, i], known[REST, i] = (
+        (least + most) * (within or 1.0),
+        (rest + most) * (within or 1.0),
+    )
+    known[MOST, i], known[LATER, i] = most, max(first_row[i], first_row[partner])
     return least, margin, partner, tied
 
 
@@ -143,20 +164,25 @@ def _scan(clusters: _Clusters, model: _Model, i: int, count: int) -> tuple[float
 def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, step: int) -> int:
     """Merge for a moment, recording B, and return the next step."""
     n, v, first_row, work = len(clusters.size), len(clusters.point), clusters.first_row, 0
-    bounds = np.empty(n)
+    bounds, known = np.empty(n), clusters.known
     while step < n - 1 and work < 50_000_000:
         count, shrink = n - step, 1 / (clusters.totals[0] or 1.0)
         for i in range(count):
-            bounds[i] = clusters.scaled[i] * shrink - clusters.most_reward[i]
+            bounds[i] = known[ALL, i] * shrink - known[MOST, i]
         a = int(np.argmin(bounds[:count]))
         least, margin, b, tied = _scan(clusters, model, a, count)
         bounds[a] = np.inf
         for i in range(count):
             if bounds[i] > least + 2 * margin:
                 continue
+            of_best = _loss(model, known[BETWEEN, i], clusters.totals[0]) - known[REWARD, i]
+            of_rest = known[REST, i] * shrink - known[MOST, i]
+            bound = min(of_best, of_rest)
+            later = known[LATER, i] if of_rest > least + 2 * margin else float(first_row[i])
             rank = (max(first_row[a], first_row[b]), min(first_row[a], first_row[b]))
-            if tied and first_row[i] > rank[0] and bounds[i] >= least - margin:
-                continue  # It can at best tie, and would lose.
+            would_lose_a_tie = tied and later > rank[0]
+            if bound > least + 2 * margin or (would_lose_a_tie and bound >= least - margin):
+                continue
             value, own_margin, j, also = _scan(clusters, model, i, count)
             own_rank = (max(first_row[i], first_row[j]), min(first_row[i], first_row[j]))
             if value < least - margin:
@@ -174,20 +200,28 @@ def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, st
 
 @inner
 def _join(clusters: _Clusters, kept: int, gone: int, count: int, out: Merges, step: int) -> None:
-    columns, size, first_row, scaled, most_reward, _, _, totals = clusters
-    share, squared, last = size[gone] / (size[kept] + size[gone]), 0.0, count - 1
+    columns, size, first_row, known, _, _, totals = clusters
+    share, squared = size[gone] / (size[kept] + size[gone]), 0.0
     for variable in range(len(columns)):
         gap = columns[variable, gone] - columns[variable, kept]
         columns[variable, kept] += share * gap
-        columns[variable, gone] = columns[variable, last]
         squared += gap * gap
+        _drop_first(columns[variable, gone:count])
     between = squared * size[kept] * share
     record(out, step, first_row[kept], first_row[gone], between)
     size[kept] += size[gone]
-    first_row[kept], scaled[kept] = min(first_row[kept], first_row[gone]), -np.inf
-    size[gone], first_row[gone] = size[last], first_row[last]
-    scaled[gone], most_reward[gone] = scaled[last], most_reward[last]
+    known[ALL, kept] = known[REST, kept] = -np.inf
+    _drop_first(size[gone:count])
+    _drop_first(first_row[gone:count])
+    for row in range(len(known)):
+        _drop_first(known[row, gone:count])
     if between and not totals[0]:  # D takes over from B, so no bound holds.
         for i in range(count):
-            scaled[i] = -np.inf
+            known[ALL, i] = known[REST, i] = -np.inf
     totals[0], totals[1] = totals[0] + between, max(totals[1], size[kept])
+
+
+@inner
+def _drop_first(values: Floats | Ints) -> None:
+    for i in range(len(values) - 1):
+        values[i] = values[i + 1]
