@@ -45,11 +45,10 @@ def add(totals: Totals, cluster: int, point: Floats, weight: float) -> None:
 @inner
 def put_mean(totals: Totals, cluster: int, center: Floats) -> None:
     """A variable that no member has keeps its value."""
+    counts, sums, errors = totals.counts[cluster], totals.sums[cluster], totals.errors[cluster]
     for j in range(len(center)):
-        if totals.counts[cluster, j] > 0:
-            center[j] = _mean(
-                totals.counts[cluster, j], totals.sums[cluster, j], totals.errors[cluster, j]
-            )
+        mean, old = _mean(counts[j], sums[j], errors[j]), center[j]
+        center[j] = (mean if counts[j] > 0 else old) + 0.0  # Adding 0 avoids a slow masked store.
 
 
 @inner

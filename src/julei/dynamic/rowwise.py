@@ -171,10 +171,13 @@ def _is_settled(
 def _cost(clusters: _Clusters, cluster: int, point: Floats, change: float) -> float:
     """The change in the loss per unit of weight, when a point joins a cluster or leaves it."""
     counts, center, cost = clusters.totals.counts[cluster], clusters.centers[cluster], 0.0
+    count = factor = 0.0
     for j in range(len(point)):
-        gap = point[j] - center[j]
-        if counts[j] + change > 0 and not math.isnan(gap):
-            cost += counts[j] / (counts[j] + change) * (gap * gap)
+        if counts[j] != count:  # Without gaps, only once.
+            count = counts[j]
+            factor = count / (count + change) if count + change > 0 else 0.0
+        square = (point[j] - center[j]) * (point[j] - center[j])
+        cost += factor * square if square > 0 else 0.0
     return cost
 
 
