@@ -41,16 +41,14 @@ def contend(name, peer, seconds):
     contender = job.ours if peer is None else job.peers[peer]
     argument = contender.prepare(job.data())
     times = []
-    # The first run warms up. It stands only for a peer so slow that warming makes no difference.
-    while len(times) < (3 if peer is None else 1) or (
-        sum(times[1:]) < seconds > times[0] / 2 and len(times) < 30
-    ):
+    # The first run imports and compiles, so it never stands alone.
+    while (len(times) < (3 if peer is None else 2) or sum(times[1:]) < seconds) and len(times) < 30:
         result = None
         started = time.perf_counter()
         result = contender.run(argument)
         times.append(contender.seconds(result) or time.perf_counter() - started)
     peak = peak_megabytes()
-    return min(times), contender.answer(result), peak
+    return float(min(times)), contender.answer(result), peak
 
 
 def apart(*arguments):

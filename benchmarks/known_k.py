@@ -80,7 +80,7 @@ def simulated(kind, random):
 def sets(part):
     for name, (load, k) in REAL[part].items():
         yield "real", name, jl.standardize(np.asarray(load(), float)), k
-    random = np.random.default_rng(1 if part == "design" else 2)
+    random = np.random.default_rng(1 if part == "design" else 3)
     for kind in (
         "equal",
         "unequal sizes",

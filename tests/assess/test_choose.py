@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.spatial.distance import pdist
 
 import julei as jl
 from julei.assess import permutation
@@ -54,7 +55,7 @@ def test_each_criterion_of_a_tree_finds_clear_groups():
     )
 
 
-def test_from_distances_the_silhouette_decides():
+def test_from_distances():
     assert jl.choose_k(jl.hierarchical(jl.Distances.from_matrix(jl.distances(THREE).square))).k == 3
 
 
@@ -89,3 +90,54 @@ def test_the_broken_stick_on_a_lake_core(shared):
 def test_a_partition_cannot_be_advised_on():
     with pytest.raises(jl.InputError, match="kmeans_path"):
         jl.choose_k(jl.kmeans(THREE, 2))
+
+
+def share_right(k, fit):
+    return np.mean([jl.choose_k(fit(np.random.default_rng(seed))).k == k for seed in range(10)])
+
+
+@pytest.mark.parametrize(
+    ("k", "fit"),
+    [
+        (2, lambda r: jl.segment(r.normal(size=30) + np.repeat([0, 8], 15))),
+        (
+            3,
+            lambda r: jl.segment(
+                r.normal(size=(60, 30)) + np.outer(np.repeat([0, 1.3, 0], 20), np.arange(30) < 12)
+            ),
+        ),
+        (6, lambda r: jl.segment(r.normal(size=120) + np.tile([0, 6], 3).repeat(20))),
+        (
+            2,
+            lambda r: jl.hierarchical(
+                (r.normal(size=(200, 1)) + np.repeat([[0], [10]], 100, axis=0)).round()
+            ),
+        ),
+        (1, lambda r: jl.hierarchical(r.normal(size=(200, 1)).round())),
+        (1, lambda r: jl.hierarchical(r.integers(1, 6, (200, 2)))),
+        (1, lambda r: jl.hierarchical(r.normal(size=(60, 2)), freq=r.integers(1, 30, 60))),
+        (3, lambda r: jl.hierarchical(THREE[::3] + r.normal(0, 0.1, (30, 2)), freq=[20] * 30)),
+        (1, lambda r: jl.hierarchical(jl.Distances.from_matrix(pdist(r.normal(size=(100, 2)))))),
+        (1, lambda r: jl.hierarchical(r.normal(size=(100, 2)), metric="gower")),
+    ],
+)
+def test_steps_rounded_values_frequencies_and_matrices(k, fit):
+    assert share_right(k, fit) >= 0.8
+
+
+def test_few_rows_in_plain_groups():
+    values = [0, 1, 100, 101, 200, 201, 300, 301]
+    for tree in (
+        jl.hierarchical(values),
+        jl.hierarchical(values, freq=[50] * 8),
+        jl.hierarchical(values * 50),
+    ):
+        assert jl.choose_k(tree).k == 4
+    assert jl.choose_k(jl.hierarchical([0, 50, 100], freq=[50] * 3)).k == 3
+
+
+def test_it_says_when_it_has_reached_its_limit():
+    grid = 20 * np.indices((4, 4)).reshape(2, -1).T.repeat(10, axis=0)
+    tree = jl.hierarchical(grid + np.random.default_rng(0).normal(size=grid.shape))
+    assert "Raise max_k" in repr(jl.choose_k(tree))
+    assert jl.choose_k(tree, max_k=20).k == 16

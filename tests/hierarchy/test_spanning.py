@@ -39,3 +39,7 @@ def test_zahns_rule():
     count, labels = connected_components(kept, directed=False)
     assert count > 2
     assert tree.cut(inconsistency=1.5).labels.tolist() == labels.tolist()
+
+
+def test_rounding_does_not_make_an_edge_inconsistent():
+    assert jl.spanning_tree([0.1, 0.2, 0.3, 0.5, 0.6, 0.7]).cut(inconsistency=2).k == 1

@@ -150,4 +150,13 @@ def test_the_commands(julei, examples):
     assert "Longest edges" in julei("spanning-tree", file, "--inconsistency", 2)[1]
     assert "Dilation" in julei("compare", file, "-k", 3, "--methods", "ward,single")[1]
     assert "clusters: 2" in julei("choose-k", examples / "nile.csv", "--family", "segment")[1]
-    assert "Picks" in julei("choose-k", file, "--family", "kmeans")[1]
+    assert "Recommended number" in julei("choose-k", file, "--family", "kmeans")[1]
+
+
+def test_categories_and_names_are_matched_as_they_are_written(tmp_path):
+    day = pd.Period("2020-01")
+    table = pd.DataFrame({"code": list("AABB22"), day: pd.cut([1, 1, 1, 9, 9, 9], 2)})
+    partition = jl.Partition.from_labels(table, [0, 0, 1, 1, 2, 2], metric="gower")
+    jl.save(partition, tmp_path / "model.json")
+    for model in (partition, jl.load(tmp_path / "model.json")):
+        assert model.predict(table[4:].assign(code=2)).tolist() == [2, 2]

@@ -14,7 +14,8 @@ class Advice(Result):
     reason: Phrase
     picks: dict[str, int]  # By criterion
     values: pd.DataFrame  # A row per k, and a column per criterion
-    notes: tuple[Phrase, ...] = ()
+    notes: tuple[Phrase, ...]
+    k_if_divided: int  # Where k is 1, the best number for those who need groups all the same
 
     def summary(self) -> list[Phrase]:
         return [Phrase("Recommended number of clusters: {k:,}", k=self.k), self.reason, *self.notes]

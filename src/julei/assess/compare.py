@@ -23,7 +23,7 @@ from julei.measure.given import space_of
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale
 from julei.measure.space import Space
-from julei.text.errors import InputError, check_count
+from julei.text.errors import InputError, check_choice, check_count
 from julei.text.keywords import documented
 from julei.text.result import Result
 from julei.text.tables import headed_by_user
@@ -137,6 +137,8 @@ def compare(
             ]
         if isinstance(methods, str) or not len(methods):
             raise InputError("methods must list one linkage or more.")
+        for name in methods:
+            check_choice("Each of methods", name, (*_USUAL, "weighted"))
         trees = {name: tree_in(space, name, job) for name in methods}
         usual = _mean_height(trees.get("average") or tree_in(space, "average", job))
         cuts = {name: evaluation_of(tree.cut(k)) for name, tree in trees.items()}

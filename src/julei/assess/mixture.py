@@ -13,12 +13,27 @@ from julei.partition.discriminant import Normals, log_density
 MOST_DIMENSIONS = 20
 
 
-def principal_scores(points: Floats) -> Floats:
+def spread_out(points: Floats) -> tuple[Floats, Ints]:
+    """Distinct points, each scattered over the cell that rounding may have taken it from.
+
+    Returns their principal scores, and which point each stands for. Otherwise every value of a
+    rounded or rated variable would pass for a cluster without spread.
+    """
+    steps = np.diff(np.sort(points, axis=0), axis=0)
+    cells = np.nan_to_num(
+        steps.min(axis=0, where=steps > 1e-9 * steps.max(axis=0), initial=np.inf), posinf=0
+    )
+    owners = np.tile(np.arange(len(points)), max(1, 400 // len(points)))
+    scatter = np.random.default_rng(0).uniform(-0.5, 0.5, (len(owners), points.shape[1]))
+    return _principal_scores((points - points[0])[owners] + cells * scatter, len(points)), owners
+
+
+def _principal_scores(points: Floats, n: int) -> Floats:
     """On the main principal axes, at unit total variance."""
     centered = points - np.median(points, axis=0)
     centered -= centered.mean(axis=0)
     left, roots, _ = np.linalg.svd(centered, full_matrices=False)
-    count = min(MOST_DIMENSIONS, max(1, len(points) // 3), int((roots > 1e-12 * roots[0]).sum()))
+    count = min(MOST_DIMENSIONS, max(1, n // 3), int((roots > 1e-12 * roots[0]).sum()))
     return left[:, :count] * roots[:count] / np.linalg.norm(roots) * np.sqrt(len(points))
 
 

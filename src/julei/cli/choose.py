@@ -7,9 +7,11 @@ from typing import Any, Literal
 import julei as jl
 from julei.assess.advice import Advice
 from julei.data.columns import Columns
+from julei.data.objects import Of
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import MetricName, Weights
 from julei.measure.scaling import Scale
+from julei.measure.similarities import Measure
 from julei.text.keywords import documented
 
 Family = Literal["hierarchical", "kmeans", "segment", "breaks", "fuzzy-equivalence"]
@@ -31,6 +33,8 @@ def choose_k(
     max_k: int | None = None,
     method: Method | None = None,
     metric: MetricName | None = None,
+    measure: Measure | None = None,
+    of: Of | None = None,
     columns: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
@@ -49,6 +53,8 @@ def choose_k(
         The linkage, for hierarchical.
     metric
         The distance, for hierarchical.
+    measure
+        The similarity, for fuzzy-equivalence.
     missing
         With missing values: stop with an error, or drop those rows.
 
@@ -57,8 +63,8 @@ def choose_k(
     Advice
     """
     given = {
-        "method": method, "metric": metric, "columns": columns, "scale": scale,
-        "variable_weights": variable_weights, "freq": freq, "missing": missing,
+        "method": method, "metric": metric, "measure": measure, "of": of, "columns": columns,
+        "scale": scale, "variable_weights": variable_weights, "freq": freq, "missing": missing,
     }  # fmt: skip
     fit = _FITS[family]
     taken = inspect.signature(fit).parameters
@@ -66,5 +72,5 @@ def choose_k(
     for name in keywords.keys() - taken:
         raise jl.InputError(f"`{name}=` does not apply to {family}.")
     if "max_k" in taken and (max_k or family == "kmeans"):
-        keywords["max_k"] = max_k or min(10, len(data))
+        keywords["max_k"] = max_k or min(10, len(data.select_dtypes("number").drop_duplicates()))
     return jl.choose_k(fit(data, **keywords), max_k=max_k)

@@ -70,6 +70,14 @@ class Objects:
         every[self.kept] = labels
         return every
 
+    def spread_values(self, values: Floats) -> Floats:
+        """A value, or a row of them, per given object, with NaN for those left out."""
+        if self.kept is None:
+            return values
+        every = np.full((len(self.names), *values.shape[1:]), np.nan)
+        every[self.kept] = values
+        return every
+
     def notes(self) -> list[Phrase]:
         notes = []
         if self.freq is not None:

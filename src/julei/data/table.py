@@ -7,10 +7,11 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats, Position
+from julei.compute.arrays import Floats, Ints, Position
 from julei.data.columns import Columns, as_frame, exact_floats, numeric, positions
 from julei.data.objects import Objects, for_people, frequencies, is_unnamed, joined
 from julei.text.errors import InputError, check_choice, counted, listed, shown
+from julei.text.tables import texts
 from julei.text.wording import Phrase
 
 Missing = Literal["error", "drop", "pairwise"]
@@ -228,6 +229,17 @@ def _refuse_matrix(values: Floats, same_names: bool) -> None:
         )
 
 
+def _places_in(known: pd.Index, values: pd.Index) -> Ints:
+    """Matched as they are or as they are written, since a file may hold "2" as 2. Else -1."""
+    codes, distinct = pd.factorize(values.to_flat_index())
+    places = {text: place for place, text in enumerate(texts(known))}
+    places |= {value: place for place, value in enumerate(known)}
+    pairs = zip(distinct, texts(distinct), strict=True)
+    return np.array([*(places.get(value, places.get(text, -1)) for value, text in pairs), -1])[
+        codes
+    ]
+
+
 def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
     """Rows to classify. Their columns are matched by name, or in order if either side has none."""
     source = as_frame(data)
@@ -245,7 +257,13 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
                 f"on {len(variables):,}: {listed(variables.names)}."
             )
     else:
-        if len(lacking := variables.names.difference(source.columns, sort=False)):
+        own = _places_in(variables.names, source.columns)
+        renamed = [
+            variables.names[j] if j >= 0 else name
+            for name, j in zip(source.columns, own, strict=True)
+        ]
+        source = source.set_axis(pd.Index(renamed, dtype=object, tupleize_cols=False), axis=1)
+        if len(lacking := variables.names.delete(own[own >= 0])):
             raise InputError(f"The new rows lack these columns: {listed(lacking)}.")
         used = positions("The model", variables.names, source.columns)
     frame = source.iloc[:, used].set_axis(pd.RangeIndex(len(used)), axis=1)
@@ -254,7 +272,7 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
         if levels.dtype.kind in "mM":
             frame[place] = (column.astype(levels.dtype) - levels[0]).dt.total_seconds()
         else:  # A category not seen before gets -1, which matches none.
-            frame[place] = np.where(column.isna(), np.nan, levels.get_indexer(column))
+            frame[place] = np.where(column.isna(), np.nan, _places_in(levels, pd.Index(column)))
     frame.columns = variables.names
     used_all, _, values = _encoded(frame, list(range(len(used))), None)
     if len(used_all) < len(used):

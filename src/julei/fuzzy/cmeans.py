@@ -10,8 +10,6 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.threads import Job
 from julei.data.columns import Columns
-from julei.data.objects import Objects
-from julei.data.table import new_rows
 from julei.dynamic.problem import problem_for
 from julei.dynamic.starts.choice import Init, generator, start_for
 from julei.fuzzy.memberships import Fit, iterate
@@ -39,7 +37,7 @@ class FuzzyPartition(Partition):
     @property
     def memberships(self) -> Floats:
         """(rows, k), each row adding up to 1; NaN for a row that was left out."""
-        return frozen(_for_every_row(self.fit.memberships, self.space.objects))
+        return frozen(self.space.objects.spread_values(self.fit.memberships))
 
     @property
     def loss(self) -> float:
@@ -74,11 +72,10 @@ class FuzzyPartition(Partition):
 
     def predict_memberships(self, new: Any) -> Floats:
         """(new rows, k), for these centres."""
-        embedding = self.model.embedding
-        table = new_rows(new, embedding.variables, embedding.missing)
-        rows = embedding.metric.embed(embedding.located(table), has_gaps=False)
+        table, values = self.model.located(new)
+        rows = self.model.embedding.metric.embed(values, has_gaps=False)
         fit = iterate(rows, table.rows.weights, self.fit.centers, self.m, 0, 0.0)
-        return _for_every_row(fit.memberships, table.rows)
+        return table.rows.spread_values(fit.memberships)
 
     def findings(self) -> list[Phrase]:
         if self.converged:
@@ -123,14 +120,6 @@ class FuzzyPartition(Partition):
 
     def _mean(self, terms: Floats) -> float:
         return float(np.average(terms.sum(axis=1), weights=self.space.objects.freq))
-
-
-def _for_every_row(values: Floats, rows: Objects) -> Floats:
-    if rows.kept is None:
-        return values
-    every = np.full((len(rows.names), values.shape[1]), np.nan)
-    every[rows.kept] = values
-    return every
 
 
 @documented

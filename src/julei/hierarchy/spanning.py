@@ -70,7 +70,7 @@ class SpanningTree(Tree):
             return super().cut(k, height=height, min_size=min_size)
         if (k, height, min_size) != (None, None, None):
             raise InputError("`inconsistency=` cannot be combined with another way to cut.")
-        goes = self.inconsistency > check_number("inconsistency", inconsistency)
+        goes = self.inconsistency > check_number("inconsistency", inconsistency) * (1 + 1e-9)
         order = np.argsort(goes, kind="stable")
         top = shape.tops(
             children_of(Merges(self.edge_rows[order], self.heights[order])), ~goes[order]

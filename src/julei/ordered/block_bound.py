@@ -4,8 +4,12 @@ Splitting a run cannot raise its cost. So once t has passed the end e of a block
 it costs at least min over s of [F_(k-1)(s) + D(s, e)] + D(e, t). The previous winner is tried
 first, and most blocks then fail that bound. Time grows as about n^1.5 to n^1.8.
 
-D(s, t) is put together from the *head* s..e and the *tail* e..t, whose means are both held as
-offsets from the block's last row: no long sums, and so no cancellation.
+A run from s to t is put together from pieces whose means are offsets from rows of the run itself,
+so no long sums cancel:
+
+    s ─ head ─ e ─────── middle ─────── o ─ open ─ t        tail = middle + open
+
+where o begins the block that t is in. Only the open block changes with each row.
 """
 
 import math
@@ -24,29 +28,30 @@ from julei.ordered.problem import Optima, Problem
 
 
 class _Runs(NamedTuple):
-    """Many runs that grow together."""
-
     size: Floats  # (runs,)
-    anchor: Floats  # (v, runs)
-    offset: Floats  # (v, runs): from the anchor to the mean
+    offset: Floats  # (v, runs): from some row to the mean
     cost: Floats  # (runs,)
 
 
 class _State(NamedTuple):
     width: int
-    heads: _Runs  # From each row to the end of its block, or to t in the open block
-    tails: _Runs  # From the end of each closed block to t
+    columns: Floats  # (v, n): the values
+    heads: _Runs  # Offsets from row e - 1; in the open block, up to t and from their own first rows
+    middles: _Runs  # Offsets from row e - 1
+    from_open: Floats  # (v, blocks): the middles' means, as offsets from row o
+    tail_cost: Floats  # (blocks,): D(e, t)
     bound: Floats  # (max_k + 1, blocks): the minimum in the bound above
     diameter: Floats  # (n,): D(s, t), for the blocks
     measured_at: Ints  # whose entry here is t
-    hopeful: Ints
+    hopeful: Ints  # The rest is scratch space.
+    point: Floats
     scratch: Floats
 
 
 def solve(problem: Problem, optima: Optima) -> None:
     """Long sequences go down a pipeline: the larger k follow the smaller, a stretch behind."""
     (n, v), max_k = problem.values.shape, len(optima.loss) - 1
-    edges = [0, (3 * max_k + 2) // 5, max_k] if n > 2000 and max_k > 3 else [0, max_k]
+    edges = [0, max_k // 2, max_k] if n > 2000 and max_k > 3 else [0, max_k]
     stages = [Optima._make(table[a : b + 1] for table in optima) for a, b in pairwise(edges)]
     states = [_fresh_state(problem.values, len(stage.loss)) for stage in stages]
     advance = _advance.sized(n * (n / states[0].width + 50) * (max_k + v))
@@ -67,15 +72,17 @@ def _fresh_state(values: Floats, layers: int) -> _State:
     blocks = n // width + 1
     return _State(
         width,
-        heads=_Runs(np.zeros(n), values.T.copy(), np.zeros((v, n)), np.zeros(n)),
-        tails=_Runs(
-            np.zeros(blocks), np.zeros((v, blocks)), np.zeros((v, blocks)), np.zeros(blocks)
-        ),
+        values.T.copy(),
+        heads=_Runs(np.zeros(n), np.zeros((v, n)), np.zeros(n)),
+        middles=_Runs(np.zeros(blocks), np.zeros((v, blocks)), np.zeros(blocks)),
+        from_open=np.empty((v, blocks)),
+        tail_cost=np.empty(blocks),
         bound=np.empty((layers, blocks)),
         diameter=np.empty(n),
         measured_at=np.zeros(blocks, np.int64),
         hopeful=np.empty(blocks, np.int64),
-        scratch=np.empty(max(width, blocks)),
+        point=np.empty(v),
+        scratch=np.empty(width),
     )
 
 
@@ -84,56 +91,107 @@ def _advance(problem: Problem, state: _State, optima: Optima, first: int, last: 
     """Take in some rows, and solve for the end that each makes."""
     (loss, last_start), width = optima, state.width
     for t in range(first + 1, last + 1):
-        row, weight = problem.values[t - 1], problem.weights[t - 1]
-        closed = (t - 1) // width
-        _extend(state.tails, 0, closed, row, weight, state.scratch)
-        _extend(state.heads, closed * width, t, row, weight, state.scratch)
+        opened = (t - 1) // width
+        _take_in(state, opened, t, problem.weights[t - 1])
         latest = min(t - problem.min_size, problem.latest_start)
         for k in range(1, len(loss) if latest >= 0 else 0):
-            earlier, bounds = loss[k - 1], state.bound[k, : min(closed, latest // width + 1)]
+            earlier, bounds = loss[k - 1], state.bound[k, : min(opened, latest // width + 1)]
             start = last_start[k, t - 1]
-            _measure(state, start // width, t)
+            _measure(state, start // width, opened, t)
             best = earlier[start] + state.diameter[start]
-            best, start = _best_in(state, closed, t, latest, earlier, best, start)
-            for i in range(_hopeful(bounds, state.tails.cost, best, state.hopeful)):
+            best, start = _best_in(state, opened, latest, earlier, best, start)
+            for i in range(_hopeful(bounds, state.tail_cost, best, state.hopeful)):
                 block = state.hopeful[i]
-                if bounds[block] + state.tails.cost[block] < best:
-                    best, start = _best_in(state, block, t, latest, earlier, best, start)
+                if bounds[block] + state.tail_cost[block] < best:
+                    _measure(state, block, opened, t)
+                    best, start = _best_in(state, block, latest, earlier, best, start)
             loss[k, t], last_start[k, t] = best, start
-        if t % width == 0:
-            _close(state, loss, row, t)
+        if t % width == 0 and t < len(problem.values):
+            _close(state, loss, opened, t)
 
 
 @inner
-def _extend(runs: _Runs, start: int, stop: int, row: Floats, weight: float, shares: Floats) -> None:
-    """Add a row to some runs, by Welford's update."""
-    first, count = np.uint64(start), stop - start
+def _take_in(state: _State, opened: int, t: int, weight: float) -> None:
+    """Add row t - 1 to the open block's heads, by Welford's update, and renew the tails' costs."""
+    heads, middles, shares = state.heads, state.middles, state.scratch
+    first, count = np.uint64(opened * state.width), t - opened * state.width
     for i in range(count):
-        at = first + np.uint64(i)
-        runs.size[at] += weight
-        shares[i] = weight / runs.size[at]
-    for variable in range(len(row)):
-        x = row[variable]
+        heads.size[first + np.uint64(i)] += weight
+        shares[i] = weight / heads.size[first + np.uint64(i)]
+    for variable in range(len(state.columns)):
+        x = state.columns[variable, t - 1]
         for i in range(count):
-            at = first + np.uint64(i)
-            gap = (x - runs.anchor[variable, at]) - runs.offset[variable, at]
-            runs.offset[variable, at] += shares[i] * gap
-            runs.cost[at] += weight * (1 - shares[i]) * gap * gap
+            s = first + np.uint64(i)
+            gap = (x - state.columns[variable, s]) - heads.offset[variable, s]
+            heads.offset[variable, s] += shares[i] * gap
+            heads.cost[s] += weight * (1 - shares[i]) * gap * gap
+        state.point[variable] = heads.offset[variable, first]
+    for i in range(count):
+        state.diameter[first + np.uint64(i)] = heads.cost[first + np.uint64(i)]
+    state.measured_at[opened] = t
+
+    open_size, open_cost = heads.size[first], heads.cost[first]
+    squared_distances(state.point, state.from_open, 0, opened, state.tail_cost)
+    for block in range(opened):
+        between = _between(state.tail_cost[block], middles.size[block], open_size)
+        state.tail_cost[block] = middles.cost[block] + open_cost + between
 
 
 @inner
-def _close(state: _State, loss: Floats, last_row: Floats, t: int) -> None:
-    """End a block: store its bounds, and anchor its heads and its tail at its last row."""
-    block, heads = t // state.width - 1, state.heads
-    for variable in range(len(last_row)):
-        state.tails.anchor[variable, block] = last_row[variable]
+def _between(squared: float, size: float, other_size: float) -> float:
+    """What joining two runs adds to their costs, given the squared distance between their means."""
+    return squared * (size * other_size / (size + other_size))
+
+
+@inner
+def _tail(state: _State, block: int, opened: int) -> float:
+    """Put the offset of a block's tail in `state.point`, and return its size."""
+    heads, middles, first = state.heads, state.middles, opened * state.width
+    size = middles.size[block] + heads.size[first]
+    share = heads.size[first] / size
+    for variable in range(len(state.point)):
+        gap = heads.offset[variable, first] - state.from_open[variable, block]
+        state.point[variable] = middles.offset[variable, block] + share * gap
+    return size
+
+
+@inner
+def _measure(state: _State, block: int, opened: int, t: int) -> None:
+    """D(s, t) for a block's starts, once for each t."""
+    if state.measured_at[block] == t:
+        return
+    state.measured_at[block] = t
+    heads, first = state.heads, block * state.width
+    tail_size, tail_cost = _tail(state, block, opened), state.tail_cost[block]
+    squared_distances(state.point, heads.offset, first, state.width, state.scratch)
+    for i in range(state.width):
+        s = np.uint64(first) + np.uint64(i)
+        between = _between(state.scratch[i], heads.size[s], tail_size)
+        state.diameter[s] = heads.cost[s] + tail_cost + between
+
+
+@inner
+def _close(state: _State, loss: Floats, opened: int, t: int) -> None:
+    """End the open block: the tails become the middles, and the block gets its bounds."""
+    heads, middles, columns = state.heads, state.middles, state.columns
+    for block in range(opened):
+        middles.size[block], middles.cost[block] = (
+            _tail(state, block, opened),
+            state.tail_cost[block],
+        )
+        for variable in range(len(columns)):
+            middles.offset[variable, block] = state.point[variable]
+    for variable in range(len(columns)):
         for s in range(t - state.width, t):
-            heads.offset[variable, s] += heads.anchor[variable, s] - last_row[variable]
+            heads.offset[variable, s] += columns[variable, s] - columns[variable, t - 1]
+        for block in range(opened + 1):
+            apart = columns[variable, (block + 1) * state.width - 1] - columns[variable, t]
+            state.from_open[variable, block] = apart + middles.offset[variable, block]
     for k in range(1, len(loss)):
         least = np.inf
         for s in range(t - state.width, t):
             least = min(least, loss[k - 1, s] + heads.cost[s])
-        state.bound[k, block] = least
+        state.bound[k, opened] = least
 
 
 @inner
@@ -159,10 +217,9 @@ def _any_below(a: Floats, b: Floats, first: np.uint64, count: int, limit: float)
 
 @inner
 def _best_in(
-    state: _State, block: int, t: int, latest: int, earlier: Floats, best: float, start: int
+    state: _State, block: int, latest: int, earlier: Floats, best: float, start: int
 ) -> tuple[float, int]:
-    """Improve the best loss and its start with the starts of one block."""
-    _measure(state, block, t)
+    """Improve the best loss and its start with the starts of one measured block."""
     first = block * state.width
     count = min(state.width, latest + 1 - first)
     if _any_below(earlier, state.diameter, np.uint64(first), count, best):
@@ -170,22 +227,3 @@ def _best_in(
             if earlier[s] + state.diameter[s] < best:
                 best, start = earlier[s] + state.diameter[s], s
     return best, start
-
-
-@inner
-def _measure(state: _State, block: int, t: int) -> None:
-    """D(s, t) for a block's starts, once for each t: head, tail, and the squares between them."""
-    if state.measured_at[block] == t:
-        return
-    state.measured_at[block] = t
-    heads, tails, first = state.heads, state.tails, block * state.width
-    count, tail_count, tail_cost = (
-        min(state.width, t - first),
-        tails.size[block],
-        tails.cost[block],
-    )
-    squared_distances(tails.offset[:, block], heads.offset, first, count, state.scratch)
-    for i in range(count):
-        s = np.uint64(first) + np.uint64(i)
-        between = state.scratch[i] * (heads.size[s] * tail_count / (heads.size[s] + tail_count))
-        state.diameter[s] = heads.cost[s] + tail_cost + between

@@ -23,9 +23,7 @@ class Model:
 
     def predict(self, new: Any, rule: Rule = "nearest") -> Ints:
         check_choice("rule", rule, get_args(Rule))
-        table = new_rows(new, self.embedding.variables, self.embedding.missing)
-        values = self.embedding.located(table)
-        check_magnitude(np.append(np.fmax.reduce(np.abs(values), axis=None), 1.0))
+        table, values = self.located(new)
         if rule == "nearest":
             return table.rows.spread(self._nearest(values, table))
         if self.normals is None or table.has_gaps:
@@ -34,6 +32,13 @@ class Model:
                 'covariance matrices small enough to keep. Use `rule="nearest"`.'
             )
         return table.rows.spread(self.normals.classify(values, quadratic=rule == "quadratic"))
+
+    def located(self, new: Any) -> tuple[Table, Floats]:
+        """New rows, checked and scaled."""
+        table = new_rows(new, self.embedding.variables, self.embedding.missing)
+        values = self.embedding.located(table)
+        check_magnitude(np.append(np.fmax.reduce(np.abs(values), axis=None), 1.0))
+        return table, values
 
     def _nearest(self, values: Floats, table: Table) -> Ints:
         metric = self.embedding.metric

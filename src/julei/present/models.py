@@ -21,7 +21,7 @@ from julei.partition.discriminant import Normals
 from julei.partition.model import Model
 from julei.partition.partition import Partition
 from julei.text.errors import InputError, shown
-from julei.text.tables import headed_by_user
+from julei.text.tables import headed_by_user, texts
 from julei.text.wording import Phrase
 
 FORMAT, VERSION = "julei-model", 1
@@ -90,6 +90,9 @@ class SavedPartition(Partition):
     def tables(self) -> dict[str, pd.DataFrame]:
         return self.highlights()
 
+    def labels_table(self) -> pd.DataFrame:
+        raise InputError("A saved model holds no rows. Use its `predict`.")
+
     @cached_property
     def _squares(self) -> tuple[Floats, float]:
         raise InputError("A saved model holds no rows, and so no sums of squares.")
@@ -139,15 +142,9 @@ def _listed(array: Any) -> Any:
 def _labels(index: pd.Index) -> dict[str, Any]:
     if index.dtype.kind in "mM":
         return {"type": str(index.dtype), "values": [each.isoformat() for each in index]}
-    values = index.tolist()
-    for value in values:
-        if not all(
-            isinstance(part, str | int | float)
-            for part in (value if type(value) is tuple else [value])
-        ):
-            raise InputError(
-                f"A model can hold names that are text, numbers or dates, but not {shown(value)}."
-            )
+    # Any other kind of name is kept as it is written, and matched so.
+    pairs = zip(index.tolist(), texts(index), strict=True)
+    values = [value if isinstance(value, str | int | float) else text for value, text in pairs]
     return {"type": "plain", "values": values}
 
 
@@ -248,9 +245,7 @@ def _partition(document: dict[str, Any]) -> SavedPartition:
 
 def _index(labels: dict[str, Any]) -> pd.Index:
     values, kind = labels["values"], labels["type"]
-    if kind == "plain":
-        return pd.Index([tuple(value) if isinstance(value, list) else value for value in values])
-    return pd.Index(values, dtype=kind)
+    return pd.Index(values, dtype=None if kind == "plain" else kind)
 
 
 def _array(holder: dict[str, Any], key: str, shape: tuple[int, ...], gaps: bool = False) -> Floats:

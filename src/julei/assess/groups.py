@@ -1,0 +1,140 @@
+"""Advice on the number of clusters among objects that have no order."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.assess import gap, mixture
+from julei.assess.advice import Advice
+from julei.assess.candidates import SAMPLE, cuts_of, knee, peak, sample_in, sampling_notes
+from julei.assess.silhouette import from_sums, sample_of
+from julei.compute.arrays import Floats, Ints
+from julei.compute.duplicates import first_copies
+from julei.hierarchy.tree import Tree
+from julei.measure.rows import rows_among
+from julei.measure.space import Space
+from julei.partition.statistics import cubic_clustering, principal_variances, pseudo_f, ratio
+from julei.text.wording import Phrase
+
+
+def advice_on(result: Any, max_k: int) -> Advice:
+    space, k = result.space, np.arange(1, max_k + 1)
+    n, points = space.objects.total, space.statistics_points
+    rows = sample_in(space, SAMPLE // 2 if points is None else SAMPLE)
+    labels, within = cuts_of(result, max_k, rows)
+    square, weights = rows_among(space.pairs(), rows)(0, len(rows)), space.objects.weights[rows]
+    values = {
+        "r2": 1 - ratio(within, within[0]),
+        "pseudo_f": pseudo_f(within[0] - within, within, n, k),
+    }
+    picks = {"r2": knee(within), "pseudo_f": peak(values["pseudo_f"])}
+    if isinstance(result, Tree):
+        # A costly merge that leaves k clusters speaks for the k + 1 before it.
+        for key in ("semipartial_r2", "pseudo_t2"):
+            values[key] = np.append(result.statistics[key][::-1], np.nan)[:max_k]
+            picks[key] = peak(np.append(np.nan, ratio(values[key][:-1], values[key][1:])))
+        heights = np.r_[np.nan, result.heights[::-1], 0.0][: max_k + 1]
+        values["height_gap"] = heights[:-1] - heights[1:]
+        picks["height_gap"] = peak(values["height_gap"])
+    values["silhouette"] = np.array([_silhouette(square, each, weights) for each in labels])
+    picks["silhouette"] = peak(values["silhouette"])
+    notes, first = sampling_notes(rows, space), first_copies(square)
+    distinct, copies = np.unique(first), np.bincount(first, weights)
+
+    if space.objects.of == "rows" and len(distinct) > 1 and max_k > 1:
+        if points is not None:
+            many = sample_in(space, 20 * SAMPLE)
+            variances = principal_variances(points[many], space.objects.weights[many])
+            values["ccc"] = cubic_clustering(variances, n, k, values["r2"])[1]
+            picks["ccc"] = peak(values["ccc"])
+        placed = _classical_scaling(square, space) if points is None else points[rows]
+        scores, owners = mixture.spread_out(placed[distinct])
+        # Copies of a row say nothing more about the shape of its cluster.
+        shares = copies[distinct][owners] * (len(distinct) / copies[distinct][owners].sum())
+        values["icl"] = np.array(
+            [
+                mixture.completed_likelihood(scores, each[distinct][owners], shares)
+                for each in labels
+            ]
+        )
+        picks["icl"] = peak(values["icl"])
+        # On a small table, few enough rows that the eleven trees need no compiler.
+        few = sample_of(np.arange(len(distinct)), 100 if len(space) <= 400 else 500)
+        if len(few) > max_k:
+            values["gap"], picks["gap"] = gap.gaps(scores[few, :8], max_k)
+            notes.append(
+                Phrase("The gap statistic uses Ward's method on {count:,} rows.", count=len(few))
+            )
+    table = pd.DataFrame(values, pd.Index(k, name="k"))
+    if len(table) == 1 or len(distinct) == 1:
+        reason = Phrase("There are too few distinct objects to find groups among.")
+        return Advice(1, reason, picks, table, tuple(notes), 1)
+    is_coarse = len(distinct) < 0.8 * weights.sum()
+    best, reason = _best_division(table, picks, space, len(distinct) if is_coarse else None)
+    if none := _why_none(table, picks, is_coarse and len(distinct) <= 3, is_coarse):
+        reason = Phrase("{why} If groups are needed all the same, take {k:,}.", why=none, k=best)
+    return Advice(1 if none else best, reason, picks, table, tuple(notes), best)
+
+
+def _best_division(
+    table: pd.DataFrame, picks: dict[str, int], space: Space, levels: int | None
+) -> tuple[int, Phrase]:
+    """The best k from 2 up. `levels` counts the distinct rows, if many rows are copies."""
+    is_angle = space.coordinates and space.coordinates.embedding.metric.traits.angle is not None
+    if "icl" not in picks or is_angle:  # Directions do not form normal clusters.
+        best = table["silhouette"].max()
+        return picks["silhouette"], Phrase(
+            "The silhouette is highest there, at {value:.2f}.", value=best
+        )
+    icl = peak(np.append(np.nan, table["icl"].to_numpy()[1:]))
+    if levels and levels <= min(3, len(table)):
+        return levels, Phrase("The rows take only that many distinct values.")
+    if levels:
+        return icl, Phrase(
+            "The mixture likelihood is highest there. Many rows are copies, which "
+            "misleads pseudo F "
+            "and the silhouette."
+        )
+    votes = {"icl": icl, "f": picks["pseudo_f"], "silhouette": picks["silhouette"]}
+    return sorted(votes.values())[1], Phrase(
+        "It is the middle of the picks of the mixture likelihood ({icl:,}), pseudo F ({f:,}) and "
+        "the silhouette ({silhouette:,}).",
+        **votes,
+    )
+
+
+def _why_none(
+    table: pd.DataFrame, picks: dict[str, int], is_plain: bool, is_coarse: bool
+) -> Phrase | None:
+    """Why there are no groups, if so. The silhouette's thresholds are Kaufman and Rousseeuw's."""
+    silhouette = table["silhouette"].max()
+    if "icl" not in picks:
+        return (
+            None
+            if silhouette > 0.25
+            else Phrase("No silhouette is above 0.25, so there is no substantial structure.")
+        )
+    if picks["icl"] > 1 or is_plain or (silhouette > 0.7 and not is_coarse):
+        return None
+    icl = table["icl"].to_numpy()
+    if icl[0] - icl[1:].max() > 5 or picks.get("gap") == 1 or is_coarse:
+        return Phrase("One normal distribution fits better than any partition (ICL).")
+    return None
+
+
+def _silhouette(square: Floats, labels: Ints, weights: Floats) -> float:
+    members = (labels[:, None] == np.arange(labels.max() + 1)) * weights[:, None]
+    return float(
+        np.average(from_sums(square @ members, labels, members.sum(axis=0)), weights=weights)
+    )
+
+
+def _classical_scaling(square: Floats, space: Space) -> Floats:
+    """Coordinates for these distances, less the axes that are no longer than their misfit."""
+    products = -0.5 * (square if space.euclidean == 2 else square**2)
+    products -= products.mean(axis=0)
+    products -= products.mean(axis=1, keepdims=True)
+    values, axes = np.linalg.eigh(products)
+    is_kept = values >= min(values[-1], max(-2 * values[0], 1e-10 * values[-1]))
+    return axes[:, is_kept] * np.sqrt(values[is_kept])

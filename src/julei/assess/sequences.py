@@ -1,0 +1,61 @@
+"""Advice on the number of runs in a sequence."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.assess import permutation
+from julei.assess.advice import Advice
+from julei.assess.candidates import cuts_of, knee, peak, sample_in, sampling_notes
+from julei.ordered.segmentation import Segmentation
+from julei.partition.statistics import sequence_criteria
+from julei.text.wording import Phrase
+
+
+def advice_on(result: Any, max_k: int) -> Advice:
+    space, points = result.space, result.space.statistics_points
+    v = 1 if points is None else points.shape[1]
+    rows = sample_in(space, max(100, 4000 // v))
+    labels, within = cuts_of(result, max_k, rows)
+    if isinstance(result, Segmentation):
+        table = result.criteria.iloc[:max_k]
+    else:
+        table = sequence_criteria(within, within, len(space), space.objects.total, v)
+    beats = (table["gain"] > table["broken_stick"]).to_numpy()[1:]
+    picks = {
+        "r2": knee(table["loss"].to_numpy()),
+        "loss_ratio": peak(np.append(np.nan, table["loss_ratio"].to_numpy()[:-1])),
+        "pseudo_f": peak(table["pseudo_f"].to_numpy()),
+        "bic": peak(-table["bic"].to_numpy()),
+        "broken_stick": int(np.append(beats, False).argmin()) + 1,
+        "broken_stick_last_success": int(np.flatnonzero(np.append(True, beats))[-1]) + 1,
+    }
+    notes = [Phrase("The broken stick stops before the first k that fails to beat it.")]
+    if points is not None:
+        weights = space.objects.weights[rows]
+        p = np.array([permutation.p_value(points[rows], each, weights) for each in labels])
+        table = table.assign(permutation_p=p)
+        is_enough = p > np.where(table.index == 1, 0.05, 0.01)  # Further cuts are further tests.
+        picks["permutation_p"] = int(np.append(is_enough[:-1], True).argmax()) + 1
+        notes += sampling_notes(rows, space)
+    k, reason = _recommended(table, picks, len(space))
+    return Advice(k, reason, picks, table, tuple(notes), k if k > 1 else picks["r2"])
+
+
+def _recommended(table: pd.DataFrame, picks: dict[str, int], n: int) -> tuple[int, Phrase]:
+    """The test misses changes that cancel out, and plain BIC takes noise for change."""
+    strict = peak(-(table["bic"] + 2 * np.log(n) * table.index).to_numpy())
+    tested = picks.get("permutation_p", 1)
+    k, is_settled = max(strict, tested), table["loss"].iloc[-1] == 0
+    if k == 1:
+        return 1, Phrase("No cut gains more than chance would, so the sequence shows no change.")
+    if k == len(table) > 3 and not is_settled:
+        reason = Phrase(
+            "Every further cut helps, as under a trend; this is the later of the knee of the loss "
+            "and the broken stick's pick."
+        )
+        return max(picks["r2"], picks["broken_stick"]), reason
+    if tested == k:
+        return k, Phrase("One more cut would gain no more than it does on shuffled rows.")
+    return k, Phrase("BIC is least there, with each cut charged three times over.")
