@@ -18,7 +18,7 @@ from tests.present.gallery import HOSTILE, KINDS, hostile_table, result
 def sheets(tmp_path):
     def saved(result, **options):
         jl.save(result, tmp_path / "r.xlsx", **options)
-        book = CalamineWorkbook.from_path(tmp_path / "r.xlsx")
+        book = CalamineWorkbook.from_path(tmp_path / "r.xlsx", load_merged_cells=False)
         return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
 
     return saved
@@ -39,6 +39,7 @@ def test_numbers_keep_their_digits_and_the_rows_their_clusters(sheets):
     history = pd.DataFrame(book["History"][1:], columns=book["History"][0])
     assert history["Height"].tolist() == approx(tree.heights.tolist(), rel=1e-15)
     assert history["Pseudo F"].iloc[-1] == ""
+    assert sheets(tree, k=3, lang="zh")["分类结果"][0][-2:] == ["Rape", "类"]
     assert book["Labels"][1] == ["Alabama", 13.2, 236, 58, 21.2, 1]
     assert [row[-1] for row in book["Labels"][1:]] == (tree.cut(3).labels + 1).tolist()
     for_five = [row[3].split(", ") for row in book["Members for each k"] if row[0] == 5]

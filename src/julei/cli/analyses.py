@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -154,8 +155,10 @@ def _analysed(
         return analysis_of(function(data, **{"k": len(init), **keywords}))
     if k is not None:
         analysis = analysis_of(function(data, **keywords))
-        is_wanted = has_report and function is kmeans and len(data) <= _MOST_ROWS_FOR_A_PATH
-        return replace(analysis, path=_for_each_k(function, data, keywords) if is_wanted else None)
+        if has_report and function is kmeans and len(data) <= _MOST_ROWS_FOR_A_PATH:
+            with suppress(InputError):  # The k that was asked for stands without the others.
+                analysis = replace(analysis, path=_for_each_k(function, data, keywords))
+        return analysis
     path = _for_each_k(function, data, keywords)
     advice = choose_k(path)
     analysis = analysis_of(function(data, **{**keywords, "k": advice.k}))

@@ -1,6 +1,7 @@
 """CSV output: the rows with their clusters, or a matrix."""
 
 import re
+from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -14,14 +15,14 @@ from julei.present.analysis import Analysis
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*\s*%?$|-*$))")
 
 
-def labelled_rows(analysis: Analysis) -> pd.DataFrame:
+def labelled_rows(analysis: Analysis, reword: Callable[[str], str] = str) -> pd.DataFrame:
     """The input with a column of clusters, counted from 1 and empty for a row left out."""
     if isinstance(analysis.result, Distances | Similarities):
         (matrix,) = analysis.result.tables().values()
         return matrix
     partition = analysis.clusters("A CSV file")
     objects, coordinates = partition.space.objects, partition.space.coordinates
-    added = partition.labels_table()
+    added = partition.labels_table().rename(columns=reword)
     if objects.of != "rows" or (coordinates is None and analysis.rows is None):
         return added
     rows = coordinates.table.source if analysis.rows is None and coordinates else analysis.rows

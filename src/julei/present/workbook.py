@@ -14,6 +14,7 @@ from rich.cells import cell_len
 from julei.present.analysis import Analysis
 from julei.present.handout import Handout
 from julei.present.rows import labelled_rows, with_names
+from julei.present.traits import table_of_rows
 from julei.text.errors import InputError
 from julei.text.tables import columns_of, decimals_for, headed_by_user, headings, worded_index
 from julei.text.wording import heading, title
@@ -25,8 +26,8 @@ _EARLIEST = dt.datetime(1900, 3, 1)  # Excel has no dates before 1900, and misco
 def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
     handout = Handout(analysis)
     analysis, tables = handout.analysis, handout.tables()
-    if analysis.grouping and analysis.partition and analysis.partition.space.objects.of == "rows":
-        rows = with_names(labelled_rows(analysis))
+    if analysis.grouping and analysis.partition and table_of_rows(analysis.partition):
+        rows = with_names(labelled_rows(analysis, heading))
         tables["labels"] = headed_by_user(rows.reset_index(drop=True))
     for key, table in tables.items():
         if table.shape[1] >= MOST_COLUMNS:

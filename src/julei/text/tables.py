@@ -41,7 +41,10 @@ def headings(frame: pd.DataFrame) -> list[str]:
     """The headings of the index and of each column."""
     as_given = term if frame.index.name in OPTION_NAMES else str
     reword = as_given if frame.attrs.get("headed_by_user") else heading
-    return [heading(str(frame.index.name or "")), *(reword(str(key)) for key in frame.columns)]
+    titles = [heading(str(frame.index.name or "")), *(reword(str(key)) for key in frame.columns)]
+    if frame.index.name == "k" and titles[1:2] == ["cluster"]:  # Clusters' tables, stacked by k
+        titles[1] = heading("cluster")
+    return titles
 
 
 def worded_index(frame: pd.DataFrame) -> pd.Index:

@@ -71,7 +71,7 @@ function drawTree(step) {
     showgrid: false, zeroline: false, automargin: true,
   };
   const yaxis = {
-    range, title: { text: words.height }, zeroline: false, gridcolor: "#eee", automargin: true,
+    range, title: { text: words.height, standoff: 10 }, zeroline: false, gridcolor: "#eee", automargin: true,
     ...(ticks && { tickvals: ticks[0], ticktext: ticks[1] }),
   };
   const margin = { t: 14, r: 10, b: 30, l: 50 };

@@ -10,6 +10,7 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
+from julei.data.objects import joined
 from julei.hierarchy.tree import Tree
 from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
@@ -25,6 +26,7 @@ _FOLDER = Path(__file__).parent
 _DPI = 160
 # However many rows there are, a table is kept within these, and so the page within 10 MB.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS, _MOST_CHARACTERS = 1000, 120, 15_000, 250_000
+_MOST_NAMES = 120  # Beside the scatter, in all
 _BY_MERGE = ("history", "edges", "levels")  # A tree's tables, which matter most at their ends
 
 
@@ -87,6 +89,9 @@ def _table(
 def _described(cut: Partition) -> dict[str, Any]:
     """What the page shows of one k."""
     tables = [next(iter(cut.highlights().values()))]
+    if "members" in tables[0] and len(cut.space) > _MOST_NAMES:
+        names, most = cut.space.objects.shown_names, max(8, _MOST_NAMES // cut.k)
+        tables[0]["members"] = [joined(names[rows], most) for rows in cut.positions]
     if 1 < cut.k <= _MOST_ROWS:
         tables.append(traits(cut).drop(columns="size"))
     members, *apart = (_table(table, MOST_ROWS, most=_MOST_CHARACTERS // 8) for table in tables)
