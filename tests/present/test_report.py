@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
+from scipy.spatial.distance import pdist
+from sklearn.decomposition import PCA
 
 import julei as jl
 from julei.present.analysis import analysis_of
@@ -17,12 +19,13 @@ from julei.present.plot.canvas import offscreen
 from julei.present.report import page as report
 from julei.text.wording import title
 from tests.conftest import absent
-from tests.present.gallery import HOSTILE, KINDS, hostile_table, result
+from tests.present.gallery import ARRESTS, HOSTILE, KINDS, hostile_table, result
 
-COLORS = """() => Object.fromEntries(document.getElementById("scatter").data
-    .filter((trace) => trace.meta === "members")
-    .map((trace) => [trace.marker.color, trace.text.map((text) => text.split("<br>")[0])]))"""
-EYE = "document.getElementById('scatter')._fullLayout.scene.camera.eye"
+POINTS = """() => [...document.querySelectorAll("#scatter .point")].map((point) =>
+    [point.textContent.split("\\n")[0],
+     ...["fill", "cx", "cy"].map((key) => point.getAttribute(key))])"""
+LEAVES = """() => [...document.querySelectorAll("#tree .leaf")].map((leaf) =>
+    [leaf.textContent, leaf.getAttribute("fill")])"""
 
 
 @pytest.fixture(scope="module")
@@ -30,9 +33,7 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         absent("Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-quic", "--enable-unsafe-swiftshader"]
-        )
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
 
 
 @pytest.fixture
@@ -66,6 +67,18 @@ def slide(page, key, k):
     page.wait_for_selector(f"body[data-drawn='{k}']")
 
 
+def colors(page, script):
+    return {name: color for name, color, *_ in page.evaluate(script)}
+
+
+def colors_of(groups):
+    return {str(name): PALETTE[cluster] for cluster, names in enumerate(groups) for name in names}
+
+
+def places(page):
+    return np.array([place for _, _, *place in sorted(page.evaluate(POINTS))], float)
+
+
 def members(page):
     cells = page.locator(".members:visible tbody td:last-child").all_inner_texts()
     return [cell.split(", ") for cell in cells]
@@ -79,29 +92,33 @@ def test_the_slider_moves_the_cut_the_members_and_the_scatter(opened, tmp_path):
         slide(page, key, k)
         groups = tree.cut(k).members
         assert members(page) == groups
-        assert page.evaluate(COLORS) == dict(zip(PALETTE, groups, strict=False))
-        assert page.locator("#tree .annotation").count() == k
+        assert colors(page, POINTS) == colors(page, LEAVES) == colors_of(groups)
+        assert page.locator("#tree .box").count() == k
     assert (
         page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 6
     )
     assert f"Recommended number of clusters: {jl.choose_k(tree).k}" in page.inner_text("#advice")
 
+    scores = PCA(2).fit_transform(jl.standardize(ARRESTS))
+    assert pdist(places(page)) / pdist(places(page)).max() == pytest.approx(
+        pdist(scores) / pdist(scores).max(), abs=1e-3
+    )
+
     page.check("[name=view][value='1']")
-    canvas = page.locator("#scatter #scene canvas")
-    canvas.hover()
-    before, box = page.evaluate(EYE), canvas.bounding_box()
+    page.hover("#scatter")
+    before, box = places(page), page.locator("#scatter").bounding_box()
     page.mouse.down()
     page.mouse.move(box["x"] + 50, box["y"] + 200, steps=3)
     page.mouse.up()
-    page.wait_for_function(f"() => Math.abs({EYE}.x - {before['x']}) > 0.1")
+    assert np.abs(places(page) - before).max() > 50
 
 
 def test_names_are_shown_as_written_and_tables_copy_as_tables(opened, without_pictures, tmp_path):
     jl.save(jl.hierarchical(hostile_table().iloc[:, 1:]), tmp_path / "r.html", k=2, lang="zh")
     page = opened(tmp_path / "r.html")
     assert members(page) == [HOSTILE[:3], HOSTILE[3:]]
-    assert set(page.locator("#tree .xtick").all_text_contents()) > set(HOSTILE[1:])
-    assert page.text_content("#scatter .ytitle") == "$x^$"
+    assert set(page.locator("#tree .leaf").all_text_contents()) > set(HOSTILE[1:])
+    assert page.locator("#scatter .title").all_text_contents() == ["$x^$", "=1+1"]
     assert "离差平方和法" in page.title()
     page.context.grant_permissions(["clipboard-read"])
     page.locator("#tables .copy").first.click()
@@ -113,13 +130,14 @@ def test_names_are_shown_as_written_and_tables_copy_as_tables(opened, without_pi
     assert "半偏R²" in copied
 
 
-@pytest.mark.parametrize("kind", ["segments", "spanning", "fuzzy"])
+@pytest.mark.parametrize(
+    "kind", ["segments", "spanning", "fuzzy", "path", "of-distances", "breaks"]
+)
 def test_other_methods_follow_the_slider(opened, without_pictures, tmp_path, kind):
     jl.save(result(kind), tmp_path / "r.html", k=2)
     page = opened(tmp_path / "r.html")
     slide(page, "ArrowRight", 3)
-    groups = [list(map(str, names)) for names in result(kind).cut(3).members]
-    assert page.evaluate(COLORS) == dict(zip(PALETTE, groups, strict=False))
+    assert colors(page, POINTS) == colors_of(result(kind).cut(3).members)
 
 
 @pytest.mark.parametrize("kind", KINDS)

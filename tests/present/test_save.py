@@ -75,7 +75,7 @@ def test_the_figure_can_be_chosen(julei, examples, tmp_path):
 def test_a_small_job_imports_no_heavy_library(examples, tmp_path):
     script = (
         "import sys; from julei.cli.app import run; assert run(sys.argv[1:]) == 0;"
-        "sys.exit(', '.join({'matplotlib', 'plotly', 'jinja2', 'numba', 'xlsxwriter'}"
+        "sys.exit(', '.join({'matplotlib', 'jinja2', 'numba', 'xlsxwriter'}"
         " & sys.modules.keys()) or 0)"
     )
     arguments = ["hierarchical", examples / "us_arrests.csv", "--lang", "zh", "-o", "g.csv"]

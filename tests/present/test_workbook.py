@@ -18,8 +18,9 @@ from tests.present.gallery import HOSTILE, KINDS, hostile_table, result
 def sheets(tmp_path):
     def saved(result, **options):
         jl.save(result, tmp_path / "r.xlsx", **options)
-        book = CalamineWorkbook.from_path(tmp_path / "r.xlsx", load_merged_cells=False)
-        return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        book = CalamineWorkbook.from_path(tmp_path / "r.xlsx")
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        return {sheet.name: sheet.to_python() for sheet in every}
 
     return saved
 

@@ -1,133 +1,164 @@
-// Redraws the tree, the scatter and the members when the slider moves. All was computed in Python.
+// Redraws the tree, the scatter and the members when the slider moves.
+// Python has placed everything from 0 to 1 along its axis. Text enters the page only as text nodes.
 "use strict";
 
 const data = JSON.parse(document.getElementById("explorer").textContent);
 const slider = document.getElementById("k");
-const font = { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#222" };
-const config = {
-  responsive: true,
-  displaylogo: false,
-  modeBarButtons: [["toImage"]],
-  toImageButtonOptions: { scale: 3 },
-};
+const scatter = document.getElementById("scatter");
+const turn = { around: -0.6, above: 0.35 }; // Of the 3-D view, in radians
 
 const colorOf = (cluster) => (cluster < 0 ? data.neutral : data.palette[cluster % data.palette.length]);
 
-// Plotly reads tags in every text.
-const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
-// In three dimensions it reads them even when escaped, unless an invisible space breaks them.
-const literalInSpace = (text) => literal(text.replaceAll("<", "<\u200b"));
-
-// The places in a list of clusters, by colour.
-function byColor(clusters) {
-  const places = new Map();
-  clusters.forEach((cluster, place) => {
-    const color = colorOf(cluster);
-    if (!places.has(color)) places.set(color, []);
-    places.get(color).push(place);
-  });
-  return [...places];
+function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
 }
 
-function coordinates(axes, pick) {
-  return Object.fromEntries(axes.map((axis, index) => ["xyz"[index], pick(axis)]));
+const line = ([x1, y1], [x2, y2], attributes) => shape("line", { x1, y1, x2, y2, ...attributes });
+
+function label(text, [x, y], anchor = "middle", { angle = 0, ...attributes } = {}) {
+  const transform = `translate(${x} ${y}) rotate(${angle})`;
+  return shape("text", { transform, "text-anchor": anchor, ...attributes }, text);
+}
+
+function widest(texts, size) {
+  const pen = document.createElement("canvas").getContext("2d");
+  pen.font = `${size}px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.max(...texts.map((text) => pen.measureText(text).width));
+}
+
+// The grid lines and labels of an upright axis. `at` takes a point from 0 to 1 to the screen.
+function uprightAxis({ title, ticks }, at) {
+  const [left, middle] = at([0, 0.5]);
+  const room = widest(ticks.map(([, text]) => text), 12);
+  return [
+    ...ticks.map(([y]) => line(at([0, y]), at([1, y]), { class: "grid" })),
+    ...ticks.map(([y, text]) => label(text, [left - 6, at([0, y])[1]], "end")),
+    label(title, [Math.max(8, left - room - 22), middle], "middle", { angle: -90, class: "title" }),
+  ];
 }
 
 function drawTree(step) {
-  const { lines, labels, range, ticks, inversions, words, cuts } = data.tree;
+  const { axis, lines, labels, inversions, words, cuts } = data.tree;
   const cut = cuts[step];
-  const traces = byColor(cut.lines).map(([color, places]) => ({
-    ...coordinates([0, 1], (axis) => places.flatMap((i) => [lines[i][0][axis], lines[i][1][axis], null])),
-    mode: "lines",
-    line: { color, width: 1.6 },
-    hoverinfo: "skip",
-    showlegend: false,
-  }));
-  if (inversions[0].length) {
-    const marker = { color: "white", line: { color: "black", width: 1 } };
-    traces.push({ x: inversions[0], y: inversions[1], mode: "markers", marker, name: words.inversion });
+  const [left, width, floor] = [90, 1000, 310];
+  const at = ([x, y]) => [left + x * width, floor - y * (floor - 20)];
+  const size = Math.min(12, width / labels.length);
+  const room = widest(labels, size);
+  const stands = room + 8 > width / labels.length;
+  const bottom = floor + 26 + (stands ? room : size);
+
+  const parts = uprightAxis(axis, at);
+  for (const [cluster, start, end, top] of cut.boxes) {
+    const [x, y] = at([start, top]);
+    const color = colorOf(cluster);
+    const box = { x, y, width: (end - start) * width, height: floor - y, fill: color, stroke: color };
+    parts.push(shape("rect", { ...box, class: "box" }));
+    if (cut.boxes.length <= 60) parts.push(label(cluster + 1, [x + 1, y - 8], "start", { fill: color }));
   }
-  const shapes = cut.boxes.map(([cluster, x0, x1, y1]) => ({
-    type: "rect", x0, x1, y0: range[0], y1, layer: "below",
-    fillcolor: `${colorOf(cluster)}14`,
-    line: { color: `${colorOf(cluster)}99`, width: 1 },
-  }));
-  if (cut.height !== null) {
-    const line = { color: data.neutral, width: 1, dash: "dash" };
-    shapes.push({ type: "line", xref: "paper", x0: 0, x1: 1, y0: cut.height, y1: cut.height, line });
+  lines.forEach(([from, to], i) => {
+    parts.push(line(at(from), at(to), { class: "branch", stroke: colorOf(cut.lines[i]) }));
+  });
+  if (cut.height !== null) parts.push(line(at([0, cut.height]), at([1, cut.height]), { class: "cut" }));
+  for (const [cx, cy] of inversions.map(at)) {
+    parts.push(shape("circle", { cx, cy, r: 3, class: "inversion" }));
   }
-  const annotations = cut.boxes.slice(0, 60).map(([cluster, x, , y]) => ({
-    text: `${cluster + 1}`, x, y, xanchor: "left", yanchor: "bottom", showarrow: false,
-    font: { color: colorOf(cluster) },
-  }));
-  const xaxis = {
-    range: [-0.7, labels.length - 0.3],
-    tickvals: labels.map((_, place) => place),
-    ticktext: labels.map((label, i) => `<span style="color:${colorOf(cut.leaves[i])}">${literal(label)}</span>`),
-    tickangle: labels.length > 12 ? -90 : "auto",
-    tickfont: { size: Math.max(4, Math.min(12, 950 / labels.length)) },
-    title: { text: words.caption, font: { size: 12 } },
-    showgrid: false, zeroline: false, automargin: true,
+  labels.forEach((text, i) => {
+    const [x] = at([(i + 0.5) / labels.length, 0]);
+    const style = { class: "leaf", fill: colorOf(cut.leaves[i]), "font-size": size, angle: stands ? -90 : 0 };
+    parts.push(label(text, [x, floor + (stands ? 5 : 12)], stands ? "end" : "middle", style));
+  });
+  parts.push(label(words.join(" · "), [left + width / 2, bottom - 8]));
+  const tree = document.getElementById("tree");
+  tree.setAttribute("viewBox", `0 0 1100 ${bottom}`);
+  tree.replaceChildren(...parts);
+}
+
+// A frame is `at`, which takes a point to the screen and a depth, and the parts that show the axes.
+function flatFrame({ axes: [across, up], isToScale }) {
+  const at = ([x, y]) => [90 + x * (isToScale ? 380 : 425), 390 - y * 380, 0];
+  const parts = [
+    ...uprightAxis(up, at),
+    ...across.ticks.map(([x]) => line(at([x, 0]), at([x, 1]), { class: "grid" })),
+    ...across.ticks.map(([x, text]) => label(text, [at([x, 0])[0], 402])),
+    label(across.title, [at([0.5, 0])[0], 426], "middle", { class: "title" }),
+  ];
+  return { at, parts };
+}
+
+function solidFrame({ axes }) {
+  const { sin, cos, hypot } = Math;
+  const [middleX, middleY, scale] = [270, 205, 235];
+  const at = (point) => {
+    const [x, y, z] = point.map((value) => value - 0.5);
+    const [side, away] = [x * cos(turn.around) - y * sin(turn.around), x * sin(turn.around) + y * cos(turn.around)];
+    const [up, depth] = [z * cos(turn.above) + away * sin(turn.above), away * cos(turn.above) - z * sin(turn.above)];
+    return [middleX + scale * side, middleY - scale * up, depth];
   };
-  const yaxis = {
-    range, title: { text: words.height, standoff: 10 }, zeroline: false, gridcolor: "#eee", automargin: true,
-    ...(ticks && { tickvals: ticks[0], ticktext: ticks[1] }),
-  };
-  const margin = { t: 14, r: 10, b: 30, l: 50 };
-  const legend = { x: 1, xanchor: "right" };
-  const layout = { font, margin, xaxis, yaxis, shapes, annotations, legend, showlegend: true, uirevision: 1 };
-  return Plotly.react("tree", traces, layout, config);
+  const parts = axes.flatMap(({ title, ticks }, axis) => {
+    // The cube has four edges along each axis. The lowest is labelled, or of upright ones the leftmost.
+    const edges = [[0, 0], [0, 1], [1, 0], [1, 1]].map(
+      (others) => (t) => at([...others.slice(0, axis), t, ...others.slice(axis)]),
+    );
+    const outwardness = (edge) => (axis === 2 ? -edge(0.5)[0] : edge(0.5)[1]);
+    const edge = edges.reduce((best, each) => (outwardness(each) > outwardness(best) ? each : best));
+    const [dx, dy] = [edge(1)[0] - edge(0)[0], edge(1)[1] - edge(0)[1]];
+    const outward = Math.sign(dy * (edge(0)[0] - middleX) - dx * (edge(0)[1] - middleY)) / (hypot(dx, dy) || 1);
+    const beside = (t, gap) => [edge(t)[0] + gap * outward * dy, edge(t)[1] - gap * outward * dx];
+    const angle = (Math.atan(dy / (dx || 1e-9)) * 180) / Math.PI;
+    return [
+      ...edges.map((each) => line(each(0), each(1), { class: each === edge ? "edge" : "grid" })),
+      ...(hypot(dx, dy) < 90 ? [] : ticks).map(([t, text]) => label(text, beside(t, 16), "middle", { "font-size": 10 })),
+      label(title, beside(0.5, 44), "middle", { angle }),
+    ];
+  });
+  return { at, parts };
 }
 
 function drawScatter(step) {
-  const choice = document.querySelector("[name=view]:checked").value;
-  const { axes, titles, centers, isToScale } = data.views[choice];
+  const view = data.views[document.querySelector("[name=view]:checked").value];
   const labels = data.labels[step];
-  const isSolid = axes.length === 3;
-  const type = isSolid ? "scatter3d" : "scatter";
-  const size = (labels.length > 300 ? 4.5 : 9) * (isSolid ? 0.55 : 1);
-  const traces = byColor(labels).map(([color, rows]) => ({
-    ...coordinates(axes, (axis) => rows.map((row) => axis[row])),
-    type, mode: "markers", marker: { color, size, opacity: 0.85 }, hoverinfo: "text", meta: "members",
-    text: rows.map((row) => `${literal(data.names[row])}<br>${data.words.cluster} ${labels[row] + 1 || "–"}`),
-  }));
-  const edges = data.edges.filter(([a, b]) => labels[a] === labels[b]);
-  if (edges.length) {
-    traces.unshift({
-      ...coordinates(axes, (axis) => edges.flatMap(([a, b]) => [axis[a], axis[b], null])),
-      type, mode: "lines", line: { color: "#999", width: 1 }, hoverinfo: "skip",
-    });
+  const isSolid = view.axes.length === 3;
+  const { at, parts } = (isSolid ? solidFrame : flatFrame)(view);
+  const places = view.points.map(at);
+  for (const [a, b] of data.edges) {
+    parts.push(line(places[a], places[b], { class: labels[a] === labels[b] ? "edge" : "cut" }));
   }
-  if (centers[step]) {
-    traces.push({
-      ...coordinates(centers[step], (axis) => axis),
-      type, mode: "markers+text", textposition: "top right", hoverinfo: "text",
-      marker: { symbol: "cross", color: "black", size: isSolid ? 5 : 8 },
-      text: centers[step][0].map((_, cluster) => `<b>${cluster + 1}</b>`),
-      hovertext: centers[step][0].map((_, cluster) => `${data.words.center} ${cluster + 1}`),
-    });
+  const r = labels.length > 300 ? 2.2 : 4.5;
+  for (const row of [...places.keys()].sort((a, b) => places[b][2] - places[a][2])) {
+    const [cx, cy] = places[row];
+    const tip = shape("title", {}, `${data.names[row]}\n${data.clusterWord} ${labels[row] + 1 || "–"}`);
+    parts.push(shape("circle", { cx, cy, r, fill: colorOf(labels[row]), class: "point" }, tip));
   }
-  const [xaxis, yaxis, zaxis] = titles.map((title) => ({
-    title: { text: (isSolid ? literalInSpace : literal)(title), font: { size: isSolid ? 11 : 13 } },
-    zeroline: false, gridcolor: isSolid ? "#ccc" : "#eee",
-  }));
-  const camera = { eye: { x: 1.55, y: 1.55, z: 0.9 }, center: { z: -0.2 } };
-  const layout = isSolid
-    ? { scene: { xaxis, yaxis, zaxis, camera, aspectmode: "cube" }, margin: { t: 0, r: 0, b: 0, l: 0 } }
-    : { xaxis, yaxis: { ...yaxis, ...(isToScale && { scaleanchor: "x" }) }, margin: { t: 14, r: 10, b: 50, l: 60 } };
-  return Plotly.react("scatter", traces, { ...layout, font, showlegend: false, uirevision: `view ${choice}` }, config);
+  for (const [cluster, center] of view.centers[step]) {
+    const [x, y] = at(center);
+    parts.push(shape("path", { d: `M${x - 5} ${y}h10m-5 -5v10`, class: "center" }));
+    parts.push(label(cluster + 1, [x + 6, y - 9], "start", { class: "number" }));
+  }
+  scatter.classList.toggle("solid", isSolid);
+  scatter.replaceChildren(...parts);
 }
 
-async function show() {
+function show() {
   const step = slider.valueAsNumber;
   const k = data.ks[step];
   document.getElementById("shown-k").value = `k = ${k}`;
   slider.setAttribute("aria-valuetext", k);
   for (const part of document.querySelectorAll("[data-k]")) part.hidden = Number(part.dataset.k) !== k;
-  await Promise.all([data.tree && drawTree(step), drawScatter(step)]);
+  if (data.tree) drawTree(step);
+  drawScatter(step);
   document.body.dataset.drawn = k;
 }
 
+scatter.addEventListener("pointerdown", (event) => scatter.setPointerCapture(event.pointerId));
+scatter.addEventListener("pointermove", (event) => {
+  if (scatter.hasPointerCapture(event.pointerId) && scatter.classList.contains("solid")) {
+    turn.around += event.movementX / 120;
+    turn.above = Math.max(-1.5, Math.min(1.5, turn.above + event.movementY / 120));
+    drawScatter(slider.valueAsNumber);
+  }
+});
 for (const input of document.querySelectorAll("#clusters input")) input.addEventListener("input", show);
 show();

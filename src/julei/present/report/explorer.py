@@ -1,8 +1,13 @@
-"""What the page's script needs to redraw the tree and the scatter at each k."""
+"""What the page's script needs to redraw the tree and the scatter at each k.
 
-from typing import Any
+Every place is given from 0 to 1 along its axis, so that the script has only to draw.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import dates
+from matplotlib.ticker import MaxNLocator
 
 from julei.compute.arrays import Floats
 from julei.hierarchy.spanning import SpanningTree
@@ -16,7 +21,31 @@ from julei.present.traits import is_sequence
 from julei.text.tables import clipped, texts
 from julei.text.wording import Phrase, heading
 
-_MOST_POINTS = 3000
+_MOST_POINTS, _MOST_CENTERS = 3000, 60
+
+Ticks = tuple[list[float], list[str]]
+
+
+class _Axis(NamedTuple):
+    title: str
+    low: float
+    span: float
+
+    @classmethod
+    def around(cls, title: str, values: Floats, span: float | None = None) -> "_Axis":
+        span = 1.1 * (span or np.ptp(values)) or abs(values[0]) or 1
+        return cls(title, (values.min() + values.max() - span) / 2, span)
+
+    def place(self, values: Any) -> Any:
+        return np.round((np.asarray(values) - self.low) / self.span, 4).tolist()
+
+    def described(self, ticks: Ticks | None = None) -> dict[str, Any]:
+        if ticks is None:
+            values = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.low + self.span)
+            decimals = 2 - int(np.floor(np.log10(self.span)))
+            ticks = list(values), [f"{round(float(value), decimals):z.12g}" for value in values]
+        placed = zip(self.place(ticks[0]), ticks[1], strict=True)
+        return {"title": self.title, "ticks": [tick for tick in placed if 0 <= tick[0] <= 1]}
 
 
 def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> dict[str, Any]:
@@ -24,90 +53,100 @@ def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> dict[str, A
     partitions = [chosen, cuts[max(cuts)]]
     plane, solid = (project(partitions, dimensions, _MOST_POINTS) for dimensions in (2, 3))
     names = chosen.space.objects.shown_names[plane.positions]
-    views = [_view(Phrase("2-D"), plane, cuts)]
+    views = [_sequence(plane, cuts)] if is_sequence(analysis) else []
+    if plane.centers or not views:
+        views.append(_view(Phrase("2-D"), plane, cuts))
     if len(solid.titles) == 3:
         views.append(_view(Phrase("3-D (drag to rotate)"), solid, cuts))
-    if is_sequence(analysis):
-        views = [_sequence(plane, views[0]), *views[: 2 * bool(plane.centers)]]
-    has_edges = isinstance(result, SpanningTree) and not plane.caption
+    is_whole = not plane.caption
     return {
         "palette": PALETTE,
         "neutral": NEUTRAL,
-        "words": {"cluster": heading("cluster"), "center": str(Phrase("Centre"))},
+        "clusterWord": heading("cluster"),
         "ks": list(cuts),
         "start": list(cuts).index(chosen.k),
         "names": [clipped(name, 40) for name in texts(names)],
         "labels": [cut.assigned[plane.positions].tolist() for cut in cuts.values()],
         "views": views,
         "caption": str(plane.caption or ""),
-        "edges": result.edge_rows.tolist() if has_edges else [],  # type: ignore[attr-defined]
+        "edges": result.edge_rows.tolist() if isinstance(result, SpanningTree) and is_whole else [],
         "tree": _tree(result, analysis, cuts) if isinstance(result, Tree) else None,
     }
 
 
+def _placed(axes: list[_Axis], points: Floats) -> list[Any]:
+    columns = (axis.place(column) for axis, column in zip(axes, points.T, strict=True))
+    return list(zip(*columns, strict=True))
+
+
 def _view(name: Phrase, view: Projection, cuts: dict[int, Partition]) -> dict[str, Any]:
-    centers = [view.centers(cut) if view.centers and k <= 60 else None for k, cut in cuts.items()]
+    span = np.ptp(view.points, axis=0).max() if view.is_to_scale else None
+    axes = [_Axis.around(*each, span) for each in zip(view.titles, view.points.T, strict=True)]
+
+    def centers(cut: Partition) -> list[Any]:
+        points = _placed(axes, view.centers(cut)) if view.centers and cut.k <= _MOST_CENTERS else []
+        return [each for each in enumerate(points) if np.isfinite(each[1]).all()]
+
     return {
         "name": str(name),
-        "titles": view.titles,
         "isToScale": view.is_to_scale,
-        "axes": _columns(view.points),
-        "centers": [None if each is None else _columns(each) for each in centers],
+        "axes": [axis.described() for axis in axes],
+        "points": _placed(axes, view.points),
+        "centers": [centers(cut) for cut in cuts.values()],
     }
 
 
-def _sequence(plane: Projection, view: dict[str, Any]) -> dict[str, Any]:
+def _sequence(plane: Projection, cuts: dict[int, Partition]) -> dict[str, Any]:
     """The only variable, or the first of the plane's axes, along the rows."""
-    objects, axis = plane.space.objects, 0 if plane.centers else 1
-    names = objects.shown_names[plane.positions]
-    places, title = (plane.positions + 1).tolist(), heading("row")
+    objects, column = plane.space.objects, 0 if plane.centers else 1
+    names, ticks = objects.shown_names[plane.positions], None
+    places, title = (plane.positions + 1).astype(float), heading("row")
     if is_an_axis(names):
-        places = texts(names) if names.dtype.kind == "M" else names.tolist()
         title = clipped(str(objects.names.name or title))
+        if names.dtype.kind == "M":
+            times = names.tz_localize(None)
+            places, locator = dates.date2num(times.to_numpy()), dates.AutoDateLocator(None, 2, 5)
+            values = list(locator.tick_values(*dates.num2date([places.min(), places.max()])))
+            ticks = values, dates.AutoDateFormatter(locator).format_ticks(values)
+        else:
+            places = names.to_numpy(float)
+    along, up = (
+        _Axis.around(title, places),
+        _Axis.around(plane.titles[column], plane.points[:, column]),
+    )
     return {
         "name": str(Phrase("In sequence")),
-        "titles": [title, view["titles"][axis]],
         "isToScale": False,
-        "axes": [places, view["axes"][axis]],
-        "centers": [None] * len(view["centers"]),
+        "axes": [along.described(ticks), up.described()],
+        "points": _placed([along, up], np.column_stack([places, plane.points[:, column]])),
+        "centers": [[] for _ in cuts],
     }
 
 
 def _tree(tree: Tree, analysis: Analysis, cuts: dict[int, Partition]) -> dict[str, Any]:
     branches = Branches(tree, leaves_for(len(tree.space), max(cuts)))
-    drawn = [
-        branches.cut(cut, analysis.height if cut is analysis.partition else None)
-        for cut in cuts.values()
-    ]
+    along = _Axis("", -0.5, len(branches.leaves))
+    up = _Axis(str(branches.measure), branches.bottom, branches.top - branches.bottom)
+
+    def described(partition: Partition) -> dict[str, Any]:
+        cut = branches.cut(partition, analysis.height if partition is analysis.partition else None)
+        return {
+            "leaves": cut.of_leaves.tolist(),
+            "lines": cut.of_lines.tolist(),
+            "boxes": [
+                [box.cluster, *along.place([box.left, box.right]), up.place(box.top)]
+                for box in cut.boxes
+            ],
+            "height": None if cut.height is None else up.place(cut.height),
+        }
+
+    inversions = _placed([along, up], branches.inversions)
+    legend = [f"○ {Phrase('Inversion')}"] if inversions else []
     return {
-        "lines": branches.lines.tolist(),
+        "axis": up.described(branches.level_ticks),
+        "lines": [_placed([along, up], ends) for ends in branches.lines],
         "labels": branches.labels,
-        "range": [branches.bottom, branches.top],
-        "ticks": branches.level_ticks,
-        "inversions": branches.inversions.T.tolist(),
-        "words": {
-            "height": str(branches.measure),
-            "caption": str(branches.caption or ""),
-            "inversion": str(Phrase("Inversion")),
-        },
-        "cuts": [
-            {
-                "leaves": cut.of_leaves.tolist(),
-                "lines": cut.of_lines.tolist(),
-                "boxes": cut.boxes,
-                "height": cut.height,
-            }
-            for cut in drawn
-        ],
+        "inversions": inversions,
+        "words": [str(branches.caption), *legend] if branches.caption else legend,
+        "cuts": [described(cut) for cut in cuts.values()],
     }
-
-
-def _columns(points: Floats) -> list[list[float | None]]:
-    """To a millionth of each column's range, which is finer than a screen and short to write."""
-    columns = []
-    for column in points.T:
-        known = column[np.isfinite(column)]
-        spread = (np.ptp(known) or np.abs(known).max()) if len(known) else 0
-        digits = 6 - int(np.log10(spread or 1))
-        columns.append([round(x, digits) if np.isfinite(x) else None for x in column.tolist()])
-    return columns

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -64,7 +64,6 @@ def write_report(analysis: Analysis, stream: BinaryIO) -> None:
         tables=tables,
         cuts={k: _described(cut) for k, cut in cuts.items()},
         explorer=explorer_data(analysis, cuts) if cuts else None,
-        plotly=_plotly() if cuts else None,
     )
     stream.write(page.encode(errors="replace"))
 
@@ -96,7 +95,3 @@ def _described(cut: Partition) -> dict[str, Any]:
         tables.append(traits(cut).drop(columns="size"))
     members, *apart = (_table(table, MOST_ROWS, most=_MOST_CHARACTERS // 8) for table in tables)
     return {"findings": cut.findings(), "members": members, "traits": apart}
-
-
-def _plotly() -> Markup:
-    return Markup((resources.files("plotly") / "package_data/plotly.min.js").read_text("utf-8"))
