@@ -208,3 +208,55 @@ def test_hybrid_on_the_means_from_fastclus():
     assert figures(history["Freq"]).tolist() == tree.history["size"].tolist()
     total = float(value(output, "Root-Mean-Square Total-Sample Standard Deviation"))
     assert total == pytest.approx(np.sqrt(data.var().mean()), rel=1e-6)
+
+
+def test_wards_is_ward_and_lines_are_cosmetic():
+    program = "proc cluster m=wards; proc tree lines=(color=blue dots) n=3 out=lines;"
+    assert groups(made(program, "lines", p=DATA)) == named(jl.hierarchical(DATA, "ward").cut(3))
+
+
+@pytest.mark.parametrize("cut", ["level=0.1", "n=9", "n=2 dock=1"])
+def test_the_trees_of_by_groups_are_not_mixed(cut):
+    program, data = f"proc cluster m=ward; by g; proc tree {cut} out=a;", {"g": [1] * 6 + [2] * 8}
+    with pytest.raises(jl.InputError, match="several trees"):
+        run(program, {"p": DATA.assign(**data)})
+
+
+def test_leaves_may_share_a_clusters_name():
+    data = {"n": ["CL1", "CL1", "CL2", "b"], "x": [0, 1, 10, 12]}
+    members = made("proc cluster m=ave; id n; proc tree n=2 out=a;", p=data)
+    assert members["CLUSTER"].tolist() == [1, 1, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("program", "note"),
+    [
+        ("proc cluster data=p m=ave; proc cluster m=ward; var x1 x2;", "That is a tree"),
+        ("proc fastclus data=p maxc=2 out=o; proc cluster m=ave;", "analysed too.*CLUSTER"),
+        ("proc cluster data=square m=ave;", "look like distances"),
+        ("proc cluster data=upper(type=distance) m=ave;", "not symmetric"),
+        ("proc cluster data=square(type=distance) m=ave;", None),
+        ("proc cluster data=lower(type=distance) m=ave;", None),
+        ("proc cluster data=p m=ave; proc cluster data=p m=ward;", None),
+    ],
+)
+def test_what_sas_does_but_is_seldom_meant_is_noted(program, note):
+    square = squareform(pdist(DATA))
+    given = {"p": DATA, "square": square, "upper": np.triu(square), "lower": np.tril(square)}
+    notes = pd.Series(run(program, given).notes)
+    notes = notes[~notes.str.contains("The data set")]
+    assert notes.str.contains(note).tolist() == [True] if note else notes.empty
+
+
+def test_a_triangle_without_its_type_names_the_way_out():
+    lower = np.where(np.tri(14), squareform(pdist(DATA)), np.nan)
+    with pytest.raises(jl.InputError, match="TYPE=DISTANCE"):
+        run("proc cluster m=ave;", {"p": lower})
+
+
+@pytest.mark.parametrize(
+    "step", ["proc cluster m=ave; var x1 _ncl_;", "proc fastclus maxc=2 mean=m;"]
+)
+def test_a_variable_never_replaces_a_statistic(step):
+    with pytest.raises(jl.InputError, match="The output has its own"):
+        run(step, {"p": DATA.assign(_NCL_=1, _GAP_=2)})

@@ -146,6 +146,12 @@ def test_cosmetic_statements_are_noted():
         ("proc print; format x1 5.\nvar x2;", 1, "lack its semicolon"),
         ("proc cluster m=ward; title 'a'\nvar x2;", 1, "lack its semicolon"),
         ("proc print；\nrun;", 1, "plain ASCII"),
+        ("proc print; title 表；proc cluster m=ward；run;", 1, "lack its semicolon.*plain ASCII"),
+        ("proc print; label x1=Size\nvar x2;", 1, "lack its semicolon"),
+        ("proc print; label x1 Size;", 1, "takes name="),
+        ("data a; input x;\ninformat x 5.1;", 2, "only before INPUT"),
+        ("proc cluster m=ave;\nproc tree n=2 dock=5;", 2, "Lower NCLUSTERS= or DOCK="),
+        ("proc varclus proportion=200;", 1, "PROPORTION= takes"),
         ("\ntitle 'a;\nproc print;", 2, "never closed"),
         ("data a; input x; cards;\n1\nx\n;", 3, "x is numeric, but its value is 'x'"),
         ("data a; input x; cards;\n1\n2;", 3, "line of its own"),
@@ -170,3 +176,23 @@ def test_cosmetic_statements_are_noted():
 def test_refusals_name_their_line(program, line, message):
     with pytest.raises(jl.InputError, match=f"^Line {line}: .*{message}"):
         run(program, {"p": points(6).assign(g=[1, 2] * 3)})
+
+
+def test_informat_serves_list_input_and_sets_the_order():
+    frame = made(
+        "data a; informat n $20. x1-x2 comma9. y 5.1; input y x1 x2 3. n; cards;\n"
+        "25 1,200 12 Springfield\n;"
+    )
+    assert list(frame) == ["n", "x1", "x2", "y"] and rows(frame) == [["Springfield", 1200, 12, 2.5]]
+
+
+@pytest.mark.parametrize("step", ["data a; set p; {}; proc print label;", "proc print label; {};"])
+def test_labels_need_no_quotes(step):
+    statement = "label A=人均 GDP(元) b = 'x=1; it''s'c=2nd, in %\n d=\"Last\" e=最后"
+    output = run(step.format(statement), {"p": {name: [1] for name in "abcde"}})
+    assert list(table(output, ""))[1:] == ["人均 GDP(元)", "x=1; it's", "2nd, in %", "Last", "最后"]
+
+
+@pytest.mark.parametrize("then", ["options ls=80;", "goptions reset=all;", "ods html;", "quit;"])
+def test_a_statement_may_end_the_data(then):
+    assert rows(made(f"data a; input x; cards;\n1\n2\n{then}")) == [[1], [2]]

@@ -138,3 +138,20 @@ def test_tree_cuts_what_varclus_made(k):
 def test_tree_cannot_cut_below_the_last_level():
     with pytest.raises(jl.InputError, match="no level with 4 clusters"):
         run("proc varclus maxc=3 outtree=t; proc tree n=4 out=a;", {"p": factors()})
+
+
+def test_varclus_passes_over_the_levels_of_its_outstat():
+    output = run("proc varclus maxc=3 outstat=s; proc varclus maxc=3;", {"p": factors()})
+    first, second = (table(output, "Summary of the Levels", place) for place in (0, 1))
+    assert first.equals(second)
+
+
+def test_maxiter_and_maxsearch():
+    data, found = pd.DataFrame(np.random.default_rng(1).normal(size=(30, 40))), set()
+    for sorting, search in [(0, 0), (5, 0), (0, 1)]:
+        output = run(f"proc varclus maxc=5 maxiter={sorting} maxsearch={search};", {"p": data})
+        explained = figures(table(output, "Summary of the Levels").iloc[:, 1])[-1]
+        library = jl.varclus(data, max_k=5, max_iter=sorting, max_search=search)
+        assert explained == pytest.approx(40 - library.loss)
+        found.add(explained)
+    assert len(found) == 3

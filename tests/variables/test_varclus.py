@@ -94,3 +94,33 @@ def test_covariances_from_data_equal_those_given():
 
 def test_opposite_variables_that_cancel_out_are_split():
     assert jl.varclus({"a": [1, 2, 4], "b": [-1, -2, -4]}, centroid=True).members == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize("centroid", [False, True])
+@pytest.mark.parametrize(("max_iter", "max_search"), [(1, 0), (3, 0), (0, 1), (0, 2), (1, 1)])
+def test_each_pass_is_the_one_defined(centroid, max_iter, max_search):
+    x = np.random.default_rng(3).normal(size=(30, 40))
+    r, options = np.corrcoef(x.T), {"max_k": 2, "centroid": centroid}
+    labels = jl.varclus(x, max_iter=0, max_search=0, **options).labels.copy()
+
+    def total(labels):
+        return sum(explained(r, np.flatnonzero(labels == c), centroid) for c in (0, 1))
+
+    def fit(own):
+        block = r[np.ix_(own, own)]
+        weights = np.ones(len(block)) if centroid else np.linalg.eigh(block)[1][:, -1]
+        return (weights @ r[own]) ** 2 / (weights @ block @ weights)
+
+    for _ in range(max_iter):
+        labels = np.argmax([fit(labels == c) for c in (0, 1)], axis=0)
+    for _, variable in np.ndindex(max_search, 40):
+        labels = max(labels, labels ^ (np.arange(40) == variable), key=total)
+    result = jl.varclus(x, max_iter=max_iter, max_search=max_search, **options)
+    assert result.loss == approx(40 - total(labels))
+
+
+@pytest.mark.parametrize("name", ["max_iter", "max_search"])
+@pytest.mark.parametrize("count", [-1, 1.5, "2"])
+def test_passes_are_counts(name, count):
+    with pytest.raises(jl.InputError, match=name):
+        jl.varclus({"a": [1, 2, 4], "b": [1, 3, 2]}, **{name: count})

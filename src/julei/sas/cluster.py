@@ -34,11 +34,22 @@ def _cluster(call: Call) -> None:
             is_squared = "nosquare" in options and options["method"] in SQUARING
             values = values[:, : len(frame)] if call.by else values  # Groups may differ in size.
             data = _distances(values, names, is_squared)
+            if _has_another_upper_triangle(values):
+                call.note("The matrix is not symmetric. As in SAS, only its lower triangle counts.")
         else:
             weights[np.isnan(values).any(axis=1)] = 0
+            if _looks_like_distances(values):
+                call.note(
+                    "The data look like distances, but without TYPE=DISTANCE they are coordinates, "
+                    "as in SAS."
+                )
             data = pd.DataFrame(values, names, variables)
         if np.count_nonzero(weights) < 2:
-            raise InputError("PROC CLUSTER needs at least 2 complete observations.")
+            hint = " For a matrix, write (TYPE=DISTANCE) after the data set's name."
+            is_unmarked = not is_matrix and _looks_like_distances(values)
+            raise InputError(
+                f"PROC CLUSTER needs at least 2 complete observations.{hint * is_unmarked}"
+            )
         call.note_omitted(weights == 0)
         tree = hierarchical(
             data,
@@ -106,6 +117,19 @@ def _keywords(call: Call, is_matrix: bool) -> dict[str, Any]:
         "trim": used.get("trim") or None,
         **{name: used.get(name) for name in ("beta", "penalty", "dim")},
     }
+
+
+def _has_another_upper_triangle(square: Floats) -> bool:
+    """One of zeros or of missing values is only padding."""
+    upper = np.triu(np.nan_to_num(square), 1)
+    return bool(upper.any()) and not np.allclose(upper, np.triu(np.nan_to_num(square.T), 1), atol=0)
+
+
+def _looks_like_distances(values: Floats) -> bool:
+    n, count = values.shape
+    return (
+        n == count > 2 and not values.diagonal().any() and not _has_another_upper_triangle(values)
+    )
 
 
 def _distances(values: Floats, names: pd.Index, is_squared: bool) -> Distances:

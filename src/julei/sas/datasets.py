@@ -165,6 +165,17 @@ def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
     return pd.concat([frame, pd.DataFrame(new, frame.index)], axis=1)
 
 
+def with_variables(statistics: dict[str, Any], variables: dict[str, Any]) -> dict[str, Any]:
+    """The columns of an output data set. A variable must not take the place of a statistic."""
+    taken = {name.lower() for name in statistics}
+    if twice := [name for name in variables if name.lower() in taken]:
+        raise InputError(
+            f"The output has its own {listed(twice)}, so the analysed variables cannot be named "
+            "so. Check DATA=, and list the variables with VAR."
+        )
+    return statistics | variables
+
+
 def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """One frame after another. A variable that some lack is missing there."""
     first: dict[str, pd.Series] = {}

@@ -10,7 +10,7 @@ from julei.sas.datasets import DataSet, as_columns, check_options, spelt_out, st
 from julei.sas.options import COSMETIC, FLAG, TEXT, checked, whole
 from julei.sas.records import Field, Item, Layout, Reader, items_of
 from julei.sas.source import CARDS, Statement, at_line, numbered_lines
-from julei.sas.syntax import Quoted, Reference, parsed
+from julei.sas.syntax import Quoted, Reference, labels_in, parsed
 from julei.sas.workspace import Workspace
 from julei.text.errors import InputError, shown
 
@@ -33,6 +33,7 @@ class DataStep:
     mentioned: dict[str | None, tuple[str, bool]] = field(default_factory=dict)
     sources: tuple[int, list[Reference]] | None = None
     inputs: list[list[Item]] = field(default_factory=list)
+    informats: dict[str, str] = field(default_factory=dict)  # By name in lower case
     input_line: int = 0
     cards: tuple[tuple[int, str], ...] | None = None
     file: tuple[int, str] | None = None
@@ -66,7 +67,9 @@ class DataStep:
             form = "pairs" if keyword == "rename" else "variables"
             self.selections.append((statement, parsed(statement, form)))
         elif keyword == "label":
-            self.labels |= {name.lower(): str(text) for name, text in parsed(statement, "pairs")}
+            self.labels |= labels_in(statement)
+        elif keyword == "informat":
+            self._add_informats(statement)
         elif keyword == "length":
             for lists, dollar, _ in parsed(statement, "lengths"):
                 for name in (name for variables in lists for name in spelt_out(variables)):
@@ -86,8 +89,17 @@ class DataStep:
         if self.inputs and self.sources:
             raise InputError("A DATA step with both SET and INPUT is not supported.")
 
+    def _add_informats(self, statement: Statement) -> None:
+        if self.inputs:
+            raise InputError("INFORMAT is supported only before INPUT. Move it there.")
+        for lists, dollar, informat in parsed(statement, "informats"):
+            informat = f"{dollar or ''}{informat}"
+            for name in (name for variables in lists for name in spelt_out(variables)):
+                self._mention(name, informat.startswith("$"))
+                self.informats[name.lower()] = informat
+
     def _add_input(self, statement: Statement) -> None:
-        items = list(items_of(parsed(statement, "input")))
+        items = list(items_of(parsed(statement, "input"), self.informats))
         if "@" in items[:-1] or "@@" in items[:-1]:
             raise InputError("@ needs a column number, unless it or @@ ends the INPUT statement.")
         for place, item in enumerate(items):

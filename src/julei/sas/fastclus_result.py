@@ -12,7 +12,7 @@ from julei.dynamic.fastclus_options import Course, Placed, Rules
 from julei.dynamic.sample import Sample, distances_between, smallest_distance
 from julei.partition.statistics import cubic_clustering, pseudo_f, ratio
 from julei.partition.sums import Moments, moments
-from julei.sas.datasets import with_columns
+from julei.sas.datasets import with_variables
 from julei.sas.listing import (
     WHOLE,
     Listing,
@@ -101,8 +101,9 @@ class Clusters:
 
     def data_set(self, number: str, centers: Floats) -> pd.DataFrame:
         """MEAN= and OUTSEED=."""
-        frame = pd.DataFrame({number: np.arange(self.k) + 1.0, **self.summary})
-        return with_columns(frame, dict(zip(self.names, centers.T, strict=True)))
+        statistics = {number: np.arange(self.k) + 1.0, **self.summary}
+        variables = dict(zip(self.names, centers.T, strict=True))
+        return pd.DataFrame(with_variables(statistics, variables))
 
     def statistics_data_set(self, number: str) -> pd.DataFrame:
         """OUTSTAT=."""

@@ -34,11 +34,11 @@ def whole(least: int) -> Kind:
 
 
 def choice(*names: str) -> Kind:
-    """One of some words, each of which may be cut down to its first three letters."""
+    """One of some words, each of which may be cut down to three letters, or have an S added."""
 
     def value_of(given: Any) -> str | None:
         word = (word_of(given) or "").lower()
-        return next((name for name in names if name.startswith(word) and len(word) > 2), None)
+        return next((name for name in names if f"{name}s".startswith(word) and len(word) > 2), None)
 
     return Kind(f"one of {', '.join(names).upper()}", value_of)
 

@@ -10,7 +10,7 @@ from julei.hierarchy import shape
 from julei.hierarchy.density import DensityTree
 from julei.partition.statistics import ratio
 from julei.sas.cluster_result import Clustering
-from julei.sas.datasets import as_columns, stacked, with_columns
+from julei.sas.datasets import as_columns, stacked, with_columns, with_variables
 
 _SECOND_STAGE = -1e-12  # The height that SAS gives to the merges of modal clusters is like this.
 
@@ -27,8 +27,9 @@ def nodes_of(result: Clustering, copied: list[str]) -> pd.DataFrame:
         "_FREQ_": tree.sizes[:count],
         **_heights(result),
         **(_squares(result) if result.has_squares else {}),
-        **({} if result.points is None else _of_coordinates(result, result.points)),
     }
+    if (points := result.points) is not None:
+        columns = with_variables(columns | _of_coordinates(result), _means(result, points))
     taken = {name.lower() for name in columns.keys() - result.variables}
     carried = [
         name for name in dict.fromkeys([result.id, *copied]) if name and name.lower() not in taken
@@ -84,8 +85,8 @@ def _squares(result: Clustering) -> dict[str, Floats]:
     }
 
 
-def _of_coordinates(result: Clustering, points: Floats) -> dict[str, Floats]:
-    tree, history, n = result.tree, result.history, len(points)
+def _of_coordinates(result: Clustering) -> dict[str, Floats]:
+    tree, history = result.tree, result.history
     left, right = tree.sizes[tree.children].T
     gain = ratio(1 - history["expected_r2"].to_numpy(), 1 - history["r2"].to_numpy())
     columns = {
@@ -96,10 +97,14 @@ def _of_coordinates(result: Clustering, points: Floats) -> dict[str, Floats]:
         "_DIST_": np.sqrt(tree.statistics["between_ss"] * (1 / left + 1 / right)),
         "_AVLINK_": tree.distance_sums / (left * right),
     }
-    means = {
+    return {name: _by_node(result, np.nan, column) for name, column in columns.items()}
+
+
+def _means(result: Clustering, points: Floats) -> dict[str, Floats]:
+    tree, n = result.tree, len(points)
+    return {
         name: _by_node(
             result, x, shape.totals(tree.children, x * tree.sizes[:n])[n:] / tree.sizes[n:]
         )
         for name, x in zip(result.variables, points.T, strict=True)
     }
-    return means | {name: _by_node(result, np.nan, column) for name, column in columns.items()}

@@ -1,5 +1,6 @@
 """What all procedures share: their options and statements, their input, and BY groups."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -12,9 +13,11 @@ from julei.sas.datasets import DataSet, as_columns, stacked, with_columns
 from julei.sas.listing import Listing, cells_of
 from julei.sas.options import INPUT, Kind, checked
 from julei.sas.source import ProgramError, Statement, at_line
-from julei.sas.syntax import VariableList, parsed
+from julei.sas.syntax import VariableList, labels_in, parsed
 from julei.sas.workspace import Workspace
 from julei.text.errors import InputError, counted, listed, shown, suggestion
+
+_RESULT = re.compile(r"cluster|distance|_[a-z0-9]+_", re.IGNORECASE)
 
 
 class Procedure(NamedTuple):
@@ -49,7 +52,7 @@ class ProcedureStep:
                 f"PROC {self.procedure.name} does not support {what}.{suggestion(keyword, known)}"
             )
         if keyword == "label":
-            self.labels |= {name.lower(): str(text) for name, text in parsed(statement, "pairs")}
+            self.labels |= labels_in(statement)
             return
         if not (lists := parsed(statement, "variables")):
             raise InputError(f"{keyword.upper()} names no variable.")
@@ -109,6 +112,11 @@ class Call:
 
     def analysed(self, *others: str | None) -> list[str]:
         """Those of VAR; by default, the numeric variables that have no other part to play."""
+        if self.data.type == "tree" and "data" not in self.options:
+            self.note(
+                f"Without DATA=, this step reads the last data set, {self.workspace.last}, as SAS "
+                "does. That is a tree, whose rows include its clusters."
+            )
         if "var" in self.step.lists:
             names = self.variables("var", numeric=True)
         else:
@@ -116,6 +124,8 @@ class Call:
             taken |= {*self.by, *filter(None, others)}
             numeric = self.data.names([VariableList("_numeric_")])
             names = [name for name in numeric if name not in taken]
+            if results := list(filter(_RESULT.fullmatch, names)):
+                self.note(f"Without VAR, these are analysed too, as in SAS: {listed(results)}.")
         if not names:
             raise InputError("There is no numeric variable to analyse.")
         return names

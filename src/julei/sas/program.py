@@ -19,7 +19,7 @@ from julei.sas.datasets import DataSet, as_columns
 from julei.sas.datastep import DataStep
 from julei.sas.fastclus import FASTCLUS
 from julei.sas.procedure import ProcedureStep
-from julei.sas.source import CARDS, STRING, Statement, at_line, statements
+from julei.sas.source import CARDS, COSMETIC, STRING, Statement, at_line, check_ended, statements
 from julei.sas.syntax import Quoted, parsed, unquoted
 from julei.sas.tree import TREE
 from julei.sas.varclus import VARCLUS
@@ -31,12 +31,6 @@ PROCEDURES = {
 }
 
 _TITLE = re.compile(r"title([1-9]|10)?")
-_COSMETIC = re.compile(
-    r"g?options?|ods|format|dm|page|skip|(axis|symbol|legend|pattern|footnote)\d*"
-)
-_SWALLOWED = re.compile(
-    r"\n\s*(proc|var|by|freq|id|copy|rmsstd|data|set|input|keep|drop|where|if)\s+[^\W\d]", re.I
-)
 # Forms of those statements that do change data.
 _NOT_COSMETIC = re.compile(
     r"^ods\s+output\b|^options?\b.*\b(firstobs\s*=(?!\s*1\b)|obs\s*=(?!\s*max)|_last_\s*=)",
@@ -171,7 +165,7 @@ def _opened_by(statement: Statement) -> DataStep | ProcedureStep | None:
 def _global(statement: Statement) -> _Global | None:
     line, keyword, text, _ = statement
     if _TITLE.fullmatch(keyword):
-        _check_ended(statement)
+        check_ended(statement)
         quoted = [unquoted(part) for part in re.findall(STRING, text)]
         return _Global(line, keyword, "".join(quoted) if quoted else " ".join(text.split()))
     if keyword == "filename":
@@ -180,15 +174,9 @@ def _global(statement: Statement) -> _Global | None:
         if options or not isinstance(path, Quoted):
             raise InputError("FILENAME is supported only as: FILENAME name 'path'.")
         return _Global(line, keyword, {name.lower(): path})
-    if keyword != "libname" and not _COSMETIC.fullmatch(keyword):
+    if keyword != "libname" and not re.fullmatch(COSMETIC, keyword):
         return None
     if _NOT_COSMETIC.search(keyword + text):
         raise InputError(f"This {keyword.upper()} statement changes data, and is not supported.")
-    _check_ended(statement)
+    check_ended(statement)
     return _Global(line, keyword)
-
-
-def _check_ended(statement: Statement) -> None:
-    """A statement that is not parsed would, with its semicolon lost, swallow the next unseen."""
-    if _SWALLOWED.search(re.sub(STRING, "\n", statement.text)):
-        raise InputError(f"The {statement.keyword.upper()} statement seems to lack its semicolon.")

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import NamedTuple
@@ -32,25 +32,25 @@ class Field(NamedTuple):
 Item = Field | str  # Or a pointer: "@5", "+2", "#2", "/", "@" or "@@"
 
 
-def items_of(entries: list[Entry]) -> Iterator[Item]:
+def items_of(entries: list[Entry], informats: Mapping[str, str]) -> Iterator[Item]:
+    """`informats` are those of INFORMAT statements, which serve list input that names none."""
     for entry in entries:
         names = [name for variables in entry.variables for name in spelt_out(variables)]
         if not names:
             yield from entry.words
-        elif entry.is_group:
+        elif entry.is_group and any("." in word for word in entry.words):
             yield from _grouped(names, entry.words)
+        elif any(word[0] in "@+#/" for word in entry.words):
+            raise InputError("The second brackets of a list in INPUT need an informat.")
         else:  # What follows x1-x8 applies to them all.
-            yield from (_field(name, entry.words) for name in names)
+            is_plain = not any("." in word or word[0].isdigit() for word in entry.words)
+            for name in names:
+                informat = informats.get(name.lower()) if is_plain else None
+                yield _field(name, [*entry.words, ":", informat] if informat else entry.words)
 
 
 def _grouped(names: list[str], words: list[str]) -> Iterator[Item]:
     """`(a b c) (+1 5.)`: the informats are used again and again."""
-    has_informat = any("." in word for word in words)
-    if not has_informat:
-        if any(word[0] in "@+#/" for word in words):
-            raise InputError("The second brackets of a list in INPUT need an informat.")
-        yield from (_field(name, words) for name in names)
-        return
     supply = cycle(words)
     for name in names:
         own: list[str] = []

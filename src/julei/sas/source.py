@@ -11,12 +11,21 @@ from typing import NamedTuple
 from julei.text.errors import InputError
 
 CARDS = ("cards", "datalines", "lines", "cards4", "datalines4", "lines4")
+COSMETIC = r"g?options?|ods|format|dm|page|skip|(?:axis|symbol|legend|pattern|footnote)\d*"
 STRING = r"""(?:'(?:[^']|'')*+'|"(?:[^"]|"")*+")"""
 
 _BETWEEN = re.compile(r"(?:[\s;\x1a]+|/\*.*?\*/|%?\*[^;]*;)*", re.DOTALL)
 _PIECE = re.compile(rf"""/\*.*?\*/|{STRING}|/\*|%[^\W\d]\w*|[^;'"/%]+|.""", re.DOTALL)
 _KEYWORD = re.compile(r"\w+\b(?!\s*=)")
-_IN_SAS = {"neighbors": "K=", "radius": "R=", "max_k": "MAXCLUSTERS=", "columns": "VAR"}
+_SWALLOWED = re.compile(
+    r"[\n；]\s*(proc|var|by|freq|id|copy|rmsstd|data|set|input|keep|drop|where|if)\s+[^\W\d]", re.I
+)
+# What may follow data lines in the place of a lone semicolon.
+_AFTER_DATA = re.compile(rf"\s*(?:/?\*|(?:run|quit|proc|data|title\d*|{COSMETIC})\b)", re.I)
+_IN_SAS = {
+    "neighbors": "K=", "radius": "R=", "max_k": "MAXCLUSTERS=", "columns": "VAR",
+    "k": "NCLUSTERS=", "min_size": "DOCK=", "rmsstd": "RMSSTD",
+}  # fmt: skip
 
 
 class Statement(NamedTuple):
@@ -45,6 +54,15 @@ def at_line(line: int) -> Iterator[None]:
             r"`(\w+)=`", lambda name: _IN_SAS.get(name[1], f"{name[1].upper()}="), str(error)
         )
         raise ProgramError(line, message) from None
+
+
+def check_ended(statement: Statement) -> None:
+    """A statement that is not parsed would, with its semicolon lost, swallow the next unseen."""
+    if found := _SWALLOWED.search(re.sub(STRING, "\n", statement.text)):
+        raise InputError(
+            f"The {statement.keyword.upper()} statement seems to lack its semicolon."
+            + " SAS needs the plain ASCII form of this sign." * found[0].startswith("；")
+        )
 
 
 def numbered_lines(text: str, first: int = 1) -> tuple[tuple[int, str], ...]:
@@ -98,7 +116,7 @@ def _data_lines(
     closing = text.find("\n;;;;" if statement.keyword.endswith("4") else ";", start - 1)
     stop = len(text) if closing < 0 else max(start, text.rfind("\n", 0, closing + 1) + 1)
     cards, last = numbered_lines(text[start:stop], line + 1), text[stop : max(stop, closing)]
-    if last.strip() and not re.match(r"\s*(?:/?\*|(?:run|proc|data|title\d*)\b)", last, re.I):
+    if last.strip() and not _AFTER_DATA.match(last):
         raise ProgramError(
             line + 1 + len(cards),
             "SAS does not read a line that holds a semicolon as data. End the data with a "

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from julei.sas.source import STRING, ProgramError, Statement
+from julei.sas.source import STRING, ProgramError, Statement, check_ended
 from julei.text.errors import shown
 
 _NAME = rf"(?:{STRING}[nN]\b|[^\W\d]\w*)"
@@ -26,6 +26,8 @@ set_option: KEY (NUMBER | STRING | settings | variables)
 variables: variable_list*
 variable_list: NAME | NAME DASHES NAME | NAME COLON
 pairs: (KEY (STRING | NAME))*
+informats: declared*
+declared: variables [DOLLAR] INFORMAT
 lengths: length*
 length: variables [DOLLAR] NUMBER
 assignment: KEY (NUMBER | STRING | DOT)
@@ -42,7 +44,7 @@ pointer: POINTER
 
 NAME.2: /{_NAME}/
 KEY.3: /{_NAME}\s*=/
-PLOTS.4: /plots\b{_BRACKETS}(?:\s*=\s*\w*{_BRACKETS})?/i
+PLOTS.4: /(?:plots\b|lines(?=\s*=)){_BRACKETS}(?:\s*=\s*\w*{_BRACKETS})?/i
 STRING: /{STRING}(?:[xX]\b)?/
 NUMBER.1: /[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?/
 DASHES: /-\s*(?:numeric|character|char)\s*-|--?/i
@@ -56,7 +58,12 @@ COLON: ":"
 DOT: "."
 %ignore /\s+/
 """
-_STARTS = ["options", "datasets", "variables", "pairs", "lengths", "assignment", "file", "input"]
+_STARTS = [
+    "options", "datasets", "variables", "pairs", "informats", "lengths", "assignment", "file",
+    "input",
+]  # fmt: skip
+# A label needs no quotes: it then runs up to the next name that has an equals sign.
+_LABEL = re.compile(rf"""\s*({_NAME})\s*=\s*+(?:({STRING})|([^='"]*?)(?=\s+{_NAME}\s*=|\s*\Z))""")
 
 
 class Quoted(str):
@@ -110,7 +117,7 @@ class _Builder(Transformer[Token, Any]):
         return list(items)
 
     options = datasets = set_options = variables = lengths = some_new = input = _listed
-    length = assignment = file = modifiers = _listed
+    informats = declared = length = assignment = file = modifiers = _listed
 
     def _paired(self, *items: Any) -> list[tuple[str, Any]]:
         return list(zip(items[::2], items[1::2], strict=True))
@@ -125,8 +132,8 @@ class _Builder(Transformer[Token, Any]):
     def flag(self, name: str) -> tuple[str, bool]:
         return name.lower(), True
 
-    def plots(self, _: str) -> tuple[str, bool]:
-        return "plots", True
+    def plots(self, token: str) -> tuple[str, bool]:
+        return re.split(r"\W", token)[0].lower(), True
 
     def dataset(self, first: str, second: str | None, options: list[Any] | None) -> Reference:
         return Reference(first if second is None else f"{first}.{second}", tuple(options or ()))
@@ -170,6 +177,21 @@ def parsed(statement: Statement, form: str) -> Any:
         raise ProgramError(line, f"{what} cannot have {shown(rest)}.{_hint(rest, form)}") from None
     except ValueError:
         raise ProgramError(statement.line, f"{what} has a faulty hexadecimal constant.") from None
+
+
+def labels_in(statement: Statement) -> dict[str, str]:
+    """A LABEL statement's texts, by the variables' names in lower case."""
+    labels, place, text = {}, 0, statement.text
+    check_ended(statement)
+    while match := _LABEL.match(text, place):
+        name, quoted, bare = match.groups()
+        labels[_Builder().NAME(name).lower()] = unquoted(quoted) if quoted else bare
+        place = match.end()
+    if rest := text[place:].strip():
+        raise ProgramError(
+            statement.line, f"The LABEL statement takes name='text'; got {shown(rest[:30])}."
+        )
+    return labels
 
 
 def _hint(rest: str, form: str) -> str:

@@ -107,6 +107,16 @@ def _falls_to_the_root(call: Call, height: str | None) -> bool:
 def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats | None) -> _Nodes:
     # An observation may be named like a cluster, but the cluster is larger, or else comes later.
     row_of = {names[row]: row for row in np.argsort(counts, kind="stable").tolist()}
+    if levels is not None:
+        is_parent = pd.Index(names).isin(parents)
+        places = pd.MultiIndex.from_arrays([names, levels])[
+            is_parent & (levels < np.fmax.reduce(levels))
+        ]
+        for name, _ in places[places.duplicated()]:
+            raise InputError(
+                f"The data hold several trees: {shown(name)} is there twice. Repeat the BY "
+                "statement of the step that made them."
+            )
     below: list[list[int]] = [[] for _ in names]
     roots = []
     for row, parent in enumerate(parents):

@@ -21,7 +21,7 @@ from julei.sas.listing import (
     numbers,
     words,
 )
-from julei.sas.options import COSMETIC, FLAG, NOT_NEGATIVE, OUTPUT, whole
+from julei.sas.options import COSMETIC, FLAG, NOT_NEGATIVE, OUTPUT, number, whole
 from julei.sas.procedure import Call, Procedure, frequencies_in
 from julei.text.errors import InputError, counted, shown
 from julei.variables.splitting import Level
@@ -39,14 +39,12 @@ _HISTORY = {
 
 def _varclus(call: Call) -> None:
     options, freq = call.options, call.variable("freq", numeric=True)
-    names, is_centroid = call.analysed(), "centroid" in call.options
+    level = call.data.find("_ncl_") if call.data.type in ("corr", "cov") else None  # Of OUTSTAT=
+    names, is_centroid = call.analysed(level), "centroid" in call.options
     if call.data.type == "distance":
         raise InputError("PROC VARCLUS takes data, TYPE=CORR or TYPE=COV, not TYPE=DISTANCE.")
     if is_centroid and "maxeigen" in options:
         raise InputError("CENTROID components have no eigenvalues. Use PROPORTION= instead.")
-    usual = 1 if is_centroid else 10
-    if options.get("maxiter", usual) != usual:
-        raise InputError(f"MAXITER= is supported only at its default, which here is {usual}.")
     most = options.get("maxclusters")
     keywords: dict[str, Any] = {
         "max_k": most and min(most, len(names)),
@@ -55,6 +53,8 @@ def _varclus(call: Call) -> None:
         "centroid": is_centroid,
         "hierarchy": "hierarchy" in options or "outtree" in options,
         "covariance": "covariance" in options,
+        "max_iter": options.get("maxiter"),
+        "max_search": options.get("maxsearch"),
     }
 
     def cluster(frame: pd.DataFrame) -> None:
@@ -209,7 +209,7 @@ def _statistics(
     for k, level in enumerate(result.levels, 1):
         tables = level_tables(level, pd.Index(names))
         clusters, fits = tables["clusters"], tables["r2_with_components"].loc[names]
-        components = [f"CLUS{number}" for number in range(1, k + 1)]
+        components = [f"CLUS{place + 1}" for place in range(k)]
         parts += [
             rows(k, "MEMBERS", [""], clusters["size"]),
             rows(k, "VAREXP", [""], clusters["explained"]),
@@ -252,8 +252,9 @@ VARCLUS = Procedure(
         "outtree": OUTPUT,
         "maxclusters maxc": whole(1),
         "maxeigen": NOT_NEGATIVE,
-        "proportion percent": NOT_NEGATIVE,
+        "proportion percent": number("a share, or a percentage up to 100", lambda x: 0 <= x <= 100),
         "maxiter": whole(0),
+        "maxsearch": whole(0),
         **dict.fromkeys(["centroid", "covariance cov", "hierarchy hi", "corr c", "simple s"], FLAG),
         **dict.fromkeys(["short", "summary", "noprint"], FLAG),
         "plots trace": COSMETIC,

@@ -25,7 +25,16 @@ class Criteria(NamedTuple):
     proportion: float  # or a component explains less of its cluster than this.
 
 
-def levels(matrix: Floats, criteria: Criteria, centroid: bool, hierarchy: bool) -> Iterator[Level]:
+class Passes(NamedTuple):
+    """The most passes over the variables after each split."""
+
+    sorting: int
+    search: float
+
+
+def levels(
+    matrix: Floats, criteria: Criteria, passes: Passes, centroid: bool, hierarchy: bool
+) -> Iterator[Level]:
     """The clusters for k = 1, 2, ..., in SAS's order: a split adds its second half at the end."""
     clusters = [Component(matrix, np.arange(len(matrix)), centroid)]
     yield tuple(clusters)
@@ -34,7 +43,8 @@ def levels(matrix: Floats, criteria: Criteria, centroid: bool, hierarchy: bool) 
         clusters[worst], new = _halves(clusters[worst])
         clusters.append(new)
         places = [worst, len(clusters) - 1] if hierarchy else list(range(len(clusters)))
-        improved = _searched(_sorted([clusters[place] for place in places]))
+        improved = _sorted([clusters[place] for place in places], passes.sorting)
+        improved = _searched(improved, passes.search)
         for place, cluster in zip(places, improved, strict=True):
             clusters[place] = cluster
         yield tuple(clusters)
@@ -56,10 +66,8 @@ def _halves(cluster: Component) -> tuple[Component, Component]:
     fit = (vectors[:, :2] * values[:2] @ axes) ** 2 / (values[:2] @ axes**2)
     lean = fit[:, 1] - fit[:, 0]
     leaves = lean > 0
-    leaves[lean.argmin()], leaves[len(lean) - 1 - lean[::-1].argmax()] = (
-        False,
-        True,
-    )  # Neither is empty.
+    leaves[lean.argmin()] = False  # Neither half is empty.
+    leaves[len(lean) - 1 - lean[::-1].argmax()] = True
     return _with(cluster, cluster.members[~leaves]), _with(cluster, cluster.members[leaves])
 
 
@@ -77,8 +85,8 @@ def labels_of(clusters: list[Component] | Level) -> Ints:
     return labels
 
 
-def _sorted(clusters: list[Component]) -> list[Component]:
-    for _ in range(1 if clusters[0].centroid else 10):  # SAS's MAXITER
+def _sorted(clusters: list[Component], passes: int) -> list[Component]:
+    for _ in range(passes):
         labels = labels_of(clusters)
         fit = np.array([cluster.structure**2 for cluster in clusters])
         gains = fit.max(axis=0) > fit[labels, np.arange(len(labels))] + _ROUNDING
@@ -91,18 +99,22 @@ def _sorted(clusters: list[Component]) -> list[Component]:
     return clusters
 
 
-def _searched(clusters: list[Component]) -> list[Component]:
-    """Pass over the variables until no single move helps."""
+def _searched(clusters: list[Component], passes: float) -> list[Component]:
+    """Pass over the variables until no single move helps, or the passes are used up."""
     labels, start = labels_of(clusters), 0
     least_gain = _ROUNDING * clusters[0].matrix.trace()
-    while True:
+    while passes:
         worth = np.array([cluster.worth for cluster in clusters])
         gains = worth.max(axis=0) > worth[labels, np.arange(len(labels))] + least_gain
         movers = np.flatnonzero(gains & (labels >= 0))
         if not len(movers):
-            return clusters
-        variable = movers[np.searchsorted(movers, start) % len(movers)]
+            break
+        if movers[-1] < start:
+            passes, start = passes - 1, 0
+            continue
+        variable = movers[np.searchsorted(movers, start)]
         old, new = labels[variable], worth[:, variable].argmax()
         labels[variable], start = new, variable + 1
         for place in (old, new):
             clusters[place] = _with(clusters[place], np.flatnonzero(labels == place))
+    return clusters

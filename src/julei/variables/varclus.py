@@ -21,7 +21,7 @@ from julei.text.errors import InputError, check_count, check_number
 from julei.text.keywords import documented
 from julei.text.tables import headed_by_user
 from julei.text.wording import Phrase
-from julei.variables.splitting import Criteria, Level, labels_of, levels
+from julei.variables.splitting import Criteria, Level, Passes, labels_of, levels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,6 +133,8 @@ def varclus(
     centroid: bool = False,
     hierarchy: bool = False,
     covariance: bool = False,
+    max_iter: int | None = None,
+    max_search: int | None = None,
     columns: Columns = None,
     freq: Any = None,
     missing: Missing = "error",
@@ -160,6 +162,12 @@ def varclus(
         Let variables move only between the two halves of a split, so that the levels nest.
     covariance
         Analyse covariances rather than correlations.
+    max_iter
+        After each split, the most passes that move every variable to its nearest component. By
+        default 10, or 1 with centroid components.
+    max_search
+        After those, the most passes that try each variable in the other clusters. By default, as
+        many as help.
 
     Returns
     -------
@@ -190,7 +198,8 @@ def varclus(
         space = replace(space, objects=replace(space.objects, of="variables"))
         matrix = given.correlations() * (np.outer(deviations, deviations) if covariance else 1)
         criteria = _criteria(matrix, max_k, max_eigen, proportion, centroid)
-        found = tuple(levels(matrix, criteria, centroid, hierarchy))
+        passes = _passes(max_iter, max_search, centroid)
+        found = tuple(levels(matrix, criteria, passes, centroid, hierarchy))
     method = Phrase(
         "{components} of {matrix}",
         components=Phrase("centroid components" if centroid else "principal components"),
@@ -198,6 +207,18 @@ def varclus(
     )
     return VariableClusters(
         space, pd.factorize(labels_of(found[-1]))[0], method, found, given.notes
+    )
+
+
+def _passes(max_iter: int | None, max_search: int | None, centroid: bool) -> Passes:
+    for name, count in (("max_iter", max_iter), ("max_search", max_search)):
+        if count is not None and check_number(name, count) < 0:
+            raise InputError(f"{name} must be at least 0; got {count}.")
+        if count:
+            check_count(name, count)
+    usual = 1 if centroid else 10
+    return Passes(
+        usual if max_iter is None else int(max_iter), np.inf if max_search is None else max_search
     )
 
 
