@@ -82,3 +82,12 @@ def test_a_users_column_is_never_translated():
     with language("zh"):
         text = repr(jl.kmeans({"size": [1, 2, 9], "ward": [1, 2, 9]}, 2))
     assert re.search(r"类 +size +ward", text)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_templates_that_are_chosen_at_run_time_have_translations(kind):
+    waiting = analysis_of(result(kind)).with_clusters().summary()
+    while waiting:
+        phrase = waiting.pop()
+        assert phrase.template in CHINESE["phrases"] | CHINESE["terms"]
+        waiting += [value for value in phrase.values.values() if isinstance(value, Phrase)]

@@ -1,1 +1,1 @@
-"""Figures and output files."""
+"""Figures, the report, the workbook and the other output files."""

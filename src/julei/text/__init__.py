@@ -1,1 +1,1 @@
-"""Errors, and the printing of results."""
+"""Errors, the printing of results, and their wording in English and Chinese."""
