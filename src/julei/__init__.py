@@ -29,6 +29,7 @@ from julei.partition.partition import Partition
 from julei.present.models import load
 from julei.present.save import save
 from julei.text.errors import InputError
+from julei.text.wording import language
 from julei.variables.varclus import varclus
 
 __version__ = "0.1.0"
@@ -55,6 +56,7 @@ __all__ = [
     "hierarchical",
     "kmeans",
     "kmeans_path",
+    "language",
     "leader",
     "load",
     "plot",

@@ -169,3 +169,32 @@ def test_segment_asks_whether_a_rising_column_is_a_position(julei):
     assert "--id z" in julei("segment", "core.csv")[2]
     assert julei("segment", "core.csv", "--id", "z")[0] == 0
     assert julei("segment", "core.csv", "--columns", "z,a", "--variable-weights", "cv")[0] == 0
+
+
+def test_by_a_column_that_was_taken_for_row_names(julei):
+    rows = [
+        f"{name},{year},{x}"
+        for year in (2020, 2021)
+        for name, x in zip("abc", (1, 2, 90), strict=True)
+    ]
+    Path("panel.csv").write_text("\n".join(["name,year,x", *rows]))
+    status, out, _ = julei("hierarchical", "panel.csv", "--by", "year", "-k", 2)
+    assert (status, out.count("2  a, b\n")) == (0, 2)
+    assert "a 2020, b 2020" in julei("hierarchical", "panel.csv", "-k", 2)[1]
+
+
+def test_numbers_that_name_the_rows_are_written_out(julei):
+    Path("in.csv").write_text(",a,b\n101,1,2\n205,2,2\n317,9,9\n")
+    assert julei("hierarchical", "in.csv", "-k", 2, "-o", "out.csv")[0] == 0
+    assert pd.read_csv("out.csv", index_col=0).index.tolist() == [101, 205, 317]
+
+
+def test_columns_without_a_header_go_by_their_numbers(julei):
+    Path("in.csv").write_text("1.5,2.5,7.5\n2.5,2.5,0.5\n9.5,9.5,3.5\n4.5,0.5,1.5\n")
+    assert "Variables (2): 1, 3." in julei("hierarchical", "in.csv", "--columns", "1,3", "-k", 2)[1]
+
+
+def test_a_matrix_of_numbered_rows_is_not_taken_for_data(julei):
+    Path("in.csv").write_text("a,b\n1,2\n2,2\n9,9\n4,0\n")
+    assert julei("distances", "in.csv", "-o", "d.csv")[0] == 0
+    assert "--input distances" in julei("hierarchical", "d.csv")[2]

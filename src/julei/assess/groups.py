@@ -92,14 +92,13 @@ def _best_division(
         return levels, Phrase("The rows take only that many distinct values.")
     if levels:
         return icl, Phrase(
-            "The mixture likelihood is highest there. Many rows are copies, which "
-            "misleads pseudo F "
-            "and the silhouette."
+            "The mixture likelihood is highest there. Many rows are copies, which misleads "
+            "pseudo F and the silhouette."
         )
     votes = {"icl": icl, "f": picks["pseudo_f"], "silhouette": picks["silhouette"]}
     return sorted(votes.values())[1], Phrase(
-        "It is the middle of the picks of the mixture likelihood ({icl:,}), pseudo F ({f:,}) and "
-        "the silhouette ({silhouette:,}).",
+        "From 2 up, it is the middle of the picks of the mixture likelihood ({icl:,}), pseudo F "
+        "({f:,}) and the silhouette ({silhouette:,}).",
         **votes,
     )
 

@@ -18,7 +18,7 @@ from julei.cli import options
 from julei.cli.messages import note, with_flags
 from julei.data.columns import positions
 from julei.data.files.read import read, read_matrix
-from julei.data.objects import for_people
+from julei.data.objects import for_people, is_unnamed
 from julei.dynamic.kmeans import kmeans
 from julei.dynamic.path import kmeans_path
 from julei.fuzzy.cmeans import fuzzy_cmeans
@@ -92,7 +92,15 @@ def _run(
 ) -> None:
     paths = output or []
     check_outputs(paths, file)
-    frame, said = _load(file, reading, read if input == "data" else read_matrix)
+    as_matrix = partial(read_matrix, usual_diagonal=float(input == "similarities"))
+    frame, said = _load(file, reading, read if input == "data" else as_matrix)
+    named = [
+        by,
+        keywords.get("freq"),
+        *options.items([*keywords.get("columns", ()), *(copy or ())]),
+    ]
+    if wanted := [name for name in frame.index.names if name is not None and name in named]:
+        frame = _numbered(frame.reset_index(wanted))  # They were taken for row names.
     has_report = any(path.suffix.lower() == ".html" for path in paths)
 
     def analyse(data: Any, **details: Any) -> Analysis:
@@ -161,6 +169,8 @@ def _analysed(
         return analysis
     path = _for_each_k(function, data, keywords)
     advice = choose_k(path)
+    if function is not kmeans:  # With one cluster, memberships and comparisons say nothing.
+        advice = replace(advice, k=advice.k_if_divided)
     analysis = analysis_of(function(data, **{**keywords, "k": advice.k}))
     return replace(
         analysis, advice=advice, follows_advice=True, path=path if function is kmeans else None
@@ -185,9 +195,8 @@ def _refuse_a_position(frame: pd.DataFrame) -> None:
         first = numbers.iloc[:, 0].dropna()
         if first.is_monotonic_increasing or first.is_monotonic_decreasing:
             raise InputError(
-                f"Column {shown(first.name)} only rises or only falls. If it gives the "
-                "rows' positions, "
-                f"use --id {first.name}; if it is a variable, name the variables with --columns."
+                f"Column {shown(first.name)} only rises or only falls. If it gives the rows' "
+                f"positions, use --id {first.name}; if it is a variable, name all with --columns."
             )
 
 
@@ -201,7 +210,7 @@ def check_outputs(paths: list[Path], *inputs: str) -> None:
 def load(
     file: str, reading: dict[str, Any], reader: Callable[..., pd.DataFrame] = read
 ) -> pd.DataFrame:
-    """Read a file and say how it was read. Rows without names are numbered from 1."""
+    """Read a file and say how it was read. Unnamed rows and columns are numbered from 1."""
     return _load(file, reading, reader)[0]
 
 
@@ -215,9 +224,13 @@ def _load(
         "Read {file}: {rows:,} rows, {columns:,} columns.",
         file=Path(file).name, rows=len(frame), columns=frame.shape[1],
     )  # fmt: skip
-    if reader is read and not isinstance(frame.index, pd.MultiIndex) and frame.index.name is None:
-        frame.index = for_people(frame.index)
-    return frame, (str(size), *notes)
+    return _numbered(frame) if reader is read else frame, (str(size), *notes)
+
+
+def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
+    if is_unnamed(frame.columns):
+        frame = frame.set_axis(texts(for_people(frame.columns)), axis=1)
+    return frame.set_axis(for_people(frame.index)) if frame.index.names == [None] else frame
 
 
 def _groups(frame: pd.DataFrame, by: str | None) -> Iterator[tuple[str, Any]]:

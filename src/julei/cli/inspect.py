@@ -13,11 +13,16 @@ from julei.data.objects import for_people
 from julei.text.errors import InputError
 from julei.text.result import as_page
 from julei.text.tables import headed_by_user
-from julei.text.wording import Phrase
+from julei.text.wording import Lang, Phrase, language
 
 
-def inspect(file: str, /, input: str = "data", **reading: Any) -> None:
+def inspect(file: str, /, input: str = "data", lang: Lang | None = None, **reading: Any) -> None:
     """Show how a file is read: what is skipped, the row names, and what each column holds."""
+    with language(lang):
+        _show(file, input, reading)
+
+
+def _show(file: str, input: str, reading: dict[str, Any]) -> None:
     if input == "data":
         frame = read(file, **reading)
     else:
@@ -45,6 +50,11 @@ def inspect(file: str, /, input: str = "data", **reading: Any) -> None:
     print(as_page(said, {key: table for key, table in tables.items() if len(table)}))
 
 
-_PARAMETERS = [options.FILE, *options.options_of(read, options.READING), *options.MATRIX_INPUT]
+_PARAMETERS = [
+    options.FILE,
+    *options.options_of(read, options.READING),
+    *options.MATRIX_INPUT,
+    options.LANG,
+]
 inspect.__signature__ = Signature(_PARAMETERS)  # type: ignore[attr-defined]
 inspect.__annotations__ = {each.name: each.annotation for each in _PARAMETERS}

@@ -6,7 +6,7 @@ import sys
 from julei.text.tables import printable
 
 _KEYWORD = re.compile(r'`(\w+)=(?:"([^`]*)"|([^`]*))`')
-_FROM_MATRIX = re.compile(r"`jl\.(\w+)\.from_matrix\(data\)`")
+_FROM_MATRIX = re.compile(r"`jl\.(\w+)\.from_(?:matrix\(data\)|file\(path\))`")
 
 
 def with_flags(message: str) -> str:

@@ -173,7 +173,9 @@ def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:
             keywords["variable_weights"] = {name: _number(weight) for name, weight in named.items()}
         else:
             numbers = list(map(_number, weights))
-            keywords["variable_weights"] = numbers[0] if numbers == weights[:1] else numbers
+            keywords["variable_weights"] = (
+                weights[0] if weights and numbers == weights[:1] else numbers
+            )
     return keywords
 
 

@@ -17,6 +17,7 @@ from julei.present.atomic import write_all
 from julei.present.rows import with_columns, write_csv
 from julei.text.errors import InputError
 from julei.text.tables import as_text
+from julei.text.wording import Lang, Phrase, language
 
 
 def predict(
@@ -25,10 +26,17 @@ def predict(
     /,
     rule: Rule = "nearest",
     output: list[Path] | None = None,
+    lang: Lang | None = None,
     **reading: Any,
 ) -> None:
     """Classify new rows by a model that was saved with `-o model.json`."""
-    paths = output or []
+    with language(lang):
+        _classify(model, file, rule, output or [], reading)
+
+
+def _classify(
+    model: str, file: str, rule: Rule, paths: list[Path], reading: dict[str, Any]
+) -> None:
     check_outputs(paths, model, file)
     for path in paths:
         if path.suffix.lower() != ".csv":
@@ -36,14 +44,16 @@ def predict(
     partition, frame = models.load(model), load(file, reading)
     names = partition.model.embedding.variables.names
     # A column that the model needs is a variable, even if these few rows make it look like names.
-    labels = partition.predict(frame.reset_index() if frame.index.name in names else frame, rule)
+    wanted = [name for name in frame.index.names if name in names]
+    labels = partition.predict(frame.reset_index(wanted) if wanted else frame, rule)
     clusters = pd.DataFrame(
-        {"cluster": pd.arrays.IntegerArray(labels + 1, labels < 0)}, frame.index.rename("row")
+        {"cluster": pd.arrays.IntegerArray(labels + 1, labels < 0)},
+        frame.index.to_flat_index().rename("row"),
     )
     write_all(dict.fromkeys(paths, partial(write_csv, with_columns(frame, clusters))))
     print(as_text(clusters, whole=not paths))
     if paths:
-        note(f"Wrote {', '.join(map(str, paths))}.")
+        note(str(Phrase("Wrote {files}.", files=", ".join(map(str, paths)))))
 
 
 _PARAMETERS = [
@@ -59,6 +69,7 @@ _PARAMETERS = [
         "nearest",
     ),
     *READ,
+    options.LANG,
     options.option(
         "output",
         list[Path] | None,

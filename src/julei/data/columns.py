@@ -127,9 +127,8 @@ def exact_floats(frame: pd.DataFrame) -> Floats:
         for value in column[(column > 2**53) | (column < -(2**53))].tolist():
             if int(float(value)) != value:
                 raise InputError(
-                    f"Column {shown(column.name)} holds integers, such as {value}, that "
-                    "64-bit floats "
-                    "cannot hold exactly. Subtract its smallest value first, or, if it is an "
-                    "identifier, choose other variables with `columns=`."
+                    f"Column {shown(column.name)} holds integers, such as {value}, that 64-bit "
+                    "floats cannot hold exactly. Subtract its smallest value first, or, if it is "
+                    "an identifier, choose other variables with `columns=`."
                 )
     return frame.to_numpy(np.float64, na_value=np.nan)

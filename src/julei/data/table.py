@@ -222,10 +222,9 @@ def _refuse_matrix(values: Floats, same_names: bool) -> None:
     ):
         kind = "distances" if is_distances else "similarities"
         raise InputError(
-            f"The table is square and symmetric, so it looks like a matrix of {kind}. If "
-            "it is, pass "
-            f"`jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name the "
-            "variables with `columns=`."
+            f"The table is square and symmetric, so it looks like a matrix of {kind}. If it is, "
+            f"pass `jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name "
+            "the variables with `columns=`."
         )
 
 
@@ -252,9 +251,8 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
             used = variables.names.tolist()
         else:
             raise InputError(
-                f"The new rows have {counted(source.shape[1], 'column')}, but the "
-                "clusters were found "
-                f"on {len(variables):,}: {listed(variables.names)}."
+                f"The new rows have {counted(source.shape[1], 'column')}, but the clusters were "
+                f"found on {len(variables):,}: {listed(variables.names)}."
             )
     else:
         own = _places_in(variables.names, source.columns)

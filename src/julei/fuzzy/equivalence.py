@@ -269,9 +269,9 @@ def _given(data: Similarities, freq: Any) -> _Relation:
     )
     for i, j in np.argwhere(is_wrong)[:1]:
         raise InputError(
-            f"Entry ({shown(data.names[i])}, {shown(data.names[j])}) is {r[i, j]:g}, but a "
-            "fuzzy relation "
-            "is from 0 to 1, with 1 on its diagonal. Correlations can be mapped by (1 + r)/2."
+            f"Entry ({shown(data.names[i])}, {shown(data.names[j])}) is {r[i, j]:g}, but a fuzzy "
+            "relation is from 0 to 1, with 1 on its diagonal. Correlations can be mapped by (1 + "
+            "r)/2."
         )
     space = space_of(data, "correlation", freq=freq)
     if len(space) < len(r):

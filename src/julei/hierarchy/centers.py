@@ -19,7 +19,6 @@ from julei.hierarchy.linkage import Linkage
 from julei.hierarchy.merges import Merges, by_value, renamed, room_for
 
 SMALL_MATRIX = 4000  # Clusters measured by their members finish on a matrix from here on.
-_REPLANT_BELOW = 0.4  # The share of slots still in use
 
 
 def geometry_of(linkage: Linkage, power: int) -> Geometry | None:
@@ -46,6 +45,8 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
     in_rounds = linkage.merges_in_any_order
     due, waste = np.arange(n), 0.0
     while step < last:
+        # Once so few slots are in use, a fresh tree pays: sooner where scanning is dear.
+        sparse = len(forest.tree.group) * (0.4 if in_rounds or points.shape[1] < 5 else 0.85)
         if len(due) and not _search(forest, due, n - step):
             break
         if in_rounds:
@@ -55,10 +56,10 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
             waste = max(0.0, waste + len(forest.tree.group) / 50 + len(due) - 20 * (step - before))
             in_rounds = waste < 2 * n
         else:
-            stop = min(last, n - int(_REPLANT_BELOW * len(forest.tree.group)) + 1)
+            stop = min(last, n - int(sparse) + 1)
             closest_first.merge(forest, out, step, stop, linkage.is_monotone)
             step, due = stop, due[:0]
-        if step < last and n - step < _REPLANT_BELOW * len(forest.tree.group):
+        if step < last and n - step < sparse:
             forest = replanted(forest)
             if len(due):
                 clusters = forest.clusters

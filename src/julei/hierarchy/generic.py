@@ -23,8 +23,8 @@ from julei.hierarchy.tournament import first_at_most, key_of, least_key, set_key
 from julei.text.errors import InputError
 
 OVERFLOW = (
-    "The dissimilarities overflow as the clusters merge. "
-    "Choose a beta, or Lance-Williams constants, nearer to the usual ones."
+    "The dissimilarities overflow as the clusters merge. Choose a beta, or Lance-Williams "
+    "constants, nearer to the usual ones."
 )
 
 

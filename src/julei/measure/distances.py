@@ -111,9 +111,8 @@ def _check_distances(matrix: Matrix) -> None:
     rounding = max(rounding, 1e-15 * high)
     for i in np.flatnonzero(np.abs(matrix.diagonal) > rounding):
         raise InputError(
-            f"Entry {matrix.cell(i, i)} is {matrix.diagonal[i]:g}, but distances have 0 on "
-            "the diagonal. "
-            "If these are similarities, pass `jl.Similarities.from_matrix(data)`."
+            f"Entry {matrix.cell(i, i)} is {matrix.diagonal[i]:g}, but distances have 0 on the "
+            "diagonal. If these are similarities, pass `jl.Similarities.from_matrix(data)`."
         )
     if low < -rounding:
         raise InputError(

@@ -35,9 +35,8 @@ def space_of(data: Any, metric: str | Function | None = None, **keywords: Any) -
     if isinstance(data, Similarities):
         if metric not in _CONVERSIONS:
             raise InputError(
-                "For similarities, the metric says how they become distances: "
-                "correlation for 1 - r, "
-                "abs_correlation for 1 - |r|, or correlation_sine for √(1 - r²)."
+                "For similarities, the metric says how they become distances: correlation for 1 "
+                "- r, abs_correlation for 1 - |r|, or correlation_sine for √(1 - r²)."
             )
         data, metric = data.to_distances(_CONVERSIONS[metric]), None
     freq, of = keywords.pop("freq", None), keywords.pop("of", "rows")

@@ -219,8 +219,7 @@ def _whitening(scores: Floats, objects: Objects) -> Floats:
     if rank >= objects.total - 1 > 0:
         raise InputError(
             f"With {len(objects):,} {objects.of} in {rank:,} dimensions, all Mahalanobis "
-            "distances are "
-            'equal. Use fewer variables, or `metric="seuclidean"`.'
+            'distances are equal. Use fewer variables, or `metric="seuclidean"`.'
         )
     return axes[:rank].T / roots[:rank] if rank else np.zeros((len(axes.T), 1))
 
@@ -283,9 +282,8 @@ def _variable_types(table: Table, types: Types) -> list[str]:
             and levels.dtype.kind not in "biuf"
         ):
             raise InputError(
-                f"The categories of {table.variables.name(variable)} have no order, so "
-                "it cannot be "
-                f"{kind}. Code them as numbers, or make it an ordered pandas Categorical."
+                f"The categories of {table.variables.name(variable)} have no order, so it cannot "
+                f"be {kind}. Code them as numbers, or make it an ordered pandas Categorical."
             )
         kinds[variable] = kind
     return kinds

@@ -76,9 +76,8 @@ def scaling_for(table: Table, scale: Scale | None) -> Scaling:
             )
         if not spread and column.min() < column.max():
             raise InputError(
-                f"The MAD of {table.variables.name(variable)} is 0, as most of its "
-                "values are equal, "
-                'so it has no robust scale. Use `scale="zscore"` or `scale="range"`.'
+                f"The MAD of {table.variables.name(variable)} is 0, as most of its values are "
+                'equal, so it has no robust scale. Use `scale="zscore"` or `scale="range"`.'
             )
         divisor[variable] = spread or 1.0
     # Centring before dividing rounds least, unless far rows have dragged the centre away.

@@ -244,9 +244,8 @@ def place(
         return space.with_matrix()
     if table.has_gaps and (pair := pairs.first_unmeasured(space.pairs())):
         raise InputError(
-            f"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few "
-            "values to be "
-            'compared. Fill some in, or use `missing="drop"`.'
+            f"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few values to "
+            'be compared. Fill some in, or use `missing="drop"`.'
         )
     return space
 
@@ -297,9 +296,8 @@ def check_magnitude(values: Floats) -> None:
         largest = max(-np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None))
         if not (largest == 0 or 1 / LIMIT <= largest <= LIMIT):
             raise InputError(
-                f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to "
-                f"{LIMIT:g} are "
-                "supported. Change their units, or use `scale=`."
+                f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} "
+                "are supported. Change their units, or use `scale=`."
             )
 
 

@@ -32,6 +32,5 @@ def _check_room(size: float) -> None:
         room = memory.available()
         raise InputError(
             f"The table of optimal partitions would take {size / 1e9:,.1f} GB, and "
-            f"{room / 1e9:,.1f} GB "
-            f"is free. Lower `max_k=` to {room / size:.0%} of what it is."
+            f"{room / 1e9:,.1f} GB is free. Lower `max_k=` to {room / size:.0%} of what it is."
         )

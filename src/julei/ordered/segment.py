@@ -83,9 +83,8 @@ def segment(
         )
         if max_k * min_size > n:
             raise InputError(
-                f"{max_k:,} runs of at least {min_size:,} rows need {max_k * min_size:,} "
-                "rows, and there "
-                f"are {n:,}. Lower `max_k=` to {n // min_size:,}, or lower `min_size=`."
+                f"{max_k:,} runs of at least {min_size:,} rows need {max_k * min_size:,} rows, "
+                f"and there are {n:,}. Lower `max_k=` to {n // min_size:,}, or lower `min_size=`."
             )
         weights = (
             derived_weights(variable_weights, table)

@@ -42,9 +42,8 @@ class Normals:
                 )
                 if np.linalg.eigvalsh(covariance)[0] < 1e-10:
                     raise InputError(
-                        f"Cluster {cluster + 1} of {len(self.sizes)} has too few "
-                        "distinct rows for a "
-                        'covariance matrix of its own. Use `rule="linear"`.'
+                        f"Cluster {cluster + 1} of {len(self.sizes)} has too few distinct rows "
+                        'for a covariance matrix of its own. Use `rule="linear"`.'
                     )
             gaps = (values - self.means[cluster]) @ whitening
             scores[:, cluster] = np.log(self.sizes[cluster]) + log_density(gaps, covariance)
@@ -62,9 +61,8 @@ class Normals:
             or np.abs(apart @ axes[:, ~spreads]).max(initial=0) > 1e-6 * np.abs(apart).max()
         ):
             raise InputError(
-                "The clusters differ in a direction in which none of them spreads, as "
-                "when there are "
-                'too few rows for the variables. Use `rule="nearest"`.'
+                "The clusters differ in a direction in which none of them spreads, as when there "
+                'are too few rows for the variables. Use `rule="nearest"`.'
             )
         return axes[:, spreads] / np.sqrt(variances[spreads]) / deviations[:, None]
 

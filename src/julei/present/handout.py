@@ -12,7 +12,6 @@ from julei.present.analysis import Analysis
 from julei.present.traits import table_of_rows, traits
 from julei.text.errors import InputError
 from julei.text.tables import headed_by_user
-from julei.text.wording import Phrase
 
 _USUAL_MAX_K, _MOST_NAMES, _MOST_ROWS = 12, 200, 10_000
 
@@ -27,7 +26,7 @@ class Handout:
         grouping = self.analysis.grouping
         table = table_of_rows(grouping) if grouping else None
         noted = table.source.attrs.get("notes", []) if table else []
-        return list(self.analysis.reading) or [str(n) for n in noted if isinstance(n, Phrase)]
+        return list(self.analysis.reading) or list(map(str, noted))
 
     @cached_property
     def cuts(self) -> dict[int, Partition]:

@@ -47,7 +47,7 @@ def with_columns(rows: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 
 def with_names(frame: pd.DataFrame) -> pd.DataFrame:
     """With the rows' names, if they have any, as its first columns."""
-    has_names = frame.index.name is not None or frame.index.dtype.kind != "i"
+    has_names = frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex)
     return (
         frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
         if has_names

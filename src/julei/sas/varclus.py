@@ -166,8 +166,8 @@ def _show_level(
     )
     explained = clusters["explained"].sum()
     listing.say(
-        f"Total variation explained = {best(8)(explained)} "
-        f"Proportion = {fixed(4)(explained / clusters['variation'].sum())}"
+        f"Total variation explained = {best(8)(explained)} Proportion = "
+        f"{fixed(4)(explained / clusters['variation'].sum())}"
     )
     if k == 1:
         return

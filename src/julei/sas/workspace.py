@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
-from julei.data.files.delimited import _as_utf8
+from julei.data.files.delimited import as_utf8
 from julei.present.analysis import Analysis
 from julei.sas.datasets import DataSet
 from julei.sas.listing import Listing
@@ -19,7 +19,7 @@ def key_of(name: str) -> str:
 
 def text_of(path: Path, encoding: str | None = None) -> str:
     try:
-        return _as_utf8(path.read_bytes(), encoding, []).decode()
+        return as_utf8(path.read_bytes(), encoding, []).decode()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 

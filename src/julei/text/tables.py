@@ -58,7 +58,7 @@ def texts(values: pd.Index) -> list[str]:
         return [f"{value:.15g}" for value in values]
     if values.dtype.kind == "M":
         return values.astype(str).fillna("").tolist()
-    return [str(value) for value in values.tolist()]
+    return [" ".join(map(str, x)) if type(x) is tuple else str(x) for x in values.tolist()]
 
 
 def printable(text: str) -> str:

@@ -45,7 +45,7 @@ def text_grid(source: Source, encoding: str | None, sep: str | None, notes: list
     # As signed bytes, only those of ASCII text are positive.
     if encoding or isinstance(source, bytes) or np.memmap(source, np.int8, "r").min() <= 0:
         raw = content(source)
-        text = _as_utf8(raw, encoding, notes)
+        text = as_utf8(raw, encoding, notes)
         if b"\0" in text:
             raise InputError("The file is not text, or its encoding is unusual: give `encoding=`.")
         data = source if text is raw else text
@@ -62,7 +62,7 @@ def text_grid(source: Source, encoding: str | None, sep: str | None, notes: list
     return _split(data, sep)
 
 
-def _as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
+def as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
     is_ascii = raw.isascii()
     if encoding is None:
         import chardet

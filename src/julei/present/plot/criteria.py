@@ -42,7 +42,7 @@ def criteria(
         check_choice("criterion", criterion, list(values.columns))
     keys = [criterion] if criterion else list(values.dropna(axis=1, how="all").columns)
     if not keys:
-        raise InputError("No criterion has a value for so few objects.")
+        raise InputError("No criterion has a value for so few distinct objects.")
     columns = 1 if len(keys) == 1 else 2 if len(keys) in (2, 4) else 3
     rows = -(-len(keys) // columns)
     ax = canvas.axes(ax, 1.8 + 2.7 * columns, 1.2 + 2.1 * rows)
