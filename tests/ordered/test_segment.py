@@ -6,7 +6,8 @@ import pytest
 from pytest import approx
 
 import julei as jl
-from julei.ordered import line
+from julei.ordered import block_bound, every_start, line
+from julei.ordered.problem import Problem, unsolved
 from tests.ordered.oracle import KINDS, Oracle, sequence
 from tests.support import array_of, as_printed, case, hard_inputs, holds
 
@@ -221,3 +222,15 @@ def test_last_cuts_count_the_rows_that_were_dropped():
 
 def test_a_circle_with_room_for_one_run():
     assert jl.segment([1, 2, 3], circular=True, min_size=3).losses.tolist() == [2]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_block_bound_skips_no_winner(kind):
+    random = np.random.default_rng(0)
+    for n, v, min_size in [(300, 1, 1), (500, 8, 1), (700, 3, 20), (2100, 2, 1)]:
+        freq = random.choice([1.0, 2.0, 50.0], n) if v < 8 else np.ones(n)
+        problem = Problem(sequence(kind, n, v), freq, min_size, n - 40)
+        pruned, unpruned = (unsolved(n, 6, np.zeros(1)) for _ in range(2))
+        block_bound.solve(problem, pruned)
+        every_start.solve(problem, "squared", unpruned)
+        np.testing.assert_allclose(pruned.loss, unpruned.loss, rtol=1e-9, atol=1e-12)

@@ -76,7 +76,7 @@ def test_what_sets_a_cluster_apart():
     data = pd.DataFrame({"up": [0, 0, 6, 6], "flat": [1, 2, 1, 2], "kind": list("aabb")})
     table = traits(jl.Partition.from_labels(data, [0, 0, 1, 1], metric="gower"))
     score = 3 / np.std(data["up"], ddof=1)
-    assert table.loc[2].tolist() == [2, f"up 6 (+{score:.1f}σ)", "", "kind = b (100%)"]
-    assert table.loc[1, "low_in"] == f"up 0 (-{score:.1f}σ)"
+    assert table.loc[2].tolist() == [2, f"up = 6 (+{score:.1f}σ)", "", "kind = b (100%)"]
+    assert table.loc[1, "low_in"] == f"up = 0 (-{score:.1f}σ)"
     line = jl.Distances.from_matrix(jl.distances([0, 1, 3, 20]).square, list("abcd"))
     assert traits(jl.hierarchical(line).cut(2))["most_central"].tolist() == ["b", "d"]

@@ -58,8 +58,13 @@ def _grow(
                 if gaps[j] < least:
                     best, least = start + j, gaps[j]
         record(out, step, link[best], objects[best], least)
-        end = count - 1
-        objects[best], objects[end] = objects[end], objects[best]
-        gap[best], link[best] = gap[end], link[end]
-        for variable in range(len(columns)):
-            columns[variable, best] = columns[variable, end]
+        end, chosen = count - 1, objects[best]
+        if len(columns):  # The last takes its place.
+            objects[best], gap[best], link[best] = objects[end], gap[end], link[end]
+            for variable in range(len(columns)):
+                columns[variable, best] = columns[variable, end]
+        else:  # Kept in order, the later objects lie along one row of the matrix.
+            others, gaps, links = objects[best:count], gap[best:count], link[best:count]
+            for j in range(len(others) - 1):
+                others[j], gaps[j], links[j] = others[j + 1], gaps[j + 1], links[j + 1]
+        objects[end] = chosen

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
+from julei.compute.threads import serial_blas
 from julei.data.columns import positions
 from julei.data.objects import Objects
 from julei.data.table import Table, Variables
@@ -183,18 +184,22 @@ def fit_metric(
     if traits.kind in (f.SQUARE, f.MINKOWSKI) and (weights != 1).any():
         stretch = weights ** (1 / metric.p if name == "minkowski" else 0.5)
     if name in ("seuclidean", "gaussian", "mahalanobis", "oblique"):
-        scores, deviations = standard_scores(values, objects.weights)
-        own = np.ones(len(weights)) if stretch is None else stretch
-        if name == "mahalanobis":
-            stretch = _whitening(scores, objects) / deviations[:, None]
-        elif name == "oblique":
-            _, roots, axes = np.linalg.svd(scores, full_matrices=False)
-            stretch = (
-                own[:, None] * (np.ptp(scores, axis=0) > 0)[:, None] * axes.T * roots / len(weights)
+        with serial_blas:  # Its idle threads would spin against those that measure next.
+            stretch = _standardizing(
+                name, values, objects, np.ones(len(weights)) if stretch is None else stretch
             )
-        else:
-            stretch = own / deviations
     return replace(metric, stretch=stretch)
+
+
+def _standardizing(name: str, values: Floats, objects: Objects, own: Floats) -> Floats:
+    """The stretch of a metric that rests on the variables' spreads or correlations."""
+    scores, deviations = standard_scores(values, objects.weights)
+    if name == "mahalanobis":
+        return _whitening(scores, objects) / deviations[:, None]
+    if name == "oblique":
+        _, roots, axes = np.linalg.svd(scores, full_matrices=False)
+        return (own * (np.ptp(scores, axis=0) > 0))[:, None] * axes.T * roots / len(own)
+    return own / deviations
 
 
 def standard_scores(values: Floats, freq: Floats) -> tuple[Floats, Floats]:

@@ -10,6 +10,9 @@ so no long sums cancel:
     s ─ head ─ e ─────── middle ─────── o ─ open ─ t        tail = middle + open
 
 where o begins the block that t is in. Only the open block changes with each row.
+
+The bound leaves out the squares between head and tail. A scan of the block shows how much that
+was, say r². It can shrink only as the tail's mean drifts, by δ, so (r - δ √size)² may be added.
 """
 
 import math
@@ -38,9 +41,12 @@ class _State(NamedTuple):
     columns: Floats  # (v, n): the values
     heads: _Runs  # Offsets from row e - 1; in the open block, up to t and from their own first rows
     middles: _Runs  # Offsets from row e - 1
+    block_size: Floats  # (blocks,)
     from_open: Floats  # (v, blocks): the middles' means, as offsets from row o
     tail_cost: Floats  # (blocks,): D(e, t)
     bound: Floats  # (max_k + 1, blocks): the minimum in the bound above
+    drift: Floats  # (blocks,): the path of the tail's mean so far, times √size of the block
+    margin: Floats  # (max_k + 1, blocks): r at the last scan, plus the drift until then
     diameter: Floats  # (n,): D(s, t), for the blocks
     measured_at: Ints  # whose entry here is t
     hopeful: Ints  # The rest is scratch space.
@@ -76,13 +82,16 @@ def _fresh_state(values: Floats, layers: int) -> _State:
         heads=_Runs(np.zeros(n), np.zeros((v, n)), np.zeros(n)),
         middles=_Runs(np.zeros(blocks), np.zeros((v, blocks)), np.zeros(blocks)),
         from_open=np.empty((v, blocks)),
-        tail_cost=np.empty(blocks),
+        tail_cost=np.zeros(blocks),
+        drift=np.zeros(blocks),
+        margin=np.zeros((layers, blocks)),
         bound=np.empty((layers, blocks)),
         diameter=np.empty(n),
         measured_at=np.zeros(blocks, np.int64),
         hopeful=np.empty(blocks, np.int64),
         point=np.empty(v),
-        scratch=np.empty(width),
+        scratch=np.empty(max(width, blocks)),
+        block_size=np.empty(blocks),
     )
 
 
@@ -95,16 +104,16 @@ def _advance(problem: Problem, state: _State, optima: Optima, first: int, last: 
         _take_in(state, opened, t, problem.weights[t - 1])
         latest = min(t - problem.min_size, problem.latest_start)
         for k in range(1, len(loss) if latest >= 0 else 0):
-            earlier, bounds = loss[k - 1], state.bound[k, : min(opened, latest // width + 1)]
-            start = last_start[k, t - 1]
+            earlier, start = loss[k - 1], last_start[k, t - 1]
             _measure(state, start // width, opened, t)
             best = earlier[start] + state.diameter[start]
             best, start = _best_in(state, opened, latest, earlier, best, start)
-            for i in range(_hopeful(bounds, state.tail_cost, best, state.hopeful)):
+            for i in range(_hopeful(state, k, min(opened, latest // width + 1), best)):
                 block = state.hopeful[i]
-                if bounds[block] + state.tail_cost[block] < best:
-                    _measure(state, block, opened, t)
-                    best, start = _best_in(state, block, latest, earlier, best, start)
+                _measure(state, block, opened, t)
+                if (block + 1) * width <= latest + 1:
+                    _note_margin(state, k, block, earlier)
+                best, start = _best_in(state, block, latest, earlier, best, start)
             loss[k, t], last_start[k, t] = best, start
         if t % width == 0 and t < len(problem.values):
             _close(state, loss, opened, t)
@@ -131,10 +140,19 @@ def _take_in(state: _State, opened: int, t: int, weight: float) -> None:
     state.measured_at[opened] = t
 
     open_size, open_cost = heads.size[first], heads.cost[first]
-    squared_distances(state.point, state.from_open, 0, opened, state.tail_cost)
+    squares, costs = state.scratch, state.tail_cost
+    squared_distances(state.point, state.from_open, 0, opened, squares)
     for block in range(opened):
-        between = _between(state.tail_cost[block], middles.size[block], open_size)
-        state.tail_cost[block] = middles.cost[block] + open_cost + between
+        size = middles.size[block] + open_size
+        cost = (
+            middles.cost[block]
+            + open_cost
+            + _between(squares[block], middles.size[block], open_size)
+        )
+        rise = abs(cost - costs[block]) + 1e-14 * cost  # It tells how far the mean has moved.
+        step = rise * weight * state.block_size[block] / (size * max(size - weight, 1.0))
+        state.drift[block] += math.sqrt(step)
+        costs[block] = cost
 
 
 @inner
@@ -187,6 +205,7 @@ def _close(state: _State, loss: Floats, opened: int, t: int) -> None:
         for block in range(opened + 1):
             apart = columns[variable, (block + 1) * state.width - 1] - columns[variable, t]
             state.from_open[variable, block] = apart + middles.offset[variable, block]
+    state.block_size[opened] = heads.size[t - state.width]
     for k in range(1, len(loss)):
         least = np.inf
         for s in range(t - state.width, t):
@@ -195,16 +214,28 @@ def _close(state: _State, loss: Floats, opened: int, t: int) -> None:
 
 
 @inner
-def _hopeful(bounds: Floats, tail_costs: Floats, best: float, out: Ints) -> int:
+def _hopeful(state: _State, k: int, blocks: int, best: float) -> int:
     """List the blocks whose bound is below the best, and count them."""
-    count = 0
-    for group in range(0, len(bounds), 32):
-        first, size = np.uint64(group), min(32, len(bounds) - group)
-        if _any_below(bounds, tail_costs, first, size, best):
-            for block in range(first, first + np.uint64(size)):
-                out[np.uint64(count)] = block
-                count += bounds[block] + tail_costs[block] < best
+    bounds, margins, least, count = state.bound[k], state.margin[k], state.scratch, 0
+    for block in range(blocks):
+        left = max(0.0, margins[block] - state.drift[block])
+        least[block] = bounds[block] + left * left
+    for group in range(0, blocks, 16):
+        first, size = np.uint64(group), min(16, blocks - group)
+        if _any_below(least, state.tail_cost, first, size, best):
+            for place in range(first, first + np.uint64(size)):
+                state.hopeful[np.uint64(count)] = place
+                count += least[place] + state.tail_cost[place] < best
     return count
+
+
+@inner
+def _note_margin(state: _State, k: int, block: int, earlier: Floats) -> None:
+    first, least = np.uint64(block * state.width), np.inf
+    for i in range(state.width):
+        least = min(least, earlier[first + np.uint64(i)] + state.diameter[first + np.uint64(i)])
+    between = least * (1 - 1e-14) - state.bound[k, block] - state.tail_cost[block]
+    state.margin[k, block] = math.sqrt(max(between, 0.0)) + state.drift[block]
 
 
 @inner

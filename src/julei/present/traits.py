@@ -79,7 +79,7 @@ def _unusual_means(partition: Partition, table: Table) -> dict[str, list[str]]:
     def listed(cluster: int, sign: int) -> str:
         signed = sign * scores[cluster]
         return ", ".join(
-            f"{standard.names[v]} {_rounded(means[cluster, v])} ({scores[cluster, v]:+.1f}σ)"
+            f"{standard.names[v]} = {_rounded(means[cluster, v])} ({scores[cluster, v]:+.1f}σ)"
             for v in np.argsort(-signed, kind="stable")[:_MOST_TRAITS]
             if signed[v] >= NOTABLE
         )
