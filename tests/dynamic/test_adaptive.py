@@ -52,6 +52,11 @@ def test_adaptive_weighs_frequencies_and_makes_up_for_gaps():
     ]
 
 
+def test_adaptive_shows_its_seeds_with_their_gaps_filled():
+    result = jl.adaptive_kmeans([[0, np.nan], [9, 2], [1, 4]], 2, missing="pairwise")
+    assert result.initial_centers.tolist() == [[0, 3], [9, 2]]
+
+
 @pytest.mark.parametrize(
     ("metric", "radius"), [("euclidean", 2), ("cityblock", 3), ("cosine", 0.1)]
 )

@@ -1,7 +1,7 @@
 import pickle
 import subprocess
 import sys
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -47,7 +47,10 @@ def test_one_variable_is_solved_exactly(seed, p):
     assert "exact optimum" in repr(jl.kmeans(x, 5, p=p))
 
 
-@pytest.mark.parametrize(("name", "k"), [("USArrests", 7), ("quakes", 12), ("faithful", 15)])
+@pytest.mark.parametrize(
+    ("name", "k"),
+    [("USArrests", 7), ("iris[1:4]", 10), ("attitude", 8), ("quakes", 12), ("faithful", 15)],
+)
 def test_the_default_is_as_good_as_ten_starts_of_r(r, name, k):
     runs = f"replicate(15, suppressWarnings(kmeans(x, {k}, 100, nstart = 10))$tot.withinss)"
     median, n, *values = r(f"set.seed(1); x <- scale({name}); c(median({runs}), nrow(x), t(x))")
@@ -85,6 +88,26 @@ def test_as_many_clusters_as_distinct_rows_lose_nothing():
     x = np.array([[0.1, 0.7], [0.3, 0.1], [0.7, 0.9]]).repeat([3, 7, 6], axis=0)
     result = jl.kmeans(x, 3)
     assert (result.loss, result.sizes.tolist(), result.converged) == (0, [3, 7, 6], True)
+
+
+@pytest.mark.parametrize("freq", [[3, 7, 6], [1001, 13, 10**6 + 1]])
+def test_a_row_with_a_frequency_is_its_own_mean(kernels, freq):
+    x = [[0.1, 0.7], [0.3, 0.1], [0.7, 0.9]]
+    for result in (jl.kmeans(x, 3, freq=freq), jl.adaptive_kmeans(x, 1, max_radius=0, freq=freq)):
+        assert (result.loss, result.centers.tolist()) == (0, x)
+        assert "farther than R" not in repr(result)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tiny_table_reaches_the_least_loss_of_all_partitions(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(9, 3)).round(seed % 2) + 1e9 * (seed % 3 == 0)
+    x[0] += 1e7 * (seed % 4 == 0)
+    freq = random.integers(1, 30, 9) if seed > 5 else np.ones(9)
+    members = (np.array(list(product(range(3), repeat=9)))[:, :, None] == range(3)) * freq[:, None]
+    pairs = np.einsum("aik,ij,ajk->ak", members, np.square(x[:, None] - x).sum(axis=2), members)
+    least = (pairs / np.maximum(2 * members.sum(axis=1), 1)).sum(axis=1).min()
+    assert jl.kmeans(x, 3, freq=freq).loss == pytest.approx(least)
 
 
 def test_tables(examples):
@@ -146,6 +169,8 @@ def test_a_result_pickles_and_outlives_changes_to_its_data(fit):
         ({"max_iter": -1}, "max_iter must be"),
         ({"n_init": 0}, "n_init must be"),
         ({"n_init": 3, "init": "first"}, "the same every time"),
+        ({"init": np.array(3)}, "takes the name of a start"),
+        ({"init": [0, 0, 0, 1, 1]}, "Partition.from_labels"),
         ({"seed": None}, "seed must be"),
     ],
 )
@@ -188,6 +213,37 @@ def test_the_path_cuts_a_tree_for_each_k_and_refuses_fixed_centres():
     assert "NOT CONVERGED for k = " in repr(jl.kmeans_path(x, 5, init="first", max_iter=1))
     with pytest.raises(jl.InputError, match="only one k"):
         jl.kmeans_path(x, 2, init=x[:2])
+
+
+@pytest.mark.parametrize("max_iter", [np.int64(0), 1])
+def test_the_statistics_of_a_stopped_path_refer_to_the_means(max_iter):
+    x = oracle.table(40, 2)
+    path = jl.kmeans_path(x, 4, init="first", max_iter=max_iter)
+    within = np.array([oracle.within(x, path.cut(k).labels) for k in range(1, 5)])
+    table = path.tables()["losses"]
+    assert_allclose(table["r2"], 1 - within / within[0], atol=1e-12)
+    assert table["pseudo_f"][4] == pytest.approx((within[0] / within[3] - 1) * 36 / 3)
+
+
+def test_rows_may_be_given_as_a_range():
+    x = oracle.table(20, 2)
+    assert_array_equal(jl.kmeans(x, 3, init=range(3)).initial_centers, x[:3])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "jl.kmeans_path(x[:31], 10).tables()",
+        "jl.kmeans_path(x[:50, :4], 10).tables()",
+        "jl.kmeans(x[:, :4], 5).tables()",
+    ],
+)
+def test_the_search_of_a_small_table_needs_no_compiler(call):
+    script = (
+        "import sys, numpy as np, julei as jl; x = np.random.default_rng(0).normal(size=(150, 8))\n"
+        f"{call}; sys.exit('numba' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_textbook_table_needs_no_compiler(examples):

@@ -134,7 +134,8 @@ def _adapted(
     if beyond := int((fields["own_distances"] > radius).sum()):
         note = Phrase("Rows still farther than R from their centres: {count:,}.", count=beyond)
         fields["notes"] += (note,)
-    fields["located_seeds"] = problem.coordinates.located[:k].copy()
+    located = sample._replace(rows=problem.coordinates.located)
+    fields["located_seeds"] = filled(located, np.arange(k))
     return AdaptivePartition(**fields, cluster_counts=np.array(counts))
 
 

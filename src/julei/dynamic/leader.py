@@ -17,7 +17,6 @@ from julei.compute.kernel import kernel
 from julei.compute.threads import Job
 from julei.data.columns import Columns
 from julei.data.table import Missing
-from julei.dynamic.result import for_every_row
 from julei.dynamic.rowwise import first_least
 from julei.dynamic.starts.density import checked_length
 from julei.measure.formulas import TILE, measure, new_scratch
@@ -44,7 +43,7 @@ class LeaderPartition(Partition):
     @property
     def distances(self) -> Floats:
         """From each input row to its leader; NaN for a row that was left out."""
-        return for_every_row(self.space.objects, self.own_distances)
+        return frozen(self.space.objects.spread_values(self.own_distances))
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         tables = super().highlights()

@@ -40,6 +40,20 @@ def add(totals: Totals, cluster: int, point: Floats, weight: float) -> None:
         errors[j] += (old - (new - (new - old))) + (term - (new - old))
         sums[j] = new
         counts[j] += weight if is_present else 0.0
+    if abs(weight) > 2:  # The products were rounded too (Dekker's two-product).
+        a = _leading(weight)
+        for j in range(len(point)):
+            b = _leading(point[j])
+            c, d = weight - a, point[j] - b
+            lost = (a * b - weight * point[j]) + a * d + c * b + c * d
+            errors[j] += lost if point[j] == point[j] else 0.0
+
+
+@inner
+def _leading(value: Any) -> Any:
+    """The first 26 bits. The product of two such numbers is exact."""
+    spread = value * (2.0**27 + 1)
+    return spread - (spread - value)
 
 
 @inner
@@ -54,9 +68,7 @@ def put_mean(totals: Totals, cluster: int, center: Floats) -> None:
 @inner
 def _mean(count: Any, total: Any, error: Any) -> Any:
     """A quotient cut to 26 bits leaves an exact remainder, so equal rows have their own mean."""
-    quotient = (total + error) / count
-    spread = quotient * (2.0**27 + 1)
-    rough = spread - (spread - quotient)
+    rough = _leading((total + error) / count)
     return rough + ((total - rough * count) + error) / count
 
 

@@ -20,7 +20,6 @@ from julei.dynamic.starts.choice import Init, generator, suits_any_k
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.measure.space import Space
-from julei.partition import statistics
 from julei.text.errors import InputError, check_count
 from julei.text.keywords import documented
 from julei.text.result import Result
@@ -84,9 +83,8 @@ class KMeansPath(Result):
         losses, index = self.losses, pd.RangeIndex(1, self.max_k + 1, name="clusters")
         table = pd.DataFrame({"loss": losses}, index)
         if self.problem.sample.p == 2:
-            between, n = losses[0] - losses, self.space.objects.total
-            table["r2"] = statistics.ratio(between, losses[0])
-            table["pseudo_f"] = statistics.pseudo_f(between, losses, n, index)
+            # A run that was stopped has a loss above its sum of squares.
+            table[["r2", "pseudo_f"]] = [(cut.r2, cut.pseudo_f) for cut in map(self.cut, index)]
         table["iterations"] = [len(solution.fit.losses) for solution in self.solutions]
         return {"losses": table}
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
-from julei.data.objects import Objects, for_people
+from julei.data.objects import for_people
 from julei.dynamic.problem import Problem
 from julei.dynamic.run import Fit
 from julei.measure.pairs import to_targets
@@ -58,7 +58,7 @@ class CenteredPartition(Partition):
     @property
     def distances(self) -> Floats:
         """From each input row to its centre; NaN for a row that was left out."""
-        return for_every_row(self.space.objects, self.own_distances)
+        return frozen(self.space.objects.spread_values(self.own_distances))
 
     @property
     def center_distances(self) -> Floats:
@@ -145,13 +145,6 @@ class CenteredPartition(Partition):
             "descriptive_f": statistics.pseudo_f(between, within, n, k),
         }
         return pd.DataFrame(columns, names.rename("variable"))
-
-
-def for_every_row(objects: Objects, values: Floats) -> Floats:
-    """From a value for each row that took part to one for each input row, NaN if left out."""
-    every = np.full(len(objects.names), np.nan)
-    every[slice(None) if objects.kept is None else objects.kept] = values
-    return every
 
 
 def partition_of(

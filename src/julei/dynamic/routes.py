@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
 
+import numpy as np
+
 from julei.compute.arrays import Floats
-from julei.dynamic import line, search
+from julei.dynamic import line, search, swaps
 from julei.dynamic.batch import lloyd
 from julei.dynamic.problem import Problem
 from julei.dynamic.result import CenteredPartition, partition_of
@@ -37,7 +39,7 @@ p
     The loss is the sum of |x - centre|^p. Centres are medians for 1, means for 2, and
     midranges for inf.
 n_init
-    How many random starts to make. By default from 16 on a small table to 1 on a large one.
+    How many random starts to make. By default from 16 on a small table to 1 on a large job.
 max_iter
     The most iterations of a run. After them the rows are assigned to the last centres.
 tol
@@ -93,7 +95,7 @@ def checked_options(
         )
     if not 0 <= check_number("tol", tol) < float("inf"):
         raise InputError(f"tol must be finite and at least 0; got {tol:g}.")
-    if type(max_iter) is not int or max_iter:
+    if isinstance(max_iter, bool) or not isinstance(max_iter, int | np.integer) or max_iter:
         check_count("max_iter", max_iter)
     if n_init is not None:
         check_count("n_init", n_init)
@@ -140,10 +142,16 @@ def _searched(sample: Sample, k: int, options: Options) -> Solution:
     random, is_small = generator(options.seed), len(sample.rows) <= search.SMALL
     fewer = search.stand_in(sample, k, random)
     start = random_start(fewer, k, "k-means++")
-    count = start.count(options.n_init, search.starts_for(sample, k))
+    usual = search.starts_for(sample, k) if fewer is sample else search.starts_on_stand_in(k)
+    count = start.count(options.n_init, usual)
     limits = options.limits if is_small else options.limits._replace(patience=search.PATIENCE)
-    fit = _best(search.explore(fewer, start.draw(random), limits) for _ in range(count))
-    fit = search.breathe(fewer, fit, limits, 3 if search.starts_for(sample, k) > 8 else 1, random)
+    if swaps.suits(sample, k):  # The first proposal has a history to show, if it ends as low.
+        proposals = swaps.proposals(sample, k, count, limits.max_iter, random)
+        fit = _best(follow(sample, centers, options) for centers in proposals)
+    else:
+        fit = _best(search.explore(fewer, start.draw(random), limits) for _ in range(count))
+        patience = 3 if search.starts_for(sample, k) > 8 else 1
+        fit = search.breathe(fewer, fit, limits, patience, random)
     if not is_small:
         fit = follow(sample, fit.centers, options)
     how = Phrase(

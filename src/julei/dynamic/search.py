@@ -51,7 +51,7 @@ def stand_in(sample: Sample, k: int, random: np.random.Generator) -> Sample:
     Half of a row's chance follows its score from the mean, so that far rows are not missed.
     """
     n = len(sample.rows)
-    size = max(4000, 50 * k, min(n // 12, 1500 * k))
+    size = max(4000, 50 * k, min(n // 12, 500 * k))
     if n <= max(SMALL, 3 * size) or sample.p == math.inf:
         return sample
     middle = filled(sample, np.arange(0, n, n // 1000)).mean(axis=0, keepdims=True)
@@ -72,6 +72,11 @@ def starts_for(sample: Sample, k: int) -> int:
     if k == 1 or n > SMALL:
         return 1
     return int(np.clip(2e8 / (n * k * (v + 10) * (1 if sample.p in (1, 2) else 30)), 3, 16))
+
+
+def starts_on_stand_in(k: int) -> int:
+    """Few centres fall into few minima, far apart, which a new start finds sooner than a breath."""
+    return 1 if k == 1 else int(np.clip(64 // k, 1, 8))
 
 
 def explore(sample: Sample, centers: Floats, limits: Limits) -> Fit:

@@ -141,12 +141,18 @@ def _given(problem: Problem, whole: Sample, k: int, init: Any) -> tuple[Phrase, 
     if isinstance(init, Partition):
         return Phrase("the centres of given clusters"), _centers_of_partition(problem, whole, init)
     is_table = is_foreign(init) or isinstance(init, pd.DataFrame)
-    if not is_table and not isinstance(init, list | tuple | np.ndarray | pd.Index | pd.Series):
+    is_list = isinstance(init, list | tuple | range | np.ndarray | pd.Index | pd.Series)
+    if not is_table and not (is_list and np.iterable(init)):
         raise InputError(
             "`init=` takes the name of a start, a table of centres, a list of row names or a "
             f"Partition; got {shown(init)[:40]}."
         )
     if not is_table and _lists_rows(problem, init):
+        if len(init) == len(problem.space.objects.names) > k:
+            raise InputError(
+                f"`init=` lists {len(init):,} rows, but k is {k:,}. To start from a class for each "
+                "row, pass `jl.Partition.from_labels(data, classes)`."
+            )
         return Phrase("given rows"), whole.rows[_named_rows(problem, list(init))]
     embedding = problem.coordinates.embedding
     try:
