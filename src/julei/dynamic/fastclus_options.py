@@ -13,7 +13,7 @@ from julei.compute.arrays import Bools, Floats, Ints, transposed
 from julei.dynamic.assignment import Assignment
 from julei.dynamic.batch import centers_of
 from julei.dynamic.means import no_totals
-from julei.dynamic.rowwise import _join
+from julei.dynamic.rowwise import join_nearest
 from julei.dynamic.sample import Sample, block_size, distances_between, loss_of, smallest_distance
 from julei.text.errors import InputError
 
@@ -93,7 +93,7 @@ def _drifted(sample: Sample, seeds: Floats) -> tuple[Floats, Ints]:
     """The seed itself does not count in the running mean."""
     n, columns, totals = len(sample.rows), transposed(seeds), no_totals(*seeds.shape)
     labels, size = np.full(n, -1), block_size(sample, len(seeds))
-    join = _join.sized(sample.rows.size * (len(seeds) + 5))
+    join = join_nearest.sized(sample.rows.size * (len(seeds) + 5))
     for first in range(0, n, size):
         join(sample, labels, totals, columns, first, min(n, first + size))
     return transposed(columns), labels

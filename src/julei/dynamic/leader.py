@@ -53,7 +53,7 @@ class LeaderPartition(Partition):
     def labels_table(self) -> pd.DataFrame:
         return super().labels_table().assign(distance=self.distances)
 
-    def _typical(self, values: Floats) -> Floats:
+    def typical(self, values: Floats) -> Floats:
         return frozen(values[self.leading])
 
 

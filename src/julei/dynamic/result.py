@@ -44,7 +44,7 @@ class CenteredPartition(Partition):
     @property
     def initial_centers(self) -> Floats:
         """(k, v), in scaled units."""
-        return self.located_seeds + self._coordinates("centres").embedding.offset
+        return self.located_seeds + self.coordinates("centres").embedding.offset
 
     @property
     def loss(self) -> float:
@@ -63,7 +63,7 @@ class CenteredPartition(Partition):
     @property
     def center_distances(self) -> Floats:
         """(k, k), between the centres."""
-        metric = self._coordinates("centres").embedding.metric
+        metric = self.coordinates("centres").embedding.metric
         points = metric.embed(self.fitted_centers, False)
         return to_targets(points, points, metric.formula(False))
 
@@ -81,7 +81,7 @@ class CenteredPartition(Partition):
     def summary(self) -> list[Phrase]:
         where = (
             Phrase("Sums of squares are those of the values that are present.")
-            if self._coordinates("centres").table.has_gaps
+            if self.coordinates("centres").table.has_gaps
             else self.space.statistics_note()
         )
         return [self.title(), *self.space.notes(), where, *self.findings()]
@@ -94,7 +94,7 @@ class CenteredPartition(Partition):
         return [*self.notes, loss, *super().findings()]
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        return {**super().highlights(), **self._center_tables()}
+        return {**super().highlights(), **self.center_tables()}
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = super().tables()
@@ -109,7 +109,7 @@ class CenteredPartition(Partition):
             clusters["nearest_cluster"] = others.argmin(axis=1) + 1
             clusters["distance_to_nearest"] = others.min(axis=1)
             tables["center_distances"] = headed_by_user(
-                self._by_cluster(between).set_axis(clusters.index.tolist(), axis=1)
+                self.by_cluster(between).set_axis(clusters.index.tolist(), axis=1)
             )
         tables["variables"] = self._variables_table()
         seeds = self.initial_centers
@@ -125,17 +125,17 @@ class CenteredPartition(Partition):
     def labels_table(self) -> pd.DataFrame:
         return super().labels_table().assign(distance=self.distances)
 
-    def _center_tables(self) -> dict[str, pd.DataFrame]:
-        tables = {"centers": self._by_variable(self.centers)}
-        if self._coordinates("centres").embedding.scaling.name is not None:
-            tables["centers_in_original_units"] = self._by_variable(self.original_centers)
+    def center_tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"centers": self.by_variable(self.centers)}
+        if self.coordinates("centres").embedding.scaling.name is not None:
+            tables["centers_in_original_units"] = self.by_variable(self.original_centers)
         return tables
 
     def _variables_table(self) -> pd.DataFrame:
         """The clusters were chosen to make F large, so it describes and does not test."""
         counts, within = self.moments.counts, self.moments.squares.sum(axis=0)
         n, k, between = counts.sum(axis=0), (counts > 0).sum(axis=0), self.moments.between
-        names = for_people(self._coordinates("centres").table.variables.names)
+        names = for_people(self.coordinates("centres").table.variables.names)
         columns = {
             "total_std": np.sqrt(statistics.ratio(between + within, n - 1)),
             "within_std": np.sqrt(statistics.ratio(within, n - k)),

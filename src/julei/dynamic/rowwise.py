@@ -55,7 +55,11 @@ def sequential(run: Run) -> None:
     totals = Means(sample, labels, centers).totals
     is_lacking = totals.counts == 0
     totals.counts[is_lacking], totals.sums[is_lacking] = 1, centers[is_lacking]
-    join, columns, size = _join.sized(n * v * (k + 5)), transposed(centers), block_size(sample, k)
+    join, columns, size = (
+        join_nearest.sized(n * v * (k + 5)),
+        transposed(centers),
+        block_size(sample, k),
+    )
     for first in range(0, n, size):
         join(sample, labels, totals, columns, first, min(n, first + size))
     assignment.restart(labels)
@@ -66,7 +70,7 @@ def sequential(run: Run) -> None:
 
 
 @kernel
-def _join(
+def join_nearest(
     sample: Sample, labels: Ints, totals: Totals, columns: Floats, first: int, last: int
 ) -> None:
     values = np.empty(columns.shape[1])

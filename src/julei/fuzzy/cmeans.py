@@ -103,19 +103,19 @@ class FuzzyPartition(Partition):
         names = [f"membership_{cluster}" for cluster in range(1, self.k + 1)]
         return pd.concat([table, pd.DataFrame(self.memberships, table.index, names)], axis=1)
 
-    def _typical(self, values: Floats) -> Floats:
+    def typical(self, values: Floats) -> Floats:
         masses = self.fit.memberships**self.m * self.space.objects.weights[:, None]
         return values[0] + ratio(masses.T @ (values - values[0]), masses.sum(axis=0)[:, None])
 
     @cached_property
     def located_centers(self) -> Floats:
         """Those that the memberships were computed from; for a variable of no weight, its mean."""
-        coordinates = self._coordinates("centres")
+        coordinates = self.coordinates("centres")
         stretch = coordinates.embedding.metric.stretch
         if stretch is None:
             return self.fit.centers
         return np.where(
-            stretch > 0, ratio(self.fit.centers, stretch), self._typical(coordinates.located)
+            stretch > 0, ratio(self.fit.centers, stretch), self.typical(coordinates.located)
         )
 
     def _mean(self, terms: Floats) -> float:

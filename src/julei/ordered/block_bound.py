@@ -2,7 +2,7 @@
 
 Splitting a run cannot raise its cost. So once t has passed the end e of a block, every start s in
 it costs at least min over s of [F_(k-1)(s) + D(s, e)] + D(e, t). The previous winner is tried
-first, and most blocks then fail that bound. Time grows as about n^1.5 to n^1.8.
+first, and most blocks then fail that bound. Time is then about n^1.5.
 
 A run from s to t is put together from pieces whose means are offsets from rows of the run itself,
 so no long sums cancel:

@@ -24,9 +24,9 @@ class Optimum(Partition):
         """The sum of the diameters."""
         return float(self.diameters.sum())
 
-    def _typical(self, values: Floats) -> Floats:
+    def typical(self, values: Floats) -> Floats:
         if self.cost != "median":
-            return super()._typical(values)
+            return super().typical(values)
         weights = self.space.objects.weights
         return np.array(
             [center_of(values[rows], weights[rows], "median") for rows in self.positions]
@@ -35,7 +35,7 @@ class Optimum(Partition):
     @cached_property
     def means(self) -> Floats:
         """(k, v), in original units."""
-        values = self._coordinates("means").table.values
+        values = self.coordinates("means").table.values
         return moments(values, self.assigned, self.space.objects.weights, self.k).means
 
 
@@ -54,7 +54,7 @@ class Runs(Optimum):
             "size": self.sizes,
             "diameter": self.diameters,
         }
-        return {"runs": self._by_cluster(runs), "means": self._by_variable(self.means)}
+        return {"runs": self.by_cluster(runs), "means": self.by_variable(self.means)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,4 +72,4 @@ class Classes(Optimum):
             "mean": self.means[:, 0],
             "diameter": self.diameters,
         }
-        return {"classes": self._by_cluster(classes)}
+        return {"classes": self.by_cluster(classes)}

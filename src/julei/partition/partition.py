@@ -99,15 +99,15 @@ class Partition(Result):
         """(k, v), in scaled units: means, or the commonest value of a nominal variable."""
         is_rows = self.space.objects.of == "rows"
         return self.located_centers + (
-            self._coordinates("centres").embedding.offset if is_rows else 0
+            self.coordinates("centres").embedding.offset if is_rows else 0
         )
 
     @cached_property
     def located_centers(self) -> Floats:
-        coordinates = self._coordinates("centres")
+        coordinates = self.coordinates("centres")
         if coordinates.embedding.metric.traits.angle in (formulas.UNSIGNED, formulas.SINE):
-            return self._typical(coordinates.located * self._signs(coordinates)[:, None])
-        return self._typical(coordinates.located)
+            return self.typical(coordinates.located * self._signs(coordinates)[:, None])
+        return self.typical(coordinates.located)
 
     @property
     def within_ss(self) -> Floats:
@@ -140,12 +140,12 @@ class Partition(Result):
     def model(self) -> Model:
         if self.space.objects.of != "rows":
             raise InputError("These are clusters of variables, so they cannot classify rows.")
-        return Model(self._coordinates("a model").embedding, self.located_centers)
+        return Model(self.coordinates("a model").embedding, self.located_centers)
 
     @cached_property
     def model_with_normals(self) -> Model:
         """With what the discriminant rules need, if the rows are numeric and complete."""
-        model, coordinates = self.model, self._coordinates("a model")
+        model, coordinates = self.model, self.coordinates("a model")
         if coordinates.table.has_gaps or coordinates.embedding.metric.name in FOR_CATEGORIES:
             return model
         weights = self.space.objects.weights
@@ -191,7 +191,7 @@ class Partition(Result):
     def highlights(self) -> dict[str, pd.DataFrame]:
         names = self.space.objects.shown_names
         members = [joined(names[rows], _MOST_NAMES) for rows in self.positions]
-        table = self._by_cluster({"size": self.sizes, "members": members})
+        table = self.by_cluster({"size": self.sizes, "members": members})
         has_correlations = self.space.coordinates is not None or self.space.correlations is not None
         if self.space.objects.of == "variables" and has_correlations:
             chosen, means = zip(
@@ -205,13 +205,13 @@ class Partition(Result):
         points = self.space.statistics_points
         freedom = (self.sizes - 1) * (1 if points is None else points.shape[1])
         rmsstd = np.sqrt(statistics.ratio(self.within_ss, freedom))
-        spreads = self._by_cluster(
+        spreads = self.by_cluster(
             {"size": self.sizes, "within_ss": self.within_ss, "rmsstd": rmsstd}
         )
         return {
             **self.highlights(),
             "clusters": spreads,
-            **self._center_tables(),
+            **self.center_tables(),
             "labels": self.labels_table(),
         }
 
@@ -220,11 +220,11 @@ class Partition(Result):
         clusters = pd.arrays.IntegerArray(self.labels + 1, self.labels < 0)
         return pd.DataFrame({"cluster": clusters}, for_people(objects.names).rename(objects.noun))
 
-    def _center_tables(self) -> dict[str, pd.DataFrame]:
+    def center_tables(self) -> dict[str, pd.DataFrame]:
         if self.space.coordinates is None or self.space.objects.of != "rows":
             return {}
         table = self.space.coordinates.table
-        original = self._by_variable(self._typical(table.values))
+        original = self.by_variable(self.typical(table.values))
         for variable, levels in table.variables.levels.items():
             codes = original.iloc[:, variable]
             if levels.dtype.kind in "mM":
@@ -236,16 +236,16 @@ class Partition(Result):
                 )
         if self.space.coordinates.embedding.scaling.name is None:
             return {"centers": original}
-        return {"centers": self._by_variable(self.centers), "centers_in_original_units": original}
+        return {"centers": self.by_variable(self.centers), "centers_in_original_units": original}
 
-    def _by_cluster(self, columns: Any) -> pd.DataFrame:
+    def by_cluster(self, columns: Any) -> pd.DataFrame:
         return pd.DataFrame(columns, pd.RangeIndex(1, self.k + 1, name="cluster"))
 
-    def _by_variable(self, values: Floats) -> pd.DataFrame:
-        names = for_people(self._coordinates("centres").table.variables.names)
-        return headed_by_user(self._by_cluster(values).set_axis(names, axis=1))
+    def by_variable(self, values: Floats) -> pd.DataFrame:
+        names = for_people(self.coordinates("centres").table.variables.names)
+        return headed_by_user(self.by_cluster(values).set_axis(names, axis=1))
 
-    def _coordinates(self, wanted: str) -> Coordinates:
+    def coordinates(self, wanted: str) -> Coordinates:
         if self.space.coordinates is None:
             raise InputError(
                 f"Only distances were given, and {wanted} would need coordinates. "
@@ -263,11 +263,11 @@ class Partition(Result):
             signs[rows] = np.where(leanings * leanings[0] < 0, -1.0, 1.0)
         return signs
 
-    def _typical(self, values: Floats) -> Floats:
+    def typical(self, values: Floats) -> Floats:
         """Per cluster, the mean of each variable, or its commonest value if it is a category."""
         weights, terms = (
             self.space.objects.weights,
-            self._coordinates("centres").embedding.metric.terms,
+            self.coordinates("centres").embedding.metric.terms,
         )
         centers = moments(values, self.assigned, weights, self.k).means
         for variable in np.flatnonzero(

@@ -79,11 +79,11 @@ class SavedPartition(Partition):
         ]
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        centers = self._by_cluster(self.centers).set_axis(
+        centers = self.by_cluster(self.centers).set_axis(
             for_people(self.saved.embedding.variables.names), axis=1
         )
         return {
-            "clusters": self._by_cluster({"size": self.sizes}),
+            "clusters": self.by_cluster({"size": self.sizes}),
             "centers": headed_by_user(centers),
         }
 

@@ -83,7 +83,7 @@ def project(partitions: Sequence[Partition], dimensions: int, most: int) -> Proj
 
 
 def _original_centers(partition: Partition) -> Floats:
-    return list(partition._center_tables().values())[-1].to_numpy(float)
+    return list(partition.center_tables().values())[-1].to_numpy(float)
 
 
 def _principal_components(

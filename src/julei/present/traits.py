@@ -69,7 +69,7 @@ def traits(partition: Partition) -> pd.DataFrame:
         columns |= _unusual_means(partition, table)
         if table.variables.levels:
             columns["typically"] = _unusual_categories(partition, table)
-    return partition._by_cluster(columns)
+    return partition.by_cluster(columns)
 
 
 def _unusual_means(partition: Partition, table: Table) -> dict[str, list[str]]:

@@ -45,7 +45,7 @@ def segments(
     values, labels = table.values[order, :_MOST_VARIABLES], partition.assigned[order]
     if np.count_nonzero(np.diff(labels)) > _MOST_RUNS:
         raise InputError("These clusters are not runs of rows. Use the scatter plot.")
-    means, count = partition._typical(table.values), values.shape[1]
+    means, count = partition.typical(table.values), values.shape[1]
     names = [clipped(name, 20) for name in texts(for_people(table.variables.names)[:count])]
     if downward:
         ax = canvas.axes(ax, 2.5 + 1.4 * count, 7)
