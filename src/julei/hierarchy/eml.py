@@ -193,15 +193,13 @@ def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, st
                     a, b = i, j
             work += count * v
         ties[step] = tied
-        join_nearest(clusters, min(a, b), max(a, b), count, out, step)
+        _join(clusters, min(a, b), max(a, b), count, out, step)
         step, work = step + 1, work + count * v
     return step
 
 
 @inner
-def join_nearest(
-    clusters: _Clusters, kept: int, gone: int, count: int, out: Merges, step: int
-) -> None:
+def _join(clusters: _Clusters, kept: int, gone: int, count: int, out: Merges, step: int) -> None:
     columns, size, first_row, known, _, _, totals = clusters
     share, squared = size[gone] / (size[kept] + size[gone]), 0.0
     for variable in range(len(columns)):
