@@ -4,15 +4,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Literal
 
+import pandas as pd
+
 import julei as jl
 from julei.assess.advice import Advice
-from julei.data.columns import Columns
-from julei.data.objects import Of
-from julei.hierarchy.linkage import Method
-from julei.measure.metrics import MetricName, Weights
-from julei.measure.scaling import Scale
-from julei.measure.similarities import Measure
-from julei.text.keywords import documented
+from julei.ordered.segment import USUAL_MAX_K
 
 Family = Literal["hierarchical", "kmeans", "segment", "breaks", "fuzzy-equivalence"]
 
@@ -23,54 +19,56 @@ _FITS: dict[str, Callable[..., Any]] = {
     "breaks": jl.breaks,
     "fuzzy-equivalence": jl.fuzzy_equivalence,
 }
+_TAKEN = {family: inspect.signature(fit).parameters for family, fit in _FITS.items()}
 
 
-@documented
 def choose_k(
-    data: Any,
-    *,
-    family: Family = "hierarchical",
-    max_k: int | None = None,
-    method: Method | None = None,
-    metric: MetricName | None = None,
-    measure: Measure | None = None,
-    of: Of | None = None,
-    columns: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Literal["error", "drop"] = "error",
+    data: Any, *, family: Family = "hierarchical", max_k: int | None = None, **keywords: Any
 ) -> Advice:
     """Show what each criterion picks for the number of clusters, and recommend one.
 
     Parameters
     ----------
     family
-        How to cluster.
+        How to cluster. The flags below are those of these commands.
     max_k
         The most clusters to consider.
-    method
-        The linkage, for hierarchical.
-    metric
-        The distance, for hierarchical.
-    measure
-        The similarity, for fuzzy-equivalence.
-    missing
-        With missing values: stop with an error, or drop those rows.
-
-    Returns
-    -------
-    Advice
     """
-    given = {
-        "method": method, "metric": metric, "measure": measure, "of": of, "columns": columns,
-        "scale": scale, "variable_weights": variable_weights, "freq": freq, "missing": missing,
-    }  # fmt: skip
-    fit = _FITS[family]
-    taken = inspect.signature(fit).parameters
-    keywords = {name: value for name, value in given.items() if value is not None}
-    for name in keywords.keys() - taken:
-        raise jl.InputError(f"`{name}=` does not apply to {family}.")
-    if "max_k" in taken and (max_k or family == "kmeans"):
-        keywords["max_k"] = max_k or min(10, len(data.select_dtypes("number").drop_duplicates()))
-    return jl.choose_k(fit(data, **keywords), max_k=max_k)
+    for name in keywords:
+        if name not in _TAKEN[family]:
+            raise jl.InputError(
+                f"`{name}=` does not apply to {family}, but to {_takers(name)}. Set `family=`."
+            )
+    if family == "kmeans":
+        keywords["max_k"] = max_k or most_centers(data, keywords)
+    elif "max_k" in _TAKEN[family]:
+        keywords["max_k"] = max_k
+    return jl.choose_k(_FITS[family](data, **keywords), max_k=max_k)
+
+
+def most_centers(data: Any, keywords: dict[str, Any]) -> int:
+    """The usual number, or that of the distinct rows. k-means itself refuses a matrix."""
+    if not isinstance(data, pd.DataFrame):
+        return USUAL_MAX_K
+    rows = data.filter(keywords.get("columns") or data.columns).select_dtypes("number")
+    rows = rows.drop(columns=[keywords.get("freq")], errors="ignore").dropna()
+    return max(1, min(USUAL_MAX_K, len(rows.drop_duplicates())))
+
+
+def _takers(name: str) -> str:
+    return ", ".join(family for family, taken in _TAKEN.items() if name in taken)
+
+
+def _declare_every_keyword(function: Any) -> None:
+    """Spell out `**keywords` in the signature and docstring, from which the flags are made."""
+    *own, _ = inspect.signature(function).parameters.values()
+    parameters, text = {each.name: each for each in own}, inspect.getdoc(function)
+    for taken in _TAKEN.values():
+        for name, parameter in list(taken.items())[1:]:
+            if name not in parameters:
+                parameters[name] = parameter.replace(kind=parameter.KEYWORD_ONLY)
+                text = f"{text}\n{name}\n    As for {_takers(name)}."
+    function.__signature__, function.__doc__ = inspect.Signature([*parameters.values()]), text
+
+
+_declare_every_keyword(choose_k)

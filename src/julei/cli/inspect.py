@@ -15,6 +15,8 @@ from julei.text.result import as_page
 from julei.text.tables import headed_by_user
 from julei.text.wording import Lang, Phrase, language
 
+_MOST_COLUMNS = 8
+
 
 def inspect(file: str, /, input: str = "data", lang: Lang | None = None, **reading: Any) -> None:
     """Show how a file is read: what is skipped, the row names, and what each column holds."""
@@ -35,19 +37,21 @@ def _show(file: str, input: str, reading: dict[str, Any]) -> None:
     roles = []
     for _, column in frame.items():
         try:
-            roles.append("text" if numeric(column) is None else "numbers")
+            roles.append(Phrase("text" if numeric(column) is None else "numbers"))
         except InputError as error:
-            roles.append("numbers and stray text")
+            roles.append(Phrase("numbers and stray text"))
             lines.append(Phrase("{problem}", problem=error))
-    columns = {"missing": frame.isna().sum().to_numpy(), "holds": roles}
-    rows = frame.set_axis(for_people(frame.index).rename("row"))
+    columns = {"missing": frame.isna().sum().to_numpy(), "holds": list(map(str, roles))}
+    rows = frame.set_axis(for_people(frame.index).rename("row")).iloc[:, :_MOST_COLUMNS]
+    if frame.shape[1] > _MOST_COLUMNS:
+        lines.append(Phrase("The rows below show the first {count} columns.", count=_MOST_COLUMNS))
     tables = {
         "columns": pd.DataFrame(columns, frame.columns.rename("column")),
-        "first_rows": headed_by_user(rows.iloc[:5, :8]),
-        "last_rows": headed_by_user(rows.iloc[max(5, len(rows) - 3) :, :8]),
+        "first_rows": headed_by_user(rows.iloc[:5]),
+        "last_rows": headed_by_user(rows.iloc[max(5, len(rows) - 3) :]),
     }
     said = [Phrase("{line}", line=with_flags(str(line))) for line in lines]
-    print(as_page(said, {key: table for key, table in tables.items() if len(table)}))
+    print(as_page(said, {key: table for key, table in tables.items() if len(table)}, whole=True))
 
 
 _PARAMETERS = [

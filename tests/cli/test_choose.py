@@ -1,0 +1,42 @@
+import pytest
+
+import julei as jl
+
+
+@pytest.mark.parametrize(
+    ("flags", "fit", "keywords"),
+    [
+        ("--method average --squared", jl.hierarchical, {"method": "average", "squared": True}),
+        ("--family segment --circular --min-size 3", jl.segment, {"circular": True, "min_size": 3}),
+        ("--family kmeans --max-k 4 --init first", jl.kmeans_path, {"max_k": 4, "init": "first"}),
+        (
+            "--family fuzzy-equivalence --measure cosine",
+            jl.fuzzy_equivalence,
+            {"measure": "cosine"},
+        ),
+    ],
+)
+def test_choose_k_takes_the_flags_of_its_family(julei, examples, flags, fit, keywords):
+    file = examples / "us_arrests.csv"
+    status, out, _ = julei("choose-k", file, *flags.split())
+    advice = jl.choose_k(fit(jl.read(file), **keywords), max_k=keywords.get("max_k"))
+    assert (status, out) == (0, f"{advice}\n")
+
+
+def test_a_flag_of_another_family_names_that_family(julei, examples):
+    status, _, err = julei("choose-k", examples / "nile.csv", "--circular")
+    assert status == 2
+    assert "--circular does not apply to hierarchical, but to segment. Set --family." in err
+
+
+@pytest.mark.parametrize("family", ["kmeans", "segment", "breaks"])
+def test_a_family_that_needs_rows_refuses_a_matrix(julei, examples, family):
+    flags = ("--input", "distances", "--family", family)
+    assert julei("choose-k", examples / "us_cities.csv", *flags)[0] == 2
+
+
+def test_k_means_is_tried_up_to_the_distinct_rows_of_the_chosen_columns(julei, tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n" + "".join(f"{i % 3},{i * i}\n" for i in range(12)))
+    status, out, _ = julei("choose-k", "a.csv", "--family", "kmeans", "--columns", "x")
+    assert status == 0
+    assert "Recommended number of clusters: 3" in out
