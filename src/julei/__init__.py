@@ -20,8 +20,8 @@ from julei.hierarchy.linkage import LanceWilliams
 from julei.hierarchy.spanning import spanning_tree
 from julei.hierarchy.tree import Tree
 from julei.measure.distances import Distances, distances
-from julei.measure.scaling import standardize
 from julei.measure.similarities import Similarities, similarities
+from julei.measure.standardize import standardize
 from julei.ordered.breaks import breaks
 from julei.ordered.segment import segment
 from julei.ordered.segmentation import Segmentation

@@ -17,6 +17,12 @@ from julei.text.wording import Phrase
 Missing = Literal["error", "drop", "pairwise"]
 
 
+class NoRowsError(InputError):
+    """No row takes part: an error in a whole table, but not in one block of it."""
+
+    REASON = "No row is left: each has a missing value or a frequency of 0."
+
+
 @dataclass(frozen=True, eq=False)
 class Variables:
     """What is needed to read new rows as the first were read."""
@@ -73,17 +79,19 @@ def as_table(
     missing: Missing = "error",
     is_nominal: Callable[[Hashable], bool] | None = None,
     borrow: bool = False,
+    is_part: bool = False,
 ) -> Table:
     """Choose and check the variables.
 
     With `is_nominal`, text columns are variables too; it names those that are text however much
     they look like numbers. With `borrow`, an array of floats is used as it is, without the copy
-    that shields a result from later changes to it.
+    that shields a result from later changes to it. With `is_part`, the data is one block of a
+    larger table.
     """
     check_choice("missing", missing, get_args(Missing))
     source = as_frame(data)
     if not source.size:
-        raise InputError(
+        raise (InputError if len(source) else NoRowsError)(
             f"The table is empty: {counted(len(source), 'row')}, "
             f"{counted(source.shape[1], 'column')}."
         )
@@ -121,13 +129,15 @@ def as_table(
         else source.columns[used],
         levels,
     )
-    if np.isnan(values[0]).any() and (empty := np.isnan(values).all(axis=0)).any():
+    if not is_part and np.isnan(values[0]).any() and (empty := np.isnan(values).all(axis=0)).any():
         raise InputError(
             f"There are no values in {variables.name(int(empty.argmax()))}. Choose others "
             "with `columns=`."
         )
     counts = None if freq is None else frequencies(freq, source.index)
     values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, counts, missing)
+    if is_part:
+        return Table(values, rows, variables, source, used, carried, has_gaps)
     if isinstance(data, np.ndarray):  # pandas copies on write, but an array could change later.
         is_same = (
             rows.kept is None and values.shape == source.shape and source.dtypes.eq(float).all()
@@ -202,7 +212,7 @@ def _usable_rows(
         gaps = np.isnan(values)
         keep &= ~(gaps.all(axis=1) if missing == "pairwise" else gaps.any(axis=1))
     if not keep.any():
-        raise InputError("No row is left: each has a missing value or a frequency of 0.")
+        raise NoRowsError(NoRowsError.REASON)
     kept = None if keep.all() else np.flatnonzero(keep)
     if kept is not None:
         values, counts = values[kept], None if counts is None else counts[kept]

@@ -1,18 +1,19 @@
 """Scaling each variable, in a way that can be repeated on new rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from functools import partial
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
-import pandas as pd
 
-from julei.compute.arrays import Floats
-from julei.data.columns import Columns, is_foreign
-from julei.data.table import Missing, Table, as_table
+from julei.compute.arrays import Floats, transposed
+from julei.compute.threads import in_blocks
+from julei.data.table import Table
 from julei.text.errors import InputError, check_choice
-from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
+R = TypeVar("R")
 Scale = Literal["zscore", "center", "range", "centered_range", "max", "robust", "log", "hellinger"]
 
 _DESCRIPTIONS = {
@@ -42,68 +43,150 @@ class Scaling:
     offset: Floats
 
     def stretched(self, table: Table) -> Floats:
-        values = _curved(table, self.name)
-        if self.origin.any():
-            values = values - self.origin
-        return values if (self.divisor == 1).all() else values / self.divisor
+        values = curved(table, self.name)
+        if (self.divisor == 1).all():
+            return values - self.origin if self.origin.any() else values
+        values = values - self.origin
+        values /= self.divisor
+        return values
 
     def scaled(self, table: Table) -> Floats:
-        return self.stretched(table) + self.offset
+        values = self.stretched(table)
+        return np.add(values, self.offset, out=None if values is table.values else values)
 
     def note(self) -> Phrase:
         return Phrase("Scaling: {how}.", how=_DESCRIPTIONS[self.name])
 
 
-@np.errstate(over="ignore", invalid="ignore")
 def scaling_for(table: Table, scale: Scale | None) -> Scaling:
     """Fit a scaling. A row counts as often as its frequency, and missing values are passed over."""
-    if scale is not None:
-        check_choice("scale", scale, get_args(Scale))
-    values, freq = _curved(table, scale), table.rows.freq
-    origin, divisor = _exact_origin(values), np.ones(values.shape[1])
-    if scale in (None, "log", "hellinger"):
-        return Scaling(scale, origin, divisor, origin)
-    center = np.empty_like(divisor)
-    for variable in range(len(divisor)):
-        column, present = values[:, variable] - origin[variable], ~np.isnan(values[:, variable])
-        column, weights = column[present], None if freq is None else freq[present]
-        if not len(column):
-            raise InputError(f"There are no values in {table.variables.name(variable)}.")
-        center[variable], spread = _center_and_spread(column, weights, scale, origin[variable])
-        if not np.isfinite(center[variable] + spread):
+    return Values(table, scale).scaling()
+
+
+class Values:
+    """A table's values, after any logarithm or root, as a scaling is fitted to them.
+
+    All that needs every row goes through `by_block` and `medians`.
+    """
+
+    def __init__(self, table: Table, scale: Scale | None) -> None:
+        if scale is not None:
+            check_choice("scale", scale, get_args(Scale))
+        self.scale, self.variables = scale, table.variables
+        self._values, self._freq = curved(table, scale), table.rows.freq
+
+    def by_block(self, task: Callable[[Floats, Floats | None], R]) -> list[R]:
+        def block(first: int, last: int) -> R:
+            freq = None if self._freq is None else self._freq[first:last]
+            return task(self._values[first:last], freq)
+
+        return in_blocks(block, len(self._values), max(1024, 2e5 / len(self.variables)), "")
+
+    def medians(self, of: Callable[[Floats], Floats]) -> Floats:
+        def present(column: Floats) -> tuple[Floats, Floats | None]:
+            rows = ~np.isnan(column)
+            return column[rows], None if self._freq is None else self._freq[rows]
+
+        return np.array([median(*present(column)) for column in transposed(of(self._values))])
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def scaling(self) -> Scaling:
+        # The quartiles of a sample of the rows; each is one of the column's own values.
+        sample = np.sort(np.nan_to_num(self._values[:: len(self._values) // 64 + 1]), axis=0)
+        low, middle, high = sample[len(sample) * np.arange(1, 4) // 4]
+        # A middle value is the origin if it is far from 0 and can be added back exactly.
+        origin = np.where(np.abs(middle) > 100 * (high - low), middle, 0.0)
+        if origin.any():
+            origin *= np.all(self.by_block(partial(_restores, origin)), axis=0)
+        if self.scale in (None, "log", "hellinger"):
+            return Scaling(self.scale, origin, np.ones(len(origin)), origin)
+        center, divisor = self._center_and_divisor(origin)
+        # Centring before dividing rounds least, unless far rows have dragged the centre away.
+        is_typical = (origin == 0) & (np.abs(center - middle) <= 100 * (high - low))
+        origin, center = np.where(is_typical, center, origin), np.where(is_typical, 0.0, center)
+        return Scaling(self.scale, origin, divisor, -center / divisor)
+
+    def _center_and_divisor(self, origin: Floats) -> tuple[Floats, Floats]:
+        """Of the values less the origin."""
+        n, low, high, mean, variance = _Extent.pooled(self.by_block(partial(_Extent.of, origin)))
+        for variable in np.flatnonzero(n == 0):
+            raise InputError(f"There are no values in {self.variables.name(variable)}.")
+        center, spread = np.where(low == high, low, mean), high - low
+        if self.scale == "max":
+            center, spread = -origin, np.maximum(np.abs(low + origin), np.abs(high + origin))
+        elif self.scale == "range":
+            center = low
+        elif self.scale == "center":
+            spread = np.ones(len(origin))
+        elif self.scale == "zscore":
+            spread = spread * np.sqrt(variance * n / np.maximum(n - 1, 1))
+        elif self.scale == "robust":
+            center = self.medians(partial(_less, origin))
+            spread = self.medians(partial(_deviations, origin, center))
+        for variable in np.flatnonzero(~np.isfinite(center + spread)):
             raise InputError(
-                f"The values in {table.variables.name(variable)} are too large to scale."
+                f"The values in {self.variables.name(variable)} are too large to scale."
             )
-        if not spread and column.min() < column.max():
+        for variable in np.flatnonzero((spread == 0) & (low < high)):
             raise InputError(
-                f"The MAD of {table.variables.name(variable)} is 0, as most of its values are "
+                f"The MAD of {self.variables.name(variable)} is 0, as most of its values are "
                 'equal, so it has no robust scale. Use `scale="zscore"` or `scale="range"`.'
             )
-        divisor[variable] = spread or 1.0
-    # Centring before dividing rounds least, unless far rows have dragged the centre away.
-    low, middle, high = _quartiles(values)
-    is_typical = (origin == 0) & (np.abs(center - middle) <= 100 * (high - low))
-    origin, center = np.where(is_typical, center, origin), np.where(is_typical, 0.0, center)
-    return Scaling(scale, origin, divisor, -center / divisor)
+        return center, np.where(spread > 0, spread, 1.0)
 
 
-def _center_and_spread(
-    column: Floats, weights: Floats | None, scale: str | None, origin: float
-) -> tuple[float, float]:
-    low, high = column.min(), column.max()
-    if scale == "max":
-        return -origin, max(abs(low + origin), abs(high + origin))
-    if scale == "range" or low == high:
-        return low, high - low
-    if scale == "robust":
-        middle = median(column, weights)
-        return middle, median(np.abs(column - middle), weights)
-    mean = np.average(column, weights=weights)
-    if scale != "zscore":
-        return mean, 1.0 if scale == "center" else high - low
-    n = len(column) if weights is None else weights.sum()
-    squares = ((column - mean) / (high - low)) ** 2  # In units of the range, they cannot overflow.
-    return mean, (high - low) * np.sqrt(np.average(squares, weights=weights) * n / (n - 1))
+class _Extent(NamedTuple):
+    """Per variable, over the values present."""
+
+    n: Floats
+    low: Floats
+    high: Floats
+    mean: Floats
+    variance: Floats  # With divisor n; in units of the range, so that it cannot overflow
+
+    @classmethod
+    @np.errstate(over="ignore", invalid="ignore")
+    def of(cls, origin: Floats, values: Floats, freq: Floats | None) -> "_Extent":
+        columns = transposed(values)
+        columns -= origin[:, None]
+        low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
+        gaps = np.isnan(columns)
+        weights = freq
+        if gaps.any():
+            weights = ~gaps * (1.0 if freq is None else freq)
+            columns[gaps] = np.broadcast_to(np.nan_to_num(low)[:, None], gaps.shape)[gaps]
+        n = np.full(len(low), len(values) if weights is None else weights.sum(axis=-1), float)
+
+        def average(terms: Floats) -> Floats:
+            return (terms if weights is None else terms * weights).sum(axis=1) / np.maximum(n, 1)
+
+        mean = average(columns)
+        columns -= mean[:, None]
+        columns /= np.where(low < high, high - low, np.inf)[:, None]
+        return cls(n, low, high, mean, average(np.square(columns, out=columns)))
+
+    @classmethod
+    def pooled(cls, blocks: "list[_Extent]") -> "_Extent":
+        counts, lows, highs, means, variances = map(np.array, zip(*blocks, strict=True))
+        n, low, high = counts.sum(axis=0), np.fmin.reduce(lows), np.fmax.reduce(highs)
+        shares, unit = counts / np.maximum(n, 1), np.where(low < high, high - low, np.inf)
+        mean = (shares * means).sum(axis=0)
+        terms = variances * ((highs - lows) / unit) ** 2 + ((means - mean) / unit) ** 2
+        return cls(n, low, high, mean, np.nansum(shares * terms, axis=0))
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _restores(origin: Floats, values: Floats, _: Floats | None) -> Floats:
+    """Per variable, whether subtracting the origin and adding it back changes no value."""
+    return ((values - origin + origin == values) | np.isnan(values)).all(axis=0)
+
+
+def _less(origin: Floats, values: Floats) -> Floats:
+    return values - origin
+
+
+def _deviations(origin: Floats, center: Floats, values: Floats) -> Floats:
+    return np.abs(values - origin - center)
 
 
 def median(values: Floats, weights: Floats | None) -> float:
@@ -116,7 +199,7 @@ def median(values: Floats, weights: Floats | None) -> float:
     return (values[order[low]] + values[order[high]]) / 2
 
 
-def _curved(table: Table, scale: Scale | None) -> Floats:
+def curved(table: Table, scale: Scale | None) -> Floats:
     values = table.values
     if scale == "log":
         table.refuse(values <= 0, '`scale="log"` needs values above 0')
@@ -131,70 +214,3 @@ def _curved(table: Table, scale: Scale | None) -> Floats:
             )
         return np.sqrt(values / totals)
     return values
-
-
-def _quartiles(values: Floats) -> Floats:
-    """Those of a sample of the rows; each is one of the column's own values."""
-    sample = np.sort(np.nan_to_num(values[:: len(values) // 64 + 1]), axis=0)
-    return sample[len(sample) * np.arange(1, 4) // 4]
-
-
-def _exact_origin(values: Floats) -> Floats:
-    """Per column, a middle value if that is far from 0 and can be added back exactly; else 0."""
-    low, middle, high = _quartiles(values)
-    origin = np.where(np.abs(middle) > 100 * (high - low), middle, 0.0)
-    for variable in np.flatnonzero(origin):
-        column = values[:, variable]
-        if not np.array_equal(column - origin[variable] + origin[variable], column, equal_nan=True):
-            origin[variable] = 0.0
-    return origin
-
-
-@documented
-def standardize(
-    data: Any,
-    scale: Scale = "zscore",
-    *,
-    columns: Columns = None,
-    freq: Any = None,
-    missing: Missing = "error",
-) -> Any:
-    """Scale the variables of a table.
-
-    Parameters
-    ----------
-    data
-        Rows by variables.
-    scale
-        How to scale each variable.
-
-    Returns
-    -------
-    The same kind of table. Columns that were not scaled are as they were.
-
-    Examples
-    --------
-    >>> standardize([1, 2, 3]).tolist()
-    [-1.0, 0.0, 1.0]
-    """
-    table = as_table(data, columns, freq, missing)
-    scaled, kept = scaling_for(table, scale).scaled(table), table.rows.kept
-    if is_foreign(data):
-        import narwhals
-
-        frame = narwhals.from_native(data, eager_only=True)
-        return (
-            (frame if kept is None else frame[kept.tolist()])
-            .with_columns(
-                narwhals.new_series(name, values, backend=frame.implementation).fill_nan(None)
-                for name, values in zip(table.variables.names, scaled.T, strict=True)
-            )
-            .to_native()
-        )
-    result = table.source.copy() if kept is None else table.source.iloc[kept]
-    result.isetitem(table.used, scaled)
-    if isinstance(data, pd.Series):
-        return result.iloc[:, 0].rename(data.name)
-    if isinstance(data, pd.DataFrame | dict):
-        return result
-    return result.to_numpy(copy=True).reshape(-1, *np.shape(data)[1:])

@@ -1,5 +1,6 @@
 """Means and sums of squares by cluster."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,30 @@ def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
     result = Moments(np.zeros(shape), np.zeros(shape), np.zeros(shape))
     _moments.sized(4 * values.size)(values, labels, weights, np.full(shape, np.nan), result)
     return result
+
+
+def pooled(parts: Moments, groups: Ints, k: int) -> Moments:
+    """Those of k unions of clusters. `groups` gives each cluster's union, or -1 for none."""
+    counts, means, squares = (each[groups >= 0] for each in parts)
+    groups, shape = groups[groups >= 0], (k, means.shape[1])
+
+    def totals(terms: Floats) -> Floats:
+        sums = np.zeros(shape)
+        np.add.at(sums, groups, terms)
+        return sums
+
+    anchors = np.full(shape, np.nan)
+    np.fmax.at(anchors, groups, means)
+    sizes, gaps = totals(counts), np.nan_to_num(means - anchors[groups])
+    shifts = totals(counts * gaps) / np.maximum(sizes, 1)
+    return Moments(sizes, anchors + shifts, totals(squares + counts * (gaps - shifts[groups]) ** 2))
+
+
+def of_all_blocks(blocks: Sequence[Moments]) -> Moments:
+    """From those of the same clusters in each block of rows."""
+    k = len(blocks[0].means)
+    stacked = Moments(*map(np.vstack, zip(*blocks, strict=True)))
+    return pooled(stacked, np.tile(np.arange(k), len(blocks)), k)
 
 
 @kernel

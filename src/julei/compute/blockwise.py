@@ -1,0 +1,147 @@
+"""Running tasks on the blocks of a Dask array or DataFrame, on whichever scheduler is in use.
+
+A task's result depends only on its arguments, so Dask may repeat it on any worker. Results come
+back in the order of the blocks, so the number of workers changes nothing. A block gets one thread.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from julei.compute import memory
+from julei.compute.threads import Job
+from julei.text.errors import InputError
+
+B = TypeVar("B")
+R = TypeVar("R")
+
+
+def is_dask(data: Any) -> bool:
+    return hasattr(type(data), "__dask_graph__") and hasattr(type(data), "ndim")
+
+
+def by_rows(data: Any) -> Any:
+    """As a table whose blocks hold whole rows."""
+    if _is_frame(data):
+        return data.to_frame() if data.ndim == 1 else data
+    if data.ndim not in (1, 2):
+        raise InputError(
+            f"data must be a table of rows and variables, or one variable; got {data.ndim} "
+            "dimensions."
+        )
+    return data[:, None] if data.ndim == 1 else data.rechunk({1: -1})
+
+
+def _is_frame(data: Any) -> bool:
+    return hasattr(type(data), "map_partitions")
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks(Generic[B]):
+    items: list[Any]  # Each a `dask.delayed` of a B
+    numbers: list[int]  # Their places among the user's blocks, from 1
+
+    @classmethod
+    def of(cls, data: Any) -> "Blocks[Any]":
+        items = by_rows(data).to_delayed()
+        items = items if _is_frame(data) else items[:, 0].tolist()
+        return cls(items, list(range(1, len(items) + 1)))
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def mapped(self, task: Callable[..., R], *each: Iterable[Any]) -> "Blocks[R]":
+        """`task(block, ...)` for each block, with its own item of `each`. Nothing is run yet."""
+        import dask
+
+        calls = zip(self.items, self.numbers, *each, strict=True)
+        name = getattr(task, "func", task).__name__.strip("_")
+        return Blocks(
+            [
+                dask.delayed(_Call(task, number, arguments), name=name, pure=False)(item)
+                for item, number, *arguments in calls
+            ],
+            self.numbers,
+        )
+
+    def gather(self, task: Callable[..., R], *each: Iterable[Any]) -> list[R]:
+        return _computed(self.mapped(task, *each).items)
+
+    def stream(self, task: Callable[..., R], *each: Iterable[Any]) -> Iterator[R]:
+        """As `gather`, holding only a few results at a time."""
+        items = self.mapped(task, *each).items
+        for first in range(0, len(items), 4):
+            yield from _computed(items[first : first + 4])
+
+    def only(self, wanted: Iterable[bool]) -> "Blocks[B]":
+        places = np.flatnonzero(list(wanted))
+        return Blocks([self.items[i] for i in places], [self.numbers[i] for i in places])
+
+    def kept(self, size: Callable[[], float]) -> "Blocks[B]":
+        """Computed once, for many passes. Workers spill what they cannot hold to disk.
+
+        Without workers, blocks of too many bytes are instead computed anew in each pass.
+        """
+        import dask
+
+        if dask.config.get("scheduler", None) != "dask.distributed" and not memory.fits(size()):
+            return self
+        return Blocks(list(dask.persist(*self.items)), self.numbers)
+
+
+@dataclass(frozen=True, eq=False)
+class _Call:
+    """Bad input travels as a value: workers log nothing, and the first block's error is raised."""
+
+    task: Callable[..., Any]
+    number: int
+    arguments: list[Any]
+
+    def __call__(self, block: Any) -> Any:
+        if isinstance(block, InputError):
+            return block
+        try:
+            return _alone(block, self.task, *self.arguments)
+        except InputError as error:
+            return InputError(f"In block {self.number:,}: {error}")
+
+
+def _alone(block: Any, task: Callable[..., R], *arguments: Any) -> R:
+    with Job(threads=1, progress=False).running():
+        return task(block, *arguments)
+
+
+def _computed(items: list[Any]) -> list[Any]:
+    import dask
+
+    results = list(dask.compute(*items))
+    for result in results:
+        if isinstance(result, InputError):
+            raise result
+    return results
+
+
+def per_row(data: Any, task: Callable[[Any], Any], dtype: type, names: str | list[str]) -> Any:
+    """A lazy value for each row, or with several names a row of values, from `task(block)`.
+
+    For an array it is an array, and for a DataFrame a Series or DataFrame with the same index.
+    """
+    data = by_rows(data)
+    if _is_frame(data):
+        shape = (0,) if isinstance(names, str) else (0, len(names))
+        meta = _labelled(data._meta, lambda _: np.empty(shape, dtype), names)
+        return data.map_partitions(_labelled, task, names, meta=meta)
+    if isinstance(names, str):
+        return data.map_blocks(_alone, task, drop_axis=1, meta=np.empty(0, dtype))
+    chunks = (data.chunks[0], (len(names),))
+    return data.map_blocks(_alone, task, chunks=chunks, meta=np.empty((0, 0), dtype))
+
+
+def _labelled(block: pd.DataFrame, task: Callable[[Any], Any], names: str | list[str]) -> Any:
+    values = _alone(block, task)
+    if isinstance(names, str):
+        return pd.Series(values, block.index, name=names)
+    return pd.DataFrame(values, block.index, names)

@@ -1,0 +1,236 @@
+"""Checking a Dask table block by block, and sampling its rows."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+import pandas as pd
+
+from julei.compute import progress
+from julei.compute.arrays import Floats, Ints
+from julei.compute.blockwise import Blocks, by_rows, per_row
+from julei.data.columns import Columns, numeric, positions
+from julei.data.objects import Objects
+from julei.data.table import Missing, NoRowsError, Table, as_table
+from julei.text.errors import InputError, check_choice
+from julei.text.wording import Phrase
+
+_PROBED = 64  # Rows of each block, which show the variables' magnitudes
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The keywords by which every block becomes a `Table`."""
+
+    columns: Columns
+    freq: Hashable
+    missing: Missing
+
+    def table(self, block: Any) -> Table | None:
+        """None if no row of it takes part."""
+        try:
+            return as_table(block, self.columns, self.freq, self.missing, borrow=True, is_part=True)
+        except NoRowsError:
+            return None
+
+
+class Part:
+    """A block as a worker holds it. Tasks may leave there what spares the next some work."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = replace(table, source=table.source.iloc[:0].copy())
+        self.cache: dict[str, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"table": self.table, "cache": {}}
+
+    def __sizeof__(self) -> int:
+        """With a full cache. By this a worker decides what to spill."""
+        return 2 * self.table.values.nbytes + 32 * len(self.table.values)
+
+
+class Excerpt(NamedTuple):
+    """Some of the rows of a block that take part."""
+
+    places: Ints  # Among all the rows of the block
+    names: pd.Index
+    values: Floats
+    weights: Floats
+
+    @classmethod
+    def of(cls, table: Table, rows: Ints) -> "Excerpt":
+        objects = table.rows
+        places = rows if objects.kept is None else objects.kept[rows]
+        weights = np.ones(len(rows)) if objects.freq is None else objects.freq[rows]
+        return cls(places, objects.names[places], table.values[rows], weights)
+
+
+class _Survey(NamedTuple):
+    given: int
+    taken: int = 0
+    total: float = 0.0  # Of the frequencies
+    has_gaps: bool = False
+    is_numbered: bool = True  # Its rows have no names.
+    probe: Excerpt | None = None
+    columns: Table | None = None  # Without rows
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled(Objects):
+    """A sample of the rows, whose notes are about them all."""
+
+    about: tuple[Phrase, ...] = ()
+
+    def notes(self) -> list[Phrase]:
+        return list(self.about)
+
+
+@dataclass(frozen=True, eq=False)
+class BlockTable:
+    data: Any
+    reading: Reading
+    parts: Blocks[Part]  # Those in which some row takes part
+    surveys: list[_Survey]  # Of those
+    starts: Ints  # The place of each one's first row among all rows
+    given: int
+    carried: pd.Index
+
+    @property
+    def counts(self) -> Ints:
+        """The rows that take part, in each of the parts."""
+        return np.array([survey.taken for survey in self.surveys])
+
+    @property
+    def probe(self) -> Table:
+        return self.joined([survey.probe for survey in self.surveys if survey.probe])
+
+    def shares(self, size: int) -> list[int]:
+        """How many of about `size` rows each part should give."""
+        return np.minimum(-(-self.counts * size // self.counts.sum()), self.counts).tolist()
+
+    def sample(self, size: int) -> Table:
+        return self.joined(self.parts.gather(_some, self.shares(size)))
+
+    def joined(self, excerpts: list[Excerpt]) -> Table:
+        """An excerpt of each part, as one table. Rows without names are numbered from 1."""
+        model = self.surveys[0].columns
+        assert model is not None
+        places, names, values, weights = zip(*excerpts, strict=True)
+        if all(survey.is_numbered for survey in self.surveys):
+            index = pd.Index(np.concatenate(list(map(np.add, places, self.starts + 1))))
+        else:
+            index = names[0].append(list(names[1:]))
+        freq = None if self.reading.freq is None else np.concatenate(weights)
+        source = pd.DataFrame(np.vstack(values), index, model.variables.names)
+        return Table(
+            np.vstack(values), Sampled(index, None, freq, about=self._notes()), model.variables,
+            source, list(range(source.shape[1])), self.carried,
+            any(survey.has_gaps for survey in self.surveys),
+        )  # fmt: skip
+
+    def _notes(self) -> tuple[Phrase, ...]:
+        notes = []
+        if self.reading.freq is not None:
+            total = sum(survey.total for survey in self.surveys)
+            notes.append(Phrase("The frequencies add up to {total:,.0f}.", total=total))
+        if left := self.given - int(self.counts.sum()):
+            notes.append(Phrase("Rows left out: {count:,}.", count=left))
+        return tuple(notes)
+
+
+def block_table(
+    data: Any, columns: Columns, freq: Any, missing: Missing, keep: bool = True
+) -> BlockTable:
+    """Choose the variables, and check every block. With `keep`, each is read only once."""
+    check_choice("missing", missing, get_args(Missing))
+    if np.ndim(freq):
+        raise InputError("With Dask data, `freq=` takes the name of one of its columns.")
+    data, carried = by_rows(data), pd.Index([])
+    if columns is None and hasattr(data, "columns"):
+        carried = _text_columns(data, freq)
+        if 0 < len(carried) < len(data.columns) - (freq is not None):
+            columns = [name for name in data.columns.drop(carried) if name != freq]
+    elif columns is not None:
+        names = getattr(data, "columns", pd.RangeIndex(data.shape[1]))
+        columns = names[positions("columns", columns, names)].tolist()
+    progress.report("Reading the blocks")
+    reading = Reading(columns, freq, missing)
+    blocks = Blocks.of(data).mapped(partial(_part, reading))
+    if keep:
+        blocks = blocks.kept(partial(_size, data, blocks))
+    surveys = blocks.gather(_survey)
+    given, is_used = [each.given for each in surveys], [each.taken > 0 for each in surveys]
+    if not any(is_used):
+        raise NoRowsError(NoRowsError.REASON if any(given) else "The table has no rows.")
+    starts = (np.cumsum(given) - given)[is_used]
+    parts: Blocks[Any] = blocks.only(is_used)
+    used = [each for each in surveys if each.taken]
+    return BlockTable(data, reading, parts, used, starts, sum(given), carried)
+
+
+def _text_columns(frame: Any, freq: Hashable) -> pd.Index:
+    """Those that hold no numbers in their first rows."""
+    others = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
+    if not others:
+        return pd.Index([])
+    head = frame[others].map_partitions(pd.DataFrame.head, 1000, meta=frame[others]._meta)
+    head = head.partitions[:1].compute()
+    return pd.Index(
+        name
+        for name, column in head.items()
+        if name != freq and (not column.count() or numeric(column) is None)
+    )
+
+
+def _size(data: Any, blocks: Blocks[Any]) -> float:
+    """About how many bytes the parts will take."""
+    rows = np.nan if hasattr(data, "columns") else data.shape[0]
+    if np.isnan(rows):
+        first = blocks.only(number == 1 for number in blocks.numbers)
+        rows = first.gather(_survey)[0].given * len(blocks)
+    return rows * (32 * data.shape[1] + 32)
+
+
+def _part(reading: Reading, block: Any) -> Part | int:
+    """Of a block in which no row takes part, only the length."""
+    table = reading.table(block)
+    return len(block) if table is None else Part(table)
+
+
+def _survey(part: Part | int) -> _Survey:
+    if not isinstance(part, Part):
+        return _Survey(part)
+    table, rows = part.table, part.table.rows
+    columns = replace(table, values=table.values[:0].copy(), rows=Objects(pd.Index([])))
+    is_numbered = isinstance(rows.names, pd.RangeIndex) and rows.names.name is None
+    return _Survey(
+        len(rows.names), len(rows), rows.total, table.has_gaps, is_numbered,
+        _some(part, min(_PROBED, len(rows))), columns,
+    )  # fmt: skip
+
+
+def scattered(n: int, count: int) -> Ints:
+    """Ascending positions, always the same, and at no fixed step, which a cycle could match."""
+    return np.sort(np.random.default_rng(0).choice(n, count, replace=False))
+
+
+def _some(part: Part, count: int) -> Excerpt:
+    return Excerpt.of(part.table, scattered(len(part.table.values), count))
+
+
+def lazily(
+    data: Any, task: Callable[[Any], Any], names: str | list[str], left_out: float = np.nan
+) -> Any:
+    """A lazy result per row. Where `task(block)` finds no rows to use, they are all `left_out`."""
+    return per_row(data, partial(_or_left_out, task, names, left_out), type(left_out), names)
+
+
+def _or_left_out(
+    task: Callable[[Any], Any], names: str | list[str], left_out: float, block: Any
+) -> Any:
+    try:
+        return task(block)
+    except NoRowsError:
+        return np.full(len(block) if isinstance(names, str) else (len(block), len(names)), left_out)

@@ -1,0 +1,94 @@
+"""`standardize`: the scaled table, of the kind that was given."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.blockwise import is_dask
+from julei.data.blockwise import Reading, block_table
+from julei.data.columns import Columns, is_foreign
+from julei.data.table import Missing, Table, as_table
+from julei.measure.blockwise import scaling_of_blocks
+from julei.measure.scaling import Scale, Scaling, scaling_for
+from julei.text.keywords import documented
+
+
+@documented
+def standardize(
+    data: Any,
+    scale: Scale = "zscore",
+    *,
+    columns: Columns = None,
+    freq: Any = None,
+    missing: Missing = "error",
+) -> Any:
+    """Scale the variables of a table.
+
+    Parameters
+    ----------
+    data
+        Rows by variables.
+    scale
+        How to scale each variable.
+
+    Returns
+    -------
+    The same kind of table. Columns that were not scaled are as they were. A Dask table is read
+    now for its means and spreads, and scaled when it is computed.
+
+    Examples
+    --------
+    >>> standardize([1, 2, 3]).tolist()
+    [-1.0, 0.0, 1.0]
+    """
+    if is_dask(data):
+        return _lazily_scaled(data, scale, columns, freq, missing)
+    table = as_table(data, columns, freq, missing)
+    return _like(data, table, scaling_for(table, scale))
+
+
+def _like(data: Any, table: Table, scaling: Scaling) -> Any:
+    scaled, kept = scaling.scaled(table), table.rows.kept
+    if is_foreign(data):
+        import narwhals
+
+        frame = narwhals.from_native(data, eager_only=True)
+        return (
+            (frame if kept is None else frame[kept.tolist()])
+            .with_columns(
+                narwhals.new_series(name, values, backend=frame.implementation).fill_nan(None)
+                for name, values in zip(table.variables.names, scaled.T, strict=True)
+            )
+            .to_native()
+        )
+    if isinstance(data, np.ndarray) and table.used == list(range(table.source.shape[1])):
+        return scaled.reshape(-1, *data.shape[1:])
+    result = table.source.copy(deep=False) if kept is None else table.source.iloc[kept]
+    result.isetitem(table.used, scaled)
+    if isinstance(data, pd.Series):
+        return result.iloc[:, 0].rename(data.name)
+    if isinstance(data, pd.DataFrame | dict):
+        return result
+    return result.to_numpy(copy=True).reshape(-1, *np.shape(data)[1:])
+
+
+def _lazily_scaled(data: Any, scale: Scale, columns: Columns, freq: Any, missing: Missing) -> Any:
+    table = block_table(data, columns, freq, missing, keep=False)
+    scaling, whole = scaling_of_blocks(table, scale), table.data
+    if hasattr(whole, "columns"):
+        empty = whole._meta.astype(dict.fromkeys(table.probe.variables.names, float))
+        scaled = whole.map_partitions(partial(_block, table.reading, scaling, empty), meta=empty)
+        return scaled if data.ndim == 2 else scaled[scaled.columns[0]].rename(data.name)
+    empty = np.empty((0, whole.shape[1]))
+    is_whole = table.counts.sum() == table.given
+    chunks = whole.chunks if is_whole else ((np.nan,) * whole.numblocks[0], whole.chunks[1])
+    task = partial(_block, table.reading, scaling, empty)
+    scaled = whole.map_blocks(task, chunks=chunks, meta=empty)
+    return scaled if data.ndim == 2 else scaled[:, 0]
+
+
+def _block(reading: Reading, scaling: Scaling, empty: Any, block: Any) -> Any:
+    table = reading.table(block)
+    return empty if table is None else _like(block, table, scaling)
