@@ -8,32 +8,36 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
+from julei.compute.blockwise import is_dask
+from julei.data import foreign
 from julei.data.objects import Objects
 from julei.text.errors import InputError, listed, shown, suggestion
 
 Columns = Iterable[Hashable] | str | None
 
+_CELLS_AT_ONCE = 1_000_000
+
 
 def is_foreign(data: Any) -> bool:
     """Whether this is a table of another library, such as Polars or Arrow."""
-    if isinstance(data, np.ndarray | list | tuple | pd.DataFrame | pd.Series):
-        return False
-    import narwhals.dependencies
-
-    return bool(narwhals.dependencies.is_into_dataframe(data))
+    return foreign.kind_of(data) == "table"
 
 
 def as_frame(data: Any) -> pd.DataFrame:
     """The same data as a DataFrame, without copying where possible."""
+    if is_dask(data):
+        raise InputError(
+            "Only kmeans, fuzzy_cmeans, hierarchical with `precluster=`, standardize and predict "
+            "take Dask data. If it fits in memory, pass data.compute()."
+        )
+    data = foreign.in_pandas(data)
     if isinstance(data, pd.DataFrame | pd.Series):
-        return pd.DataFrame(data).copy(deep=False)
+        return foreign.with_categories(pd.DataFrame(data).copy(deep=False))
     if isinstance(data, str | PathLike):
         raise InputError(f"data must be a table. To use a file, pass jl.read({str(data)!r}).")
-    if is_foreign(data):
-        return _from_foreign(data)
     try:
         if isinstance(data, Mapping):
-            return pd.DataFrame(data)
+            return pd.DataFrame({name: foreign.in_pandas(each) for name, each in data.items()})
         array = np.asarray(data)
     except ValueError:
         raise InputError(
@@ -49,23 +53,15 @@ def as_frame(data: Any) -> pd.DataFrame:
     return pd.DataFrame(data if np.ma.isMaskedArray(data) else array, copy=False)
 
 
-def _from_foreign(data: Any) -> pd.DataFrame:
-    import narwhals
-
-    columns = {}
-    for column in narwhals.from_native(data, eager_only=True).iter_columns():
-        if column.dtype == narwhals.Enum:
-            levels = column.cat.get_categories().to_list()
-            columns[column.name] = pd.Categorical(column.to_list(), levels, ordered=True)
-        elif column.dtype == narwhals.Categorical:
-            columns[column.name] = pd.Categorical(column.to_list())
-        else:
-            columns[column.name] = column.to_numpy()
-    return pd.DataFrame(columns).infer_objects()
+def has_names_twice(frame: pd.DataFrame) -> bool:
+    """Whether the row names only repeat a column, as they do in a Polars or Arrow table."""
+    same = np.flatnonzero([name == frame.index.name for name in frame.columns])
+    return any(frame.index.equals(pd.Index(frame.iloc[:, place])) for place in same)
 
 
 def positions(argument: str, wanted: Columns, available: pd.Index) -> list[int]:
     """Where the named columns are."""
+    wanted = foreign.in_pandas(wanted)
     names = (
         list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
     )
@@ -99,6 +95,8 @@ def numeric(column: pd.Series) -> pd.Series | None:
         )
     if column.dtype.kind in "mM" or isinstance(column.dtype, pd.CategoricalDtype):
         return None
+    if isinstance(column.dtype, pd.ArrowDtype):  # There, to_numeric confuses NaN with null.
+        column = column.astype(object)
     present = column.dropna()
     sample = present.iloc[:: len(present) // 1000 + 1]
     if 2 * pd.to_numeric(sample, errors="coerce").count() <= len(sample) > 0:
@@ -120,15 +118,40 @@ def numeric(column: pd.Series) -> pd.Series | None:
 
 def exact_floats(frame: pd.DataFrame) -> Floats:
     """Numeric columns as float64, refusing integers that this would round."""
-    for place in np.flatnonzero(
-        [dtype.kind in "iu" and dtype.itemsize == 8 for dtype in frame.dtypes]
-    ):
-        column = frame.iloc[:, place].dropna()
-        for value in column[(column > 2**53) | (column < -(2**53))].tolist():
-            if int(float(value)) != value:
-                raise InputError(
-                    f"Column {shown(column.name)} holds integers, such as {value}, that 64-bit "
-                    "floats cannot hold exactly. Subtract its smallest value first, or, if it is "
-                    "an identifier, choose other variables with `columns=`."
-                )
-    return frame.to_numpy(np.float64, na_value=np.nan)
+    values, dtypes = _floats(frame), frame.dtypes.tolist()
+    for place, dtype in enumerate(dtypes):
+        if dtype.kind in "iu" and dtype.itemsize == 8:
+            large = np.flatnonzero(np.abs(values[:, place]) >= 2.0**53)
+            if len(large):
+                _refuse_rounded(frame.iloc[large, place])
+    return values
+
+
+def _floats(frame: pd.DataFrame) -> Floats:
+    """Row by row in memory: a view of floats that lie so already, and otherwise one copy."""
+    n, v = frame.shape
+    step = _CELLS_AT_ONCE // (v + 1) + 1
+    if n <= step or v < 2 or (frame.dtypes.eq(float).all() and _lies_by_rows(frame)):
+        return frame.to_numpy(np.float64, na_value=np.nan)
+    values = np.empty((n, v))
+    for start in range(0, n, step):
+        rows = slice(start, start + step)
+        values[rows] = frame.iloc[rows].to_numpy(np.float64, na_value=np.nan)
+    return values
+
+
+def _lies_by_rows(frame: pd.DataFrame) -> bool:
+    return not frame.iloc[:, 0].to_numpy().flags.contiguous
+
+
+def _refuse_rounded(column: pd.Series) -> None:
+    """A float holds 53 bits, counted from an integer's lowest set bit."""
+    integers = column.to_numpy(f"{column.dtype.kind}8")
+    sizes = np.abs(integers).astype(np.uint64)
+    is_rounded = sizes // (sizes & -sizes) >= 2**53
+    if is_rounded.any():
+        raise InputError(
+            f"Column {shown(column.name)} holds integers, such as {integers[is_rounded][0]}, that "
+            "64-bit floats cannot hold exactly. Subtract its smallest value first, or, if it is "
+            "an identifier, choose other variables with `columns=`."
+        )

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.blockwise import is_dask
+from julei.data import foreign
 from julei.data.blockwise import Reading, block_table
-from julei.data.columns import Columns, is_foreign
+from julei.data.columns import Columns
 from julei.data.table import Missing, Table, as_table
 from julei.measure.blockwise import scaling_of_blocks
 from julei.measure.scaling import Scale, Scaling, scaling_for
@@ -51,18 +52,8 @@ def standardize(
 
 def _like(data: Any, table: Table, scaling: Scaling) -> Any:
     scaled, kept = scaling.scaled(table), table.rows.kept
-    if is_foreign(data):
-        import narwhals
-
-        frame = narwhals.from_native(data, eager_only=True)
-        return (
-            (frame if kept is None else frame[kept.tolist()])
-            .with_columns(
-                narwhals.new_series(name, values, backend=frame.implementation).fill_nan(None)
-                for name, values in zip(table.variables.names, scaled.T, strict=True)
-            )
-            .to_native()
-        )
+    if foreign.kind_of(data):
+        return foreign.with_values(data, kept, table.variables.names, scaled)
     if isinstance(data, np.ndarray) and table.used == list(range(table.source.shape[1])):
         return scaled.reshape(-1, *data.shape[1:])
     result = table.source.copy(deep=False) if kept is None else table.source.iloc[kept]

@@ -1,0 +1,353 @@
+"""scikit-learn estimators. Each passes its parameters to one of Julei's functions.
+
+They follow scikit-learn in `n_clusters` and `random_state`, and Julei in all else. `fit` takes
+`freq`, which counts copies of a row, and not `sample_weight`, which would promise fractions.
+"""
+
+from abc import ABC, abstractmethod
+from numbers import Integral
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+import julei as jl
+from julei.compute.arrays import Floats, Ints
+from julei.compute.threads import Job
+from julei.data.columns import as_frame
+from julei.data.foreign import in_pandas
+from julei.data.table import Missing
+from julei.dynamic.routes import Algorithm
+from julei.dynamic.starts.choice import Init
+from julei.hierarchy.linkage import Method
+from julei.measure.metrics import FOR_CATEGORIES, Function, MetricName, Types, Weights
+from julei.measure.pairs import to_targets
+from julei.measure.scaling import Scale
+
+try:
+    from sklearn.base import (
+        BaseEstimator,
+        ClassNamePrefixFeaturesOutMixin,
+        ClusterMixin,
+        OneToOneFeatureMixin,
+        TransformerMixin,
+    )
+    from sklearn.utils import check_array, check_random_state
+    from sklearn.utils.metaestimators import available_if
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError(
+        'julei.estimators needs the extra `sklearn`: run pip install "scikit-learn>=1.6"'
+    ) from error
+
+__all__ = ["Breaks", "FuzzyCMeans", "Hierarchical", "KMeans"]
+
+
+class _Estimator(BaseEstimator, ABC):
+    """Checks X as scikit-learn does, but leaves a table its names and its categories."""
+
+    missing: Missing
+    threads: int | None
+    _least_rows = 1
+
+    def _checked(self, X: Any, *, reset: bool) -> Any:
+        if not reset:
+            check_is_fitted(self)
+        X = in_pandas(X)
+        if not isinstance(X, pd.DataFrame):
+            X = check_array(
+                X,
+                dtype=None if getattr(self, "metric", None) in FOR_CATEGORIES else "numeric",
+                ensure_all_finite=self.missing == "error" or "allow-nan",
+                ensure_min_samples=self._least_rows if reset else 1,
+                estimator=self,
+            )
+        return validate_data(self, X, reset=reset, skip_check_array=True)
+
+    def _keywords(self, X: Any, *own: str) -> dict[str, Any]:
+        """The parameters as the function takes them. Every column of a table is a variable."""
+        keywords = {name: getattr(self, name) for name in self._get_param_names()}
+        if "random_state" in keywords:
+            state = keywords.pop("random_state")
+            is_seed = isinstance(state, Integral)
+            keywords["seed"] = state if is_seed else check_random_state(state).randint(2**31 - 1)
+        if isinstance(X, pd.DataFrame):
+            keywords["columns"] = X.columns
+        return {name: keywords[name] for name in keywords.keys() - {"n_clusters", *own}}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing != "error"
+        return tags
+
+
+class _Clusterer(ClusterMixin, _Estimator):
+    """Ends in a `Partition`."""
+
+    partition_: Any
+
+    @abstractmethod
+    def _partition(self, X: Any, freq: Any) -> jl.Partition: ...
+
+    def fit(self, X: Any, y: Any = None, freq: Any = None) -> Self:
+        """Cluster the rows of X, each counting `freq` times. `y` is ignored."""
+        self.partition_ = self._partition(self._checked(X, reset=True), freq)
+        self.labels_ = self.partition_.labels.copy()
+        return self
+
+    @available_if(lambda self: getattr(self, "metric", None) != "precomputed")
+    def predict(self, X: Any) -> Ints:
+        """The cluster whose centre is nearest to each row."""
+        X = self._checked(X, reset=False)
+        with Job(self.threads).running():
+            return self.partition_.predict(X)
+
+
+class _AboutCenters(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Clusterer):
+    """Iterates towards centres."""
+
+    def fit(self, X: Any, y: Any = None, freq: Any = None) -> Self:
+        """Cluster the rows of X, each counting `freq` times. `y` is ignored."""
+        super().fit(X, y, freq)
+        self.cluster_centers_ = self.partition_.centers
+        self.inertia_, self.n_iter_ = self.partition_.loss, self.partition_.n_iter
+        self._n_features_out = self.partition_.k
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """(rows, k): the distance from each row to each centre; NaN for a row that is left out."""
+        return self._distances(X)
+
+    def _distances(self, X: Any) -> Floats:
+        X, model = self._checked(X, reset=False), self.partition_.model
+        table, values = model.located(X)
+        metric, has_gaps = model.embedding.metric, table.has_gaps
+        points, centers = metric.embed(values, has_gaps), metric.embed(model.centers, has_gaps)
+        with Job(self.threads).running():
+            return table.rows.spread_values(to_targets(points, centers, metric.formula(has_gaps)))
+
+
+class Hierarchical(_Clusterer):
+    """`julei.hierarchical`, cut into clusters. The other parameters are that function's.
+
+    Parameters
+    ----------
+    n_clusters, height, min_size
+        Where to cut, as in `Tree.cut`. With neither of the first two, `choose_k` decides.
+    metric
+        Also "precomputed", for a square matrix of distances.
+
+    Attributes
+    ----------
+    labels_, n_clusters_, tree_, partition_
+
+    Examples
+    --------
+    >>> Hierarchical(2, method="single").fit_predict([[1], [2], [6], [8], [11]]).tolist()
+    [0, 0, 1, 1, 1]
+    """
+
+    _least_rows = 2
+
+    def __init__(
+        self,
+        n_clusters: int | None = 2,
+        *,
+        height: float | None = None,
+        min_size: int | None = None,
+        method: Method | jl.LanceWilliams | None = None,
+        metric: MetricName | Function | Literal["precomputed"] | None = None,
+        p: float | None = None,
+        types: Types = None,
+        squared: bool | None = None,
+        beta: float | None = None,
+        ordered: bool = False,
+        neighbors: int | None = None,
+        radius: float | None = None,
+        dim: float | None = None,
+        mode: int | None = None,
+        penalty: float | None = None,
+        trim: float | None = None,
+        precluster: int | None = None,
+        scale: Scale | None = None,
+        variable_weights: Weights = None,
+        missing: Missing = "error",
+        threads: int | None = None,
+    ) -> None:
+        _keep(**locals())
+
+    def _partition(self, X: Any, freq: Any) -> jl.Partition:
+        cut = {"k": self.n_clusters, "height": self.height, "min_size": self.min_size}
+        if self.n_clusters is not None and self.height is not None:
+            raise jl.InputError("To cut at a `height=`, set `n_clusters=None`.")
+        keywords = self._keywords(X, *cut)
+        if self.metric == "precomputed":
+            X, keywords = jl.Distances.from_matrix(X), keywords | {"metric": None, "columns": None}
+        self.tree_ = jl.hierarchical(X, freq=freq, **keywords)
+        if self.n_clusters is None and self.height is None:
+            cut["k"] = jl.choose_k(self.tree_).k
+        partition = self.tree_.cut(**cut)
+        self.n_clusters_ = partition.k
+        return partition
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags
+
+
+class KMeans(_AboutCenters):
+    """`julei.kmeans`, whose parameters these are.
+
+    Attributes
+    ----------
+    labels_, cluster_centers_, inertia_, n_iter_, partition_
+
+    Examples
+    --------
+    >>> KMeans(2).fit([[0, 0], [0, 2], [9, 9], [9, 11]]).cluster_centers_.tolist()
+    [[0.0, 1.0], [9.0, 10.0]]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        algorithm: Algorithm = "auto",
+        init: Init = "k-means++",
+        p: float = 2,
+        n_init: int | None = None,
+        max_iter: int = 1000,
+        tol: float = 0.0,
+        scale: Scale | None = None,
+        variable_weights: Weights = None,
+        missing: Missing = "error",
+        random_state: int | np.random.RandomState | None = 0,
+        threads: int | None = None,
+    ) -> None:
+        _keep(**locals())
+
+    def _partition(self, X: Any, freq: Any) -> jl.Partition:
+        return jl.kmeans(X, self.n_clusters, freq=freq, **self._keywords(X))
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the loss of these rows about their nearest centres."""
+        nearest = np.fmin.reduce(self._distances(X), axis=1)
+        return -float(np.nanmax(nearest) if self.p == np.inf else np.nansum(nearest**self.p))
+
+
+class FuzzyCMeans(_AboutCenters):
+    """`julei.fuzzy_cmeans`, whose parameters these are.
+
+    Attributes
+    ----------
+    labels_, memberships_, cluster_centers_, inertia_, n_iter_, partition_
+
+    Examples
+    --------
+    >>> FuzzyCMeans(2).fit([[0], [1], [9], [10]]).predict_proba([[5]]).round(2).tolist()
+    [[0.5, 0.5]]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        m: float = 2.0,
+        init: Init = "k-means++",
+        n_init: int | None = None,
+        max_iter: int = 1000,
+        tol: float = 1e-6,
+        scale: Scale | None = None,
+        variable_weights: Weights = None,
+        missing: Literal["error", "drop"] = "error",
+        random_state: int | np.random.RandomState | None = 0,
+        threads: int | None = None,
+    ) -> None:
+        _keep(**locals())
+
+    def _partition(self, X: Any, freq: Any) -> jl.Partition:
+        partition = jl.fuzzy_cmeans(X, self.n_clusters, freq=freq, **self._keywords(X))
+        self.memberships_ = partition.memberships
+        return partition
+
+    def predict_proba(self, X: Any) -> Floats:
+        """(rows, k): the memberships of these rows."""
+        X = self._checked(X, reset=False)
+        with Job(self.threads).running():
+            return self.partition_.predict_memberships(X)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the loss of these rows, Σ u^m ‖x - c‖²."""
+        return -float(np.nansum(self.predict_proba(X) ** self.m * self._distances(X) ** 2))
+
+
+class Breaks(OneToOneFeatureMixin, TransformerMixin, _Estimator):
+    """`julei.breaks` on each column by itself, as `KBinsDiscretizer` bins each.
+
+    Classes ascend from 0. `labels_` and `predict` are flat if there is one column.
+
+    Attributes
+    ----------
+    labels_, bounds_, partitions_
+        `bounds_` is (columns, k, 2): the least and the greatest value in each class.
+
+    Examples
+    --------
+    >>> Breaks(3).fit_predict([[12], [1], [25], [2], [11], [27], [4]]).tolist()
+    [1, 0, 2, 0, 1, 2, 0]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        cost: Literal["squared", "median"] = "squared",
+        missing: Literal["error", "drop"] = "error",
+        threads: int | None = None,
+    ) -> None:
+        _keep(**locals())
+
+    def fit(self, X: Any, y: Any = None, freq: Any = None) -> Self:
+        """Find each column's classes, a row counting `freq` times. `y` is ignored."""
+        k, keywords = self.n_clusters, self._keywords(None)
+        self.partitions_ = [
+            jl.breaks(column, k, freq=freq, **keywords).cut(k)
+            for _, column in as_frame(self._checked(X, reset=True)).items()
+        ]
+        self.bounds_ = np.array([each.bounds for each in self.partitions_])
+        self.labels_ = _flat_if_one(np.column_stack([each.labels for each in self.partitions_]))
+        return self
+
+    def transform(self, X: Any) -> Ints:
+        """(rows, columns): the class whose centre is nearest to each value; -1 for no value."""
+        return self._classes(X)
+
+    def predict(self, X: Any) -> Ints:
+        """As `transform`, but flat if there is one column."""
+        return _flat_if_one(self._classes(X))
+
+    def fit_predict(self, X: Any, y: Any = None, freq: Any = None) -> Ints:
+        """Fit, and return `labels_`."""
+        return self.fit(X, y, freq).labels_
+
+    def _classes(self, X: Any) -> Ints:
+        frame = as_frame(self._checked(X, reset=False))
+        columns = (column.to_numpy() for _, column in frame.items())
+        with Job(self.threads).running():
+            return np.column_stack(list(map(jl.Partition.predict, self.partitions_, columns)))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = []  # Classes are integers.
+        return tags
+
+
+def _keep(self: _Estimator, **parameters: Any) -> None:
+    """Store a constructor's arguments unchanged, under their own names."""
+    for name, value in parameters.items():
+        setattr(self, name, value)
+
+
+def _flat_if_one(classes: Ints) -> Ints:
+    return classes[:, 0] if classes.shape[1] == 1 else classes
