@@ -43,6 +43,7 @@ app.command(predict)
 app.command(subcommand(jl.distances))
 app.command(subcommand(jl.similarities))
 app.command(subcommand(jl.varclus, MATRIX_INPUT))
+app.register_install_completion_command(help="Let the shell complete commands and flags on Tab.")
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

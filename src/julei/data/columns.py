@@ -10,6 +10,7 @@ import pandas as pd
 from julei.compute.arrays import Floats
 from julei.compute.blockwise import is_dask
 from julei.data import foreign
+from julei.data.codes import are_codes, is_identifier
 from julei.data.objects import Objects
 from julei.text.errors import InputError, listed, shown, suggestion
 
@@ -101,7 +102,7 @@ def numeric(column: pd.Series) -> pd.Series | None:
     sample = present.iloc[:: len(present) // 1000 + 1]
     if 2 * pd.to_numeric(sample, errors="coerce").count() <= len(sample) > 0:
         return None
-    if sample.astype(str).str.match(r"0\d").any():  # Codes such as 007 are names.
+    if are_codes(map(str, present.tolist()), is_identifier(column.name)):
         return None
     numbers = pd.to_numeric(column, errors="coerce")
     stray = np.flatnonzero(numbers.isna() & column.notna())
@@ -130,7 +131,7 @@ def exact_floats(frame: pd.DataFrame) -> Floats:
 def _floats(frame: pd.DataFrame) -> Floats:
     """Row by row in memory: a view of floats that lie so already, and otherwise one copy."""
     n, v = frame.shape
-    step = _CELLS_AT_ONCE // (v + 1) + 1
+    step = max(8192, _CELLS_AT_ONCE // (v + 1))
     if n <= step or v < 2 or (frame.dtypes.eq(float).all() and _lies_by_rows(frame)):
         return frame.to_numpy(np.float64, na_value=np.nan)
     values = np.empty((n, v))
