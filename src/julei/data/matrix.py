@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Position
-from julei.data.columns import as_frame, is_foreign, numeric
+from julei.data.columns import as_frame, numeric
+from julei.data.foreign import in_pandas
 from julei.data.objects import is_unnamed
 from julei.text.errors import InputError, counted, shown
 from julei.text.tables import texts
@@ -49,8 +50,8 @@ def squared_up(condensed: Floats, diagonal: Floats) -> Floats:
 
 def as_matrix(given: Any, names: Any, usual_diagonal: float) -> Matrix:
     """A copy of the matrix, checked to be symmetric. Its entries may still be NaN or infinite."""
-    own_names = None
-    if isinstance(given, pd.DataFrame) or is_foreign(given):
+    given, names, own_names = in_pandas(given), in_pandas(names), None
+    if isinstance(given, pd.DataFrame):
         values, own_names = _labelled(as_frame(given))
     else:
         values = _padded(given, usual_diagonal, None if names is None else len(names))

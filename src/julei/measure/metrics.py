@@ -11,6 +11,7 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import serial_blas
 from julei.data.columns import positions
+from julei.data.foreign import in_pandas
 from julei.data.objects import Objects
 from julei.data.table import Table, Variables
 from julei.measure import formulas as f
@@ -161,7 +162,7 @@ def checked_weights(weights: Weights, variables: Variables) -> Floats:
             f"variable_weights needs a number for each of the {len(result):,} variables; got "
             f"{shown(weights)[:60]}."
         )
-    result[places] = [check_number("Each of variable_weights", weight) for weight in weights]
+    result[places] = [check_number("Each of variable_weights", x) for x in in_pandas(weights)]
     for variable in np.flatnonzero((result < 0) | np.isinf(result)):
         raise InputError(
             f"A weight must be finite and at least 0; {variables.name(variable)} has "

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from julei.data.columns import has_names_twice
 from julei.data.objects import is_unnamed
 from julei.sas.syntax import Reference, VariableList
 from julei.text.errors import InputError, listed, shown, suggestion
@@ -144,7 +145,7 @@ def _check_distinct(names: Sequence[str]) -> None:
 def as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """Any table as a data set's frame. Row names become its first variable."""
     if frame.index.names != [None] or frame.index.dtype.kind != "i":
-        frame = frame.reset_index(allow_duplicates=True)
+        frame = frame.reset_index(drop=has_names_twice(frame), allow_duplicates=True)
     names = [f"x{j + 1}" for j in frame] if is_unnamed(frame.columns) else texts(frame.columns)
     _check_distinct(names)
     columns = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
-from julei.data.files.delimited import as_utf8
+from julei.data.files.source import as_utf8
 from julei.present.analysis import Analysis
 from julei.sas.datasets import DataSet
 from julei.sas.listing import Listing

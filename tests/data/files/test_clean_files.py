@@ -123,7 +123,7 @@ def test_a_leading_zero_below_the_head(read):
     rows = "".join(f"s{i},{500 + i},{10 + i % 7}|" for i in range(300))
     frame = read(f"name,area,x|{rows}late,007,5")
     assert frame.loc[["s0", "late"]].to_numpy().tolist() == [["500", 10], ["007", 5]]
-    assert "leading zero: area" in notes(frame)
+    assert "007 or 1.10: area" in notes(frame)
 
 
 @pytest.mark.parametrize("header", ["地区 x y|", "地  区  x  y|", "x y|", ""])

@@ -21,7 +21,6 @@ _QUALIFIED = re.compile(r"[<>≤≥~]=? ?[\d.,]+|[\d.,]+[*†]+")
 _PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")  # Most numbers, which are worth a short cut
 # Most text that `tidy` leaves as it is, which pandas can tell far sooner.
 _TIDY = "[0-9A-Za-zÀ-ÿ](?: ?[!-~À-ÿ])*|[0-9A-Za-z\u4e00-\u9fff][!-~\u4e00-\u9fff]*"
-_CODE = re.compile(r"0\d+")
 
 
 def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -46,7 +45,7 @@ def tidy(cell: Cell) -> str:
     """A cell as a name: without padding, which in Chinese includes the spaces within."""
     if not isinstance(cell, str):
         return "" if cell != cell else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
-    if cell.isalnum():
+    if cell.isalnum() or _PLAIN.fullmatch(cell):
         return cell
     text = " ".join(unicodedata.normalize("NFC", cell).translate(_INVISIBLE).split())
     return "" if _RULE.fullmatch(text) else _SPACE_IN_CHINESE.sub("", text)
@@ -74,11 +73,6 @@ def number(cell: Cell, decimal: str) -> float | None:
 
 def is_number(cell: Cell) -> bool:
     return number(cell, ".") is not None or number(cell, ",") is not None
-
-
-def is_code(cell: Cell) -> bool:
-    """Whether these are digits that would lose their leading zero as a number."""
-    return isinstance(cell, str) and bool(_CODE.fullmatch(cell.strip()))
 
 
 def kind(cell: Cell) -> Kind:
@@ -132,9 +126,12 @@ def decimal_mark(cells: Iterable[Cell], sep: str | None, notes: list[Phrase]) ->
 
 def tidied(column: pd.Series) -> pd.Series:
     """A column with its text tidied, and NaN in its empty cells. Numbers stay as they are."""
-    is_text = isinstance(column.dtype, pd.StringDtype)
-    if is_text and column.str.fullmatch(_TIDY, na=True).all():
-        return column.astype("str")
+    if isinstance(column.dtype, pd.StringDtype):
+        is_tidy = column.str.fullmatch(_TIDY, na=True)
+        if is_tidy.all():
+            return column.astype("str")
+        others = [tidy(cell) or None for cell in column[~is_tidy].tolist()]
+        return column.astype("str").mask(~is_tidy, pd.Series(others, column.index[~is_tidy], "str"))
     cells = [
         (tidy(cell) or math.nan) if isinstance(cell, str) else cell
         for cell in column.astype(object).tolist()

@@ -72,7 +72,7 @@ class _Tail:
 
     def __init__(self, body: pd.DataFrame, variables: list[int], names_tell: bool) -> None:
         self.body, self.variables, self.names_tell = body, variables, names_tell
-        self.offset = max(0, len(body) - max(20, min(_TAIL, 100_000 // body.shape[1])))
+        self.offset = max(0, len(body) - max(20, min(_TAIL, 10_000 // body.shape[1])))
         tail = body.iloc[self.offset :]
         cells = tail.to_numpy(object)
         self.cells, self.firsts = cells, cells[:, 0]
@@ -131,7 +131,8 @@ class _Tail:
 
 
 def _is_value(cell: Cell) -> bool:
-    return isinstance(cell, (float, int, Real)) and cell == cell  # Real alone is slow.
+    # Real alone is slow.
+    return not isinstance(cell, str) and isinstance(cell, (float, int, Real)) and cell == cell
 
 
 def _label(row: list[Cell], has_names: bool) -> str:

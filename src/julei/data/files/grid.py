@@ -22,6 +22,7 @@ class Grid(NamedTuple):
     sep: str | None = None  # None for a sheet
     ends_abruptly: bool = False  # The last line is short of fields, and has no line end.
     lengths: Callable[[], list[int]] = list  # Of all the lines of a text, which takes a while
+    may_hold_codes: Callable[[], bool] = lambda: True  # Whether some cell may begin like 007
 
 
 def head_length(width: int) -> int:

@@ -52,11 +52,13 @@ class Head:
         return cells + [""] * (self.kinds.shape[1] - len(cells))
 
     def _reads_like_remark(self, i: int) -> bool:
-        line = " ".join(filter(None, map(tidy, self.rows[i][:4])))
         is_entry = self.filled[i] > 2 and self.filled[i] >= self.usual_fill
+        if is_entry and i:
+            return False
+        line = " ".join(filter(None, map(tidy, self.rows[i][:4])))
         first = tidy(self.rows[i][0]) if self.rows[i] else ""
         if first.startswith("# ") and self.kinds[i, 1:2].tolist() != [Kind.NUMBER]:
-            return bool(self.spelt[i] > 0 and (i == 0 or not is_entry))
+            return bool(self.spelt[i] > 0)
         return not is_entry and bool(words.REMARK.match(line) or first.endswith((":", "：")))
 
     def is_title(self, i: int) -> bool:

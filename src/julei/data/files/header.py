@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from julei.data.files import words
-from julei.data.files.cells import Kind, is_code, kind, tidy
+from julei.data.files.cells import Cell, Kind, kind, tidy
 from julei.data.files.grid import HOW_TO_KEEP, Grid, is_among, lines_note
 from julei.data.files.head import Head
 from julei.data.files.numeric_header import names_columns
@@ -24,9 +24,9 @@ class Top(NamedTuple):
     header: int | None  # Its row
     start: int  # The first row of data
     headings: list[str] | None  # By column of the grid; "" where there is none
-    texts: list[int]  # The columns of text and of codes
-    codes: list[int]  # Those of codes such as 007, which would otherwise be numbers
+    texts: list[int]  # The columns of text
     used: list[int]  # The columns that the first rows fill
+    sample: list[list[Cell]]  # The first rows of data
 
 
 def uncommented(grid: Grid) -> Grid:
@@ -68,17 +68,15 @@ def find_top(
     titles = [i + 1 for i in range(top) if head.filled[i]]
     notes += lines_note("Skipped the title (line {lines}; `header=` overrides).", titles)
 
-    rows = [head.rows[i] for i in head.sample if i >= start]
+    sample = [head.rows[i] for i in head.sample if i >= start]
     # A column that begins with nothing but None holds categories, of which the others are rare.
+    rows = [cells for cells in sample if not words.NONE.isdisjoint(cells)]
     nones = {j for cells in rows for j, cell in enumerate(cells) if cell in words.NONE}
     texts = np.flatnonzero(head.is_text).tolist()
     texts += [j for j in sorted(nones) if not (head.is_numeric[j] or head.is_text[j] or ragged)]
-    codes = sorted(
-        {j for cells in rows for j, cell in enumerate(cells) if is_code(cell)} - {*texts}
-    )
     if row is not None and headings and grid.sep and not ragged:
         headings = _aligned(head, row, headings, start, grid.sep, notes)
-    return Top(row, start, headings, texts + codes, codes, head.used)
+    return Top(row, start, headings, texts, head.used, sample)
 
 
 def _below_units(head: Head, start: int, kept: list[range], notes: list[Phrase]) -> int:

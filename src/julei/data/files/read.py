@@ -5,12 +5,14 @@ import re
 import sys
 from os import PathLike
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from julei.data.files.datasets import dataset, dataset_format
-from julei.data.files.delimited import Source, content, text_grid
+from julei.data.files.delimited import text_grid
 from julei.data.files.names import named
+from julei.data.files.source import Source, content
 from julei.data.files.table import Found, find_table
 from julei.data.files.triangle import squared
 from julei.data.files.workbook import sheet_grid
@@ -18,6 +20,16 @@ from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class _Options(NamedTuple):
+    sheet: str | int | None = None
+    id: str | int | None = None
+    encoding: str | None = None
+    sep: str | None = None
+    decimal: str | None = None
+    header: str | int | None = None
+    keep_lines: str | int | None = None
 
 
 def read(
@@ -62,23 +74,15 @@ def read(
         With the row names in the index. `attrs["notes"]` lists what was skipped or assumed.
     """
     notes: list[Phrase] = []
-    body, headings = _found(path, notes, False, sheet, encoding, sep, decimal, header, keep_lines)
+    options = _Options(sheet, id, encoding, sep, decimal, header, keep_lines)
+    body, headings = _found(path, options, False, notes)
     frame = named(body, headings and [headings[j] for j in body.columns], id, notes)
     frame.attrs = {"notes": list(map(str, notes))}
     return frame
 
 
 def read_matrix(
-    path: str | PathLike[str],
-    *,
-    sheet: str | int | None = None,
-    id: str | int | None = None,
-    encoding: str | None = None,
-    sep: str | None = None,
-    decimal: str | None = None,
-    header: str | int | None = None,
-    keep_lines: str | int | None = None,
-    usual_diagonal: float | None = None,
+    path: str | PathLike[str], *, usual_diagonal: float | None = None, **options: Any
 ) -> pd.DataFrame:
     """Read a square or triangular matrix as a square table, with NaN where it has no entries.
 
@@ -86,23 +90,16 @@ def read_matrix(
     to tell whether a triangle without labels includes its diagonal.
     """
     notes: list[Phrase] = []
-    found = _found(path, notes, True, sheet, encoding, sep, decimal, header, keep_lines)
-    frame = squared(found, id, usual_diagonal, notes)
+    given = _Options(**options)
+    frame = squared(_found(path, given, True, notes), given.id, usual_diagonal, notes)
     frame.attrs = {"notes": list(map(str, notes))}
     return frame
 
 
 def _found(
-    path: str | PathLike[str],
-    notes: list[Phrase],
-    ragged: bool,
-    sheet: str | int | None,
-    encoding: str | None,
-    sep: str | None,
-    decimal: str | None,
-    header: str | int | None,
-    keep_lines: str | int | None,
+    path: str | PathLike[str], options: _Options, ragged: bool, notes: list[Phrase]
 ) -> Found:
+    sheet, id, encoding, sep, decimal, header, keep_lines = options
     if decimal not in (None, ".", ","):
         raise InputError(f"`decimal=` takes a point or a comma; got {shown(decimal)}.")
     line, kept = _header_line(header), _kept_lines(keep_lines)
@@ -125,7 +122,7 @@ def _found(
             raise InputError(
                 f"The text is not a table ({error}). Look for a quote left open, or give `sep=`."
             ) from None
-    return find_table(grid, line, kept, decimal, ragged, notes)
+    return find_table(grid, line, kept, decimal, id, ragged, notes)
 
 
 def _header_line(header: str | int | None) -> int | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from julei.data.files import cells
+from julei.data.files.coded import coded_at_top, coded_below
 from julei.data.files.footer import data_rows
 from julei.data.files.grid import Grid, lines_note
 from julei.data.files.header import Top, find_top, uncommented
@@ -24,17 +25,19 @@ def find_table(
     header: int | None,
     kept: list[range],
     decimal: str | None,
+    id: str | int | None,
     ragged: bool,
     notes: list[Phrase],
 ) -> Found:
     """With `ragged`, the rows may differ in length, and the headings are left as they stand."""
     grid = uncommented(grid)
     top = find_top(grid, header, kept, ragged, notes)
-    texts = set(top.texts)
+    codes = coded_at_top(top)
+    texts = {*top.texts, *codes}
     sample = (c for row in grid.head[top.start :] for j, c in enumerate(row) if j not in texts)
     decimal = decimal or cells.decimal_mark(sample, grid.sep, notes)
     body = grid.below(top.start, texts, decimal or ".")
-    if late := _late_codes(body, grid, top):
+    if late := coded_below(body.drop(columns=[*texts], errors="ignore"), grid, top, id):
         texts.update(late)
         body = grid.below(top.start, texts, decimal or ".")
     body, empty = _filled(body, grid, top)
@@ -67,26 +70,10 @@ def find_table(
     if shares:
         template = "Dropped the percent signs, so that 5% is 5, in: {names}."
         notes.append(Phrase(template, names=listed(shares)))
-    if codes := sorted({*top.codes, *late} & set(body.columns[1:])):
-        template = "Read as text, because of codes with a leading zero: {names}."
+    if codes := sorted({*codes, *late} & set(body.columns[1:])):
+        template = "Read as text, because of codes such as 007 or 1.10: {names}."
         notes.append(Phrase(template, names=listed(codes)))
     return Found(body, headings)
-
-
-def _late_codes(body: pd.DataFrame, grid: Grid, top: Top) -> list[int]:
-    """The columns of codes of one length whose first leading zero (007) is below the head."""
-    rows = [row for row in grid.head[top.start :] if row]
-    if len(body) <= len(grid.head) - top.start or not rows:
-        return []
-    suspects = []
-    for j, first in enumerate(map(str, rows[0])):
-        if j in top.texts or len(first) < 2 or not first.isdecimal():
-            continue
-        if {len(str(row[j])) for row in rows if j < len(row)} <= {0, len(first)}:
-            is_short = pd.to_numeric(body[j], errors="coerce").min() < 10 ** (len(first) - 1)
-            suspects += [j] * bool(is_short)
-    written = grid.below(top.start, suspects, ".") if suspects else body
-    return [j for j in suspects if any(map(cells.is_code, written[j].unique()))]
 
 
 def _filled(body: pd.DataFrame, grid: Grid, top: Top) -> tuple[pd.DataFrame, pd.Index]:
@@ -96,13 +83,17 @@ def _filled(body: pd.DataFrame, grid: Grid, top: Top) -> tuple[pd.DataFrame, pd.
             body[j] = cells.tidied(body[j])
     if body.empty:
         return body, body.index
-    unlabelled = body[body[top.used[0]].isna()]
-    written = {i + 1 for i, row in enumerate(grid.head) if any(map(cells.tidy, row))}
-    empty = unlabelled.index[unlabelled.isna().all(axis=1)].difference(list(written))
-    body = body.drop(empty) if len(empty) else body
-    named = {j for j, name in enumerate(top.headings or []) if name}
-    unsure = body.columns[body[:1].isna().all()].difference(list(named))
-    return body.drop(columns=unsure[body[unsure].isna().all()]), empty
+    empty = body.index[:0]
+    if body[top.used[0]].hasnans:
+        unlabelled = body[body[top.used[0]].isna()]
+        written = [i + 1 for i, row in enumerate(grid.head) if any(map(cells.tidy, row))]
+        empty = unlabelled.index[unlabelled.isna().all(axis=1)].difference(written)
+        body = body.drop(empty) if len(empty) else body
+    named = [j for j, name in enumerate(top.headings or []) if name]
+    unnamed = body.columns.difference(named)
+    unsure = unnamed[body[:1][unnamed].isna().all()]
+    blank = unsure[body[unsure].isna().all()]
+    return body.drop(columns=blank) if len(blank) else body, empty
 
 
 def _check_lengths(body: pd.DataFrame, grid: Grid, top: Top, last_line: int) -> None:

@@ -1,0 +1,34 @@
+"""Telling codes, such as 007, 1E5 or 1.10, from the numbers that they could be read as."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+_LEADING_ZERO = re.compile(r"\n *0\d\w* *\n")
+# As a number, each of these would be written back otherwise.
+_RESPELT = re.compile(r"\n *(\d+[eE]\d+|\d+\.\d*[1-9]0+|\d{16,}\w?) *\n")
+_NINE_THEN_TEN = re.compile(r"\n(\d+)\.9\n\1\.10\n")
+_IDENTIFIER = re.compile(
+    r"(.+[ _.-])?(id|code)|(?-i:.*[a-z]I[Dd])|serial( number| no)?|name|label|sample|site|station"
+    r"|gene|well|plot|item|section|month|date|.*(编号|代码|编码|学号|证号|样[本品]号|题号)|年月|日期",
+    re.IGNORECASE,
+)
+
+
+def is_identifier(heading: object) -> bool:
+    return bool(_IDENTIFIER.fullmatch(str(heading)))
+
+
+def are_codes(cells: Iterable[str], are_names: bool = False) -> bool:
+    """Whether a column's spelling matters. 1E5 and 1.10 are codes only if they are names."""
+    text = "\n".join(["", *cells, ""])
+    if _LEADING_ZERO.search(text) or (are_names and _RESPELT.search(text)):
+        return True
+    return bool(_NINE_THEN_TEN.search(text)) and _is_outline(text.split())
+
+
+def _is_outline(cells: list[str]) -> bool:
+    """Whether they rise as the sections of a book do."""
+    if not all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells):
+        return False
+    return all(a < b for a, b in pairwise(list(map(int, cell.split("."))) for cell in cells))
