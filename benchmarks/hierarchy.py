@@ -19,6 +19,7 @@ from benchmarks.jobs import (
 
 jl, fastcluster, quitefastmst = Lazy("julei"), Lazy("fastcluster"), Lazy("quitefastmst")
 distance = Lazy("scipy.spatial.distance")
+cluster, metrics = Lazy("sklearn.cluster"), Lazy("sklearn.metrics")
 
 METHODS = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]
 SPANNING_TREE = Contender(lambda x: quitefastmst.mst_euclid(x), lambda edges: np.sort(edges[0]))
@@ -71,6 +72,27 @@ def history_and_cut(tree):
     return fresh.history["height"].to_numpy()
 
 
+def ward_on_batch_centers(x, m):
+    """20 clusters, by scikit-learn's mini-batch k-means and then Ward on its centres."""
+    fit = cluster.MiniBatchKMeans(m, n_init=1, random_state=0).fit(x)
+    return cluster.AgglomerativeClustering(20).fit_predict(fit.cluster_centers_)[fit.labels_]
+
+
+def preclustered(n, v, m):
+    return Job(
+        f"ward {n:,} × {v} blobs on {m:,} preclusters",
+        partial(blobs, n, v),
+        Contender(lambda x: jl.hierarchical(x, precluster=m).cut(20).labels),
+        {
+            "scikit-learn MiniBatchKMeans, then Ward": Contender(
+                lambda x: ward_on_batch_centers(x, m)
+            )
+        },
+        1,
+        lambda ours, theirs: metrics.adjusted_rand_score(ours[::100], theirs[::100]) > 0.95,
+    )
+
+
 JOBS = [
     from_points("ward", blobs, 20_000, 10, 10),
     from_points("ward", blobs, 50_000, 2, 100),
@@ -95,6 +117,7 @@ JOBS = [
     ),
     from_points("single", blobs, 20_000, 10, 2),
     from_points("single", blobs, 1_000_000, 2, 1),
+    preclustered(10_000_000, 10, 1000),
     *map(from_distances, METHODS),
     *(from_points(method, blobs, 2_000, 10, 1) for method in METHODS),
     Job(

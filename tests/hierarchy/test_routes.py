@@ -163,3 +163,15 @@ def test_without_memory_only_the_routes_that_need_a_matrix_are_refused(monkeypat
         jl.hierarchical(x, "flexible")
     with pytest.raises(jl.InputError, match="would take"):
         jl.distances(x)
+
+
+@pytest.mark.parametrize("method", IN_SCIPY)
+@pytest.mark.parametrize("groups", [2, 30])
+def test_tight_groups_far_from_the_origin_keep_their_digits(route, method, groups):
+    random = np.random.default_rng(8)
+    x = random.normal(size=(150, 2))
+    offsets = np.vstack([[0, 0], 1e12 * random.normal(size=(groups - 1, 2))])
+    x += offsets[np.arange(150) % groups]
+    x[:20] = 3 + 1e-11 * random.normal(size=(20, 2))  # A yet tighter group within the first
+    expected = linkage(pdist(x), method.replace("mcquitty", "weighted"))
+    assert jl.hierarchical(x, method).heights == approx(expected[:, 2], rel=1e-9, abs=0)

@@ -1,20 +1,20 @@
-"""The partitions that `choose_k` weighs, and the ways in which a criterion picks among them."""
+"""The partitions that `choose_k` weighs, and the objects on which it weighs them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from julei.assess.silhouette import sample_of
+from julei.assess.sampling import at_most
 from julei.compute.arrays import Floats, Ints
 from julei.hierarchy.tree import Tree
-from julei.measure.space import Space
+from julei.measure.space import Space, space_for
 from julei.text.wording import Phrase
 
 SAMPLE = 1500  # Objects, for the criteria that take more than linear time
 
 
 def sample_in(space: Space, most: int) -> Ints:
-    return sample_of(np.arange(len(space)), most)
+    return at_most(np.arange(len(space)), most)
 
 
 def sampling_notes(rows: Ints, space: Space) -> list[Phrase]:
@@ -26,24 +26,46 @@ def sampling_notes(rows: Ints, space: Space) -> list[Phrase]:
     return [note] if len(rows) < len(space) else []
 
 
+class Witnesses(NamedTuple):
+    """The objects on which the slow criteria are computed."""
+
+    space: Space
+    places: Ints  # In that space
+    rows: Ints  # The objects of the result whose labels they take
+    notes: list[Phrase]
+
+
+def witnesses_of(result: Any) -> Witnesses:
+    """A sample of the objects; or, where those are clusters' means, rows simulated about them.
+
+    The means alone would make every group look tighter, and better apart, than its rows are.
+    """
+    space, means = result.space, result.space.statistics_points
+    if means is None or not isinstance(result, Tree) or result.within is None:
+        rows = sample_in(space, SAMPLE // 2 if means is None else SAMPLE)
+        return Witnesses(space, rows, rows, sampling_notes(rows, space))
+    sizes, total, v = space.objects.weights, space.objects.total, means.shape[1]
+    places = np.arange(min(SAMPLE, int(total)))
+    rows = np.cumsum(sizes).searchsorted((places + 0.5) * total / len(places))
+    noise = np.random.default_rng(0).standard_normal((len(rows), v))
+    points = means[rows] + noise * np.sqrt(result.within / (v * sizes))[rows, None]
+    note = Phrase(
+        "The silhouette, ICL and the gap use {count:,} rows simulated from the means and spreads "
+        "of the preliminary clusters.",
+        count=len(rows),
+    )
+    return Witnesses(space_for(points, columns=range(v)), places, rows, [note])
+
+
 def cuts_of(result: Any, max_k: int, rows: Ints) -> tuple[list[Ints], Floats]:
     """For each k, the labels of some rows, and the sum of squares within over all."""
+    if isinstance(result, Tree):
+        tree, of_leaves = result.of_leaves, 0.0 if result.within is None else result.within.sum()
+        sums = np.append(result.statistics["within_ss"][::-1][:max_k], of_leaves)[:max_k]
+        return [tree.cut(k).assigned[rows] for k in range(1, max_k + 1)], sums
     labels, within = [], []
     for k in range(1, max_k + 1):
         partition = result.cut(k)
         labels.append(partition.assigned[rows])
-        if not isinstance(result, Tree):
-            within.append(partition.within_ss.sum())
-    if isinstance(result, Tree):
-        return labels, np.append(result.statistics["within_ss"][::-1], 0.0)[:max_k]
+        within.append(partition.within_ss.sum())
     return labels, np.array(within)
-
-
-def peak(values: Floats) -> int:
-    """The first k with the highest value; 1 if there is none."""
-    return int(np.where(np.isnan(values), -np.inf, values).argmax()) + 1
-
-
-def knee(losses: Floats) -> int:
-    """The k whose loss lies farthest below the line from the first loss to the last."""
-    return peak(np.linspace(losses[0], losses[-1], len(losses)) - losses)

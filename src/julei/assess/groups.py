@@ -7,23 +7,31 @@ import pandas as pd
 
 from julei.assess import gap, mixture
 from julei.assess.advice import Advice
-from julei.assess.candidates import SAMPLE, cuts_of, knee, peak, sample_in, sampling_notes
-from julei.assess.silhouette import from_sums, sample_of
+from julei.assess.candidates import SAMPLE, cuts_of, sample_in, witnesses_of
+from julei.assess.sampling import at_most, principal_coordinates
+from julei.assess.silhouette import from_sums
 from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
 from julei.hierarchy.tree import Tree
 from julei.measure.rows import rows_among
 from julei.measure.space import Space
-from julei.partition.statistics import cubic_clustering, principal_variances, pseudo_f, ratio
+from julei.partition.statistics import (
+    cubic_clustering,
+    knee,
+    peak,
+    principal_variances,
+    pseudo_f,
+    ratio,
+)
 from julei.text.wording import Phrase
 
 
 def advice_on(result: Any, max_k: int) -> Advice:
     space, k = result.space, np.arange(1, max_k + 1)
     n, points = space.objects.total, space.statistics_points
-    rows = sample_in(space, SAMPLE // 2 if points is None else SAMPLE)
+    seen, places, rows, notes = witnesses_of(result)
+    square, weights = rows_among(seen.pairs(), places)(0, len(rows)), seen.objects.weights[places]
     labels, within = cuts_of(result, max_k, rows)
-    square, weights = rows_among(space.pairs(), rows)(0, len(rows)), space.objects.weights[rows]
     values = {
         "r2": 1 - ratio(within, within[0]),
         "pseudo_f": pseudo_f(within[0] - within, within, n, k),
@@ -39,16 +47,15 @@ def advice_on(result: Any, max_k: int) -> Advice:
         picks["height_gap"] = peak(values["height_gap"])
     values["silhouette"] = np.array([_silhouette(square, each, weights) for each in labels])
     picks["silhouette"] = peak(values["silhouette"])
-    notes, first = sampling_notes(rows, space), first_copies(square)
+    first = first_copies(square)
     distinct, copies = np.unique(first), np.bincount(first, weights)
 
     if space.objects.of == "rows" and len(distinct) > 1 and max_k > 1:
         if points is not None:
-            many = sample_in(space, 20 * SAMPLE)
-            variances = principal_variances(points[many], space.objects.weights[many])
-            values["ccc"] = cubic_clustering(variances, n, k, values["r2"])[1]
+            values["ccc"] = cubic_clustering(_variances(result, points), n, k, values["r2"])[1]
             picks["ccc"] = peak(values["ccc"])
-        placed = _classical_scaling(square, space) if points is None else points[rows]
+        located = seen.statistics_points
+        placed = _classical_scaling(square, space) if located is None else located[places]
         scores, owners = mixture.spread_out(placed[distinct])
         # Copies of a row say nothing more about the shape of its cluster.
         shares = copies[distinct][owners] * (len(distinct) / copies[distinct][owners].sum())
@@ -60,7 +67,7 @@ def advice_on(result: Any, max_k: int) -> Advice:
         )
         picks["icl"] = peak(values["icl"])
         # On a small table, few enough rows that the eleven trees need no compiler.
-        few = sample_of(np.arange(len(distinct)), 100 if len(space) <= 400 else 500)
+        few = at_most(np.arange(len(distinct)), 100 if len(seen) <= 400 else 500)
         if len(few) > max_k:
             values["gap"], picks["gap"] = gap.gaps(scores[few, :8], max_k)
             notes.append(
@@ -75,6 +82,14 @@ def advice_on(result: Any, max_k: int) -> Advice:
     if none := _why_none(table, picks, is_coarse and len(distinct) <= 3, is_coarse):
         reason = Phrase("{why} If groups are needed all the same, take {k:,}.", why=none, k=best)
     return Advice(1 if none else best, reason, picks, table, tuple(notes), best)
+
+
+def _variances(result: Any, points: Floats) -> Floats:
+    """The covariance eigenvalues: a tree's own, and otherwise those of a large sample."""
+    if isinstance(result, Tree) and (variances := result.principal_variances) is not None:
+        return variances
+    many = sample_in(result.space, 20 * SAMPLE)
+    return principal_variances(points[many], result.space.objects.weights[many])
 
 
 def _best_division(
@@ -131,9 +146,5 @@ def _silhouette(square: Floats, labels: Ints, weights: Floats) -> float:
 
 def _classical_scaling(square: Floats, space: Space) -> Floats:
     """Coordinates for these distances, less the axes that are no longer than their misfit."""
-    products = -0.5 * (square if space.euclidean == 2 else square**2)
-    products -= products.mean(axis=0)
-    products -= products.mean(axis=1, keepdims=True)
-    values, axes = np.linalg.eigh(products)
-    is_kept = values >= min(values[-1], max(-2 * values[0], 1e-10 * values[-1]))
-    return axes[:, is_kept] * np.sqrt(values[is_kept])
+    values, points = principal_coordinates(square, space)
+    return points[:, values >= min(values[0], max(-2 * values[-1], 1e-10 * values[0]))]

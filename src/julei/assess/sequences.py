@@ -7,9 +7,9 @@ import pandas as pd
 
 from julei.assess import permutation
 from julei.assess.advice import Advice
-from julei.assess.candidates import cuts_of, knee, peak, sample_in, sampling_notes
+from julei.assess.candidates import cuts_of, sample_in, sampling_notes
 from julei.ordered.segmentation import Segmentation
-from julei.partition.statistics import sequence_criteria
+from julei.partition.statistics import knee, peak, sequence_criteria
 from julei.text.wording import Phrase
 
 

@@ -6,6 +6,7 @@ cluster. An object that is alone gets 0.
 
 import numpy as np
 
+from julei.assess.sampling import at_most
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import in_blocks
 from julei.measure.rows import rows_among
@@ -13,16 +14,9 @@ from julei.partition.partition import Partition
 from julei.partition.statistics import ratio
 
 
-def sample_of(positions: Ints, most: int | None) -> Ints:
-    """At most so many, at random but always the same, in order."""
-    if most is None or len(positions) <= most:
-        return positions
-    return np.sort(np.random.default_rng(0).choice(positions, most, replace=False))
-
-
 def silhouettes(partition: Partition, most: int | None = None) -> tuple[Ints, Floats]:
     """The positions of the objects in clusters, or of a sample of them, and their silhouettes."""
-    positions = sample_of(np.flatnonzero(partition.assigned >= 0), most)
+    positions = at_most(np.flatnonzero(partition.assigned >= 0), most)
     order = np.argsort(partition.assigned[positions], kind="stable")
     objects = positions[order]
     _, starts, labels = np.unique(

@@ -11,7 +11,8 @@ from julei.compute.threads import Job
 from julei.data.columns import Columns
 from julei.data.objects import Of
 from julei.data.table import Missing
-from julei.hierarchy import density_means, routes
+from julei.dynamic.preclusters import preclusters
+from julei.hierarchy import routes, spreads
 from julei.hierarchy.density import density_tree
 from julei.hierarchy.density_graph import ball_for
 from julei.hierarchy.eml import likelihood_tree
@@ -23,7 +24,7 @@ from julei.measure.given import is_matrix, space_of
 from julei.measure.metrics import Function, MetricName, Types, Weights, metric_name
 from julei.measure.scaling import Scale
 from julei.measure.space import Space, place
-from julei.text.errors import InputError, check_choice
+from julei.text.errors import InputError, check_choice, check_count
 from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
@@ -47,11 +48,13 @@ def hierarchical(
     penalty: float | None = None,
     trim: float | None = None,
     rmsstd: Any = None,
+    precluster: int | None = None,
     columns: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Tree:
@@ -91,6 +94,11 @@ def hierarchical(
         For rows that are the means of clusters, with their sizes as freq: a column's name, or the
         values, of their root-mean-square standard deviations. With it alone, density and twostage
         take Wong's hybrid form.
+    precluster
+        For a very large table: put the rows in at most so many small clusters by k-means, and
+        build the tree on those. It is an approximation, whose statistics and cuts cover all rows.
+    seed
+        Fixes the random choices of precluster, so that a run repeats exactly.
 
     Returns
     -------
@@ -109,22 +117,37 @@ def hierarchical(
             "A 1-D array could be condensed distances or one variable. For distances pass "
             "jl.Distances.from_matrix(data); for one variable, data[:, None]."
         )
-    data, rmsstd = density_means.column_of(data, rmsstd, columns)
-    job = Job(threads, progress)
+    if precluster is not None:
+        _check_precluster(
+            precluster, is_matrix(data), metric, missing, p=p, types=types, trim=trim,
+            rmsstd=rmsstd, ordered=ordered or None, of=None if of == "rows" else of,
+        )  # fmt: skip
+    data, rmsstd = spreads.column_of(data, rmsstd, columns)
+    job, clusters = Job(threads, progress), None
+    refuse_idle = partial(
+        _refuse_idle, trim=trim, beta=beta, squared=squared, ordered=ordered or None,
+        neighbors=neighbors, radius=radius, dim=dim, mode=mode, penalty=penalty,
+    )  # fmt: skip
     with job.running():
-        space = space_of(
-            data, metric, p=p, types=types, of=of, columns=columns, scale=scale,
-            variable_weights=variable_weights, freq=freq, missing=missing,
-        )  # fmt: skip
-        check_enough(space)
-        if method is None:
-            method = (
-                "ward" if space.euclidean and of == "rows" and not is_matrix(data) else "average"
+        if precluster is None:
+            space = space_of(
+                data, metric, p=p, types=types, of=of, columns=columns, scale=scale,
+                variable_weights=variable_weights, freq=freq, missing=missing,
+            )  # fmt: skip
+            check_enough(space)
+            if method is None:
+                is_plain = space.euclidean and of == "rows" and not is_matrix(data)
+                method = "ward" if is_plain else "average"
+            refuse_idle(method)
+        else:
+            method = "ward" if method is None else method
+            refuse_idle(method)
+            clusters = preclusters(
+                data, precluster, columns, scale, variable_weights, freq, missing, seed
             )
-        _refuse_idle(
-            method, trim, beta=beta, squared=squared, ordered=ordered or None,
-            neighbors=neighbors, radius=radius, dim=dim, mode=mode, penalty=penalty,
-        )  # fmt: skip
+            if clusters.k < 2:
+                raise InputError("A tree of preclusters needs at least 2 distinct rows.")
+            space = spreads.space_of_means(clusters)
         count = len(space)
         if trim is not None:
             again = None
@@ -136,7 +159,9 @@ def hierarchical(
                 )  # fmt: skip
             space = trimmed(space, trim, ball_for(space, neighbors, radius, dim), again)
             check_enough(space)
-        within = None if rmsstd is None else density_means.sums_of_squares(space, rmsstd)
+        within = None if rmsstd is None else spreads.sums_of_squares(space, rmsstd)
+        if clusters:
+            within = clusters.within_ss.copy()
         tree: Tree
         if method == "density" or method == "twostage":
             is_hybrid = within is not None and neighbors is None and radius is None
@@ -146,7 +171,30 @@ def hierarchical(
             tree = likelihood_tree(space, penalty, within, job)
         else:
             tree = _by_recurrence(space, linkage_for(method, beta, squared), ordered, within, job)
+        if clusters:
+            approximate = Phrase(
+                "{method}, approximated on {count:,} preclusters", method=tree.method, count=count
+            )
+            tree = replace(tree, method=approximate, preclusters=clusters)
         return replace(tree, within=within, trimmed=count - len(space))
+
+
+def _check_precluster(
+    count: int, is_given: bool, metric: object, missing: Missing, **unsupported: Any
+) -> None:
+    if check_count("precluster", count) < 2:
+        raise InputError("`precluster=` must be at least 2; 1,000 is usual.")
+    if is_given:
+        raise InputError("`precluster=` runs k-means, so it needs a table of data, not a matrix.")
+    if metric not in (None, "euclidean"):
+        raise InputError(
+            "`precluster=` runs k-means, so it needs the euclidean metric. Leave `metric=` out."
+        )
+    if missing == "pairwise":
+        raise InputError('`precluster=` needs complete rows. Use `missing="drop"`.')
+    for name, value in unsupported.items():
+        if value is not None:
+            raise InputError(f"`{name}=` cannot be used with `precluster=`. Leave one of them out.")
 
 
 def _refuse_idle(method: Method | LanceWilliams, trim: float | None, **keywords: Any) -> None:
@@ -179,7 +227,7 @@ def _by_recurrence(
         )
     merged = space
     if within is not None and linkage.name == "average" and linkage.squared:
-        merged = density_means.between_members(space, within)
+        merged = spreads.between_members(space, within)
     merges, ties = (routes.merges_of_neighbors if ordered else routes.merges)(merged, linkage)
     description = linkage.description()
     if ordered:

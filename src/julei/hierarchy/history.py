@@ -55,8 +55,9 @@ def statistics(
     children: Ints,
     between: Floats,
     sizes: Floats,
-    points: Floats | None,
-    of_rows: Floats | None = None,
+    v: int,
+    eigenvalues: Floats | None,
+    of_rows: Floats | None,
 ) -> dict[str, Any]:
     """The columns of the history that rest on sums of squares, given those within the rows."""
     rows, n = len(children) + 1, sizes[-1]
@@ -67,13 +68,10 @@ def statistics(
     total = within[-1]
     explained = np.append(np.cumsum(between[:0:-1])[::-1], 0.0)
     r2 = ratio(explained, total)
-    if points is None:
+    if eigenvalues is None:
         expected_r2 = ccc = np.full(len(r2), np.nan)
     else:
-        expected_r2, ccc = cubic_clustering(
-            variances(points, sizes[:rows], of_rows), n, clusters, r2
-        )
-    v = 1 if points is None else points.shape[1]
+        expected_r2, ccc = cubic_clustering(eigenvalues, n, clusters, r2)
     return {
         "between_ss": between,
         "within_ss": within,

@@ -9,7 +9,7 @@ from julei.compute import memory
 from julei.compute.arrays import Floats
 from julei.compute.duplicates import first_copies
 from julei.compute.kernel import kernel
-from julei.hierarchy import adjacent, boruvka, centers, generic, prim
+from julei.hierarchy import adjacent, boruvka, centers, far_groups, generic, prim
 from julei.hierarchy.linkage import WARD, Linkage
 from julei.hierarchy.merges import TIE_TOLERANCE, Merges, Outcome, joined, renamed
 from julei.measure import pairs
@@ -32,11 +32,12 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
     if len(space) > TIE_RULE_UP_TO:
         geometry = centers.geometry_of(linkage, space.euclidean * (2 if squares else 1))
         if points is not None and geometry is not None:
+            merge = partial(centers.merges, linkage=linkage, geometry=geometry)
             found = _without_copies(
-                points,
-                space.objects.weights,
-                partial(centers.merges, linkage=linkage, geometry=geometry),
+                points, space.objects.weights, partial(far_groups.merges, merge=merge)
             )
+            if linkage.is_monotone:
+                np.maximum.accumulate(found.values, out=found.values)
             in_squares = space.euclidean == 2 and not (linkage.is_geometric and linkage.squared)
             return Outcome(found if in_squares else _rooted(found))
     found, ties = generic.merges(

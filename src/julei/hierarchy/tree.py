@@ -1,6 +1,6 @@
 """`Tree`: the result of hierarchical clustering. What is costly is computed on demand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +10,10 @@ import pandas as pd
 from julei.compute.arrays import Bools, Floats, Ints, frozen
 from julei.compute.threads import Job
 from julei.data.objects import is_unnamed
-from julei.hierarchy import cophenetic, history, shape
+from julei.hierarchy import cophenetic, foreign, history, shape
 from julei.hierarchy.merges import TIE_TOLERANCE
 from julei.hierarchy.newick import newick
+from julei.hierarchy.spreads import PartitionOfMeans
 from julei.measure.space import Space
 from julei.partition.partition import Partition, by_first_appearance
 from julei.text.errors import InputError, check_count, check_number
@@ -43,9 +44,33 @@ class Tree(Result):
     gaps: int = 0  # The last so many merges only close a tree that stops short of one cluster.
     within: Floats | None = None  # Each leaf's own sum of squares, if the leaves are clusters
     trimmed: int = 0  # How many objects were left out for their low density
+    preclusters: Partition | None = None  # Of all rows, if the leaves are these clusters
+    is_given: bool = False  # It was built elsewhere.
 
     def __post_init__(self) -> None:
         self.heights.flags.writeable = False
+
+    @staticmethod
+    def from_linkage(
+        linkage: Any, data: Any = None, *, names: Any = None, **keywords: Any
+    ) -> "Tree":
+        """A tree from the linkage matrix of SciPy, fastcluster or seaborn.
+
+        Alone it gives cuts, the dendrogram and Newick text. With the `data` that were clustered, a
+        table or `Distances`, it gives all that a tree does. The keywords are those of `distances`.
+
+        >>> Tree.from_linkage([[0, 2, 1, 2], [1, 3, 5, 3]], names=["a", "b", "c"]).cut(2).members
+        [['a', 'c'], ['b']]
+        """
+        children, heights = foreign.checked_merges(linkage)
+        space = foreign.space_of_leaves(len(heights) + 1, data, names, keywords)
+        method = Phrase("a given linkage matrix")
+        return Tree(space, children, heights, None, method, Job(), is_given=True)
+
+    @property
+    def of_leaves(self) -> "Tree":
+        """The same tree, but its cuts label its leaves even where those are preclusters."""
+        return self if self.preclusters is None else replace(self, preclusters=None)
 
     @property
     def names(self) -> pd.Index:
@@ -54,8 +79,11 @@ class Tree(Result):
 
     @property
     def linkage(self) -> Floats:
-        """SciPy's (n - 1, 4) matrix: two nodes, their height, and the number of leaves beneath."""
-        nodes = np.sort(self.children, axis=1)
+        """SciPy's (n - 1, 4) matrix: two nodes, their height, and the number of leaves beneath.
+
+        The lower node is first, as in SciPy's own, unless the order of the leaves has a meaning.
+        """
+        nodes = self.children if self.ordered or self.is_given else np.sort(self.children, axis=1)
         return np.column_stack([nodes, self.heights, self.leaf_counts[len(self.space) :]])
 
     @property
@@ -107,7 +135,8 @@ class Tree(Result):
             kept = shape.all_beneath(self.children, self.heights <= check_number("height", height))
             kept[len(kept) - self.gaps :] = False
         else:
-            k = check_count("k", k, len(self.space), self.space.objects.of)
+            leaves = "preclusters" if self.preclusters else self.space.objects.of
+            k = check_count("k", k, len(self.space), leaves)
             kept = np.arange(len(self.heights)) < self._merges_for(k, least)
         return self._partition(kept, least)
 
@@ -119,14 +148,18 @@ class Tree(Result):
         objects = self.space.objects
         title = Phrase(
             "Hierarchical clustering of {count:,} {objects}: {method}",
-            count=len(objects), objects=Phrase(objects.of), method=self.method,
+            count=int(objects.total) if self.preclusters else len(objects),
+            objects=Phrase(objects.of), method=self.method,
         )  # fmt: skip
-        lines = [title, *self.space.notes(), self.space.statistics_note()]
+        if self.preclusters:
+            lines = [title, *self.preclusters.conventions(), self._precluster_note()]
+        else:
+            lines = [title, *self.space.notes(), self.space.statistics_note()]
         if self.ties is not None and self.ties.any():
             lines.append(self._tie_note(int(self.ties.sum())))
         if self.trimmed:
             lines.append(Phrase("Trimmed for their low density: {count:,}.", count=self.trimmed))
-        if self.within is not None:
+        if self.within is not None and not self.preclusters:
             lines.append(Phrase("Each row is a cluster, whose own sum of squares is counted."))
         if self.gaps:
             lines.append(
@@ -142,13 +175,27 @@ class Tree(Result):
             )
         return lines
 
+    def _precluster_note(self) -> Phrase:
+        assert self.within is not None
+        return Phrase(
+            "An approximation: k-means first put the rows in the preclusters P1 to P{count}, which "
+            "no cut divides. {share:.1%} of the sum of squares lies within them. The "
+            "statistics are those of all rows.",
+            count=len(self.space),
+            share=self.within.sum() / self.statistics["within_ss"][-1],
+        )
+
     def _tie_note(self, count: int) -> Phrase:
         return Phrase(
             "Tied merges: {count:,}. As in SAS, the earliest rows merge first.", count=count
         )
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"history": self.history}
+        if self.preclusters is None:
+            return {"history": self.history}
+        columns = {"size": self.preclusters.sizes, "within_ss": self.within}
+        leaves = pd.DataFrame(columns, self.names.rename("precluster"))
+        return {"history": self.history, "preclusters": leaves}
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         return self.last_merges(LAST_MERGES)
@@ -185,9 +232,11 @@ class Tree(Result):
         """For each merge, Σ d between its two sides. It takes O(n²) time."""
         return frozen(self._cross_sums[:, 0])
 
-    @property
+    @cached_property
     def principal_variances(self) -> Floats | None:
         """The eigenvalues of the covariance matrix, on which the CCC rests."""
+        if self.preclusters:
+            return self.preclusters.principal_variances
         points, weights = self.space.statistics_points, self.space.objects.weights
         return None if points is None else history.variances(points, weights, self.within)
 
@@ -197,10 +246,15 @@ class Tree(Result):
         points = self.space.statistics_points
         if points is not None:
             between = history.between_from_points(self.children, points, self.space.objects.weights)
+        elif self.space.coordinates is None and self.space.condensed is None:
+            between = np.full(len(self.heights), np.nan)
         else:
             squares = self._cross_sums[:, 0 if self.space.euclidean == 2 else 1]
             between = history.between_from_squares(self.children, squares, self.sizes)
-        columns = history.statistics(self.children, between, self.sizes, points, self.within)
+        v = 1 if points is None else points.shape[1]
+        columns = history.statistics(
+            self.children, between, self.sizes, v, self.principal_variances, self.within
+        )
         return {name: frozen(column) for name, column in columns.items()}
 
     def _history(self, start: int) -> pd.DataFrame:
@@ -254,4 +308,9 @@ class Tree(Result):
                 raise InputError(
                     f"No cluster at this height has {min_size:,} members. Lower `min_size=`."
                 )
-        return Partition(self.space, by_first_appearance(top), self.method)
+        groups = by_first_appearance(top)
+        if self.preclusters:
+            return self.preclusters.merged(groups, self.method)
+        if self.within is not None:
+            return PartitionOfMeans(self.space, groups, self.method, self.within)
+        return Partition(self.space, groups, self.method)

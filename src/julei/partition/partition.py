@@ -19,7 +19,7 @@ from julei.partition import statistics
 from julei.partition.discriminant import Normals
 from julei.partition.model import Model, Rule
 from julei.partition.representatives import representative
-from julei.partition.sums import moments, squares_from_distances
+from julei.partition.sums import Moments, moments, pooled, squares_from_distances
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.tables import headed_by_user
@@ -79,7 +79,8 @@ class Partition(Result):
     @cached_property
     def positions(self) -> list[Ints]:
         """Each cluster's members, among the objects that took part."""
-        order = frozen(np.argsort(self.assigned, kind="stable"))
+        narrow = self.assigned.astype(np.min_scalar_type(-self.k))  # Which sorts in linear time
+        order = frozen(np.argsort(narrow, kind="stable"))
         return np.split(
             order, np.cumsum(np.bincount(self.assigned + 1, minlength=self.k + 1))[:-1]
         )[1:]
@@ -137,6 +138,12 @@ class Partition(Result):
         return float(statistics.pseudo_f(self.between_ss, within, n, self.k))
 
     @cached_property
+    def principal_variances(self) -> Floats | None:
+        """The eigenvalues of the covariance matrix of all objects, on which the CCC rests."""
+        points, weights = self.space.statistics_points, self.space.objects.weights
+        return None if points is None else statistics.principal_variances(points, weights)
+
+    @cached_property
     def model(self) -> Model:
         if self.space.objects.of != "rows":
             raise InputError("These are clusters of variables, so they cannot classify rows.")
@@ -161,6 +168,10 @@ class Partition(Result):
         """
         return (self.model if rule == "nearest" else self.model_with_normals).predict(new, rule)
 
+    def merged(self, groups: Ints, method: Phrase) -> "Partition":
+        """The same objects in fewer clusters, given the new cluster of each old one, or -1."""
+        return _Merged(self.space, np.append(groups, -1)[self.assigned], method, self, groups)
+
     def title(self) -> Phrase:
         return Phrase(
             "{count:,} {objects} in {k:,} {clusters}: {method}",
@@ -172,7 +183,11 @@ class Partition(Result):
         )
 
     def summary(self) -> list[Phrase]:
-        return [self.title(), *self.space.notes(), self.space.statistics_note(), *self.findings()]
+        return [self.title(), *self.conventions(), *self.findings()]
+
+    def conventions(self) -> list[Phrase]:
+        """The lines of the summary that are about the data, and how they are measured."""
+        return [*self.space.notes(), self.space.statistics_note()]
 
     def findings(self) -> list[Phrase]:
         """The lines of the summary that are about this partition rather than its data."""
@@ -263,13 +278,22 @@ class Partition(Result):
             signs[rows] = np.where(leanings * leanings[0] < 0, -1.0, 1.0)
         return signs
 
+    def moments_of(self, values: Floats) -> Moments:
+        """By cluster, of a row of values per object that took part."""
+        return moments(values, self.assigned, self.space.objects.weights, self.k)
+
+    @cached_property
+    def _lent_moments(self) -> list[tuple[Floats, Moments]]:
+        """Those that merged partitions have asked for, with the values that they are of."""
+        return []
+
     def typical(self, values: Floats) -> Floats:
         """Per cluster, the mean of each variable, or its commonest value if it is a category."""
         weights, terms = (
             self.space.objects.weights,
             self.coordinates("centres").embedding.metric.terms,
         )
-        centers = moments(values, self.assigned, weights, self.k).means
+        centers = self.moments_of(values).means.copy()
         for variable in np.flatnonzero(
             (terms == formulas.MISMATCH) | (terms == formulas.ASYMMETRIC)
         ):
@@ -284,11 +308,28 @@ class Partition(Result):
         """Within each cluster, and between them."""
         points, weights = self.space.statistics_points, self.space.objects.weights
         if points is not None:
-            sums = moments(points, self.assigned, weights, self.k)
+            sums = self.moments_of(points)
             return sums.squares.sum(axis=1), float(sums.between.sum())
+        if self.space.coordinates is None and self.space.condensed is None:
+            return np.full(self.k, np.nan), np.nan
         squares = self.space.pairs(squared=self.space.euclidean != 2)
         within, total = squares_from_distances(squares, self.assigned, weights, self.k)
         return within, float(total - within.sum()) if self.k > 1 else 0.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Merged(Partition):
+    """Unions of clusters. It pools their sums, so that many cuts share one pass over the rows."""
+
+    parts: Partition
+    groups: Ints
+
+    def moments_of(self, values: Floats) -> Moments:
+        known = self.parts._lent_moments
+        sums = next((sums for source, sums in known if source is values), None)
+        if sums is None:
+            known.append((values, sums := self.parts.moments_of(values)))
+        return pooled(sums, self.groups, self.k)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -22,11 +22,23 @@ def pseudo_f(between: ArrayLike, within: ArrayLike, n: ArrayLike, k: ArrayLike) 
 
 def principal_variances(points: Floats, weights: Floats) -> Floats:
     """The eigenvalues of the covariance matrix, largest first."""
-    centered = points - points[0]
-    centered -= weights @ centered / weights.sum()
-    centered *= np.sqrt(weights)[:, None]
-    products = centered.T @ centered if len(points) >= points.shape[1] else centered @ centered.T
-    return np.linalg.eigvalsh(products)[::-1].clip(0) / max(weights.sum() - 1, 1)
+    (n, v), total = points.shape, weights.sum()
+    size = max(v, 200_000 // v)  # Rows at a time, so that the table is never copied whole
+    blocks = [slice(start, start + size) for start in range(0, n, size)]
+    mean = sum(weights[rows] @ (points[rows] - points[0]) for rows in blocks) / total
+    centered = ((points[b] - points[0] - mean) * np.sqrt(weights[b])[:, None] for b in blocks)
+    products = sum(each.T @ each if n >= v else each @ each.T for each in centered)
+    return np.linalg.eigvalsh(products)[::-1].clip(0) / max(total - 1, 1)
+
+
+def peak(values: Floats) -> int:
+    """The first k with the highest value; 1 if there is none."""
+    return int(np.where(np.isnan(values), -np.inf, values).argmax()) + 1
+
+
+def knee(losses: Floats) -> int:
+    """The k whose loss lies farthest below the line from the first loss to the last."""
+    return peak(np.linspace(losses[0], losses[-1], len(losses)) - losses)
 
 
 def cubic_clustering(variances: Floats, n: float, k: Ints, r2: Floats) -> tuple[Floats, Floats]:

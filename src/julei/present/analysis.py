@@ -1,6 +1,6 @@
 """A result together with the partition chosen from it: what gets printed, drawn and saved."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from julei.assess.advice import Advice
 from julei.assess.choose import choose_k
 from julei.assess.evaluate import Evaluation
+from julei.hierarchy.tree import Tree
 from julei.partition.partition import Partition
 from julei.present.models import SavedPartition
 from julei.text.errors import InputError
@@ -26,6 +27,7 @@ class Analysis(Result):
     path: Any = None  # For a result with only one k, the same method's for each k
     reading: tuple[str, ...] = ()  # How the input was read
     command: str | None = None  # That which repeats the analysis
+    asked: dict[str, Any] = field(default_factory=dict)  # The keywords of the cut, if any
 
     def summary(self) -> list[Phrase]:
         lines = self.result.summary()
@@ -62,6 +64,13 @@ class Analysis(Result):
         if isinstance(self.result, Evaluation):
             return self.result.partition
         return None if isinstance(self.partition, SavedPartition) else self.partition
+
+    def on_leaves(self, partition: Partition) -> Partition:
+        """One of a tree's cuts, as it labels the leaves: they may be preclusters, and not rows."""
+        if not isinstance(self.result, Tree) or self.result.preclusters is None:
+            return partition
+        is_as_asked = partition is self.partition and self.asked
+        return self.result.of_leaves.cut(**(self.asked if is_as_asked else {"k": partition.k}))
 
     def with_advice(self) -> "Analysis":
         if self.advice or self.cuttable is None:
@@ -107,4 +116,4 @@ def analysis_of(result: Any, k: int | None = None, **cut: Any) -> Analysis:
         raise InputError("Only a fuzzy tree has levels. Use `k=` or `height=`.")
     partition = result.cut(**asked)
     height = 1 - asked["level"] if "level" in asked else asked.get("height")
-    return Analysis(result, partition, height=height)
+    return Analysis(result, partition, height=height, asked=asked)

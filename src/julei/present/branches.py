@@ -43,8 +43,12 @@ def leaves_for(n: int, k: int) -> int:
 
 
 def leaf_order(tree: Tree) -> Ints:
-    """The objects, from the left of the dendrogram to its right."""
-    return np.argsort(shape.first_places(tree.children, tree.leaf_counts)[: len(tree.space)])
+    """The objects, from the left of the dendrogram to its right; of preclusters, their rows."""
+    places = shape.first_places(tree.children, tree.leaf_counts)[: len(tree.space)]
+    if tree.preclusters is None:
+        return np.argsort(places)
+    narrow = places.astype(np.min_scalar_type(len(places)))  # Which sorts in linear time
+    return np.argsort(narrow[tree.preclusters.assigned], kind="stable")
 
 
 class Branches:
@@ -97,7 +101,8 @@ class Branches:
 
     @cached_property
     def labels(self) -> list[str]:
-        names, counts = self.tree.space.objects.shown_names, self.tree.leaf_counts
+        names = self.tree.space.objects.shown_names
+        counts = self.tree.sizes if self.tree.preclusters else self.tree.leaf_counts
         return [
             clipped(texts(names[[node]])[0]) if node < len(names) else f"({counts[node]:,.0f})"
             for node in self.leaves

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from julei.assess import silhouette
+from julei.assess.sampling import at_most, principal_coordinates
 from julei.compute.arrays import Floats, Ints
 from julei.data.objects import for_people
 from julei.measure.rows import rows_among
@@ -45,7 +45,7 @@ def sample_note(shown: int, whole: int) -> Phrase | None:
 
 def sample_of(n: int, most: int, partitions: Sequence[Partition] = ()) -> Ints:
     """Ascending positions, the same on every run, with one from any cluster that chance missed."""
-    chosen = silhouette.sample_of(np.arange(n), most)
+    chosen = at_most(np.arange(n), most)
     for partition in partitions:
         missed = np.setdiff1d(np.arange(partition.k), partition.assigned[chosen])[: most // 10]
         chosen = np.append(chosen, np.array([partition.positions[c][0] for c in missed], int))
@@ -111,11 +111,8 @@ def _principal_components(
 
 
 def _classical_scaling(space: Space, positions: Ints, dimensions: int) -> Projection:
-    squares = distances_among(space, positions) ** (1 if space.euclidean == 2 else 2)
-    products = (squares.mean(axis=0) + squares.mean(axis=1)[:, None] - squares - squares.mean()) / 2
-    variances, vectors = np.linalg.eigh(products)
-    variances = variances[::-1].clip(0)
-    points, shares = _leading(vectors[:, ::-1] * np.sqrt(variances), variances, dimensions)
+    variances, coordinates = principal_coordinates(distances_among(space, positions), space)
+    points, shares = _leading(coordinates, variances.clip(0), dimensions)
 
     def centers(partition: Partition) -> Floats:
         labels, weights = partition.assigned[positions], space.objects.weights[positions]

@@ -1,6 +1,7 @@
 """What sets each cluster apart: how far its means lie from those of all rows."""
 
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,12 @@ class Standard(NamedTuple):
 
     @classmethod
     def of(cls, table: Table) -> "Standard":
+        if table not in _STANDARDS:
+            _STANDARDS[table] = cls._measured(table)
+        return _STANDARDS[table]
+
+    @classmethod
+    def _measured(cls, table: Table) -> "Standard":
         columns = np.setdiff1d(np.arange(len(table.variables)), list(table.variables.levels))
         everyone = np.zeros(len(table.values), np.int64)
         counts, means, squares = (
@@ -41,6 +48,9 @@ class Standard(NamedTuple):
 
     def scores(self, values: Floats) -> Floats:
         return (values[:, self.columns] - self.means) / self.deviations
+
+
+_STANDARDS: WeakKeyDictionary[Table, Standard] = WeakKeyDictionary()  # A report asks at every k.
 
 
 def is_sequence(analysis: Analysis) -> bool:
@@ -56,7 +66,7 @@ def table_of_rows(result: Partition | Tree) -> Table | None:
 
 def cluster_means(partition: Partition, table: Table) -> Floats:
     with np.errstate(invalid="ignore"):  # A cluster may lack a variable altogether.
-        return moments(table.values, partition.assigned, table.rows.weights, partition.k).means
+        return partition.moments_of(table.values).means
 
 
 def traits(partition: Partition) -> pd.DataFrame:

@@ -40,7 +40,8 @@ def dendrogram(
     if max_leaves is None:
         max_leaves = leaves_for(len(tree.space), partition.k if partition else 1)
     branches = Branches(tree, check_count("max_leaves", max_leaves))
-    cut, labels = branches.cut(partition, analysis.height), branches.labels
+    cut = branches.cut(partition and analysis.on_leaves(partition), analysis.height)
+    labels = branches.labels
 
     along, up = 1 + 0.16 * min(len(labels), 300), 4 + canvas.widest(labels)
     ax = canvas.axes(ax, *((up + 1, max(3.5, along)) if sideways else (max(6, along), up)))

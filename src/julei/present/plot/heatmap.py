@@ -34,15 +34,17 @@ def heatmap(
     result, partition = analysis.result, analysis.grouping
     if not isinstance(result, Tree | Distances | Similarities):
         result = partition = analysis.grouped("A heatmap")
+    by_tree = leaf_order(result) if isinstance(result, Tree) else None
+    result = getattr(result, "preclusters", None) or result
     objects = result.objects if isinstance(result, Similarities) else result.space.objects
     labels = partition.assigned if partition else np.full(len(objects), -1)
-    order = leaf_order(result) if isinstance(result, Tree) else np.argsort(labels, kind="stable")
+    order = np.argsort(labels, kind="stable") if by_tree is None else by_tree
     with language(lang):
         standard = _standard_for(result)
         if standard:
-            scores = standard.scores(result.space.coordinates.table.values[order])
             bands = np.arange(len(order)) * min(len(order), _MOST_BANDS) // len(order)
-            values, across = _averaged(scores, bands), standard.names
+            means = _averaged(result.space.coordinates.table.values, order, bands)
+            values, across = standard.scores(means), standard.names
             order = order[np.flatnonzero(np.diff(bands, prepend=-1))]
             scale, is_signed = Phrase("Standard score"), True
             detail = None if len(order) == len(objects) else _bands_note(len(objects) / len(order))
@@ -82,10 +84,11 @@ def _bands_note(rows: float) -> Phrase:
     return Phrase("Each band is the mean of about {count:,.0f} rows", count=np.ceil(rows))
 
 
-def _averaged(scores: Floats, bands: Ints) -> Floats:
+def _averaged(values: Floats, order: Ints, bands: Ints) -> Floats:
+    of_rows = np.empty_like(bands)
+    of_rows[order] = bands
     with np.errstate(invalid="ignore"):  # A band may lack a variable altogether.
-        scores = np.ascontiguousarray(scores)
-        return moments(scores, bands, np.ones(len(bands)), bands[-1] + 1).means
+        return moments(values, of_rows, np.ones(len(bands)), bands[-1] + 1).means
 
 
 def _matrix(result: Any, order: Ints) -> tuple[Floats, Phrase]:

@@ -129,7 +129,8 @@ def _tree(tree: Tree, analysis: Analysis, cuts: dict[int, Partition]) -> dict[st
     up = _Axis(str(branches.measure), branches.bottom, branches.top - branches.bottom)
 
     def described(partition: Partition) -> dict[str, Any]:
-        cut = branches.cut(partition, analysis.height if partition is analysis.partition else None)
+        height = analysis.height if partition is analysis.partition else None
+        cut = branches.cut(analysis.on_leaves(partition), height)
         return {
             "leaves": cut.of_leaves.tolist(),
             "lines": cut.of_lines.tolist(),

@@ -1,5 +1,7 @@
 """Rows that are the means of preliminary clusters: each brings W = v (N - 1) RMSSTD² with it."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,30 @@ from julei.data.matrix import row_starts
 from julei.data.objects import one_per_row
 from julei.measure import pairs
 from julei.measure.given import is_matrix
-from julei.measure.space import LIMIT, Space
+from julei.measure.space import LIMIT, Space, space_for
+from julei.partition.partition import Partition
 from julei.text.errors import InputError, shown
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PartitionOfMeans(Partition):
+    """Its sums of squares include those that the rows bring."""
+
+    within: Floats  # Of each row that took part
+
+    @cached_property
+    def _squares(self) -> tuple[Floats, float]:
+        among_means, between = super()._squares
+        return among_means + np.bincount(self.assigned + 1, self.within, self.k + 1)[1:], between
+
+
+def space_of_means(clusters: Partition) -> Space:
+    """The means P1, P2, ..., scaled and weighted as the rows were, with their sizes as freq."""
+    points = clusters.model.embedding.metric.embed(clusters.located_centers, False)
+    names = pd.Index([f"P{number}" for number in range(1, clusters.k + 1)])
+    return space_for(
+        pd.DataFrame(points, names), columns=range(points.shape[1]), freq=clusters.sizes
+    )
 
 
 def column_of(data: Any, rmsstd: Any, columns: Columns) -> tuple[Any, Any]:

@@ -1,0 +1,85 @@
+"""Many small clusters, for a tree to be built on their means.
+
+They need only be small, not converged. So their centres are fitted to a weighted draw of the rows,
+and one pass gives every row its nearest centre: O(n m v) time, and O(n) memory beyond the table.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from julei.compute import progress
+from julei.compute.arrays import Floats, Ints
+from julei.data.columns import Columns, as_frame
+from julei.data.table import Missing
+from julei.dynamic.assignment import Assignment
+from julei.dynamic.batch import lloyd
+from julei.dynamic.problem import distinct_rows, problem_for
+from julei.dynamic.run import Limits, Run
+from julei.dynamic.sample import Sample, own_scores
+from julei.dynamic.starts.choice import generator
+from julei.dynamic.starts.plusplus import drawn, plusplus_rows
+from julei.measure.metrics import Weights
+from julei.measure.scaling import Scale
+from julei.partition.partition import Partition, by_first_appearance
+from julei.text.wording import Phrase
+
+_TO_SEED, _TO_FIT = 8, 50  # Rows drawn per centre
+_FEWEST = 20_000  # A table of so many rows is used whole.
+_ITERATIONS = 8
+_ROWS_AT_ONCE = 1 << 19
+
+
+def preclusters(
+    data: Any,
+    m: int,
+    columns: Columns,
+    scale: Scale | None,
+    variable_weights: Weights,
+    freq: Any,
+    missing: Missing,
+    seed: int,
+) -> Partition:
+    """All rows in at most m clusters, numbered by first appearance."""
+    random = generator(seed)
+    # As a frame, an array is copied once only, even if some of its rows or columns are left out.
+    problem = problem_for(as_frame(data), 2, columns, scale, variable_weights, freq, missing)
+    labels = _nearest(problem.sample, fitted_centers(problem.sample, m, random))
+    return Partition(problem.space, by_first_appearance(labels), Phrase("preliminary clusters"))
+
+
+def fitted_centers(sample: Sample, m: int, random: np.random.Generator) -> Floats:
+    """Fewer than m only if the draw has fewer distinct rows."""
+    many = _draw(sample, max(_FEWEST, _TO_FIT * m), random)
+    if len(distinct := distinct_rows(many.rows, m + 1)) <= m:
+        return many.rows[distinct]
+    few = _draw(many, _TO_SEED * m, random)
+    if len(distinct_rows(few.rows, m)) < m:
+        few = many
+    run = Run(many, few.rows[plusplus_rows(few, m, random)], Limits(_ITERATIONS))
+    lloyd(run)
+    return run.centers
+
+
+def _draw(sample: Sample, size: int, random: np.random.Generator) -> Sample:
+    """Half of a row's chance follows its score from the middle, so that far rows are not missed."""
+    n = len(sample.rows)
+    if n <= size:
+        return sample
+    middle = sample.rows[:: n // 1000 + 1].mean(axis=0, keepdims=True)
+    chances = own_scores(sample, middle, np.zeros(n, np.int64))
+    chances += np.einsum("i,i", chances, sample.weights) / sample.weights.sum() or 1.0
+    chances *= sample.weights
+    rows, copies = np.unique(drawn(chances, size, random), return_counts=True)
+    weights = sample.weights[rows] * copies / chances[rows]
+    weights = np.ceil(weights * (100 / np.median(weights)))
+    return sample._replace(rows=sample.rows[rows], weights=weights)
+
+
+def _nearest(sample: Sample, centers: Floats) -> Ints:
+    labels = np.empty(len(sample.rows), np.int64)
+    for start in range(0, len(labels), _ROWS_AT_ONCE):
+        progress.report("Making preclusters", start / len(labels))
+        some = slice(start, start + _ROWS_AT_ONCE)
+        labels[some] = Assignment(Sample(sample.rows[some], sample.weights[some]), centers).labels
+    return labels
