@@ -1,12 +1,14 @@
 """The component that stands for a cluster of variables: the first principal, or the centroid."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
+from julei.variables import secular
+
+BATCH = 32  # Variables whose worth is found at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +16,7 @@ class Component:
     matrix: Floats  # The correlations, or covariances, of all the variables
     members: Ints
     centroid: bool
+    _worths: dict[int, Floats] = field(default_factory=dict)
 
     @cached_property
     def eigen(self) -> tuple[Floats, Floats]:
@@ -47,42 +50,27 @@ class Component:
         """Every variable's correlation with the component."""
         return self.coefficients @ self.matrix[self.members] / np.sqrt(self.matrix.diagonal())
 
-    @cached_property
-    def worth(self) -> Floats:
-        """For every variable, how much more the cluster explains with it than without it."""
-        m, own = len(self.members), self.matrix.diagonal()
+    def worth(self, first: int) -> Floats:
+        """For a batch of variables, how much more the cluster explains with each than without."""
+        if first not in self._worths:
+            self._worths[first] = self._worth(slice(first, first + BATCH))
+        return self._worths[first]
+
+    def _worth(self, batch: slice) -> Floats:
+        m, own = len(self.members), self.matrix.diagonal()[batch]
+        places = slice(*self.members.searchsorted([batch.start, batch.stop]))
+        inside = self.members[places] - batch.start
         if self.centroid:
-            total = m * self.explained
-            joined = (total + 2 * self._sums + own) / (m + 1)
-            left = (total - 2 * self._sums + own)[self.members] / max(m - 1, 1)
+            total, sums = m * self.explained, self._sums[batch]
+            worth = (total + 2 * sums + own) / (m + 1) - self.explained
+            lost = self.explained - (total - 2 * sums + own)[inside] / max(m - 1, 1)
         else:
-            # The new first eigenvalues are roots of secular equations, found for all at once.
             values, vectors = self.eigen
-            pull = (self.matrix[self.members].T @ vectors) ** 2
-            joined = _root(
-                lambda x: x - own - (pull / (x[:, None] - values)).sum(axis=1),
-                np.full(len(own), values[0]),
-                np.maximum(values[0], own) + np.sqrt(pull.sum(axis=1)),
-            )
-            left = _root(
-                lambda x: (vectors**2 / (values - x[:, None])).sum(axis=1),
-                np.full(m, values[min(1, m - 1)]),
-                np.full(m, values[0]),
-            )
-        worth = joined - self.explained
-        worth[self.members] = self.explained - left if m > 1 else np.inf  # The last one stays.
+            worth = secular.rises(values, (self.matrix[batch, self.members] @ vectors) ** 2, own)
+            lost = secular.falls(values, vectors[places] ** 2) if m > 1 else own[inside]
+        worth[inside] = lost if m > 1 else np.inf  # The last one stays.
         return worth
 
     @cached_property
     def _sums(self) -> Floats:
         return self.matrix[self.members].sum(axis=0)
-
-
-def _root(rising: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:
-    """Where each of some rising functions crosses 0, by bisection."""
-    with np.errstate(all="ignore"):
-        for _ in range(45):
-            middle = (low + high) / 2
-            is_below = rising(middle) < 0
-            low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
-    return (low + high) / 2

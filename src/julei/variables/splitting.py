@@ -12,7 +12,7 @@ import numpy as np
 
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
-from julei.variables.components import Component
+from julei.variables.components import BATCH, Component
 
 Level = tuple[Component, ...]
 
@@ -104,17 +104,27 @@ def _searched(clusters: list[Component], passes: float) -> list[Component]:
     labels, start = labels_of(clusters), 0
     least_gain = _ROUNDING * clusters[0].matrix.trace()
     while passes:
-        worth = np.array([cluster.worth for cluster in clusters])
-        gains = worth.max(axis=0) > worth[labels, np.arange(len(labels))] + least_gain
-        movers = np.flatnonzero(gains & (labels >= 0))
-        if not len(movers):
-            break
-        if movers[-1] < start:
+        if (move := _next_move(clusters, labels, start, least_gain)) is None:
+            if not start:
+                break
             passes, start = passes - 1, 0
             continue
-        variable = movers[np.searchsorted(movers, start)]
-        old, new = labels[variable], worth[:, variable].argmax()
+        variable, new = move
+        old = labels[variable]
         labels[variable], start = new, variable + 1
         for place in (old, new):
             clusters[place] = _with(clusters[place], np.flatnonzero(labels == place))
     return clusters
+
+
+def _next_move(
+    clusters: list[Component], labels: Ints, start: int, least_gain: float
+) -> tuple[int, int] | None:
+    """The first variable from `start` on that is worth more in another cluster, and its best."""
+    for first in range(start - start % BATCH, len(labels), BATCH):
+        own, worth = labels[first : first + BATCH], np.array([c.worth(first) for c in clusters])
+        gains = worth.max(axis=0) > worth[own, np.arange(len(own))] + least_gain
+        for place in np.flatnonzero(gains & (own >= 0)).tolist():
+            if first + place >= start:
+                return first + place, int(worth[:, place].argmax())
+    return None
