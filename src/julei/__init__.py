@@ -70,10 +70,13 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from julei import estimators as estimators
     from julei.present import plot
 else:
 
     def __getattr__(name: str) -> ModuleType:
         if name == "plot":  # Importing matplotlib takes longer than most analyses.
             return import_module("julei.present.plot")
+        if name == "estimators":
+            return import_module("julei.estimators")
         raise AttributeError(f"module 'julei' has no attribute {name!r}")

@@ -1,10 +1,9 @@
 """What every analysis does on the command line: read, run, write, print."""
 
 import inspect
-import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import replace
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,23 +11,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from julei.assess.choose import choose_k
-from julei.assess.compare import compare
 from julei.cli import options
+from julei.cli.fitting import ADVISERS, analysed
+from julei.cli.groups import group_writers, groups_in
 from julei.cli.messages import note, with_flags
+from julei.cli.scheduler import connected, read_parts
+from julei.data.blockwise import text_columns
 from julei.data.columns import positions
 from julei.data.files.read import read, read_matrix
 from julei.data.objects import for_people, is_unnamed
 from julei.dynamic.kmeans import kmeans
-from julei.dynamic.path import kmeans_path
 from julei.fuzzy.cmeans import fuzzy_cmeans
 from julei.hierarchy.hierarchical import hierarchical
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
 from julei.ordered.segment import USUAL_MAX_K, segment
-from julei.present.analysis import Analysis, analysis_of
+from julei.present.analysis import Analysis
 from julei.present.atomic import Writer, write_all
-from julei.present.rows import labelled_rows, write_csv
 from julei.present.save import FigureName, check_output, writer_for
 from julei.text.errors import InputError, shown
 from julei.text.result import as_page
@@ -36,14 +35,7 @@ from julei.text.tables import printable, texts
 from julei.text.wording import Phrase, language
 
 READ = options.options_of(read, options.READING)
-
-# For a method that fits only one k, that whose cuts `choose_k` compares.
-_ADVISERS: dict[Any, Callable[..., Any]] = {
-    kmeans: kmeans_path,
-    fuzzy_cmeans: kmeans_path,
-    compare: hierarchical,
-}
-_MOST_ROWS_FOR_A_PATH = 100_000  # Up to which a report on k-means also tries the other k
+_ON_DASK = (kmeans, fuzzy_cmeans, hierarchical)
 
 
 def subcommand(
@@ -51,13 +43,14 @@ def subcommand(
 ) -> Callable[..., None]:
     """A command named, flagged and documented like a function of the library."""
     own = options.options_of(function, options.ANALYSIS)
-    if function in _ADVISERS:
+    if function in ADVISERS:
         own = [options.CUT[0] if each.name == "k" else each for each in own]
     parameters = [
         options.FILE,
         *own,
         *(each for extra in extras for each in extra),
         *READ,
+        *[options.SCHEDULER] * (function in _ON_DASK),
         *options.COMMON,
     ]
 
@@ -67,7 +60,8 @@ def subcommand(
 
         line = options.spelt(function, file, given)
         with language(given.pop("lang", None)):
-            _run(function, file, line, take(own), take(READ), take(options.EVERY_CUT), **given)
+            flags = take(own), take(READ), take(options.EVERY_CUT)
+            _Request(function, file, line, *flags, **given).run()
 
     command.__name__ = function.__name__
     command.__doc__ = (inspect.getdoc(function) or "").partition("\n\nParameters\n")[0]
@@ -76,116 +70,115 @@ def subcommand(
     return command
 
 
-def _run(
-    function: Callable[..., Any],
-    file: str,
-    line: str,
-    keywords: dict[str, Any],
-    reading: dict[str, Any],
-    cut: dict[str, Any],
-    input: str = "data",
-    by: str | None = None,
-    copy: list[str] | None = None,
-    output: list[Path] | None = None,
-    figure: FigureName | None = None,
-    tables: bool = False,
-) -> None:
-    paths = output or []
-    check_outputs(paths, file)
-    as_matrix = partial(read_matrix, usual_diagonal=float(input == "similarities"))
-    frame, said = _load(file, reading, read if input == "data" else as_matrix)
-    named = [
-        by,
-        keywords.get("freq"),
-        *options.items([*keywords.get("columns", ()), *(copy or ())]),
-    ]
-    if wanted := [name for name in frame.index.names if name is not None and name in named]:
-        frame = _numbered(frame.reset_index(wanted))  # They were taken for row names.
-    has_report = any(path.suffix.lower() == ".html" for path in paths)
+@dataclass
+class _Request:
+    """One command line."""
 
-    def analyse(data: Any, **details: Any) -> Analysis:
-        analysis = _analysed(function, data, keywords, cut, has_report)
-        return replace(analysis, reading=said, command=line, **details)
+    function: Callable[..., Any]
+    file: str
+    line: str
+    keywords: dict[str, Any]
+    reading: dict[str, Any]
+    cut: dict[str, Any]
+    input: str = "data"
+    by: str | None = None
+    copy: list[str] | None = None
+    scheduler: str | None = None
+    output: list[Path] = field(default_factory=list)
+    figure: FigureName | None = None
+    tables: bool = False
 
-    keywords = options.for_python(keywords, frame.columns)
-    if function is segment and reading.get("id") is None and "columns" not in keywords:
-        _refuse_a_position(frame.drop(columns=options.items(copy, frame.columns), errors="ignore"))
-    if "max_k" in inspect.signature(function).parameters and (cut.get("k") or 0) > USUAL_MAX_K:
-        keywords.setdefault("max_k", cut["k"])
-    if input != "data":
-        if by or copy:
+    def run(self) -> None:
+        check_outputs(self.output, self.file)
+        k, taken = self.cut.get("k") or 0, inspect.signature(self.function).parameters
+        if "max_k" in taken and k > USUAL_MAX_K:
+            self.keywords.setdefault("max_k", k)
+        if self.scheduler is not None:
+            self._on_parts(self.scheduler)
+        elif self.input != "data":
+            self._on_matrix()
+        else:
+            self._on_table()
+
+    def _on_parts(self, scheduler: str) -> None:
+        if self.by or self.input != "data":
+            raise InputError("--by and --input cannot be used with --scheduler.")
+        if self.function is hierarchical and "precluster" not in self.keywords:
+            raise InputError("With --scheduler, a tree needs --precluster, such as 1000.")
+        with connected(scheduler):
+            frame, keys, said = read_parts(self.file, self.reading)
+            aside = [*keys, *self._aside(frame.columns)]
+            if aside and "columns" not in self.keywords:
+                freq = self.keywords.get("freq")
+                unused = {*aside, freq, *text_columns(frame, freq)}
+                self.keywords["columns"] = [name for name in frame.columns if name not in unused]
+            self._deliver(self._analyse(frame, said))
+
+    def _on_matrix(self) -> None:
+        if self.by or self.copy:
             raise InputError("--by and --copy apply to a table of data, not to a matrix.")
-        matrix = (Distances if input == "distances" else Similarities).from_matrix(frame)
-        analyses = {"": analyse(matrix)}
-        order = None
-    else:
-        aside = dict.fromkeys([*options.items(copy, frame.columns), *([by] if by else [])])
-        positions("--by or --copy", aside, frame.columns)
-        aside_only = [name for name in aside if name not in (keywords.get("columns") or ())]
-        analyses, places = {}, []
-        for group, rows in _groups(frame, by):
+        reader = partial(read_matrix, usual_diagonal=float(self.input == "similarities"))
+        frame, said = _load(self.file, self.reading, reader)
+        self.keywords = options.for_python(self.keywords, frame.columns)
+        kind = Distances if self.input == "distances" else Similarities
+        self._deliver(self._analyse(kind.from_matrix(frame), said))
+
+    def _on_table(self) -> None:
+        frame, said = _load(self.file, self.reading, read)
+        listed = options.items([*self.keywords.get("columns", ()), *(self.copy or ())])
+        named = [self.by, self.keywords.get("freq"), *listed]
+        if wanted := [name for name in frame.index.names if name is not None and name in named]:
+            frame = _numbered(frame.reset_index(wanted))  # They were taken for row names.
+        aside = self._aside(frame.columns)
+        is_sequence = self.function is segment or self.keywords.get("family") == "segment"
+        if is_sequence and self.reading.get("id") is None and "columns" not in self.keywords:
+            _refuse_a_position(frame.drop(columns=aside))
+        if self.by is None:
+            self._deliver(self._analyse(frame.drop(columns=aside), said, frame))
+            return
+        groups, analyses = groups_in(frame, self.by), {}
+        for group, rows in groups.items():
+            where = Phrase("Only the rows where {by} is {value}.", by=self.by, value=group)
             try:
                 part = frame.iloc[rows]
-                analyses[group] = analyse(part.drop(columns=aside_only), rows=part)
-                if by:
-                    where = Phrase("Only the rows where {by} is {value}.", by=by, value=group)
-                    analyses[group] = replace(analyses[group], reading=(*said, str(where)))
+                analyses[group] = self._analyse(part.drop(columns=aside), (*said, str(where)), part)
             except InputError as error:
-                raise InputError(
-                    f"Where {by} is {shown(group)}: {error}" if by else error
-                ) from None
-            places.append(np.arange(len(frame))[rows])
-        order = np.argsort(np.concatenate(places)) if by else None
+                raise InputError(f"Where {self.by} is {shown(group)}: {error}") from None
+        order = np.argsort(np.concatenate(list(groups.values())))
+        each = (group_writers(path, analyses, order, self.figure) for path in self.output)
+        self._write({path: writer for pairs in each for path, writer in pairs}, analyses)
 
-    writers = dict(each for path in paths for each in _writers(path, analyses, by, order, figure))
-    check_outputs(list(writers), file)
-    write_all(writers)
-    for place, (group, analysis) in enumerate(analyses.items()):
-        if by:
-            print("\n" * bool(place) + printable(f"== {by}: {group} =="))
-        print(as_page(analysis.summary(), analysis.tables(), whole=True) if tables else analysis)
-    if writers:
-        note(str(Phrase("Wrote {files}.", files=", ".join(map(str, writers)))))
+    def _aside(self, columns: pd.Index) -> list[str]:
+        """Match the flags to the columns. Returns those that are only copied or grouped by."""
+        self.keywords = options.for_python(self.keywords, columns)
+        aside = dict.fromkeys([*options.items(self.copy, columns), *[self.by] * bool(self.by)])
+        positions("--by or --copy", aside, columns)
+        return [name for name in aside if name and name not in self.keywords.get("columns", ())]
 
+    def _analyse(self, data: Any, said: tuple[str, ...], rows: Any = None) -> Analysis:
+        has_report = any(path.suffix.lower() == ".html" for path in self.output)
+        analysis = analysed(self.function, data, self.keywords, self.cut, has_report)
+        return replace(analysis, reading=said, command=self.line, rows=rows)
 
-def _analysed(
-    function: Callable[..., Any],
-    data: Any,
-    keywords: dict[str, Any],
-    cut: dict[str, Any],
-    has_report: bool,
-) -> Analysis:
-    """Run and cut, at the recommended k if none was given."""
-    if function not in _ADVISERS:
-        return analysis_of(function(data, **keywords), **cut).with_clusters()
-    k, init = keywords.get("k"), keywords.get("init")
-    if isinstance(init, list):
-        return analysis_of(function(data, **{"k": len(init), **keywords}))
-    if k is not None:
-        analysis = analysis_of(function(data, **keywords))
-        if has_report and function is kmeans and len(data) <= _MOST_ROWS_FOR_A_PATH:
-            with suppress(InputError):  # The k that was asked for stands without the others.
-                analysis = replace(analysis, path=_for_each_k(function, data, keywords))
-        return analysis
-    path = _for_each_k(function, data, keywords)
-    advice = choose_k(path)
-    if function is not kmeans:  # With one cluster, memberships and comparisons say nothing.
-        advice = replace(advice, k=advice.k_if_divided)
-    analysis = analysis_of(function(data, **{**keywords, "k": advice.k}))
-    return replace(
-        analysis, advice=advice, follows_advice=True, path=path if function is kmeans else None
-    )
+    def _deliver(self, analysis: Analysis) -> None:
+        writers = {path: writer_for(analysis, path, self.figure) for path in self.output}
+        self._write(writers, {"": analysis})
+        partition = analysis.partition
+        if partition and partition.space.objects.of == "variables" and self.input == "data":
+            names = shlex.quote(",".join(map(str, partition.representatives)))
+            template = "To cluster the rows on one variable of each cluster: --columns {names}"
+            note(str(Phrase(template, names=names)))
 
-
-def _for_each_k(function: Callable[..., Any], data: Any, keywords: dict[str, Any]) -> Any:
-    adviser = _ADVISERS[function]
-    taken = inspect.signature(adviser).parameters
-    shared = {name: value for name, value in keywords.items() if name in taken}
-    if "max_k" in taken:
-        rows = data.filter(shared.get("columns") or data.columns).select_dtypes("number")
-        rows = rows.drop(columns=[shared.get("freq")], errors="ignore").dropna()
-        shared["max_k"] = max(1, min(USUAL_MAX_K, len(rows.drop_duplicates())))
-    return adviser(data, **shared)
+    def _write(self, writers: dict[Path, Writer], analyses: dict[str, Analysis]) -> None:
+        check_outputs(list(writers), self.file)
+        write_all(writers)
+        for place, (group, analysis) in enumerate(analyses.items()):
+            if self.by:
+                print("\n" * bool(place) + printable(f"== {self.by}: {group} =="))
+            tables = analysis.tables() if self.tables else analysis.highlights()
+            print(as_page(analysis.summary(), tables, whole=self.tables))
+        if writers:
+            note(str(Phrase("Wrote {files}.", files=", ".join(map(str, writers)))))
 
 
 def _refuse_a_position(frame: pd.DataFrame) -> None:
@@ -231,36 +224,3 @@ def _numbered(frame: pd.DataFrame) -> pd.DataFrame:
     if is_unnamed(frame.columns):
         frame = frame.set_axis(texts(for_people(frame.columns)), axis=1)
     return frame.set_axis(for_people(frame.index)) if frame.index.names == [None] else frame
-
-
-def _groups(frame: pd.DataFrame, by: str | None) -> Iterator[tuple[str, Any]]:
-    """The name and the rows of each group, in order of first appearance."""
-    if by is None:
-        yield "", slice(None)
-        return
-    codes, values = pd.factorize(frame[by], use_na_sentinel=False)
-    for code, name in enumerate(texts(values)):
-        yield "(missing)" if pd.isna(values[code]) else name, np.flatnonzero(codes == code)
-
-
-def _writers(
-    path: Path, analyses: dict[str, Analysis], by: str | None, order: Any, figure: FigureName | None
-) -> Iterator[tuple[Path, Writer]]:
-    """With groups, their rows share one CSV file, and all else gets a file per group."""
-    first = next(iter(analyses.values()))
-    if by is None:
-        yield path, writer_for(first, path, figure)
-    elif (
-        path.suffix.lower() == ".csv"
-        and first.partition
-        and first.partition.space.objects.of == "rows"
-    ):
-        yield path, partial(write_csv, pd.concat(map(labelled_rows, analyses.values())).iloc[order])
-    else:
-        taken: set[str] = set()
-        for group, analysis in analyses.items():
-            stem = path.stem + "-" + re.sub(r"[^\w.-]", "_", group)[:60]
-            while stem.casefold() in taken:
-                stem += "_"
-            taken.add(stem.casefold())
-            yield path.with_stem(stem), writer_for(analysis, path, figure)

@@ -35,7 +35,7 @@ _SPELT_AS: dict[str, Any] = {
 }
 _HINTS = {
     "init": " Rows as NAME,NAME; density seeds as radius=1,separation=2,min_density=3.",
-    "columns": " Separate the names with commas.",
+    "columns": " Separate the names with commas; x1-x3 stands for x1,x2,x3.",
     "types": " As NAME=TYPE,NAME=TYPE.",
     "variable_weights": " As 1,2,1 or NAME=2.",
 }
@@ -110,6 +110,13 @@ MATRIX_INPUT = [
         "data",
     ),
 ]
+SCHEDULER = option(
+    "scheduler",
+    str | None,
+    "Run on Dask: the address of a scheduler, or `local` to start workers here. The file is then "
+    "Parquet, and may be a folder or a quoted pattern such as 'parts/*.parquet'.",
+    READING,
+)
 LANG = option("lang", Lang, "The language of all output: zh is Chinese (中文).", OUTPUT, "en")
 COMMON = [
     option("by", str | None, "Repeat the analysis for each value of this column.", READING),
@@ -148,11 +155,20 @@ def spelt(function: Callable[..., Any], file: str, given: dict[str, Any]) -> str
 def items(given: list[str] | None, columns: Any = ()) -> list[str]:
     """The items of a flag that may repeat and may hold commas. A column's own name stays whole."""
     parts = (
-        part
+        part.strip()
         for text in given or ()
         for part in ([text] if text in columns else re.split("[,，]", text))
     )
-    return [part.strip() for part in parts if part.strip()]
+    return [item for part in parts if part for item in _run_of_columns(part, columns)]
+
+
+def _run_of_columns(part: str, columns: Any) -> list[str]:
+    """x1-x3 stands for x1, x2 and x3, as in SAS, if there is no column of that very name."""
+    found = re.fullmatch(r"(\D+)(\d+)-\1(\d+)", part)
+    if not found or part in columns or not 0 < int(found[3]) - int(found[2]) < len(columns):
+        return [part]
+    numbers = range(int(found[2]), int(found[3]) + 1)
+    return [f"{found[1]}{number:0{len(found[2])}}" for number in numbers]
 
 
 def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:

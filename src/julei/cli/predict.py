@@ -5,15 +5,21 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 from cyclopts import Parameter
 
 from julei.cli import options
 from julei.cli.analyses import READ, check_outputs, load
 from julei.cli.messages import note
-from julei.partition.model import Rule
+from julei.cli.scheduler import connected, read_parts
+from julei.compute.arrays import Floats, Ints
+from julei.data.blockwise import or_left_out
+from julei.partition.model import Model, Rule
+from julei.partition.partition import Partition
 from julei.present import models
 from julei.present.atomic import write_all
+from julei.present.blockwise import write_blocks
 from julei.present.rows import with_columns, write_csv
 from julei.text.errors import InputError
 from julei.text.tables import as_text
@@ -27,21 +33,35 @@ def predict(
     rule: Rule = "nearest",
     output: list[Path] | None = None,
     lang: Lang | None = None,
+    scheduler: str | None = None,
     **reading: Any,
 ) -> None:
     """Classify new rows by a model that was saved with `-o model.json`."""
+    paths = output or []
     with language(lang):
-        _classify(model, file, rule, output or [], reading)
+        check_outputs(paths, model, file)
+        for path in paths:
+            if path.suffix.lower() != ".csv":
+                raise InputError(f"Cannot write {path}: predictions are written as .csv.")
+        if scheduler is None:
+            _classify(models.load(model), load(file, reading), rule, paths)
+        elif not paths:
+            raise InputError("With --scheduler, name a .csv file for the labels with -o.")
+        else:
+            classify = partial(_labels_of, models.load(model).model, rule)
+            with connected(scheduler):
+                parts = read_parts(file, reading)[0]
+                write_all(dict.fromkeys(paths, partial(write_blocks, parts, classify, [])))
+        if paths:
+            note(str(Phrase("Wrote {files}.", files=", ".join(map(str, paths)))))
 
 
-def _classify(
-    model: str, file: str, rule: Rule, paths: list[Path], reading: dict[str, Any]
-) -> None:
-    check_outputs(paths, model, file)
-    for path in paths:
-        if path.suffix.lower() != ".csv":
-            raise InputError(f"Cannot write {path}: predictions are written as .csv.")
-    partition, frame = models.load(model), load(file, reading)
+def _labels_of(model: Model, rule: Rule, block: pd.DataFrame) -> tuple[Ints, Floats]:
+    labels = or_left_out(partial(model.predict, rule=rule), "cluster", -1, block)
+    return labels, np.empty((len(block), 0))
+
+
+def _classify(partition: Partition, frame: pd.DataFrame, rule: Rule, paths: list[Path]) -> None:
     names = partition.model.embedding.variables.names
     # A column that the model needs is a variable, even if these few rows make it look like names.
     wanted = [name for name in frame.index.names if name in names]
@@ -52,8 +72,6 @@ def _classify(
     )
     write_all(dict.fromkeys(paths, partial(write_csv, with_columns(frame, clusters))))
     print(as_text(clusters, whole=not paths))
-    if paths:
-        note(str(Phrase("Wrote {files}.", files=", ".join(map(str, paths)))))
 
 
 _PARAMETERS = [
@@ -69,6 +87,7 @@ _PARAMETERS = [
         "nearest",
     ),
     *READ,
+    options.SCHEDULER,
     options.LANG,
     options.option(
         "output",

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute import progress
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.blockwise import Blocks, by_rows, per_row
 from julei.data.columns import Columns, numeric, positions
 from julei.data.objects import Objects
@@ -65,6 +65,9 @@ class Excerpt(NamedTuple):
         places = rows if objects.kept is None else objects.kept[rows]
         weights = np.ones(len(rows)) if objects.freq is None else objects.freq[rows]
         return cls(places, objects.names[places], table.values[rows], weights)
+
+    def only(self, wanted: Bools) -> "Excerpt":
+        return Excerpt(*(each[wanted] for each in self))
 
 
 class _Survey(NamedTuple):
@@ -149,7 +152,7 @@ def block_table(
         raise InputError("With Dask data, `freq=` takes the name of one of its columns.")
     data, carried = by_rows(data), pd.Index([])
     if columns is None and hasattr(data, "columns"):
-        carried = _text_columns(data, freq)
+        carried = text_columns(data, freq)
         if 0 < len(carried) < len(data.columns) - (freq is not None):
             columns = [name for name in data.columns.drop(carried) if name != freq]
     elif columns is not None:
@@ -170,7 +173,7 @@ def block_table(
     return BlockTable(data, reading, parts, used, starts, sum(given), carried)
 
 
-def _text_columns(frame: Any, freq: Hashable) -> pd.Index:
+def text_columns(frame: Any, freq: Hashable) -> pd.Index:
     """Those that hold no numbers in their first rows."""
     others = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
     if not others:
@@ -224,10 +227,10 @@ def lazily(
     data: Any, task: Callable[[Any], Any], names: str | list[str], left_out: float = np.nan
 ) -> Any:
     """A lazy result per row. Where `task(block)` finds no rows to use, they are all `left_out`."""
-    return per_row(data, partial(_or_left_out, task, names, left_out), type(left_out), names)
+    return per_row(data, partial(or_left_out, task, names, left_out), type(left_out), names)
 
 
-def _or_left_out(
+def or_left_out(
     task: Callable[[Any], Any], names: str | list[str], left_out: float, block: Any
 ) -> Any:
     try:

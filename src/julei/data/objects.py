@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, Position
+from julei.data.foreign import in_pandas
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts
 from julei.text.wording import Phrase
@@ -98,6 +99,7 @@ def joined(names: pd.Index, most: int) -> str:
 
 def one_per_row(argument: str, values: Any, names: pd.Index) -> pd.Series:
     """An argument with a value per row. A Series that has the rows' names is put in their order."""
+    values = in_pandas(values)
     if np.ndim(values) != 1 or len(values) != len(names):
         got = f"{len(values):,}" if np.ndim(values) == 1 else shown(values)[:40]
         raise InputError(

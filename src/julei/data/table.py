@@ -9,6 +9,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, Position
 from julei.data.columns import Columns, as_frame, exact_floats, numeric, positions
+from julei.data.foreign import in_pandas
 from julei.data.objects import Objects, for_people, frequencies, is_unnamed, joined
 from julei.text.errors import InputError, check_choice, counted, listed, shown
 from julei.text.tables import texts
@@ -134,19 +135,18 @@ def as_table(
             f"There are no values in {variables.name(int(empty.argmax()))}. Choose others "
             "with `columns=`."
         )
+    if columns is None and not levels and not is_part:
+        _refuse_matrix(
+            values, source.index.equals(variables.names) and not is_unnamed(source.index)
+        )
     counts = None if freq is None else frequencies(freq, source.index)
     values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, counts, missing)
-    if is_part:
-        return Table(values, rows, variables, source, used, carried, has_gaps)
-    if isinstance(data, np.ndarray):  # pandas copies on write, but an array could change later.
+    # pandas copies on write, but an array could change later.
+    if isinstance(data, np.ndarray) and not is_part:
         is_same = (
             rows.kept is None and values.shape == source.shape and source.dtypes.eq(float).all()
         )
         source = pd.DataFrame(values, copy=False) if is_same and columns is None else source.copy()
-    if columns is None and not levels:
-        _refuse_matrix(
-            values, source.index.equals(variables.names) and not is_unnamed(source.index)
-        )
     return Table(values, rows, variables, source, used, carried, has_gaps)
 
 
@@ -225,6 +225,7 @@ def _refuse_matrix(values: Floats, same_names: bool) -> None:
     n, v = values.shape
     if n != v or n < 2:
         return
+    values = np.where(np.isnan(values), values.T, values)  # It may be a triangle.
     diagonal = values.diagonal()
     is_distances = bool((diagonal == 0).all())
     if (is_distances or np.allclose(diagonal, 1, rtol=1e-9) or same_names) and np.allclose(
@@ -251,6 +252,7 @@ def _places_in(known: pd.Index, values: pd.Index) -> Ints:
 
 def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
     """Rows to classify. Their columns are matched by name, or in order if either side has none."""
+    data = in_pandas(data)
     source = as_frame(data)
     if np.ndim(data) == 1 and len(variables) > 1:
         source = source.T.infer_objects()

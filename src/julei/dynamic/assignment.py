@@ -77,23 +77,9 @@ class Assignment:
         return own_scores(self.sample, self.centers, self.labels)
 
     def reseed(self, values: Floats) -> Moves:
-        """Hand each empty cluster the row of the highest score that is not alone in its own."""
-        rows, sources = [], []
-        for empty in np.flatnonzero(self.counts == 0):
-            row = int(np.where(self.counts[self.labels] > 1, values, 0.0).argmax())
-            if self.counts[self.labels[row]] < 2 or not values[row]:
-                raise InputError(
-                    f"The rows are too alike to fill {len(self.counts):,} clusters. Lower `k=`."
-                )
-            rows.append(row)
-            sources.append(self.labels[row])
-            self.relabel(row, int(empty))
-        return Moves(np.array(rows, np.int64), np.array(sources, np.int64))
-
-    def relabel(self, row: int, label: int) -> None:
-        self.counts[self.labels[row]] -= 1
-        self.counts[label] += 1
-        self.labels[row], self.bounds.upper[row], self.bounds.lower[row] = label, np.inf, 0
+        moves = refill(self.labels, self.counts, values)
+        self.bounds.upper[moves.rows], self.bounds.lower[moves.rows] = np.inf, 0
+        return moves
 
     def restart(self, labels: Ints) -> None:
         """Take other labels, for which no bound is known."""
@@ -120,6 +106,22 @@ class Assignment:
         count = max(-(-n // longest), min(4, n * (groups.columns.size + 200) // 3_000_000))
         with serial_blas if is_screened else nullcontext():
             return in_blocks(block, n, -(-n // count), "")
+
+
+def refill(labels: Ints, counts: Ints, values: Floats) -> Moves:
+    """Hand each empty cluster the row of the highest score that is not alone in its own."""
+    rows, sources = [], []
+    for empty in np.flatnonzero(counts == 0):
+        row = int(np.where(counts[labels] > 1, values, 0.0).argmax())
+        if counts[labels[row]] < 2 or not values[row]:
+            raise InputError(
+                f"The rows are too alike to fill {len(counts):,} clusters. Lower `k=`."
+            )
+        rows.append(row)
+        sources.append(labels[row])
+        counts[labels[row]] -= 1
+        labels[row], counts[empty] = empty, 1
+    return Moves(np.array(rows, np.int64), np.array(sources, np.int64))
 
 
 @kernel

@@ -5,12 +5,13 @@ nothing to change is counted, as in R, SAS and scikit-learn.
 """
 
 import math
+from typing import Protocol
 
 from julei.compute.arrays import Floats, Ints
 from julei.dynamic.means import Means
 from julei.dynamic.medians import Medians
 from julei.dynamic.powers import PowerCenters
-from julei.dynamic.run import Run
+from julei.dynamic.run import Course, Run
 from julei.dynamic.sample import Sample
 
 
@@ -26,22 +27,50 @@ def centers_of(sample: Sample, labels: Ints, guesses: Floats) -> Floats:
     return tracker(sample, labels, guesses).moved(guesses)[0]
 
 
-def lloyd(run: Run) -> None:
-    if not run.may_go_on:
-        return
-    centers = tracker(run.sample, run.assignment.labels, run.centers)
+class Steps(Protocol):
+    """What the update asks of the rows."""
+
+    def refill(self) -> None:
+        """Hand a far row to each empty cluster."""
+
+    def moved(self, centers: Floats) -> tuple[Floats, float]:
+        """The clusters' own centres, and how much lower the loss is about them."""
+
+    def reassign(self) -> bool:
+        """Give each row the nearest of the run's centres. Says whether any row moved."""
+
+
+def alternate(run: Course, steps: Steps) -> None:
     while run.may_go_on:
-        has_empty = not run.assignment.counts.all()
-        loss = run.measure() if has_empty or run.sample.p not in (1, 2) else math.nan
+        loss = run.measure() if run.has_empty or run.p not in (1, 2) else math.nan
         if run.is_stable:
             run.record(run.centers, loss, 0.0)
             return
-        if has_empty:
-            centers.transfer(run.reseed())
-        new, fall = centers.moved(run.centers)
+        if run.has_empty:
+            steps.refill()
+        new, fall = steps.moved(run.centers)
         run.record(new, loss, fall)
-        moves = run.assign()
-        centers.transfer(moves)
-        run.is_stable = not len(moves.rows)
+        run.is_stable = not steps.reassign()
         if run.is_stable and not run.shifts[-1].any():
             return
+
+
+def lloyd(run: Run) -> None:
+    if run.may_go_on:
+        alternate(run, _InMemory(run))
+
+
+class _InMemory:
+    def __init__(self, run: Run) -> None:
+        self._run, self._centers = run, tracker(run.sample, run.assignment.labels, run.centers)
+
+    def refill(self) -> None:
+        self._centers.transfer(self._run.reseed())
+
+    def moved(self, centers: Floats) -> tuple[Floats, float]:
+        return self._centers.moved(centers)
+
+    def reassign(self) -> bool:
+        moves = self._run.assign()
+        self._centers.transfer(moves)
+        return len(moves.rows) > 0

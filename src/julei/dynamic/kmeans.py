@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from julei.compute.blockwise import is_dask
 from julei.compute.threads import Job
 from julei.data.columns import Columns
 from julei.data.table import Missing
+from julei.dynamic.blockwise.kmeans import check_options, kmeans_of_blocks
+from julei.dynamic.blockwise.problem import block_problem
 from julei.dynamic.problem import problem_for
 from julei.dynamic.result import CenteredPartition
 from julei.dynamic.routes import Algorithm, checked_options, reported, solve, with_run_options
@@ -40,7 +43,7 @@ def kmeans(
     Parameters
     ----------
     data
-        Rows by variables.
+        Rows by variables. For a Dask array or DataFrame the labels are lazy.
     k
         The number of clusters.
     init
@@ -61,5 +64,9 @@ def kmeans(
     """
     options = checked_options(algorithm, init, p, n_init, max_iter, tol, seed)
     with Job(threads, progress).running():
+        if is_dask(data):
+            check_options(p, options)
+            blocks = block_problem(data, columns, scale, variable_weights, freq, missing)
+            return kmeans_of_blocks(blocks, blocks.checked_k("k", k), options)
         problem = problem_for(data, p, columns, scale, variable_weights, freq, missing)
         return reported(problem, solve(problem, problem.checked_k("k", k), options), options)

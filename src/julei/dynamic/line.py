@@ -7,6 +7,7 @@ import numpy as np
 from julei.compute.arrays import Floats
 from julei.dynamic.batch import centers_of
 from julei.dynamic.sample import Sample
+from julei.ordered.breaks import distinct_values
 from julei.ordered.sorted_runs import optimal_starts
 
 
@@ -16,8 +17,8 @@ def is_line(sample: Sample) -> bool:
 
 def optimal_centers(sample: Sample, counts: range) -> Iterator[Floats]:
     """For each of these numbers of clusters."""
-    values, places = np.unique(sample.rows[:, 0], return_inverse=True)
-    weights = np.bincount(places, sample.weights).astype(float)
+    is_weighted = (sample.weights != 1).any()
+    values, weights = distinct_values(sample.rows[:, 0], sample.weights if is_weighted else None)
     solutions = optimal_starts(
         values, weights, counts[-1], "median" if sample.p == 1 else "squared"
     )

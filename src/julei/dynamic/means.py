@@ -24,6 +24,16 @@ class Totals(NamedTuple):
     sums: Floats
     errors: Floats
 
+    def include(self, other: "Totals") -> None:
+        """Count in the members that these clusters have among other rows."""
+        _add_totals.sized(4 * self.sums.size)(self, other)
+
+    def moved(self, centers: Floats) -> tuple[Floats, float]:
+        """The means, and how much lower the loss is about them than about these centres."""
+        counts, sums, errors = self
+        means = np.where(counts > 0, _mean(np.maximum(counts, 1), sums, errors), centers)
+        return means, float((counts * (means - centers) ** 2).sum())
+
 
 def no_totals(k: int, v: int) -> Totals:
     return Totals(np.zeros((k, v)), np.zeros((k, v)), np.zeros((k, v)))
@@ -95,13 +105,10 @@ class Means:
 
         size = max(3e4 / v, 32 * k, min(count / 4 + 1, 4e6 / v))
         for other in in_blocks(block, count, size, "")[1:]:
-            _add_totals.sized(4 * k * v)(self.totals, other)
+            self.totals.include(other)
 
     def moved(self, centers: Floats) -> tuple[Floats, float]:
-        """The new centres, and how much lower the loss is about them."""
-        counts, sums, errors = self.totals
-        means = np.where(counts > 0, _mean(np.maximum(counts, 1), sums, errors), centers)
-        return means, float((counts * (means - centers) ** 2).sum())
+        return self.totals.moved(centers)
 
 
 @kernel

@@ -20,6 +20,7 @@ from julei.dynamic.starts.choice import Init, generator, suits_any_k
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.measure.space import Space
+from julei.partition.statistics import knee
 from julei.text.errors import InputError, check_count
 from julei.text.keywords import documented
 from julei.text.result import Result
@@ -51,8 +52,7 @@ class KMeansPath(Result):
     @property
     def knee(self) -> int:
         """The k whose loss lies farthest below the line from the first loss to the last."""
-        losses = self.losses
-        return int((np.linspace(losses[0], losses[-1], len(losses)) - losses).argmax()) + 1
+        return knee(self.losses)
 
     def cut(self, k: int) -> CenteredPartition:
         solution = self.solutions[check_count("k", k, self.max_k, "clusters tried") - 1]

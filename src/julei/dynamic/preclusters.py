@@ -10,15 +10,20 @@ import numpy as np
 
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
+from julei.compute.blockwise import is_dask
 from julei.data.columns import Columns, as_frame
 from julei.data.table import Missing
 from julei.dynamic.assignment import Assignment
 from julei.dynamic.batch import lloyd
+from julei.dynamic.blockwise.preclusters import about_centers
+from julei.dynamic.blockwise.problem import block_problem
+from julei.dynamic.blockwise.seeds import candidates
+from julei.dynamic.draws import stand_in
 from julei.dynamic.problem import distinct_rows, problem_for
 from julei.dynamic.run import Limits, Run
-from julei.dynamic.sample import Sample, own_scores
+from julei.dynamic.sample import Sample
 from julei.dynamic.starts.choice import generator
-from julei.dynamic.starts.plusplus import drawn, plusplus_rows
+from julei.dynamic.starts.plusplus import plusplus_rows
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.partition.partition import Partition, by_first_appearance
@@ -41,11 +46,15 @@ def preclusters(
     seed: int,
 ) -> Partition:
     """All rows in at most m clusters, numbered by first appearance."""
-    random = generator(seed)
+    random, method = generator(seed), Phrase("preliminary clusters")
+    if is_dask(data):
+        blocks = block_problem(data, columns, scale, variable_weights, freq, missing)
+        draw = candidates(blocks, m, max(_FEWEST, _TO_FIT * m), random)
+        return about_centers(blocks, fitted_centers(draw, m, random), method)
     # As a frame, an array is copied once only, even if some of its rows or columns are left out.
     problem = problem_for(as_frame(data), 2, columns, scale, variable_weights, freq, missing)
     labels = _nearest(problem.sample, fitted_centers(problem.sample, m, random))
-    return Partition(problem.space, by_first_appearance(labels), Phrase("preliminary clusters"))
+    return Partition(problem.space, by_first_appearance(labels), method)
 
 
 def fitted_centers(sample: Sample, m: int, random: np.random.Generator) -> Floats:
@@ -62,18 +71,7 @@ def fitted_centers(sample: Sample, m: int, random: np.random.Generator) -> Float
 
 
 def _draw(sample: Sample, size: int, random: np.random.Generator) -> Sample:
-    """Half of a row's chance follows its score from the middle, so that far rows are not missed."""
-    n = len(sample.rows)
-    if n <= size:
-        return sample
-    middle = sample.rows[:: n // 1000 + 1].mean(axis=0, keepdims=True)
-    chances = own_scores(sample, middle, np.zeros(n, np.int64))
-    chances += np.einsum("i,i", chances, sample.weights) / sample.weights.sum() or 1.0
-    chances *= sample.weights
-    rows, copies = np.unique(drawn(chances, size, random), return_counts=True)
-    weights = sample.weights[rows] * copies / chances[rows]
-    weights = np.ceil(weights * (100 / np.median(weights)))
-    return sample._replace(rows=sample.rows[rows], weights=weights)
+    return sample if len(sample.rows) <= size else stand_in(sample, size, random)
 
 
 def _nearest(sample: Sample, centers: Floats) -> Ints:

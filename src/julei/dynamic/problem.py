@@ -1,6 +1,7 @@
 """From the user's table to the rows that kernels cluster, and from centres back to its units."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,13 +10,12 @@ import numpy as np
 from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
 from julei.data.columns import Columns
-from julei.data.table import Missing, as_table
+from julei.data.table import Missing, Table, as_table
 from julei.dynamic.batch import centers_of
 from julei.dynamic.sample import Sample, filled
-from julei.measure.distances import Distances
+from julei.measure.given import is_matrix
 from julei.measure.metrics import Weights, metric_name
-from julei.measure.scaling import Scale
-from julei.measure.similarities import Similarities
+from julei.measure.scaling import Scale, Scaling
 from julei.measure.space import Coordinates, Space, check_magnitude, place
 from julei.text.errors import InputError, check_count, check_number, counted
 
@@ -45,9 +45,13 @@ class Problem:
         sample = self.sample._replace(rows=np.ascontiguousarray(values))
         return centers_of(sample, labels, filled(sample, np.zeros(k, np.int64)))
 
-    def checked_k(self, argument: str, k: object) -> int:
+    def checked_k(
+        self, argument: str, k: object, search: Callable[[int], Sample] | None = None
+    ) -> int:
+        """Where these rows are only some of the table's, `search` finds so many distinct ones."""
         count = check_count(argument, k)
-        if (distinct := len(distinct_rows(self.sample.rows, count))) < count:
+        rows = (search(count) if search else self.sample).rows
+        if (distinct := len(distinct_rows(rows, count))) < count:
             raise InputError(
                 f"{argument} is {count:,}, but the table has only "
                 f"{counted(distinct, 'distinct row')}. Lower `{argument}=`."
@@ -77,17 +81,23 @@ def problem_for(
     borrow: bool = True,
 ) -> Problem:
     """Check the table and the shared keywords. With `borrow`, an array of floats is not copied."""
-    if isinstance(data, Distances | Similarities):
+    if is_matrix(data):
         raise InputError(
             "Centres need coordinates, and a matrix has none. Pass the table itself, or use "
             "hierarchical clustering."
         )
     p = check_number("p", p)
-    name = metric_name("minkowski", p)
+    metric_name("minkowski", p)
     table = as_table(data, columns, freq, missing, borrow=borrow)
+    return problem_in(table, p, scale, variable_weights, missing)
+
+
+def problem_in(
+    table: Table, p: float, scale: Scale | Scaling | None, weights: Weights, missing: Missing
+) -> Problem:
     # Rows are compared only with centres, so two of them need share no variable.
     whole = replace(table, has_gaps=False)
-    space = place(whole, name, p, None, "rows", scale, variable_weights, missing)
+    space = place(whole, metric_name("minkowski", p), p, None, "rows", scale, weights, missing)
     assert space.coordinates is not None
     coordinates = replace(space.coordinates, table=table)
     if table.has_gaps:

@@ -11,6 +11,7 @@ from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import for_people
 from julei.dynamic.problem import Problem
 from julei.dynamic.run import Fit
+from julei.dynamic.sample import distances_of
 from julei.measure.pairs import to_targets
 from julei.partition import statistics
 from julei.partition.partition import Partition
@@ -61,6 +62,11 @@ class CenteredPartition(Partition):
         return frozen(self.space.objects.spread_values(self.own_distances))
 
     @property
+    def largest_distances(self) -> Floats:
+        """From each centre to the farthest of its rows."""
+        return np.array([self.own_distances[rows].max() for rows in self.positions])
+
+    @property
     def center_distances(self) -> Floats:
         """(k, k), between the centres."""
         metric = self.coordinates("centres").embedding.metric
@@ -78,13 +84,13 @@ class CenteredPartition(Partition):
     def _squares(self) -> tuple[Floats, float]:
         return self.moments.squares.sum(axis=1), float(self.moments.between.sum())
 
-    def summary(self) -> list[Phrase]:
-        where = (
-            Phrase("Sums of squares are those of the values that are present.")
-            if self.coordinates("centres").table.has_gaps
-            else self.space.statistics_note()
-        )
-        return [self.title(), *self.space.notes(), where, *self.findings()]
+    def conventions(self) -> list[Phrase]:
+        lines = super().conventions()
+        if self.coordinates("centres").table.has_gaps:
+            lines[len(self.space.notes())] = Phrase(
+                "Sums of squares are those of the values that are present."
+            )
+        return lines
 
     def findings(self) -> list[Phrase]:
         if self.p == math.inf:
@@ -98,11 +104,11 @@ class CenteredPartition(Partition):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = super().tables()
-        labels, clusters = tables.pop("labels"), tables["clusters"]
+        clusters = tables["clusters"]
         freedom = self.moments.counts - 1
         variances = (self.moments.squares / np.maximum(freedom, 1)).sum(axis=1)
         clusters["rmsstd"] = np.sqrt(statistics.ratio(variances, (freedom > 0).sum(axis=1)))
-        clusters["largest_distance"] = [self.own_distances[rows].max() for rows in self.positions]
+        clusters["largest_distance"] = self.largest_distances
         if 1 < self.k <= MOST_PAIRED:
             between = self.center_distances
             others = between + np.diag(np.full(self.k, np.inf))
@@ -120,7 +126,7 @@ class CenteredPartition(Partition):
         )
         if self.n_iter:
             tables["iterations"] = self.history
-        return {**tables, "labels": labels}
+        return dict(sorted(tables.items(), key=lambda table: table[0] == "labels"))
 
     def labels_table(self) -> pd.DataFrame:
         return super().labels_table().assign(distance=self.distances)
@@ -158,12 +164,8 @@ def partition_of(
         order = _first_appearances(labels, k)
         labels = np.argsort(order)[labels]
     centers = problem.located(fit.centers[order], labels)
-    distances = np.sqrt(fit.scores) if sample.p == 2 else fit.scores
-    if sample.has_gaps:  # As in every distance, the values present stand in for the others.
-        present = (~np.isnan(sample.rows)).sum(axis=1)
-        distances = distances * (sample.rows.shape[1] / present) ** (1 / sample.p)
-    scaling = coordinates.embedding.scaling
-    if scaling.name in ("log", "hellinger"):
+    distances, scaling = distances_of(sample, fit.scores), coordinates.embedding.scaling
+    if not scaling.is_linear:
         original = problem.centers_in(coordinates.table.values, labels, k)
     else:
         original = centers * scaling.divisor + scaling.origin

@@ -1,7 +1,7 @@
 """From checked options to the best run, and the sentences that say how it was found."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
 
@@ -13,7 +13,7 @@ from julei.dynamic.batch import lloyd
 from julei.dynamic.problem import Problem
 from julei.dynamic.result import CenteredPartition, partition_of
 from julei.dynamic.rowwise import hartigan, macqueen, sequential
-from julei.dynamic.run import Fit, Limits, Run
+from julei.dynamic.run import Fit, Limits, Run, ending, lowest
 from julei.dynamic.sample import Sample
 from julei.dynamic.starts.choice import Init, Start, generator, random_start, start_for
 from julei.text.errors import InputError, check_choice, check_count, check_number
@@ -111,7 +111,7 @@ def solve(problem: Problem, k: int, options: Options) -> Solution:
         return _searched(sample, k, options)
     start, random = start_for(problem, k, options.init), generator(options.seed)
     count = start.count(options.n_init, search.starts_for(sample, k))
-    fit = _best(follow(sample, start.draw(random), options) for _ in range(count))
+    fit = lowest(follow(sample, start.draw(random), options) for _ in range(count))
     return Solution(fit, _how_started(start, count, options), start.keeps_order)
 
 
@@ -127,29 +127,18 @@ def follow(sample: Sample, centers: Floats, options: Options) -> Fit:
     return run.finish()
 
 
-def _best(fits: Iterable[Fit]) -> Fit:
-    """The first of those that are equal but for rounding."""
-    best = None
-    for fit in fits:
-        if best is None or fit.loss < best.loss * (1 - 1e-12):
-            best = fit
-        del fit
-    assert best is not None
-    return best
-
-
 def _searched(sample: Sample, k: int, options: Options) -> Solution:
     random, is_small = generator(options.seed), len(sample.rows) <= search.SMALL
-    fewer = search.stand_in(sample, k, random)
+    fewer = search.fewer_rows(sample, k, random)
     start = random_start(fewer, k, "k-means++")
     usual = search.starts_for(sample, k) if fewer is sample else search.starts_on_stand_in(k)
     count = start.count(options.n_init, usual)
     limits = options.limits if is_small else options.limits._replace(patience=search.PATIENCE)
     if swaps.suits(sample, k):  # The first proposal has a history to show, if it ends as low.
         proposals = swaps.proposals(sample, k, count, limits.max_iter, random)
-        fit = _best(follow(sample, centers, options) for centers in proposals)
+        fit = lowest(follow(sample, centers, options) for centers in proposals)
     else:
-        fit = _best(search.explore(fewer, start.draw(random), limits) for _ in range(count))
+        fit = lowest(search.explore(fewer, start.draw(random), limits) for _ in range(count))
         patience = 3 if search.starts_for(sample, k) > 8 else 1
         fit = search.breathe(fewer, fit, limits, patience, random)
     if not is_small:
@@ -186,17 +175,13 @@ def method_of(p: float, options: Options) -> Phrase:
 
 
 def reported(problem: Problem, solution: Solution, options: Options) -> CenteredPartition:
-    fit, how, keeps_order = solution
-    count = len(fit.losses)
-    if fit.converged:
-        notes = [how, Phrase("Converged at iteration {count:,}.", count=count)]
-    else:
-        stopped = Phrase(
-            "NOT CONVERGED: stopped at iteration {count:,}, and the rows were assigned to the last "
-            "centres. Raise max_iter.",
-            count=count,
-        )
-        notes = [how, stopped]
+    method = method_of(problem.sample.p, options)
+    return partition_of(problem, solution.fit, method, notes_on(solution), solution.keeps_order)
+
+
+def notes_on(solution: Solution) -> list[Phrase]:
+    fit, how, _ = solution
+    notes = [how, ending(fit.converged, len(fit.losses))]
     if fit.reseeded:
         notes.append(
             Phrase(
@@ -204,4 +189,4 @@ def reported(problem: Problem, solution: Solution, options: Options) -> Centered
                 count=fit.reseeded,
             )
         )
-    return partition_of(problem, fit, method_of(problem.sample.p, options), notes, keeps_order)
+    return notes

@@ -5,6 +5,7 @@ A missing value adds nothing to a score. Centres are always complete.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,20 @@ def filled(sample: Sample, rows: Ints | slice = slice(None)) -> Floats:
     counts = sample.weights @ ~np.isnan(sample.rows)
     means = sample.weights @ np.nan_to_num(sample.rows) / np.maximum(counts, 1)
     return np.where(np.isnan(values), means, values)
+
+
+def stacked(samples: Sequence[Sample]) -> Sample:
+    rows, weights, powers, gaps = zip(*samples, strict=True)
+    return Sample(np.vstack(rows), np.concatenate(weights), powers[0], any(gaps))
+
+
+def distances_of(sample: Sample, values: Floats) -> Floats:
+    """From each row's score. As in every distance, the values present stand in for the others."""
+    distances = np.sqrt(values) if sample.p == 2 else values
+    if not sample.has_gaps:
+        return distances
+    present = (~np.isnan(sample.rows)).sum(axis=1)
+    return distances * (sample.rows.shape[1] / present) ** (1 / sample.p)
 
 
 def block_size(sample: Sample, centers: int) -> int:

@@ -17,6 +17,7 @@ from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.batch import lloyd
 from julei.dynamic.bounds import least_of
+from julei.dynamic.draws import stand_in
 from julei.dynamic.problem import distinct_rows
 from julei.dynamic.rowwise import hartigan
 from julei.dynamic.run import Fit, Limits, Run
@@ -25,7 +26,6 @@ from julei.dynamic.sample import (
     block_size,
     distances_between,
     filled,
-    own_scores,
     scores,
 )
 from julei.dynamic.starts.plusplus import drawn
@@ -45,25 +45,17 @@ def descend(run: Run) -> None:
         hartigan(run)
 
 
-def stand_in(sample: Sample, k: int, random: np.random.Generator) -> Sample:
-    """Fewer rows with about the same loss for any centres: a lightweight coreset.
-
-    Half of a row's chance follows its score from the mean, so that far rows are not missed.
-    """
+def fewer_rows(sample: Sample, k: int, random: np.random.Generator) -> Sample:
+    """The rows to search on: a stand-in for a large table, or the table itself."""
     n = len(sample.rows)
-    size = max(4000, 50 * k, min(n // 12, 500 * k))
-    if n <= max(SMALL, 3 * size) or sample.p == math.inf:
+    if n <= max(SMALL, 3 * stand_in_size(n, k)) or sample.p == math.inf:
         return sample
-    middle = filled(sample, np.arange(0, n, n // 1000)).mean(axis=0, keepdims=True)
-    chances = own_scores(sample, middle, np.zeros(n, np.int64))
-    chances += np.einsum("i,i", chances, sample.weights) / sample.weights.sum() or 1.0
-    chances *= sample.weights
-    rows, copies = np.unique(drawn(chances, size, random), return_counts=True)
-    weights = sample.weights[rows] * copies / chances[rows]
-    # Whole weights keep the counts exact as rows come and go.
-    weights = np.ceil(weights * (100 / np.median(weights)))
-    fewer = sample._replace(rows=sample.rows[rows], weights=weights)
+    fewer = stand_in(sample, stand_in_size(n, k), random)
     return fewer if len(distinct_rows(fewer.rows, 3 * k)) == 3 * k else sample
+
+
+def stand_in_size(n: int, k: int) -> int:
+    return max(4000, 50 * k, min(n // 12, 500 * k))
 
 
 def starts_for(sample: Sample, k: int) -> int:

@@ -6,6 +6,7 @@ Distances are taken relative to a row's least, so nothing overflows as m nears 1
 lies on a centre belongs to it alone.
 """
 
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from julei.compute.arrays import Floats, transposed
 from julei.compute.kernel import kernel
 from julei.compute.squares import squared_distances
 from julei.compute.threads import in_blocks
+from julei.dynamic.run import lowest
+from julei.dynamic.sample import Sample
 from julei.measure.formulas import powers_of
 
 
@@ -27,22 +30,62 @@ class Fit(NamedTuple):
     converged: bool
 
 
+class Sweep(NamedTuple):
+    """What one pass finds, about given centres."""
+
+    pull: Floats  # (v, k): Σ u^m (x - c)
+    mass: Floats  # (k,): Σ u^m
+    loss: float
+    change: float  # The largest, of any membership
+
+    @classmethod
+    def of_all(cls, blocks: Iterable[tuple[Floats, Floats, float, float]]) -> "Sweep":
+        pulls, masses, losses, changes = zip(*blocks, strict=True)
+        return cls(sum(pulls), sum(masses), sum(losses), max(changes))
+
+
 def iterate(
     rows: Floats, weights: Floats, centers: Floats, m: float, max_iter: int, tol: float
 ) -> Fit:
     """Move the centres until no membership changes by more than `tol`."""
     memberships = np.full((len(rows), len(centers)), np.inf)
-    sweep = _sweep.sized(memberships.size * (2 * rows.shape[1] + 8) * min(max_iter + 1, 20))
-    size = max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
+    each = partial(sweep, rows, weights, m, memberships, passes=min(max_iter + 1, 20))
+    centers, loss, n_iter, converged = settle(each, centers, max_iter, tol)
+    return Fit(centers, memberships, loss, n_iter, converged)
+
+
+def starts_for(sample: Sample, k: int) -> int:
+    """How many random starts to make on a table."""
+    return int(np.clip(5e6 / (sample.rows.size * k), 1, 5))
+
+
+def best_fit(sample: Sample, starts: Iterable[Floats], m: float, max_iter: int, tol: float) -> Fit:
+    """The runs stop at `tol`, so losses within 1e-9 of each other count as equal."""
+    fits = (iterate(sample.rows, sample.weights, each, m, max_iter, tol) for each in starts)
+    return lowest(fits, 1e-9)
+
+
+def settle(
+    sweep_about: Callable[[Floats], Sweep], centers: Floats, max_iter: int, tol: float
+) -> tuple[Floats, float, int, bool]:
+    """The last centres, their loss, how often they moved, and whether they converged."""
     n_iter = 0
     while True:
         progress.report(f"Iteration {n_iter:,}")
-        task = partial(sweep, rows, weights, transposed(centers), m, memberships)
-        pulls, masses, losses, changes = zip(*in_blocks(task, len(rows), size, ""), strict=True)
-        if max(changes) <= tol or n_iter == max_iter:
-            return Fit(centers, memberships, sum(losses), n_iter, bool(max(changes) <= tol))
-        mass = sum(masses)
-        centers, n_iter = centers + (sum(pulls) / np.where(mass > 0, mass, 1)).T, n_iter + 1
+        pull, mass, loss, change = sweep_about(centers)
+        if change <= tol or n_iter == max_iter:
+            return centers, loss, n_iter, bool(change <= tol)
+        centers, n_iter = centers + (pull / np.where(mass > 0, mass, 1)).T, n_iter + 1
+
+
+def sweep(
+    rows: Floats, weights: Floats, m: float, memberships: Floats, centers: Floats, passes: int = 1
+) -> Sweep:
+    """Overwrite the memberships with those for these centres, in one of about so many passes."""
+    run = _sweep.sized(memberships.size * (2 * rows.shape[1] + 8) * passes)
+    size = max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
+    task = partial(run, rows, weights, transposed(centers), m, memberships)
+    return Sweep.of_all(in_blocks(task, len(rows), size, ""))
 
 
 @kernel
@@ -55,7 +98,7 @@ def _sweep(
     first: int,
     last: int,
 ) -> tuple[Floats, Floats, float, float]:
-    """Update some memberships. Returns Σ u^m (x - c), Σ u^m, the loss and the largest change."""
+    """Update some memberships. Returns the fields of their `Sweep`."""
     v, k = centers.shape
     pull, mass, loss, change = np.zeros((v, k)), np.zeros(k), 0.0, 0.0
     squares, nearness, shares = np.empty(k), np.empty(k), np.empty(k)

@@ -42,6 +42,10 @@ class Scaling:
     divisor: Floats
     offset: Floats
 
+    @property
+    def is_linear(self) -> bool:
+        return self.name not in ("log", "hellinger")
+
     def stretched(self, table: Table) -> Floats:
         values = curved(table, self.name)
         if (self.divisor == 1).all():

@@ -32,6 +32,14 @@ from julei.text.wording import Phrase
 
 LIMIT = 1e70  # Fourth powers of magnitudes within 1/LIMIT to LIMIT stay within floating point.
 
+# The distances that are named after a similarity
+_SPELT = {
+    "cosine": " (1 - cos)",
+    "correlation": " (1 - r)",
+    "abs_cosine": " (1 - |cos|)",
+    "abs_correlation": " (1 - |r|)",
+}
+
 WITHOUT_MATRIX = (
     "Hierarchical clustering from the data needs no matrix with single linkage, nor, under a "
     "Euclidean metric, with ward, average, complete, mcquitty, centroid or median."
@@ -135,7 +143,7 @@ class Space:
         ]
 
     def notes(self) -> list[Phrase]:
-        notes = [Phrase("Distance: {metric}.", metric=self.metric)]
+        notes = [Phrase("Distance: {metric}.", metric=self.metric + _SPELT.get(self.metric, ""))]
         if self.coordinates is None:
             return notes + self.objects.notes()
         table, embedding = self.coordinates.table, self.coordinates.embedding
@@ -209,14 +217,15 @@ def place(
     p: float | None = None,
     types: Types = None,
     of: Of = "rows",
-    scale: Scale | None = None,
+    scale: Scale | Scaling | None = None,
     variable_weights: Weights = None,
     missing: Missing = "error",
     function: Function | None = None,
 ) -> Space:
-    """Scale a checked table and fit the named metric to it."""
+    """Scale a checked table, by name or as fitted elsewhere, and fit the named metric to it."""
     _refuse_combinations(table, name, of, scale, variable_weights)
-    traits, scaling = TRAITS[name], scaling_for(table, scale)
+    traits = TRAITS[name]
+    scaling = scale if isinstance(scale, Scaling) else scaling_for(table, scale)
     if of == "rows":
         objects, weights = table.rows, checked_weights(variable_weights, table.variables)
         unfitted = Embedding(
@@ -250,9 +259,7 @@ def place(
     return space
 
 
-def _refuse_combinations(
-    table: Table, name: str, of: Of, scale: Scale | None, weights: Weights
-) -> None:
+def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights: Weights) -> None:
     if name in FOR_CATEGORIES and scale is not None:
         raise InputError(
             f"The {name} metric puts the variables on one scale itself. Leave `scale=` out."

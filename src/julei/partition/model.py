@@ -1,12 +1,17 @@
 """What classifies new rows: the way into the clustered space, and the clusters there."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.table import Table, new_rows
+from julei.compute.blockwise import by_rows, is_dask
+from julei.data.blockwise import lazily
+from julei.data.table import NoRowsError, Table, new_rows
 from julei.measure.pairs import nearest_targets
 from julei.measure.space import Embedding, check_directions, check_magnitude
 from julei.partition.discriminant import Normals
@@ -22,7 +27,10 @@ class Model:
     normals: Normals | None = None  # Likewise; for the discriminant rules
 
     def predict(self, new: Any, rule: Rule = "nearest") -> Ints:
+        """For Dask data the labels are lazy."""
         check_choice("rule", rule, get_args(Rule))
+        if is_dask(new):
+            return self.lazily(new, partial(self.predict, rule=rule), "cluster", -1)
         table, values = self.located(new)
         if rule == "nearest":
             return table.rows.spread(self._nearest(values, table))
@@ -32,6 +40,16 @@ class Model:
                 'covariance matrices small enough to keep. Use `rule="nearest"`.'
             )
         return table.rows.spread(self.normals.classify(values, quadratic=rule == "quadratic"))
+
+    def lazily(
+        self, new: Any, task: Callable[[Any], Any], names: str | list[str], left_out: float
+    ) -> Any:
+        """A task on each block of new rows. Columns that cannot match are refused at once."""
+        new = by_rows(new)
+        header = new._meta if hasattr(new, "columns") else np.empty((0, new.shape[1]))
+        with suppress(NoRowsError):
+            new_rows(header, self.embedding.variables, self.embedding.missing)
+        return lazily(new, task, names, left_out)
 
     def located(self, new: Any) -> tuple[Table, Floats]:
         """New rows, checked and scaled."""

@@ -72,6 +72,11 @@ class Partition(Result):
         return frozen(counts[1:].astype(np.int64))
 
     @property
+    def n_clustered(self) -> int:
+        """The number of objects in the clusters, whatever their frequencies."""
+        return int((self.assigned >= 0).sum())
+
+    @property
     def members(self) -> list[list[Hashable]]:
         """The names in each cluster. Rows without names go by their positions, from 0."""
         return [self.space.objects.kept_names[rows].tolist() for rows in self.positions]
@@ -175,7 +180,7 @@ class Partition(Result):
     def title(self) -> Phrase:
         return Phrase(
             "{count:,} {objects} in {k:,} {clusters}: {method}",
-            count=int((self.assigned >= 0).sum()),
+            count=self.n_clustered,
             objects=Phrase(self.space.objects.of),
             k=self.k,
             clusters=Phrase("clusters" if self.k > 1 else "cluster"),
@@ -194,14 +199,12 @@ class Partition(Result):
         lines = []
         if np.isfinite(self.pseudo_f):
             lines.append(Phrase("R² = {r2:.4f}, pseudo F = {f:.2f}.", r2=self.r2, f=self.pseudo_f))
-        if (self.assigned < 0).any():
-            names = self.space.objects.shown_names[self.assigned < 0]
-            lines.append(
-                Phrase(
-                    "In no cluster ({count:,}): {names}.", count=len(names), names=joined(names, 10)
-                )
-            )
-        return lines
+        return [*lines, self.unclustered_note()] if (self.assigned < 0).any() else lines
+
+    def unclustered_note(self) -> Phrase:
+        names = self.space.objects.shown_names[self.assigned < 0]
+        template = "In no cluster ({count:,}): {names}."
+        return Phrase(template, count=len(names), names=joined(names, 10))
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         names = self.space.objects.shown_names
@@ -223,12 +226,12 @@ class Partition(Result):
         spreads = self.by_cluster(
             {"size": self.sizes, "within_ss": self.within_ss, "rmsstd": rmsstd}
         )
-        return {
-            **self.highlights(),
-            "clusters": spreads,
-            **self.center_tables(),
-            "labels": self.labels_table(),
-        }
+        tables = {**self.highlights(), "clusters": spreads, **self.center_tables()}
+        return tables | self.row_tables()
+
+    def row_tables(self) -> dict[str, pd.DataFrame]:
+        """Those with a line for each object. They come last."""
+        return {"labels": self.labels_table()}
 
     def labels_table(self) -> pd.DataFrame:
         objects = self.space.objects

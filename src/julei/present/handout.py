@@ -7,6 +7,7 @@ import pandas as pd
 
 from julei.data.objects import joined
 from julei.ordered.segmentation import Segmentation
+from julei.partition.blockwise import BlockPartition
 from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
 from julei.present.traits import table_of_rows, traits
@@ -47,7 +48,8 @@ class Handout:
             tables["traits"] = traits(analysis.grouping)
         if analysis.advice:
             tables |= analysis.advice.tables()
-        if len(self.cuts) > 1 and not isinstance(analysis.result, Segmentation):
+        has_rows = not isinstance(analysis.partition, BlockPartition)
+        if len(self.cuts) > 1 and not isinstance(analysis.result, Segmentation) and has_rows:
             tables["members_for_each_k"] = self._members()
             if len(next(iter(self.cuts.values())).assigned) <= _MOST_ROWS:
                 tables["labels_for_each_k"] = self._labels()

@@ -27,12 +27,12 @@ def labelled_rows(analysis: Analysis, reword: Callable[[str], str] = str) -> pd.
         return added
     rows = coordinates.table.source if analysis.rows is None and coordinates else analysis.rows
     assert rows is not None
-    rows = (
-        rows.rename(columns=lambda place: f"x{place + 1}")
-        if is_unnamed(rows.columns)
-        else rows.copy(deep=False)
-    )
-    return with_columns(rows, added)
+    return with_columns(with_headings(rows), added)
+
+
+def with_headings(rows: pd.DataFrame) -> pd.DataFrame:
+    """Columns without names become x1, x2, ..."""
+    return rows.rename(columns=lambda place: f"x{place + 1}") if is_unnamed(rows.columns) else rows
 
 
 def with_columns(rows: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
@@ -55,14 +55,16 @@ def with_names(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def write_csv(frame: pd.DataFrame, stream: BinaryIO) -> None:
+def write_csv(frame: pd.DataFrame, stream: BinaryIO, is_first: bool = True) -> None:
     """In UTF-8 with a byte-order mark, by which Excel knows it. No cell can run as a formula."""
     frame = with_names(frame)
     frame.columns = frame.columns.map(_inert)
     for place, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":
             frame.isetitem(place, frame.iloc[:, place].map(_inert))
-    frame.to_csv(stream, index=False, encoding="utf-8-sig")
+    frame.to_csv(
+        stream, index=False, header=is_first, encoding="utf-8-sig" if is_first else "utf-8"
+    )
 
 
 def _inert(value: Any) -> Any:

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from julei.hierarchy.tree import Tree
+from julei.partition.blockwise import BlockPartition
 from julei.present.analysis import Analysis, analysis_of
 from julei.present.atomic import Writer, check_destination, write_all
+from julei.present.blockwise import write_blocks
 from julei.present.models import write_model
 from julei.present.rows import labelled_rows, write_csv
 from julei.text.errors import InputError, check_choice
@@ -68,6 +70,8 @@ def check_output(path: Path) -> None:
 def writer_for(analysis: Analysis, path: Path, figure: FigureName | None = None) -> Writer:
     """The libraries behind a format are imported only once it is asked for."""
     extension = path.suffix.lower()
+    if extension == ".csv" and isinstance(blocks := analysis.partition, BlockPartition):
+        return partial(write_blocks, blocks.data, blocks.classifier, blocks.classifier.details)
     if extension == ".csv":
         return partial(write_csv, labelled_rows(analysis))
     if extension == ".json":

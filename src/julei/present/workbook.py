@@ -26,7 +26,7 @@ _EARLIEST = dt.datetime(1900, 3, 1)  # Excel has no dates before 1900, and misco
 def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
     handout = Handout(analysis)
     analysis, tables = handout.analysis, handout.tables()
-    if analysis.grouping and analysis.partition and table_of_rows(analysis.partition):
+    if "labels" in tables and analysis.partition and table_of_rows(analysis.partition):
         rows = with_names(labelled_rows(analysis, heading))
         tables["labels"] = headed_by_user(rows.reset_index(drop=True))
     for key, table in tables.items():

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.columns import is_foreign
+from julei.data.foreign import in_pandas
 from julei.data.objects import one_per_row
 from julei.data.table import new_rows
 from julei.dynamic.batch import centers_of
@@ -140,7 +140,8 @@ def _given(problem: Problem, whole: Sample, k: int, init: Any) -> tuple[Phrase, 
         init = init.cut(k)
     if isinstance(init, Partition):
         return Phrase("the centres of given clusters"), _centers_of_partition(problem, whole, init)
-    is_table = is_foreign(init) or isinstance(init, pd.DataFrame)
+    init = in_pandas(init)
+    is_table = isinstance(init, pd.DataFrame)
     is_list = isinstance(init, list | tuple | range | np.ndarray | pd.Index | pd.Series)
     if not is_table and not (is_list and np.iterable(init)):
         raise InputError(

@@ -1,0 +1,101 @@
+"""`kmeans` of a Dask table, and its result."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, Ints, frozen
+from julei.data.blockwise import lazily
+from julei.data.table import Table
+from julei.dynamic.assignment import Assignment
+from julei.dynamic.batch import alternate
+from julei.dynamic.blockwise.lloyd import BlockRun
+from julei.dynamic.blockwise.problem import BlockProblem, Placing
+from julei.dynamic.blockwise.seeds import is_drawn, stand_in_for
+from julei.dynamic.result import CenteredPartition
+from julei.dynamic.routes import Options, Solution, method_of, notes_on, solve
+from julei.dynamic.run import Limits
+from julei.dynamic.sample import distances_of
+from julei.dynamic.starts.choice import generator, start_for
+from julei.partition.blockwise import BlockPartition, Classifier
+from julei.text.errors import InputError
+from julei.text.wording import Phrase
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CenteredBlocks(CenteredPartition, BlockPartition):
+    reaches: Floats
+
+    @property
+    def distances(self) -> Any:
+        """Lazily, from each row to its centre."""
+        return lazily(self.data, partial(_distances, self.classifier), "distance")
+
+    @property
+    def largest_distances(self) -> Floats:
+        return self.reaches
+
+
+def check_options(p: float, options: Options) -> None:
+    if p != 2:
+        raise InputError("With Dask data p must be 2, as only means can be added up by blocks.")
+    if options.algorithm not in ("auto", "lloyd"):
+        raise InputError(
+            f"The {options.algorithm} update takes the rows one by one, so it cannot run on Dask "
+            "data. Leave `algorithm=` out."
+        )
+    is_drawn(options.init)
+
+
+def kmeans_of_blocks(problem: BlockProblem, k: int, options: Options) -> CenteredBlocks:
+    seeds, how = _start(problem, k, options)
+    run = BlockRun(problem, seeds, options.limits)
+    alternate(run, run)
+    fit, probe = run.finish(), problem.probe
+    order = pd.unique(fit.labels) if is_drawn(options.init) else np.arange(k)
+    numbers, embedding = np.argsort(order), probe.coordinates.embedding
+    tally = run.tally.merged(numbers)
+    located, original = (each.means for each in tally.in_units(embedding))
+
+    def as_located(centers: Floats) -> Floats:
+        """A variable of no weight gets its clusters' means."""
+        return np.divide(centers[order], probe.stretch, out=located.copy(), where=probe.stretch > 0)
+
+    centers, scaling = as_located(fit.centers), embedding.scaling
+    if scaling.is_linear:
+        original = centers * scaling.divisor + scaling.origin
+    classify = partial(nearest, problem.placing, fit.centers, numbers)
+    return CenteredBlocks(
+        space=run.space, assigned=numbers[fit.labels],
+        method=method_of(2, replace(options, algorithm="lloyd")), p=2.0, fitted_centers=centers,
+        located_seeds=as_located(fit.seeds), original_centers=original,
+        own_distances=run.distances, moments=tally.moments[0], fitted_loss=fit.loss,
+        losses=frozen(fit.losses), shifts=frozen(fit.shifts[:, order]), converged=fit.converged,
+        notes=tuple(notes_on(Solution(fit, how))), data=problem.table.data,
+        classifier=Classifier(problem.table.reading, classify, ["distance"]), tally=tally,
+        count=int(problem.table.counts.sum()), reaches=run.largest_distances[order],
+    )  # fmt: skip
+
+
+def _start(problem: BlockProblem, k: int, options: Options) -> tuple[Floats, Phrase]:
+    random = generator(options.seed)
+    if not is_drawn(options.init):
+        start = start_for(problem.probe, k, options.init)
+        start.count(options.n_init, 1)
+        return start.draw(random), Phrase("Start: {start}.", start=start.description)
+    draw, how = stand_in_for(problem, k, random)
+    searching = replace(options, algorithm="auto", limits=Limits(1000))
+    return solve(draw, k, searching).fit.centers, how
+
+
+def nearest(placing: Placing, centers: Floats, numbers: Ints, table: Table) -> tuple[Ints, Floats]:
+    """The centres are in the run's own order, which settles ties."""
+    assignment = Assignment(placing.problem(table).sample, centers)
+    return numbers[assignment.labels], distances_of(assignment.sample, assignment.scores())[:, None]
+
+
+def _distances(classifier: Classifier, block: Any) -> Floats:
+    return classifier.details_of(block)[:, 0]

@@ -1,0 +1,138 @@
+"""`FuzzyPartition`: the result of fuzzy c-means."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, Ints, frozen
+from julei.compute.blockwise import is_dask
+from julei.dynamic.run import ending
+from julei.fuzzy.memberships import Fit, iterate
+from julei.partition.model import Model
+from julei.partition.partition import Partition
+from julei.partition.statistics import ratio
+from julei.text.wording import Phrase
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FuzzyPartition(Partition):
+    """Each row belongs to every cluster in some degree. Its label is that of its highest."""
+
+    fit: Fit
+    m: float
+    start: Phrase
+
+    @cached_property
+    def k(self) -> int:
+        return len(self.fit.centers)
+
+    @property
+    def memberships(self) -> Floats:
+        """(rows, k), each row adding up to 1; NaN for a row that was left out."""
+        return frozen(self.space.objects.spread_values(self.fit.memberships))
+
+    @property
+    def loss(self) -> float:
+        """Σ u^m ‖x - c‖²."""
+        return self.fit.loss
+
+    @property
+    def n_iter(self) -> int:
+        return self.fit.n_iter
+
+    @property
+    def converged(self) -> bool:
+        return self.fit.converged
+
+    @property
+    def partition_coefficient(self) -> float:
+        """The mean of Σ u²: 1 for crisp clusters, and 1/k for none."""
+        return float(self._crispness[0] / self.sizes.sum())
+
+    @property
+    def partition_entropy(self) -> float:
+        """The mean of -Σ u ln u: 0 for crisp clusters, and ln k for none."""
+        return float(self._crispness[1] / self.sizes.sum())
+
+    @property
+    def xie_beni(self) -> float:
+        """The loss per row over the least squared distance between centres. Small is good."""
+        centers = self.fit.centers
+        gaps = [((centers[:j] - centers[j]) ** 2).sum(axis=1).min() for j in range(1, self.k)]
+        return float(ratio(self.loss / self.sizes.sum(), min(gaps, default=np.nan)))
+
+    def predict_memberships(self, new: Any) -> Floats:
+        """(new rows, k), for these centres; lazily for Dask data."""
+        task = partial(_memberships, self.model, self.fit.centers, self.m)
+        if is_dask(new):
+            return self.model.lazily(new, task, membership_names(self.k), np.nan)
+        return task(new)
+
+    def findings(self) -> list[Phrase]:
+        lines = [self.start, ending(self.converged, self.n_iter), *super().findings()]
+        if self.k > 1:
+            validity = Phrase(
+                "Partition coefficient {coefficient:.4f}, Xie-Beni index {index:.4g}.",
+                coefficient=self.partition_coefficient,
+                index=self.xie_beni,
+            )
+            lines.append(validity)
+            if self.partition_coefficient * self.k < 1.01:
+                lines.append(
+                    Phrase("All memberships are near 1/k, so the clusters say nothing. Lower m.")
+                )
+        return lines
+
+    def labels_table(self) -> pd.DataFrame:
+        table = super().labels_table()
+        shares = pd.DataFrame(self.memberships, table.index, membership_names(self.k))
+        return pd.concat([table, shares], axis=1)
+
+    def typical(self, values: Floats) -> Floats:
+        masses = self.fit.memberships**self.m * self.space.objects.weights[:, None]
+        return values[0] + ratio(masses.T @ (values - values[0]), masses.sum(axis=0)[:, None])
+
+    @cached_property
+    def located_centers(self) -> Floats:
+        """Those that the memberships were computed from; for a variable of no weight, its mean."""
+        coordinates = self.coordinates("centres")
+        stretch = coordinates.embedding.metric.stretch
+        if stretch is None:
+            return self.fit.centers
+        means = self.typical(coordinates.located)
+        return np.where(stretch > 0, ratio(self.fit.centers, stretch), means)
+
+    @cached_property
+    def _crispness(self) -> Floats:
+        return crispness(self.fit.memberships, self.space.objects.weights)
+
+
+def method_of(m: float) -> Phrase:
+    return Phrase("fuzzy c-means (m = {m:g})", m=m)
+
+
+def membership_names(k: int) -> list[str]:
+    return [f"membership_{cluster}" for cluster in range(1, k + 1)]
+
+
+def crispness(memberships: Floats, weights: Floats) -> Floats:
+    """Σ u² and -Σ u ln u, over these rows."""
+    u = memberships
+    return np.abs(
+        [weights @ each.sum(axis=1) for each in (u * u, u * np.log(np.where(u > 0, u, 1)))]
+    )
+
+
+def appearance_order(labels: Ints, k: int) -> Ints:
+    """The clusters as they first appear, and then those that are no row's highest."""
+    return pd.unique(np.append(labels, np.arange(k)))
+
+
+def _memberships(model: Model, centers: Floats, m: float, new: Any) -> Floats:
+    table, values = model.located(new)
+    rows = model.embedding.metric.embed(values, has_gaps=False)
+    fit = iterate(rows, table.rows.weights, centers, m, 0, 0.0)
+    return table.rows.spread_values(fit.memberships)
