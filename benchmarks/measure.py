@@ -29,8 +29,8 @@ def against_scipy(metric, scipy_metric=None, then=lambda d: d, binary=False, **o
 
 
 def oblique(x):
-    values, vectors = np.linalg.eigh(np.corrcoef(x.T))
-    return distance.pdist(x @ (vectors * np.sqrt(values) / V))
+    values, vectors = np.linalg.eigh(np.atleast_2d(np.corrcoef(x.T)))
+    return distance.pdist(x @ (vectors * np.sqrt(values.clip(0)) / len(values)))
 
 
 def mixed():

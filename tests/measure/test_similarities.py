@@ -72,3 +72,21 @@ def test_a_triangle_that_may_or_may_not_have_its_diagonal_needs_names():
         jl.Similarities.from_matrix(triangle)
     assert jl.Similarities.from_matrix(triangle, list("abc")).square[2, 2] == 0.16
     assert jl.Similarities.from_matrix(triangle, list("abcd")).square[3, 2] == 0.16
+
+
+@pytest.mark.parametrize("measure", ["correlation", "cosine", "abs_correlation", "abs_cosine"])
+def test_products_across_blocks_keep_symmetry_copies_and_perfect_pairs(measure):
+    x = np.random.default_rng(0).normal(size=(301, 7))
+    x[[130, 300]], x[200] = x[5], -3 * x[6]
+    square = jl.similarities(x, measure).square
+    by_differences = 1 - jl.distances(x, measure).square
+    np.testing.assert_allclose(square, by_differences, rtol=0, atol=2e-15)
+    assert (square == square.T).all() and np.abs(square).max() == 1 == square[5, 300]
+    assert (square[5] == square[130]).all() and (square[5] == square[300]).all()
+    assert (jl.similarities(x, measure, threads=1).square == square).all()
+
+
+def test_values_that_are_equal_wherever_both_are_present_have_no_correlation():
+    rows = [[7, *[0.1] * 30], [np.nan, *np.sqrt(range(30))], [1, *range(30)]]
+    with pytest.raises(jl.InputError, match="share too few"):
+        jl.similarities(rows, missing="pairwise")

@@ -5,6 +5,7 @@ measure is a falling function of a dissimilarity, so that is the minimum spannin
 matrix powers nor the matrix itself are needed.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,11 +14,11 @@ import numpy as np
 import pandas as pd
 
 from julei.compute import memory
-from julei.compute.arrays import Floats, frozen
+from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.threads import Job
 from julei.data.columns import Columns
 from julei.data.matrix import squared_up
-from julei.data.objects import Of, joined
+from julei.data.objects import Of
 from julei.data.table import Missing
 from julei.hierarchy import routes, shape
 from julei.hierarchy.hierarchical import check_enough
@@ -39,6 +40,7 @@ from julei.measure.space import Space, place
 from julei.partition.partition import Partition
 from julei.text.errors import InputError, check_count, check_number, shown
 from julei.text.keywords import documented
+from julei.text.tables import texts
 from julei.text.wording import Phrase
 
 MATRICES_UP_TO = 400  # Objects. Beyond that, `tables()` leaves out what grows with n².
@@ -160,13 +162,20 @@ class FuzzyTree(Tree):
             {"level": levels, "clusters": len(names) - merged, "pseudo_f": pseudo_f}
         )
         if len(names) <= MATRICES_UP_TO:
-            table["members"] = [
-                ", ".join(
-                    f"{{{joined(names[rows], MATRICES_UP_TO)}}}" for rows in self.cut(k).positions
-                )
-                for k in table["clusters"]
-            ]
+            table["members"] = list(self._members_after(merged))
         return table
+
+    def _members_after(self, counts: Ints) -> Iterator[str]:
+        """The classes as text, after each of these rising numbers of merges."""
+        names = texts(self.space.objects.shown_names)
+        nodes = [[row] for row in range(len(names))]
+        classes = [f"{{{name}}}" for name in names]  # By first row
+        for count in counts:
+            for left, right in self.children[len(nodes) - len(names) : count]:
+                nodes.append(rows := sorted(nodes[left] + nodes[right]))
+                classes[max(nodes[left][0], nodes[right][0])] = ""
+                classes[rows[0]] = f"{{{', '.join(names[row] for row in rows)}}}"
+            yield ", ".join(filter(None, classes))
 
 
 @documented
@@ -231,19 +240,9 @@ def fuzzy_equivalence(
         edges = routes.spanning_edges(space)
         relation = _with_extremes(relation, edges.values)
         levels = relation.degrees(edges.values)
-        if (
-            relation.measure == "dot" and space.coordinates
-        ):  # It is no distance to judge clusters by.
-            space = place(
-                space.coordinates.table,
-                "euclidean",
-                None,
-                None,
-                of,
-                scale,
-                variable_weights,
-                missing,
-            )
+        if relation.measure == "dot" and space.coordinates:  # It is no distance to judge by.
+            table = space.coordinates.table
+            space = place(table, "euclidean", None, None, of, scale, variable_weights, missing)
         elif relation.measure.endswith("_min") or relation.measure == "exponential":
             space = replace(
                 space,
@@ -283,11 +282,10 @@ def _with_extremes(relation: _Relation, lengths: Floats) -> _Relation:
     """Add the least and the largest dissimilarity where the measure needs them, and check c."""
     measure, c = relation.measure, relation.c
     least = lengths[lengths > 0].min(initial=np.inf) if measure == "reciprocal" else lengths[0]
-    most = (
-        largest(relation.space.pairs(), is_metric=measure in LINEAR)
-        if measure in (*LINEAR, *_SIGNED)
-        else 0.0
-    )
+    most = 0.0
+    if measure in (*LINEAR, *_SIGNED):  # Of cosines, it matters only whether one is negative.
+        enough = 1.001 if measure in ("cosine", "correlation") else np.inf
+        most = largest(relation.space.pairs(), measure in LINEAR, enough)
     allowed = least if measure == "reciprocal" else 1 / most if most else np.inf
     if c is not None and c > allowed * (1 + _ROUNDING):
         raise InputError(

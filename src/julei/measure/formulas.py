@@ -35,8 +35,11 @@ class Formula(NamedTuple):
     exponent: float = 1.0  # ½, 1 or 2, applied last
 
 
+PLAIN_SQUARES = Formula(SQUARE, np.empty(0, np.int64), np.empty(0))
+
+
 def new_scratch(v: int) -> Floats:
-    return np.empty((4, max(TILE, v)))
+    return np.empty((6, max(TILE, v)))
 
 
 @inner
@@ -134,7 +137,7 @@ def _sum_terms(
             _add_terms(term, x, ys, weight, out)
         if term == ASYMMETRIC and x == 0:
             for j in range(count):  # Two zeros count for next to nothing: alone, they give 0.
-                counted[j] += share if ys[j] > 0 else (1e-300 if ys[j] == 0 else 0.0)
+                counted[j] += share if abs(ys[j]) > 0 else (1e-300 if ys[j] == 0 else 0.0)
         elif formula.has_gaps:
             for j in range(count):
                 counted[j] += 0.0 if math.isnan(ys[j]) else share
@@ -201,9 +204,9 @@ def _angles(
     """For vectors of length √½, ‖x - y‖² = 1 - c and ‖x + y‖² = 1 + c, with no cancellation."""
     count, opposite = len(out), scratch[0]
     if formula.has_gaps:
+        _shared_cosines(formula, point, columns, start, out, scratch)
         for j in range(count):
-            c = _shared_cosine(formula, point, columns, start + j)
-            out[j], opposite[j] = 1 - c, 1 + c
+            out[j], opposite[j] = 1 - out[j], 1 + out[j]
     else:
         mirrored = scratch[1, : len(point)]
         for variable in range(len(point)):
@@ -219,19 +222,43 @@ def _angles(
 
 
 @inner
-def _shared_cosine(formula: Formula, point: Floats, columns: Floats, other: int) -> float:
+def _shared_cosines(
+    formula: Formula, point: Floats, columns: Floats, start: int, out: Floats, scratch: Floats
+) -> None:
     """The cosine or correlation over the variables that both points have; NaN if it has none."""
-    total = mean_x = mean_y = xx = yy = xy = 0.0
+    count = len(out)
+    for row in range(len(scratch)):
+        _fill(scratch[row], count, 0.0)
+    total, mean_x, mean_y = scratch[0], scratch[1], scratch[2]
+    xx, yy, xy = scratch[3], scratch[4], scratch[5]
+    for variable in range(len(point) if formula.centered else 0):
+        x, ys = point[variable], columns[variable, start : start + count]
+        weight = 0.0 if math.isnan(x) else formula.weights[variable]
+        for j in range(count if weight else 0):
+            present = weight * (ys[j] == ys[j])
+            total[j] += present
+            mean_x[j] += present * x
+            mean_y[j] += present * _or_zero(ys[j])
+    for j in range(count if formula.centered else 0):
+        mean_x[j], mean_y[j] = mean_x[j] / total[j], mean_y[j] / total[j]
     for variable in range(len(point)):
-        x, y, weight = point[variable], columns[variable, other], formula.weights[variable]
-        if math.isnan(x) or math.isnan(y) or weight == 0:
-            continue
-        if formula.centered:  # Welford's update
-            x, y, total = x - mean_x, y - mean_y, total + weight
-            mean_x, mean_y = mean_x + x * (weight / total), mean_y + y * (weight / total)
-            weight *= 1 - weight / total
-        xx, yy, xy = xx + weight * (x * x), yy + weight * (y * y), xy + weight * (x * y)
-    return max(-1.0, min(1.0, xy / math.sqrt(xx * yy))) if xx * yy > 0 else np.nan
+        x, ys = point[variable], columns[variable, start : start + count]
+        weight = 0.0 if math.isnan(x) else formula.weights[variable]
+        for j in range(count if weight else 0):
+            a, b = (x - mean_x[j]) * (ys[j] == ys[j]), _or_zero(ys[j] - mean_y[j])
+            xx[j] += weight * (a * a)
+            yy[j] += weight * (b * b)
+            xy[j] += weight * (a * b)
+    for j in range(count):  # Equal values seem to vary by as much as their mean was rounded.
+        rounding = total[j] * (2e-16 * len(point)) ** 2
+        varies = xx[j] > rounding * mean_x[j] ** 2 and yy[j] > rounding * mean_y[j] ** 2
+        cosine = max(-1.0, min(1.0, xy[j] / math.sqrt(xx[j] * yy[j])))
+        out[j] = cosine if varies and xx[j] * yy[j] > 0 else np.nan
+
+
+@inner
+def _or_zero(value: float) -> float:
+    return value if value == value else 0.0
 
 
 @inner

@@ -232,18 +232,23 @@ def _whitening(scores: Floats, objects: Objects) -> Floats:
 
 def _directions(values: Floats, weights: Floats, centered: bool, has_gaps: bool) -> Floats:
     """Rows as vectors of length √½; zeros if they have no direction. With gaps, only made small."""
-    usable = ~np.isnan(values) & (weights > 0)
-    if centered:  # Subtracting one of its own values first makes a constant row exactly 0.
-        values = values - values[np.arange(len(values)), usable.argmax(axis=1)][:, None]
-    extents = np.abs(values).max(axis=1, where=usable, initial=0.0, keepdims=True)
-    values = np.divide(values, np.where(extents > 0, extents, np.inf), order="C")
+    is_whole = not has_gaps and weights.all()
+    usable = np.ones((1, 1), bool) if is_whole else ~np.isnan(values) & (weights > 0)
+    # Subtracting one of its own values first makes a constant row exactly 0.
+    firsts = values[np.arange(len(values)), usable.argmax(axis=1)][:, None]
+    values = np.subtract(values, firsts if centered else 0.0, order="C")
+    sizes = np.abs(values) if is_whole else np.where(usable, np.abs(values), 0.0)
+    extents = sizes.max(axis=1, keepdims=True)
+    values /= np.where(extents > 0, extents, np.inf)
     if has_gaps:
         return values
     if centered:
-        values -= np.average(values, axis=1, weights=weights, keepdims=True)
-    values *= np.sqrt(weights)
+        values -= np.einsum("ij,j->i", values, weights)[:, None] / weights.sum()
+    if (weights != 1).any():
+        values *= np.sqrt(weights)
     lengths = np.sqrt(2 * np.einsum("ij,ij->i", values, values))[:, None]
-    return values / np.where(lengths > 0, lengths, 1.0)
+    values /= np.where(lengths > 0, lengths, 1.0)
+    return values
 
 
 def fit_categories(
@@ -273,6 +278,8 @@ def _variable_types(table: Table, types: Types) -> list[str]:
     for variable, dtype in enumerate(table.source.dtypes.iloc[table.used]):
         if variable in table.variables.levels and dtype.kind not in "mM":
             kinds.append("ordinal" if getattr(dtype, "ordered", False) else "nominal")
+        elif dtype.kind in "iuf":
+            kinds.append("interval")
         else:
             held = pd.api.types.infer_dtype(table.source.iloc[:, table.used[variable]])
             kinds.append("asymmetric" if held == "boolean" else "interval")

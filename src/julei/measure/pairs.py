@@ -7,7 +7,16 @@ import numpy as np
 from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
-from julei.measure.formulas import ANGLE, SQUARE, TILE, Formula, measure, new_scratch, raise_to
+from julei.measure.formulas import (
+    ANGLE,
+    PLAIN_SQUARES,
+    SQUARE,
+    TILE,
+    Formula,
+    measure,
+    new_scratch,
+    raise_to,
+)
 
 
 class Pairs(NamedTuple):
@@ -23,7 +32,7 @@ def among(points: Floats, formula: Formula) -> Pairs:
 
 
 def listed_in(condensed: Floats, n: int, exponent: float = 1.0) -> Pairs:
-    formula = Formula(SQUARE, np.empty(0, np.int64), np.empty(0), exponent=exponent)
+    formula = PLAIN_SQUARES._replace(exponent=exponent)
     return Pairs(n, formula, np.empty((n, 0)), np.empty((0, n)), condensed)
 
 
@@ -117,28 +126,57 @@ def fill_table(
 
 def nearest_targets(points: Floats, targets: Floats, formula: Formula) -> Ints:
     """For each point its nearest target, the first of equals; -1 if none can be measured."""
-    labels = np.empty(len(points), np.int64)
-    step = max(1, 2_000_000 // len(targets))
-    for start in range(0, len(points), step):
-        table = to_targets(points[start : start + step], targets, formula)
-        unknown = np.isnan(table)
-        table[unknown] = np.inf
-        labels[start : start + step] = np.where(unknown.all(axis=1), -1, table.argmin(axis=1))
+    labels, find = np.full(len(points), -1), _find_nearest.sized(points.size * (len(targets) + 1))
+    points, targets = (np.require(each, requirements=["C", "W"]) for each in (points, targets))
+    in_blocks(
+        lambda *block: find(formula, points, targets, labels, new_scratch(points.shape[1]), *block),
+        len(points),
+        max(TILE, 2e7 / (targets.size + 100)),
+        "Measuring distances",
+    )
     return labels
+
+
+@kernel
+def _find_nearest(
+    formula: Formula,
+    points: Floats,
+    targets: Floats,
+    labels: Ints,
+    scratch: Floats,
+    first: int,
+    last: int,
+) -> None:
+    """From each target to a tile of points: there are seldom enough targets to fill a vector."""
+    tile, buffer, least = np.empty((points.shape[1], TILE)), np.empty(TILE), np.empty(TILE)
+    for start in range(first, last, TILE):
+        count = min(TILE, last - start)
+        values, nearest, rows = buffer[:count], labels[start:], points[start:]
+        for i in range(count):
+            least[i] = np.inf
+            for variable in range(len(tile)):
+                tile[variable, i] = rows[i, variable]
+        for target in range(len(targets)):
+            measure(formula, targets[target], tile, 0, values, scratch)
+            for i in range(count):  # Arithmetic, as a masked store is slow.
+                value, old = values[i], least[i]
+                nearest[i] += (target - nearest[i]) * (value < old)
+                least[i] = (value if value < old else old) + 0.0
 
 
 def first_unmeasured(pairs: Pairs) -> tuple[int, int] | None:
     """Two points between which missing values leave no dissimilarity, if there are such."""
     formula, rows = pairs.formula, pairs.rows
-    suspects = others = np.arange(pairs.n)
+    suspects = np.arange(pairs.n)
     if formula.kind != ANGLE:  # An angle needs the shared values to vary, so any pair may fail.
         counts = ~np.isnan(rows) & (formula.weights > 0)
         # Two points that each have over half of the variables share one.
         suspects = np.flatnonzero(2 * counts.sum(axis=1) <= counts.any(axis=0).sum())
-    step = max(1, 2_000_000 // pairs.n)
+    step = max(1, min(2_000_000 // pairs.n, pairs.n // 8))
     for start in range(0, len(suspects), step):
         some = suspects[start : start + step]
-        unknown = np.isnan(to_targets(rows[some], rows, formula)) & (some[:, None] != others)
-        for i, j in np.argwhere(unknown)[:1]:
-            return min(some[i], j), max(some[i], j)
+        others = np.arange(start if len(suspects) == pairs.n else 0, pairs.n)
+        unknown = np.isnan(to_targets(rows[some], rows[others[0] :], formula))
+        for i, j in np.argwhere(unknown & (some[:, None] != others))[:1]:
+            return min(some[i], others[j]), max(some[i], others[j])
     return None

@@ -40,8 +40,8 @@ def rows_among(pairs: Pairs, objects: Ints) -> Callable[[int, int], Floats]:
     return rows
 
 
-def largest(pairs: Pairs, is_metric: bool) -> float:
-    """The largest dissimilarity between two points.
+def largest(pairs: Pairs, is_metric: bool, enough: float = np.inf) -> float:
+    """The largest dissimilarity between two points, or the first found above `enough`.
 
     Under the triangle inequality, two points are no farther apart than their radii about the mean
     add up to, which leaves few pairs to measure.
@@ -52,9 +52,9 @@ def largest(pairs: Pairs, is_metric: bool) -> float:
     order = np.argsort(-radii, kind="stable")
     points, radii = points[order], radii[order]
     most, first = -np.inf, 0
-    while first < (reach := int((radii > most - radii[first]).sum())) - 1:
+    while most <= enough and first < (reach := int((radii > most - radii[first]).sum())) - 1:
         progress.report("Finding the farthest pair", first / reach)
-        last = min(reach - 1, first + max(1, 2_000_000 // (reach - first)))
+        last = min(reach - 1, first + max(min(first, 64), 100_000 // (reach - first), 1))
         table = to_targets(points[first:last], points[first:reach], formula)
         np.fill_diagonal(table, -np.inf)
         most, first = max(most, table.max()), last

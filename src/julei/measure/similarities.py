@@ -15,8 +15,10 @@ from julei.data.files.read import read_matrix
 from julei.data.matrix import ROUNDING, as_matrix, squared_up
 from julei.data.objects import Objects, Of
 from julei.data.table import Missing
+from julei.measure.cosines import cosines
 from julei.measure.distances import Distances, matrix_table
 from julei.measure.metrics import Types, Weights
+from julei.measure.pairs import triangle
 from julei.measure.scaling import Scale
 from julei.measure.space import Space, place, table_for
 from julei.text.errors import InputError, check_choice, check_number, shown
@@ -243,10 +245,18 @@ def similarities(
 
 def similarities_in(space: Space, measure: str, c: float | None) -> Similarities:
     """The whole matrix, for a space from `space_under`."""
-    memory.require_matrix(len(space), 20, "The similarity matrix", "Use fewer objects.")
-    d = space.with_matrix().condensed
-    assert d is not None
-    least = d.min(initial=np.inf, where=d > 0 if measure == "reciprocal" else True)
-    values = from_dissimilarities(measure, d, c, least, d.max(initial=-np.inf))
-    notes = tuple(note for note in space.notes() if "metric" not in note.values)
-    return Similarities(squared_up(values, np.ones(len(space))), space.objects, measure, notes)
+    assert space.coordinates is not None
+    memory.require_matrix(len(space), 12, "The similarity matrix", "Use fewer objects.")
+    metric, notes = space.coordinates.embedding.metric, space.notes()
+    if metric.traits.angle is not None and not space.coordinates.table.has_gaps:
+        square = cosines(space.coordinates.points, metric.formula(has_gaps=False))
+    else:
+        d = triangle(space.pairs(), lower=False)
+        least = d.min(initial=np.inf, where=d > 0 if measure == "reciprocal" else True)
+        most = d.max(initial=-np.inf)
+        for part in np.array_split(d, len(d) // 50_000 + 1):
+            part[:] = from_dissimilarities(measure, part, c, least, most)
+        square = squared_up(d, np.ones(len(space)))
+    return Similarities(
+        square, space.objects, measure, tuple(note for note in notes if "metric" not in note.values)
+    )

@@ -1,10 +1,15 @@
 """Clusters as normal distributions, for linear and quadratic discriminant analysis."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Array, Floats, Ints, transposed
+from julei.compute.threads import in_blocks, serial_blas
+from julei.measure.formulas import PLAIN_SQUARES
+from julei.measure.pairs import nearest_targets
 from julei.partition.sums import moments
 from julei.text.errors import InputError
 
@@ -30,24 +35,38 @@ class Normals:
         present = np.flatnonzero(self.sizes)
         pooled = self.products.sum(axis=0) / max(self.sizes.sum() - len(present), 1)
         whitening = self._whitening(pooled, present)
-        scores = np.full((len(values), len(self.sizes)), -np.inf)
-        for cluster in present:
-            covariance = np.eye(whitening.shape[1])
-            if quadratic:
-                covariance = (
-                    whitening.T
-                    @ self.products[cluster]
-                    @ whitening
-                    / max(self.sizes[cluster] - 1, 1)
-                )
-                if np.linalg.eigvalsh(covariance)[0] < 1e-10:
-                    raise InputError(
-                        f"Cluster {cluster + 1} of {len(self.sizes)} has too few distinct rows "
-                        'for a covariance matrix of its own. Use `rule="linear"`.'
-                    )
-            gaps = (values - self.means[cluster]) @ whitening
-            scores[:, cluster] = np.log(self.sizes[cluster]) + log_density(gaps, covariance)
-        return scores.argmax(axis=1)
+        if quadratic:
+            return present[self._by_own_covariances(values, present, whitening)]
+        # Whitened, it is the nearest mean, and only the directions between the means count. One
+        # more direction carries the priors, as a squared distance of -2 ln(size).
+        origin, sizes = np.median(self.means[present], axis=0), self.sizes[present]
+        apart = self.means[present] - origin
+        axes = np.pad(whitening @ np.linalg.qr((apart @ whitening).T)[0], [(0, 0), (0, 1)])
+        means = apart @ axes
+        means[:, -1] = np.sqrt(2 * np.log(sizes.max() / sizes))
+        points = _by_blocks(lambda rows: (rows - origin) @ axes, values)
+        return present[nearest_targets(points, means, PLAIN_SQUARES)]
+
+    def _by_own_covariances(self, values: Floats, present: Ints, whitening: Floats) -> Ints:
+        """The most probable among the clusters that are present."""
+        freedom = np.maximum(self.sizes[present] - 1, 1)[:, None, None]
+        variances, axes = np.linalg.eigh(whitening.T @ self.products[present] @ whitening / freedom)
+        for cluster in present[variances[:, 0] < 1e-10]:
+            raise InputError(
+                f"Cluster {cluster + 1} of {len(self.sizes)} has too few distinct rows "
+                'for a covariance matrix of its own. Use `rule="linear"`.'
+            )
+        stretches = (whitening @ axes / np.sqrt(variances)[:, None]).transpose(0, 2, 1)
+        offsets = np.log(variances).sum(axis=1) - 2 * np.log(self.sizes[present])
+
+        def likeliest(rows: Floats) -> Ints:
+            columns, costs = transposed(rows), np.empty((len(present), len(rows)))
+            for cost, mean, stretch in zip(costs, self.means[present], stretches, strict=True):
+                scores = stretch @ (columns - mean[:, None])
+                np.einsum("ij,ij->j", scores, scores, out=cost)
+            return (costs + offsets[:, None]).argmin(axis=0)
+
+        return _by_blocks(likeliest, values)
 
     def _whitening(self, pooled: Floats, present: Ints) -> Floats:
         """Into the directions in which the clusters spread, with unit pooled variance in each."""
@@ -65,6 +84,14 @@ class Normals:
                 'are too few rows for the variables. Use `rule="nearest"`.'
             )
         return axes[:, spreads] / np.sqrt(variances[spreads]) / deviations[:, None]
+
+
+def _by_blocks(task: Callable[[Floats], Array], values: Floats) -> Array:
+    """On a few rows at a time, which stay in the cache."""
+    size = max(256, 30_000 // values.shape[1])
+    with serial_blas:
+        parts = in_blocks(lambda first, last: task(values[first:last]), len(values), size, "")
+    return cast(Array, np.concatenate(parts))
 
 
 def log_density(gaps: Floats, covariance: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
+from julei.measure.cosines import cosines
 from julei.measure.metrics import TRAITS, Metric
 from julei.measure.pairs import to_targets
 from julei.measure.space import Space
@@ -22,7 +23,10 @@ def correlations_among(space: Space, members: Ints) -> Floats:
     weights = table.rows.weights
     metric = Metric("correlation", weights, np.full(len(weights), TRAITS["correlation"].kind))
     points = metric.embed(space.coordinates.located[members], table.has_gaps)
-    r = np.nan_to_num(1 - to_targets(points, points, metric.formula(table.has_gaps)))
+    formula = metric.formula(table.has_gaps)
+    r = np.nan_to_num(
+        1 - to_targets(points, points, formula) if table.has_gaps else cosines(points, formula)
+    )
     varies = (np.abs(points) > 0).any(axis=1)
     return r * np.outer(varies, varies)
 
