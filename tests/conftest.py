@@ -1,3 +1,4 @@
+import math
 import os
 import shutil
 import subprocess
@@ -8,10 +9,11 @@ import numpy as np
 import pytest
 
 from julei.cli.app import run
-from julei.compute import kernel
+from julei.compute import kernel, progress
 
 ROOT = Path(__file__).parent.parent
 mpl.use("Agg")
+progress._seconds_compiling = math.inf  # As if said already: no test's stderr may depend on it.
 
 
 def absent(what):

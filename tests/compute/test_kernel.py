@@ -1,11 +1,14 @@
+import errno
+import gc
 import subprocess
 import sys
 import textwrap
 
 import numba.core.caching
 import numpy as np
+import pytest
 
-from julei.compute import kernel
+from julei.compute import kernel, progress
 
 
 def python(code, folder):
@@ -55,3 +58,51 @@ def test_an_edit_to_a_callee_in_another_file_misses_the_cache(tmp_path):
     for value in "12":
         (package / "callee.py").write_text(f"{header}@inner\ndef g(): return {value}")
         assert python("from sample.entry import f; print(f.compiled())", tmp_path) == [value]
+
+
+def test_a_full_disk_under_the_cache_does_not_stop_it(monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(numba.core.caching.Cache, "load_overload", lambda *_: None)
+    monkeypatch.setattr(numba.core.caching.Cache, "save_overload", full)
+    summing = kernel.kernel(total)
+    assert (summing.compiled(np.ones(3)), summing.compiled(np.arange(4))) == (3, 6)
+
+
+@pytest.fixture
+def cold(monkeypatch, tmp_path):
+    """An empty cache, in a process that has not yet said that it compiles and is quick to."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(kernel, "_SECONDS_PER_WAIT", 0.001)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_seconds_compiling", 0.0)
+
+
+@pytest.mark.parametrize(("wanted", "lines"), [(None, 1), (False, 0)])
+def test_it_says_once_that_it_compiles_even_off_a_terminal(wanted, lines, cold, capsys):
+    with progress.shown(wanted):
+        summing = kernel.kernel(total)
+        summing.compiled(np.ones(3)), summing.compiled(np.arange(3))
+    said = capsys.readouterr().err.splitlines()
+    assert [line.endswith("once after installing.") for line in said] == [True] * lines
+
+
+def test_loading_from_the_cache_is_not_called_compiling(cold, capsys):
+    with progress.shown(False):
+        kernel.kernel(total).compiled(np.ones(3))
+    assert kernel.kernel(total).compiled(np.ones(3)) == 3
+    assert capsys.readouterr().err == ""
+
+
+def test_ctrl_c_is_heard_while_compiling_for_new_types_too(cold, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    summing = kernel.kernel(total)
+    summing.compiled(np.ones(3))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(progress, "report_compiling", interrupt)
+        summing.compiled(np.arange(3))
+    assert summing.compiled(np.arange(3)) == 3
+    assert gc.isenabled()

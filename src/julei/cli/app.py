@@ -1,6 +1,7 @@
 """The subcommands, and how the process ends."""
 
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -63,13 +64,25 @@ def run(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+class _Terminated(KeyboardInterrupt):
+    """`kill` ends the command as Ctrl-C does, so that no draft of an output stays behind."""
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
 def main() -> None:
     if hasattr(sys.stdout, "reconfigure"):  # A console may lack some of the characters.
         sys.stdout.reconfigure(errors="replace")
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         sys.exit(run())
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         note("interrupted")
-        os._exit(130)  # Without waiting for the other threads.
+        os._exit(143 if isinstance(stop, _Terminated) else 130)  # Not waiting for other threads.
     except BrokenPipeError:  # As after `| head`.
         os._exit(141)
+    except OSError as error:  # As when stdout is a file on a full disk.
+        note(f"error: {error}")
+        os._exit(2)

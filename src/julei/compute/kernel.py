@@ -12,14 +12,16 @@ No fast-math flag is set, so both ways round alike and give the same bits. Kerne
 release the GIL; `threads` runs them side by side.
 """
 
+import gc
 import hashlib
 import inspect
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -36,6 +38,7 @@ R = TypeVar("R")
 SECONDS_BEFORE_IMPORT = 0.5
 SECONDS_AFTER_IMPORT = 0.005
 _SECONDS_PER_STEP = 5e-7
+_SECONDS_PER_WAIT = 0.1
 
 _unregistered: list[Callable[..., Any]] = []
 _compiling = threading.Lock()
@@ -76,23 +79,40 @@ class Kernel(Generic[P, R]):
 
     def compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._dispatcher is None:
-            # The compiler cannot be interrupted, so it gets a thread that may be abandoned.
-            done: Future[None] = Future()
-            threading.Thread(target=self._compile, args=(args, done), daemon=True).start()
-            while wait([done], timeout=0.1).not_done:
-                progress.report("Compiling, once after installing")
-            done.result()
+            _aside(self._prepare, lambda: None)
         return self._dispatcher(*args, **kwargs)
 
-    def _compile(self, args: tuple[Any, ...], done: Future[None]) -> None:
-        try:
-            with _compiling:
-                if self._dispatcher is None:
-                    self._dispatcher = _dispatcher(self._function, args)
-        except Exception as error:
-            done.set_exception(error)
-        else:
-            done.set_result(None)
+    def _prepare(self) -> None:
+        if self._dispatcher is None:
+            try:
+                self._dispatch(cache=True)
+            except RuntimeError:  # There is nowhere to write the cache.
+                self._dispatch(cache=False)
+
+    def _dispatch(self, cache: bool) -> None:
+        """Numba calls `compile` for each new set of argument types, and gets ours."""
+        import numba
+
+        jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, cache=cache)
+        dispatcher = jit(_named(self._function))
+        self._numbas_compile, dispatcher.compile = dispatcher.compile, self._compile
+        self._dispatcher = dispatcher
+
+    def _compile(self, types: Any) -> Any:
+        def work() -> Any:
+            _register_inners()
+            try:
+                return self._numbas_compile(types)
+            except OSError:  # The cache cannot be read, or its disk is full.
+                self._dispatch(cache=False)
+                return self._numbas_compile(types)
+
+        def tell() -> None:
+            stats = self._dispatcher.stats
+            if types in stats.cache_misses:
+                progress.report_compiling(_SECONDS_PER_WAIT, is_kept=stats.cache_path is not None)
+
+        return _aside(work, tell)
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:
@@ -100,25 +120,53 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
     return Kernel(function)
 
 
-def _dispatcher(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
-    import numba
+def _aside(work: Callable[[], R], meanwhile: Callable[[], None]) -> R:
+    """The compiler cannot be interrupted, so it gets a thread that Ctrl-C may abandon."""
+    done: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            with _compiling, _without_collecting():
+                result = work()
+        except Exception as error:
+            done.set_exception(error)
+        else:
+            done.set_result(result)
+
+    threading.Thread(target=run, daemon=True).start()
+    while wait([done], timeout=_SECONDS_PER_WAIT).not_done:
+        meanwhile()
+    return done.result()
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Searching the compiler's many objects for cycles would add a seventh to its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _register_inners() -> None:
     from numba.extending import register_jitable
 
     while _unregistered:
         # Counting references to arrays would cost more than most inner functions do.
         register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_unregistered.pop())
 
-    # Numba names its cache after the function and watches only that function's file. With the
-    # callees' source in the name, an edit to any of them misses the cache.
+
+def _named(function: Callable[..., Any]) -> FunctionType:
+    """Numba names its cache after the function, and watches only that function's file.
+
+    With the callees' source in the name, an edit to any of them misses the cache.
+    """
     named = FunctionType(function.__code__, function.__globals__)
     named.__qualname__ = f"{function.__name__}_{_fingerprint(sys.modules[function.__module__])}"
-    try:
-        dispatcher = numba.njit(nogil=True, error_model="numpy", cache=True)(named)
-        dispatcher.compile(tuple(map(numba.typeof, args)))
-    except (RuntimeError, OSError):  # Nowhere to write the cache, or no room there.
-        dispatcher = numba.njit(nogil=True, error_model="numpy")(named)
-        dispatcher.compile(tuple(map(numba.typeof, args)))
-    return dispatcher
+    return named
 
 
 def _fingerprint(start: ModuleType) -> str:

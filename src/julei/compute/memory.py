@@ -1,35 +1,69 @@
 """Refusing a job that cannot fit in memory, before it starts."""
 
 import math
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from julei.text.errors import InputError
 
 _ALWAYS_FITS = 64e6
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_ROOT = Path("/")
+# Per version of cgroups: the folder, the files of the limit and of the use, and memory.stat's prefix
+_CGROUPS = {
+    "": ("sys/fs/cgroup", "memory.max", "memory.current", ""),
+    "memory": ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+}
 
 
 def available() -> float:
-    """The bytes that this process can still take, within a container's limit and `ulimit -v`."""
+    """The bytes that this process can still take, within a container's limits and `ulimit`'s."""
     import psutil
 
     process = psutil.Process()
     used = process.memory_info()
-    room = [psutil.virtual_memory().available]
-    for limit in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):  # Not in a container, or one with no limit.
-            room.append(int(Path(limit).read_text()) - used.rss)
+    room = [psutil.virtual_memory().available, *_room_in_cgroups()]
     if hasattr(psutil, "RLIMIT_AS"):
-        addresses = process.rlimit(psutil.RLIMIT_AS)[0]
-        if addresses != psutil.RLIM_INFINITY:
-            room.append(addresses - used.vms)
+        for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                room.append(limit - taken)
     return max(0.0, 0.9 * min(room))
+
+
+def _room_in_cgroups() -> Iterator[int]:
+    """In this process's group and in each above it. Cached files make way, so they count as room."""
+    memberships = _ROOT / "proc/self/cgroup"
+    for line in memberships.read_text().splitlines() if memberships.exists() else []:
+        _, controllers, path = line.split(":", 2)
+        for controller in _CGROUPS.keys() & controllers.split(","):
+            top, limit, use, prefix = _CGROUPS[controller]
+            own = Path(path.lstrip("/"))
+            for folder in (_ROOT / top / group for group in (own, *own.parents)):
+                # A container may not see the group, and a group may have no limit.
+                with suppress(OSError, ValueError):
+                    room = int((folder / limit).read_text()) - int((folder / use).read_text())
+                    yield room + _cached_files(folder, prefix)
+
+
+def _cached_files(folder: Path, prefix: str) -> int:
+    statistics = folder / "memory.stat"
+    text = statistics.read_text() if statistics.exists() else ""
+    return sum(map(int, re.findall(rf"^{prefix}(?:in)?active_file (\d+)", text, re.MULTILINE)))
 
 
 def fits(size: float) -> bool:
     """Whether this many bytes can be taken."""
     return size <= _ALWAYS_FITS or size <= available()
+
+
+def require(size: float, what: str, instead: str) -> None:
+    """Refuse what cannot fit."""
+    if not fits(size):
+        raise InputError(
+            f"{what} would take {size / 1e9:,.1f} GB, and {available() / 1e9:,.1f} GB is free. "
+            + instead
+        )
 
 
 def require_matrix(n: int, bytes_per_cell: float, what: str, instead: str) -> None:

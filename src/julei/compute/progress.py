@@ -8,6 +8,11 @@ from contextvars import ContextVar
 
 QUIET_SECONDS = 1.0
 _BAR = 20
+_COMPILING = "Compiling Julei's loops. This takes some seconds, once after installing."
+_COMPILING_AGAIN = (
+    "Compiling Julei's loops. To have that done only once, set NUMBA_CACHE_DIR to a folder that "
+    "can be written."
+)
 
 
 class _Line:
@@ -37,11 +42,14 @@ class _Line:
 
 
 _line: ContextVar[_Line | None] = ContextVar("line", default=None)
+_is_muted = ContextVar("is_muted", default=False)
+_seconds_compiling = 0.0
 
 
 @contextmanager
 def shown(wanted: bool | None) -> Iterator[None]:
     """Show the reports made within. With None, only if stderr is a terminal."""
+    muting = _is_muted.set(wanted is False)
     if wanted is None:
         wanted = sys.stderr is not None and sys.stderr.isatty()
     line = _Line() if wanted else None
@@ -50,11 +58,33 @@ def shown(wanted: bool | None) -> Iterator[None]:
         yield
     finally:
         _line.reset(token)
+        _is_muted.reset(muting)
         if line:
             line.erase()
+
+
+def mute() -> None:
+    """Say nothing from this thread, which only helps the caller's."""
+    _is_muted.set(True)
 
 
 def report(activity: str, fraction: float | None = None) -> None:
     """Say what is being done, and how much of it is done. An empty activity says nothing."""
     if activity and (line := _line.get()):
         line.draw(activity, fraction)
+
+
+def report_compiling(seconds: float, is_kept: bool) -> None:
+    """Count this wait for the compiler, and say once why the job waits, unless `progress=False`.
+
+    It is said in a notebook or a log too, since the wait would pass for Julei's speed.
+    """
+    global _seconds_compiling
+    if _is_muted.get() or sys.stderr is None:
+        return
+    before, _seconds_compiling = _seconds_compiling, _seconds_compiling + seconds
+    if before <= QUIET_SECONDS < _seconds_compiling:
+        if line := _line.get():
+            line.erase()
+        print(_COMPILING if is_kept else _COMPILING_AGAIN, file=sys.stderr, flush=True)
+    report("Compiling")

@@ -75,7 +75,7 @@ def _cores() -> int:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="julei")
+    return ThreadPoolExecutor(os.cpu_count(), "julei", initializer=progress.mute)
 
 
 class _SerialBlas:

@@ -29,15 +29,24 @@ def write_all(writers: Mapping[Path, Writer]) -> None:
         for path, write in writers.items():
             draft = drafts[path] = path.resolve().with_name(f".julei-{secrets.token_hex(6)}.part")
             with draft.open("xb") as stream:
+                if path.exists():
+                    shutil.copymode(path, draft)
                 write(stream)
                 stream.flush()
                 os.fsync(stream.fileno())
-            if path.exists():
-                shutil.copymode(path, draft)
         for path, draft in drafts.items():
             draft.replace(path.resolve())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    except Exception as error:
+        if (cause := _system_error(error)) is None:
+            raise
+        raise InputError(f"Cannot write {path}: {cause.strerror or cause}.") from error
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def _system_error(error: BaseException | None) -> OSError | None:
+    """On a full disk, a library may wrap the system's error, or fail again as it cleans up."""
+    while error is not None and not isinstance(error, OSError | InputError):
+        error = error.__context__
+    return error if isinstance(error, OSError) else None

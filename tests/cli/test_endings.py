@@ -1,0 +1,69 @@
+"""However the command ends, earlier files stay as they were."""
+
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from julei.present.save import FORMATS
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and ulimit")
+
+
+def command(before, *arguments):
+    """The command, after some lines of Python."""
+    code = f"import os, resource, signal, julei.cli.app as app\n{before}\napp.main()"
+    return [sys.executable, "-B", "-c", code, *map(str, arguments)]
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def test_a_full_disk_gives_one_message_in_every_format(tmp_path, examples):
+    earlier = {f"result{extension}": "earlier" for extension in FORMATS}
+    for name, text in earlier.items():
+        (tmp_path / name).write_text(text)
+    each_format = f"""
+import matplotlib.font_manager, sys
+resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))
+sys.exit(min(app.run([*sys.argv[1:], "-o", name]) for name in {list(earlier)}))"""
+    ended = subprocess.run(
+        command(each_format, "hierarchical", examples / "us_arrests.csv", "-k", 3),
+        cwd=tmp_path, capture_output=True, text=True,
+    )  # fmt: skip
+    said = [line for line in ended.stderr.splitlines() if not line.startswith("julei: Row names")]
+    assert said == [f"julei: error: Cannot write {name}: File too large." for name in earlier]
+    assert (ended.returncode, contents(tmp_path)) == (2, earlier)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no /dev/full")
+def test_a_full_disk_under_stdout_gives_one_message(examples):
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run(
+            command("", "inspect", examples / "nile.csv"), stdout=full, stderr=subprocess.PIPE
+        )
+    assert ended.returncode == 2
+    assert ended.stderr == b"julei: error: [Errno 28] No space left on device\n"
+
+
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_a_signal_while_the_second_file_is_written(name, status, tmp_path, examples):
+    earlier = {"groups.csv": "earlier", "tree.nwk": "earlier"}
+    for file, text in earlier.items():
+        (tmp_path / file).write_text(text)
+    before = f"app.jl.Tree.to_newick = lambda _: signal.raise_signal(signal.{name})"
+    arguments = ["hierarchical", examples / "us_arrests.csv", "-k", 3]
+    ended = subprocess.run(
+        command(before, *arguments, "-o", "groups.csv", "-o", "tree.nwk"),
+        cwd=tmp_path, capture_output=True, text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )  # fmt: skip
+    assert ended.returncode == status
+    assert "Traceback" not in ended.stderr
+    left = contents(tmp_path)
+    if name == "SIGKILL":  # It leaves no time to remove the drafts.
+        left = {file: text for file, text in left.items() if not file.endswith(".part")}
+    assert left == earlier
