@@ -86,7 +86,8 @@ METHODS = {
     "k-medians": method(jl.kmeans, k=3, p=1, large=100_000),
     "kmeans_path": method(jl.kmeans_path, max_k=3, large=100_000),
     "adaptive_kmeans": method(
-        jl.adaptive_kmeans, k=2, lengths={"min_separation": 3000, "max_radius": 9000}, notices="order"
+        jl.adaptive_kmeans, k=2, notices="order",
+        lengths={"min_separation": 3000, "max_radius": 9000},
     ),
     "leader": method(jl.leader, lengths={"radius": 3000}, notices="order"),
     "segment": method(jl.segment, max_k=4, notices="order"),

@@ -1,5 +1,6 @@
 import errno
 import gc
+import signal
 import subprocess
 import sys
 import textwrap
@@ -106,3 +107,22 @@ def test_ctrl_c_is_heard_while_compiling_for_new_types_too(cold, monkeypatch):
         summing.compiled(np.arange(3))
     assert summing.compiled(np.arange(3)) == 3
     assert gc.isenabled()
+
+
+def two_arrays(steps):
+    first = np.ones(1)
+    for _ in range(steps):
+        first[0] = np.sqrt(first[0] + 1)
+    return first, np.ones(1)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timers")
+def test_ctrl_c_during_a_kernel_that_returns_arrays_is_still_ctrl_c():
+    work = kernel.kernel(two_arrays).compiled
+    work(1)
+    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        signal.setitimer(signal.ITIMER_REAL, 0.02)
+        while True:
+            work(10_000_000)
+    signal.signal(signal.SIGALRM, usual)

@@ -80,7 +80,14 @@ class Kernel(Generic[P, R]):
     def compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._dispatcher is None:
             _aside(self._prepare, lambda: None)
-        return self._dispatcher(*args, **kwargs)
+        try:
+            return self._dispatcher(*args, **kwargs)
+        except SystemError as error:
+            # Numba runs Python code to return an array, and wraps what a signal raises there.
+            cause: BaseException = error
+            while cause.__cause__:
+                cause = cause.__cause__
+            raise cause from None
 
     def _prepare(self) -> None:
         if self._dispatcher is None:

@@ -10,7 +10,7 @@ from julei.text.errors import InputError
 
 _ALWAYS_FITS = 64e6
 _ROOT = Path("/")
-# Per version of cgroups: the folder, the files of the limit and of the use, and memory.stat's prefix
+# Per version of cgroups: the folder, the files of limit and use, and the prefix in memory.stat
 _CGROUPS = {
     "": ("sys/fs/cgroup", "memory.max", "memory.current", ""),
     "memory": ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
@@ -32,7 +32,7 @@ def available() -> float:
 
 
 def _room_in_cgroups() -> Iterator[int]:
-    """In this process's group and in each above it. Cached files make way, so they count as room."""
+    """In this process's group and in each above it. Cached files make way, so they are room."""
     memberships = _ROOT / "proc/self/cgroup"
     for line in memberships.read_text().splitlines() if memberships.exists() else []:
         _, controllers, path = line.split(":", 2)
