@@ -7,6 +7,7 @@ case, and are matched without it.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,18 @@ class DataSet:
 
     def find(self, name: str) -> str | None:
         """A variable's name as the data set spells it."""
-        return next((own for own in self.frame.columns if own.lower() == name.lower()), None)
+        return self._spellings.get(name.lower())
 
     def is_text(self, name: str) -> bool:
-        return self.frame[name].dtype.kind != "f"
+        return name not in self._numeric
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name.lower(): name for name in self.frame.columns.tolist()}
+
+    @cached_property
+    def _numeric(self) -> set[str]:
+        return {name for name, dtype in self.frame.dtypes.items() if dtype.kind == "f"}
 
     def names(self, lists: Iterable[VariableList]) -> list[str]:
         """The variables that some lists stand for, each once."""
@@ -43,7 +52,7 @@ class DataSet:
 
     def _expanded(self, variables: VariableList) -> list[str]:
         first, link, last = variables
-        every: list[str] = self.frame.columns.tolist()
+        every = list(self._spellings.values())
         if link == ":":
             if found := [name for name in every if name.lower().startswith(first.lower())]:
                 return found
@@ -148,6 +157,8 @@ def as_columns(frame: pd.DataFrame) -> pd.DataFrame:
         frame = frame.reset_index(drop=has_names_twice(frame), allow_duplicates=True)
     names = [f"x{j + 1}" for j in frame] if is_unnamed(frame.columns) else texts(frame.columns)
     _check_distinct(names)
+    if frame.dtypes.eq(float).all():
+        return frame.set_axis(names, axis=1).reset_index(drop=True)
     columns = {
         name: column.to_numpy(float, na_value=np.nan)
         if column.dtype.kind in "biuf"
@@ -179,6 +190,8 @@ def with_variables(statistics: dict[str, Any], variables: dict[str, Any]) -> dic
 
 def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """One frame after another. A variable that some lack is missing there."""
+    if len(frames) == 1:
+        return frames[0].reset_index(drop=True)
     first: dict[str, pd.Series] = {}
     for frame in frames:
         for name, column in frame.items():

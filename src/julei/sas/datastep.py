@@ -8,10 +8,11 @@ import pandas as pd
 
 from julei.sas.datasets import DataSet, as_columns, check_options, spelt_out, stacked, with_columns
 from julei.sas.options import COSMETIC, FLAG, TEXT, checked, whole
+from julei.sas.plain_records import plain_table
 from julei.sas.records import Field, Item, Layout, Reader, items_of
 from julei.sas.source import CARDS, Statement, at_line, numbered_lines
 from julei.sas.syntax import Quoted, Reference, labels_in, parsed
-from julei.sas.workspace import Workspace
+from julei.sas.workspace import Workspace, text_of
 from julei.text.errors import InputError, shown
 
 _INFILE_OPTIONS = {
@@ -141,18 +142,18 @@ class DataStep:
         if self.file:
             line, name = self.file
             with at_line(line):
-                path = name if isinstance(name, Quoted) else workspace.file_names.get(name.lower())
-                if path is None:
-                    raise InputError(f"No FILENAME statement defines {name}. Put a path in quotes.")
-                lines = numbered_lines(workspace.read(line, path, options.get("encoding")))
+                text = text_of(workspace.located(line, name), options.get("encoding"))
+            path = name if isinstance(name, Quoted) else workspace.file_names[name.lower()]
+            lines = numbered_lines(text)
         if lines is None:
             raise InputError("INPUT has nothing to read: there is no CARDS, DATALINES or INFILE.")
         is_csv = "dsd" in options
         delimiters = options.get("delimiter", "," if is_csv else " ")
-        reader = Reader(
-            lines[options.get("firstobs", 1) - 1 : options.get("obs")],
-            Layout(delimiters, is_csv, "missover" in options, path),
-        )
+        lines = lines[options.get("firstobs", 1) - 1 : options.get("obs")]
+        layout = Layout(delimiters, is_csv, "missover" in options, path)
+        if (frame := plain_table(lines, self.inputs, layout)) is not None:
+            return frame
+        reader = Reader(lines, layout)
         rows = list(reader.rows(self.inputs))
         for message, number in reader.notes.items():
             if path:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Context, Decimal
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from rich.cells import cell_len
 
 from julei.text.tables import printable
@@ -20,6 +20,12 @@ _HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
 
 def _rounded(value: float, decimals: int) -> str:
     """Halves go away from zero, as in SAS, even if they fall short by a rounding error."""
+    if (
+        decimals < 100
+        and (scaled := abs(value) * 10.0**decimals) < 1e9
+        and abs(scaled % 1 - 0.5) > 1e-4
+    ):
+        return f"{value:z.{decimals}f}"
     return f"{_HALF_UP.quantize(Decimal(f'{value:.15g}'), Decimal(10) ** -decimals):zf}"
 
 
@@ -46,11 +52,12 @@ def fixed(decimals: int, width: int = 16) -> Format:
 
 def best(width: int) -> Format:
     """SAS's BESTw.: as many digits as fit, without zeros at the end."""
+    widest = fixed(width - 2, width)
 
     def text(value: float) -> str:
         if 0 < abs(value) < 10.0 ** -(width // 2 + 1):
             return f"{value:.{max(1, width - 6)}E}"
-        digits = fixed(width - 2, width)(value)
+        digits = widest(value)
         return (
             digits.rstrip("0").rstrip(".") if "." in digits[:-1] and "E" not in digits else digits
         )
@@ -98,8 +105,9 @@ class Column(NamedTuple):
     is_number: bool
 
 
-def numbers(heading: str, values: Iterable[float], form: Format, missing: str = ".") -> Column:
-    return Column(heading, [missing if math.isnan(x) else form(float(x)) for x in values], True)
+def numbers(heading: str, values: ArrayLike, form: Format, missing: str = ".") -> Column:
+    floats = np.asarray(values, float).tolist()
+    return Column(heading, [missing if math.isnan(x) else form(x) for x in floats], True)
 
 
 def words(heading: str, values: Iterable[object]) -> Column:
@@ -139,21 +147,27 @@ class Listing:
         headings = [_folded(column) for column in columns]
         depth, blocks = max(map(len, headings)), []
         for column, heading in zip(columns, headings, strict=True):
-            heading = [""] * (depth - len(heading)) + heading
-            cells = [printable(cell) for cell in (*heading, "", *column.cells)]
-            sizes = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
-            width = max(sizes)
-            cells[depth], sizes[depth] = "-" * width, width
-            gaps = (" " * (width - size) for size in sizes)
-            pairs = zip(gaps, cells, strict=True)
-            blocks.append([gap + cell if column.is_number else cell + gap for gap, cell in pairs])
-        lines = ["  ".join(row).rstrip() for row in zip_longest(*blocks, fillvalue="")]
+            cells = [""] * (depth - len(heading)) + heading + [""] + column.cells
+            blocks.append(_justified(cells, column.is_number))
+            blocks[-1][depth] = "-" * len(blocks[-1][depth])
+        lines = ["  ".join(row).rstrip() for row in zip(*blocks, strict=True)]
         self.paragraphs.append("\n".join([printable(title), "", *lines] if title else lines))
-        frame = pd.DataFrame({place: column.cells for place, column in enumerate(columns)})
-        self.tables.append((title, frame.set_axis([c.heading for c in columns], axis=1)))
+        table = np.array([column.cells for column in columns], object).T
+        self.tables.append((title, pd.DataFrame(table, None, [c.heading for c in columns], object)))
 
     def __str__(self) -> str:
         return "\n\n".join(self.paragraphs)
+
+
+def _justified(cells: list[str], to_right: bool) -> list[str]:
+    """All as wide on the screen as the widest."""
+    justify = str.rjust if to_right else str.ljust
+    if (text := "".join(cells)).isascii() and text.isprintable():
+        width = max(map(len, cells))
+        return [justify(cell, width) for cell in cells]
+    cells = list(map(printable, cells))
+    width = max(map(cell_len, cells))
+    return [justify(cell, width + len(cell) - cell_len(cell)) for cell in cells]
 
 
 def _folded(column: Column) -> list[str]:

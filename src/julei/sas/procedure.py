@@ -11,13 +11,15 @@ import pandas as pd
 from julei.compute.arrays import Bools, Floats
 from julei.sas.datasets import DataSet, as_columns, stacked, with_columns
 from julei.sas.listing import Listing, cells_of
-from julei.sas.options import INPUT, Kind, checked
+from julei.sas.options import COSMETIC, INPUT, Kind, checked
 from julei.sas.source import ProgramError, Statement, at_line
 from julei.sas.syntax import VariableList, labels_in, parsed
 from julei.sas.workspace import Workspace
 from julei.text.errors import InputError, counted, listed, shown, suggestion
 
 _RESULT = re.compile(r"cluster|distance|_[a-z0-9]+_", re.IGNORECASE)
+_SYNONYMS = {"variables": "var", "frequency": "freq", "table": "tables"}
+_TABLES_OPTIONS = {"nocol norow nopercent nocum nocellpercent plots": COSMETIC}
 
 
 class Procedure(NamedTuple):
@@ -42,9 +44,7 @@ class ProcedureStep:
         return cls(statement.line, procedure, *checked(given, kinds, f"PROC {procedure.name}"))
 
     def add(self, statement: Statement) -> None:
-        keyword = {"variables": "var", "frequency": "freq"}.get(
-            statement.keyword, statement.keyword
-        )
+        keyword = _SYNONYMS.get(statement.keyword, statement.keyword)
         known = (*self.procedure.statements, "by", "label")
         if keyword not in known:
             what = f"the {keyword.upper()} statement" if keyword else shown(statement.text[:30])
@@ -54,7 +54,12 @@ class ProcedureStep:
         if keyword == "label":
             self.labels |= labels_in(statement)
             return
-        if not (lists := parsed(statement, "variables")):
+        if keyword == "tables":
+            *lists, options = parsed(statement, "tables")
+            self.cosmetic += checked(options or [], _TABLES_OPTIONS, "TABLES")[1]
+        else:
+            lists = parsed(statement, "variables")
+        if not lists:
             raise InputError(f"{keyword.upper()} names no variable.")
         self.lists.setdefault(keyword, (statement.line, []))[1].extend(lists)
 

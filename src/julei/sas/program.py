@@ -18,8 +18,10 @@ from julei.sas.cluster import CLUSTER
 from julei.sas.datasets import DataSet, as_columns
 from julei.sas.datastep import DataStep
 from julei.sas.fastclus import FASTCLUS
+from julei.sas.importing import ImportStep
 from julei.sas.procedure import ProcedureStep
 from julei.sas.source import CARDS, COSMETIC, STRING, Statement, at_line, check_ended, statements
+from julei.sas.summaries import FREQ, MEANS
 from julei.sas.syntax import Quoted, parsed, unquoted
 from julei.sas.tree import TREE
 from julei.sas.varclus import VARCLUS
@@ -27,8 +29,10 @@ from julei.sas.workspace import Workspace, key_of, text_of
 from julei.text.errors import InputError, shown, suggestion
 
 PROCEDURES = {
-    each.name.lower(): each for each in (CLUSTER, TREE, FASTCLUS, VARCLUS, STANDARD, SORT, PRINT)
+    each.name.lower(): each
+    for each in (CLUSTER, TREE, FASTCLUS, VARCLUS, STANDARD, SORT, PRINT, MEANS, FREQ)
 }
+Step = DataStep | ImportStep | ProcedureStep
 
 _TITLE = re.compile(r"title([1-9]|10)?")
 # Forms of those statements that do change data.
@@ -121,8 +125,8 @@ class _Global(NamedTuple):
             workspace.note(self.line, f"Passed over, as cosmetic: {self.keyword.upper()}.")
 
 
-def _steps(program: str) -> Iterator[DataStep | ProcedureStep | _Global]:
-    step: DataStep | ProcedureStep | None = None
+def _steps(program: str) -> Iterator[Step | _Global]:
+    step: Step | None = None
     for statement in statements(program):
         keyword = statement.keyword
         with at_line(statement.line):
@@ -146,7 +150,7 @@ def _steps(program: str) -> Iterator[DataStep | ProcedureStep | _Global]:
         yield step
 
 
-def _opened_by(statement: Statement) -> DataStep | ProcedureStep | None:
+def _opened_by(statement: Statement) -> Step | None:
     if statement.keyword == "data":
         return DataStep.opened_by(statement)
     if statement.keyword != "proc":
@@ -154,10 +158,14 @@ def _opened_by(statement: Statement) -> DataStep | ProcedureStep | None:
             raise InputError(f"{statement.keyword.upper()} cannot have {shown(rest[:30])}.")
         return None
     name = re.split(r"\W", statement.text.strip().lower())[0]
+    if name == "import":
+        return ImportStep.opened_by(statement)
     if name not in PROCEDURES:
+        known = [*PROCEDURES, "import"]
         raise InputError(
             f"PROC {name.upper() or 'without a name'} is not supported; the procedures are "
-            f"{', '.join(PROCEDURES).upper()}.{suggestion(name, PROCEDURES)}"
+            f"{', '.join(known).upper()}.{suggestion(name, known)} Delete the step, and if it "
+            "makes a data set, give that with --data NAME=FILE."
         )
     return ProcedureStep.opened_by(statement, PROCEDURES[name])
 

@@ -65,13 +65,17 @@ def check_ended(statement: Statement) -> None:
         )
 
 
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def numbered_lines(text: str, first: int = 1) -> tuple[tuple[int, str], ...]:
-    lines = re.split(r"\r\n?|\n", text)
+    lines = _with_line_feeds(text).split("\n")
     return tuple(enumerate(lines if lines[-1] else lines[:-1], first))
 
 
 def statements(program: str) -> Iterator[Statement]:
-    text = re.sub(r"\r\n?", "\n", program.removeprefix("\ufeff"))
+    text = _with_line_feeds(program.removeprefix("\ufeff"))
     place, line, counted = 0, 1, 0
     while (place := _end_of(_BETWEEN, text, place)) < len(text):
         line, counted = line + text.count("\n", counted, place), place

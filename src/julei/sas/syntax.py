@@ -25,6 +25,8 @@ set_option: KEY (NUMBER | STRING | settings | variables)
 
 variables: variable_list*
 variable_list: NAME | NAME DASHES NAME | NAME COLON
+tables: (variable_list | crossing)* ["/" options]
+crossing: NAME "*" NAME
 pairs: (KEY (STRING | NAME))*
 informats: declared*
 declared: variables [DOLLAR] INFORMAT
@@ -60,7 +62,7 @@ DOT: "."
 """
 _STARTS = [
     "options", "datasets", "variables", "pairs", "informats", "lengths", "assignment", "file",
-    "input",
+    "input", "tables",
 ]  # fmt: skip
 # A label needs no quotes: it then runs up to the next name that has an equals sign.
 _LABEL = re.compile(rf"""\s*({_NAME})\s*=\s*+(?:({STRING})|([^='"]*?)(?=\s+{_NAME}\s*=|\s*\Z))""")
@@ -71,7 +73,7 @@ class Quoted(str):
 
 
 class VariableList(NamedTuple):
-    """`x`, `x1-x8`, `a--b`, `a-numeric-b` or `x:`."""
+    """`x`, `x1-x8`, `a--b`, `a-numeric-b` or `x:`; in TABLES, also `a*b`."""
 
     first: str
     link: str = ""
@@ -117,7 +119,7 @@ class _Builder(Transformer[Token, Any]):
         return list(items)
 
     options = datasets = set_options = variables = lengths = some_new = input = _listed
-    informats = declared = length = assignment = file = modifiers = _listed
+    informats = declared = length = assignment = file = modifiers = tables = _listed
 
     def _paired(self, *items: Any) -> list[tuple[str, Any]]:
         return list(zip(items[::2], items[1::2], strict=True))
@@ -142,6 +144,9 @@ class _Builder(Transformer[Token, Any]):
         return VariableList(first, re.sub(r"\s", "", link).lower(), last)
 
     new_list = variable_list
+
+    def crossing(self, down: str, across: str) -> VariableList:
+        return VariableList(down, "*", across)
 
     def field(self, variables: VariableList, words: list[str]) -> Entry:
         return Entry([variables], [str(word) for word in words])

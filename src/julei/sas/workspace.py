@@ -9,7 +9,7 @@ from julei.data.files.source import as_utf8
 from julei.present.analysis import Analysis
 from julei.sas.datasets import DataSet
 from julei.sas.listing import Listing
-from julei.sas.syntax import Reference
+from julei.sas.syntax import Quoted, Reference
 from julei.text.errors import InputError, counted, suggestion
 
 
@@ -76,8 +76,12 @@ class Workspace:
         name = next(each for n in count(1) if (each := f"{procedure}{n}") not in self.figures)
         self.figures[name] = figure
 
-    def read(self, line: int, name: str, encoding: str | None) -> str:
-        """A file's text. A path from another computer falls back on its last part."""
+    def located(self, line: int, name: str) -> Path:
+        """A quoted path, or FILENAME's. One from another computer falls back on its last part."""
+        if not isinstance(name, Quoted):
+            if name.lower() not in self.file_names:
+                raise InputError(f"No FILENAME statement defines {name}. Put a path in quotes.")
+            name = self.file_names[name.lower()]
         path, beside = self.folder / name, self.folder / PureWindowsPath(name).name
         try:
             if not path.is_file() and beside.is_file():
@@ -88,4 +92,4 @@ class Workspace:
         except OSError as error:
             raise InputError(f"Cannot read {name}: {error.strerror}.") from None
         self.files_read.append(path)
-        return text_of(path, encoding)
+        return path
