@@ -19,11 +19,6 @@ Columns = Iterable[Hashable] | str | None
 _CELLS_AT_ONCE = 1_000_000
 
 
-def is_foreign(data: Any) -> bool:
-    """Whether this is a table of another library, such as Polars or Arrow."""
-    return foreign.kind_of(data) == "table"
-
-
 def as_frame(data: Any) -> pd.DataFrame:
     """The same data as a DataFrame, without copying where possible."""
     if is_dask(data):
