@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from julei.cli.messages import note, with_flags
+from julei.data.blockwise import first_rows
 from julei.data.files.names import named
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
@@ -83,15 +84,15 @@ def read_parts(pattern: str, reading: dict[str, Any]) -> tuple[Any, list[str], t
         raise InputError(f"`{name}=` does not apply to Parquet files.")
     try:
         frame = dd.read_parquet(pattern)
-        head = frame.head(1000) if len(frame.columns) else None
+        head = first_rows(frame) if len(frame.columns) else None
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[-1]
         raise InputError(
             f"Cannot read {pattern} ({reason}). With --scheduler, name Parquet files that the "
             "workers can reach too."
         ) from None
-    if head is None:
-        raise InputError(f"Cannot read {pattern}: no Parquet file matches it.")
+    if head is None or head.empty:
+        raise InputError(f"Cannot read {pattern}: it matches no Parquet file with rows.")
     has_names = head.index.name is not None and reading.get("id") is None
     index = head.index if has_names else named(head, list(head), reading.get("id"), []).index
     keys = [name for name in index.names if name in frame.columns]

@@ -67,7 +67,7 @@ class Excerpt(NamedTuple):
         return cls(places, objects.names[places], table.values[rows], weights)
 
     def only(self, wanted: Bools) -> "Excerpt":
-        return Excerpt(*(each[wanted] for each in self))
+        return Excerpt._make(each[wanted] for each in self)
 
 
 class _Survey(NamedTuple):
@@ -178,13 +178,18 @@ def text_columns(frame: Any, freq: Hashable) -> pd.Index:
     others = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
     if not others:
         return pd.Index([])
-    head = frame[others].map_partitions(pd.DataFrame.head, 1000, meta=frame[others]._meta)
-    head = head.partitions[:1].compute()
     return pd.Index(
         name
-        for name, column in head.items()
+        for name, column in first_rows(frame[others]).items()
         if name != freq and (not column.count() or numeric(column) is None)
     )
+
+
+def first_rows(frame: Any) -> pd.DataFrame:
+    """Up to 1,000, from the first block of a Dask DataFrame that has any."""
+    heads = frame.map_partitions(pd.DataFrame.head, 1000, meta=frame._meta).partitions
+    found = (heads[block].compute() for block in range(frame.npartitions))
+    return next((head for head in found if len(head)), frame._meta)
 
 
 def _size(data: Any, blocks: Blocks[Any]) -> float:

@@ -75,10 +75,11 @@ def cmeans_of_blocks(
     probe = problem.probe.coordinates
     anchors = np.stack([probe.located[:1], probe.table.values[:1]])
     blocks = problem.gather(_census, m, centers, anchors, each=(problem.table.shares(SAMPLED),))
-    censuses, masses, sums, crisp = zip(*blocks, strict=True)
+    censuses, *parts = zip(*blocks, strict=True)
+    mass, sums, crisp = (np.sum(each, axis=0) for each in parts)
     space, labels, memberships, tally = problem.gathered(censuses)
     order = np.arange(k) if start.keeps_order else appearance_order(labels, k)
-    numbers, means = np.argsort(order), anchors + ratio(sum(sums), sum(masses)[:, None])
+    numbers, means = np.argsort(order), anchors + ratio(sums, mass[:, None])
     classify = partial(_classified, problem.placing, m, centers, order)
     return FuzzyBlocks(
         space=space, assigned=numbers[labels], method=method_of(m),
@@ -86,7 +87,7 @@ def cmeans_of_blocks(
         start=how or Phrase("Start: {start}.", start=start.description), data=problem.table.data,
         classifier=Classifier(problem.table.reading, classify, membership_names(k)),
         tally=tally.merged(numbers), count=int(problem.table.counts.sum()), means=means[:, order],
-        crispness=sum(crisp),
+        crispness=crisp,
     )  # fmt: skip
 
 

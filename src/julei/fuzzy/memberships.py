@@ -41,7 +41,7 @@ class Sweep(NamedTuple):
     @classmethod
     def of_all(cls, blocks: Iterable[tuple[Floats, Floats, float, float]]) -> "Sweep":
         pulls, masses, losses, changes = zip(*blocks, strict=True)
-        return cls(sum(pulls), sum(masses), sum(losses), max(changes))
+        return cls(np.sum(pulls, axis=0), np.sum(masses, axis=0), sum(losses), max(changes))
 
 
 def iterate(

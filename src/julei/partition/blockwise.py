@@ -23,7 +23,8 @@ from julei.text.wording import Phrase
 SAMPLED = 5000  # The rows that are brought back, for figures
 
 
-class Classifier(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Classifier:
     """What labels a block again, whenever that is asked for."""
 
     reading: Reading
@@ -57,8 +58,10 @@ class Tally(NamedTuple):
         if not _is_reversible(coordinates.embedding):
             arrays += [coordinates.located, table.values]
         counts, weights = np.bincount(labels, minlength=k), table.rows.weights
-        sizes = counts * 1.0 if table.rows.freq is None else np.bincount(labels, weights, k)
-        return cls(counts, sizes, [moments(each, labels, weights, k) for each in arrays])
+        sizes = counts if table.rows.freq is None else np.bincount(labels, weights, k)
+        return cls(
+            counts, sizes.astype(float), [moments(each, labels, weights, k) for each in arrays]
+        )
 
     @classmethod
     def of_all(cls, blocks: Sequence["Tally"]) -> "Tally":
@@ -69,7 +72,8 @@ class Tally(NamedTuple):
     def merged(self, groups: Ints) -> "Tally":
         k = int(groups.max()) + 1
         counts, sizes = (np.bincount(groups + 1, each, k + 1)[1:] for each in self[:2])
-        return Tally(counts.astype(np.int64), sizes, [pooled(m, groups, k) for m in self.moments])
+        sums = [pooled(each, groups, k) for each in self.moments]
+        return Tally(counts.astype(np.int64), sizes.astype(float), sums)
 
     def in_units(self, embedding: Embedding) -> tuple[Moments, Moments]:
         """The moments of the located values, and of the table's own."""

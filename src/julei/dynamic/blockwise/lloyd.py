@@ -76,7 +76,8 @@ class BlockRun(Course):
 
     def _assign(self, centers: Floats) -> list[_Step]:
         steps = self._problem.gather(_step, self._assigned, centers)
-        self._assigned, self._counts = centers.copy(), sum(step.counts for step in steps)
+        self._assigned = centers.copy()
+        self._counts: Ints = np.sum([step.counts for step in steps], axis=0)
         self._totals = no_totals(*centers.shape)
         for step in steps:
             self._totals.include(step.totals)
