@@ -7,14 +7,18 @@ import pytest
 from matplotlib import dates
 from matplotlib.colors import to_hex
 from pytest import approx
+from scipy import stats
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_samples
 
 import julei as jl
+from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, PALETTE
+from julei.present.figures import drawing_of
 from julei.present.plot import fonts
+from julei.present.plot.canvas import offscreen
 from tests.present.gallery import ARRESTS, HOSTILE, NILE, hostile_table, result
 from tests.support import array_of, hard_inputs
 
@@ -208,6 +212,68 @@ def test_a_long_series_keeps_its_spikes():
     groups = jl.Partition.from_labels(values, np.arange(len(values)) // 20_000)
     drawn = jl.plot.segments(groups).lines[0].get_ydata()
     assert (drawn.min(), drawn.max(), len(drawn) < 5000) == (-50, 50, True)
+
+
+def test_no_centre_hides_a_cluster_of_one():
+    ax = jl.plot.scatter(jl.kmeans([[0, 0], [2, 0], [9, 9]], 2))
+    assert by_id(ax, "centers")[0].get_xydata().tolist() == [[1, 0]]
+
+
+def test_components_are_the_same_for_more_variables_than_rows():
+    data = np.random.default_rng(0).normal(size=(8, 30))
+    groups = jl.kmeans(data, 2)
+    points = drawn_points(jl.plot.scatter(groups), groups)
+    assert np.abs(points) == approx(np.abs(PCA(2).fit_transform(data)))
+
+
+def test_crowded_chinese_names_are_written_downwards():
+    names = [f"黑{chr(0x4E00 + row)}" for row in range(24)]
+    ax = jl.plot.dendrogram(jl.hierarchical(ARRESTS.set_axis(names)))
+    assert {(label.get_text(), label.get_rotation()) for label in ax.get_xticklabels()} == {
+        ("\n".join(name), 0) for name in names
+    }
+
+
+def test_a_comparison_draws_every_tree():
+    with offscreen():
+        panels = drawing_of(analysis_of(result("comparison")), None)().figure.axes
+    assert [(ax.get_title().split()[1], len(ax.patches)) for ax in panels] == [
+        ("single", 3),
+        ("ward", 3),
+    ]
+
+
+def test_of_many_variables_those_that_tell_the_clusters_apart_are_drawn():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 60))).add_prefix("v")
+    data.iloc[15:, -8:] += 9
+    data["v0"] = 0.0
+    runs, telling = jl.segment(data, 2).cut(2), list(data.columns[-8:])
+    panels = jl.plot.segments(runs).figure.axes
+    assert [panel.get_ylabel() for panel in panels] == telling
+    assert panels[0].lines[0].get_ydata() == approx(data[telling[0]].to_numpy())
+    assert panels[0].lines[1].get_ydata()[0] == approx(data[telling[0]][:15].mean())
+    ax = jl.plot.profile(runs)
+    assert words(ax.get_xticklabels())[32:] == telling
+    assert "The 40 of 60 variables" in ax.get_title()
+
+
+def test_a_heatmap_keeps_a_season_in_order_and_a_small_cluster_apart():
+    season = jl.segment([[9, 9], [0, 1], [1, 0], [8, 9]], 2, circular=True)
+    assert words(jl.plot.heatmap(season, 2).get_yticklabels()) == ["1", "2", "3", "4"]
+    data = np.append(np.zeros((1999, 2)), [[1, 1]], axis=0)
+    bands = jl.plot.heatmap(jl.Partition.from_labels(data, data[:, 0])).images[0].get_array()
+    assert np.unique(bands).tolist() == approx(np.unique(stats.zscore(data, ddof=1)).tolist())
+
+
+def test_clusters_of_variables_show_their_correlations():
+    ax = jl.plot.heatmap(result("of-variables"), 2)
+    names = words(ax.get_yticklabels())
+    assert np.asarray(ax.images[0].get_array()) == approx(ARRESTS[names].corr().to_numpy())
+
+
+def test_a_few_breaks_are_named_in_ascending_order():
+    ax = jl.plot.segments(result("breaks"), 3)
+    assert ARRESTS["Murder"][words(ax.get_xticklabels())].tolist() == sorted(ARRESTS["Murder"])
 
 
 @pytest.mark.parametrize("name", sorted(set(jl.plot.__all__) - {"criteria"}))

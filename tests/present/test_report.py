@@ -130,6 +130,14 @@ def test_names_are_shown_as_written_and_tables_copy_as_tables(opened, without_pi
     assert "半偏R²" in copied
 
 
+def test_a_long_history_opens_at_its_last_merges(opened, without_pictures, tmp_path):
+    jl.save(jl.hierarchical(np.arange(90.0)[:, None] ** 2), tmp_path / "r.html", k=2)
+    frame = opened(tmp_path / "r.html").locator("#tables .table > div").first
+    box, last = frame.bounding_box(), frame.locator("tr").last.bounding_box()
+    assert 0 < box["y"] + box["height"] - last["y"] < 50
+    assert frame.locator("tbody tr").first.bounding_box()["y"] < box["y"]
+
+
 @pytest.mark.parametrize(
     "kind", ["segments", "spanning", "fuzzy", "path", "of-distances", "breaks"]
 )
@@ -153,6 +161,13 @@ def test_every_figure_that_is_offered_can_be_drawn(kind):
     assert figures
     with offscreen():
         assert all(draw().has_data() for draw in figures.values())
+
+
+def test_rows_that_are_all_alike_have_a_report_without_criteria(without_pictures, tmp_path):
+    jl.save(jl.hierarchical(np.ones((5, 2))), tmp_path / "r.html")
+    text = (tmp_path / "r.html").read_text("utf-8")
+    assert "Recommended number of clusters: 1" in text
+    assert 'alt="Criteria"' not in text
 
 
 def test_a_million_rows_stay_under_ten_megabytes(tmp_path):

@@ -3,11 +3,13 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from pytest import approx
 from python_calamine import CalamineWorkbook
 
 import julei as jl
+from julei.compute import progress
 from julei.present import workbook
 from julei.present.traits import traits
 from julei.text.wording import language, title
@@ -72,11 +74,29 @@ def test_a_long_table_goes_on_and_a_wide_one_is_refused(sheets, monkeypatch, tmp
     assert (len(book["Labels"]), len(book["Labels (2)"])) == (21, 5)
 
 
+def test_a_slow_workbook_shows_its_progress(sheets, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    sheets(jl.hierarchical([0, 1, 5, 9], progress=True), k=2)
+    assert "Writing a sheet" in capsys.readouterr().err
+
+
+def test_names_from_a_polars_column_are_written_once(sheets):
+    table = pl.DataFrame({"name": [*"abc"], "x": [0, 1, 9], "y": [1, 0, 9]})
+    assert sheets(jl.kmeans(table, 2))["Labels"][0][:3] == ["name", "x", "y"]
+
+
 def test_what_sets_a_cluster_apart():
     data = pd.DataFrame({"up": [0, 0, 6, 6], "flat": [1, 2, 1, 2], "kind": list("aabb")})
     table = traits(jl.Partition.from_labels(data, [0, 0, 1, 1], metric="gower"))
     score = 3 / np.std(data["up"], ddof=1)
-    assert table.loc[2].tolist() == [2, f"up = 6 (+{score:.1f}σ)", "", "kind = b (100%)"]
-    assert table.loc[1, "low_in"] == f"up = 0 (-{score:.1f}σ)"
+    assert table.loc[2].tolist() == [2, f"up = 6 (+{score:.2f}σ)", "", "kind = b (100%)"]
+    assert table.loc[1, "low_in"] == f"up = 0 (-{score:.2f}σ)"
     line = jl.Distances.from_matrix(jl.distances([0, 1, 3, 20]).square, list("abcd"))
     assert traits(jl.hierarchical(line).cut(2))["most_central"].tolist() == ["b", "d"]
+
+
+def test_a_cluster_that_holds_most_rows_has_traits_and_those_not_listed_are_counted():
+    data = pd.DataFrame({name: [0] * 9 + [10] for name in "abcdef"}).assign(kind=[*"x" * 9, "y"])
+    most, _ = traits(jl.Partition.from_labels(data, [0] * 9 + [1], metric="gower")).iloc
+    assert most["low_in"] == "".join(f"{name} = 0 (-0.32σ), " for name in "abcd") + "… (+2)"
+    assert most["typically"] == "kind = x (100%)"

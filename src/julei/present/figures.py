@@ -43,11 +43,12 @@ def figures_of(analysis: Analysis) -> dict[str, Drawing]:
     table = table_of_rows(grouping) if grouping else None
     numbers = len(table.variables) - len(table.variables.levels) if table else 0
     is_matrix = isinstance(result, Distances | Similarities)
+    advice = result if isinstance(result, Advice) else analysis.advice
     suits = {
         "dendrogram": isinstance(result, Tree),
         "segments": table and (isinstance(grouping, Optimum) or is_sequence(analysis)),
         "scatter": grouping and not (isinstance(grouping, Optimum) and numbers == 1),
-        "criteria": isinstance(result, Advice) or analysis.advice or analysis.cuttable,
+        "criteria": analysis.cuttable if advice is None else advice.values.notna().any(axis=None),
         "profile": numbers > 1,
         "heatmap": is_matrix or (grouping and numbers != 1),
         "silhouette": grouping and 1 < grouping.k < len(grouping.space),
@@ -58,8 +59,8 @@ def figures_of(analysis: Analysis) -> dict[str, Drawing]:
 
 def drawing_of(analysis: Analysis, name: str | None) -> Drawing:
     """The named figure, or else the main one."""
-    if name is not None:
-        return partial(_BY_NAME[name], analysis)
+    if name is not None or isinstance(analysis.result, Comparison):
+        return partial(_BY_NAME[name or "dendrogram"], analysis)
     for drawing in figures_of(analysis).values():
         return drawing
     raise InputError("This result has no figure.")

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from julei.assess.sampling import at_most, principal_coordinates
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Bools, Floats, Ints
+from julei.compute.threads import serial_blas
 from julei.data.objects import for_people
 from julei.measure.rows import rows_among
 from julei.measure.space import Space
@@ -50,6 +51,11 @@ def sample_of(n: int, most: int, partitions: Sequence[Partition] = ()) -> Ints:
         missed = np.setdiff1d(np.arange(partition.k), partition.assigned[chosen])[: most // 10]
         chosen = np.append(chosen, np.array([partition.positions[c][0] for c in missed], int))
     return np.sort(chosen)
+
+
+def has_several(partition: Partition) -> Bools:
+    """Whether each cluster has more than one object. A centre's mark would only hide a lone one."""
+    return np.bincount(partition.assigned + 1, minlength=partition.k + 1)[1:] > 1
 
 
 def is_an_axis(names: pd.Index) -> bool:
@@ -91,8 +97,9 @@ def _principal_components(
 ) -> Projection:
     weights, shown = space.objects.weights[positions], points[positions]
     mean = np.average(shown, axis=0, weights=weights)
-    _, roots, axes = np.linalg.svd((shown - mean) * np.sqrt(weights)[:, None], full_matrices=False)
-    axes, shares = _leading(axes.T, roots**2, dimensions)
+    axes, shares = _leading(
+        *_principal_axes((shown - mean) * np.sqrt(weights)[:, None]), dimensions
+    )
 
     def centers(partition: Partition) -> Floats:
         assert space.coordinates is not None
@@ -110,8 +117,19 @@ def _principal_components(
     return Projection(space, positions, (shown - mean) @ axes, titles, centers)
 
 
+def _principal_axes(centered: Floats) -> tuple[Floats, Floats]:
+    """A column per axis, and the sum of squares along each. The shorter side sets the cost."""
+    tall = centered if len(centered) > centered.shape[1] else centered.T
+    with serial_blas:
+        vectors, squares, _ = np.linalg.svd(tall.T @ tall, hermitian=True)
+        if tall is not centered:
+            vectors = tall @ (vectors / np.sqrt(np.where(squares > 0, squares, 1)))
+    return vectors, squares
+
+
 def _classical_scaling(space: Space, positions: Ints, dimensions: int) -> Projection:
-    variances, coordinates = principal_coordinates(distances_among(space, positions), space)
+    with serial_blas:
+        variances, coordinates = principal_coordinates(distances_among(space, positions), space)
     points, shares = _leading(coordinates, variances.clip(0), dimensions)
 
     def centers(partition: Partition) -> Floats:

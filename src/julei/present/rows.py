@@ -6,6 +6,7 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
+from julei.data.columns import has_names_twice
 from julei.data.objects import is_unnamed
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
@@ -50,7 +51,7 @@ def with_names(frame: pd.DataFrame) -> pd.DataFrame:
     has_names = frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex)
     return (
         frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
-        if has_names
+        if has_names and not has_names_twice(frame)
         else frame.copy(deep=False)
     )
 

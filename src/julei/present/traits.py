@@ -1,4 +1,4 @@
-"""What sets each cluster apart: how far its means lie from those of all rows."""
+"""What sets each cluster apart: the variables in which it differs from the other rows."""
 
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.objects import for_people
+from julei.data.objects import for_people, joined
 from julei.data.table import Table
 from julei.hierarchy.tree import Tree
 from julei.ordered.runs import Runs
@@ -17,7 +17,7 @@ from julei.present.analysis import Analysis
 from julei.present.projection import distances_among, sample_of
 from julei.text.tables import clipped, texts
 
-NOTABLE = 0.5  # Standard deviations, or for a category half as much in share
+NOTABLE = 0.5  # Standard deviations from the other rows, or for a category half as much in share
 _MOST_TRAITS, _MOST_COMPARED = 4, 500
 
 
@@ -69,6 +69,16 @@ def cluster_means(partition: Partition, table: Table) -> Floats:
         return partition.moments_of(table.values).means
 
 
+def most_telling(partition: Partition, table: Table, columns: Ints, most: int) -> Ints:
+    """The places, ascending, of those columns whose variance lies most between the clusters."""
+    if len(columns) <= most:
+        return np.arange(len(columns))
+    with np.errstate(invalid="ignore"):  # A constant has no variance to share.
+        sums = partition.moments_of(table.values)
+        shares = sums.between / (sums.between + sums.squares.sum(axis=0))
+    return np.sort(np.argsort(-shares[columns], kind="stable")[:most])
+
+
 def traits(partition: Partition) -> pd.DataFrame:
     """Per cluster, its most unusual means and categories; without variables, its central member."""
     columns: dict[str, Any] = {"size": partition.sizes}
@@ -82,17 +92,26 @@ def traits(partition: Partition) -> pd.DataFrame:
     return partition.by_cluster(columns)
 
 
+def _leverage(partition: Partition) -> Floats:
+    """Per cluster, its gap from the other rows over its gap from all rows, itself included."""
+    total = partition.space.objects.total
+    return total / np.maximum(total - partition.sizes, 1)
+
+
 def _unusual_means(partition: Partition, table: Table) -> dict[str, list[str]]:
     standard, means = Standard.of(table), cluster_means(partition, table)
     scores, means = standard.scores(means), means[:, standard.columns]
+    gaps = scores * _leverage(partition)[:, None]
 
     def listed(cluster: int, sign: int) -> str:
-        signed = sign * scores[cluster]
-        return ", ".join(
-            f"{standard.names[v]} = {_rounded(means[cluster, v])} ({scores[cluster, v]:+.1f}σ)"
-            for v in np.argsort(-signed, kind="stable")[:_MOST_TRAITS]
-            if signed[v] >= NOTABLE
-        )
+        signed = sign * gaps[cluster]
+        notable = np.argsort(-signed, kind="stable")[: np.count_nonzero(signed >= NOTABLE)]
+        first = [
+            f"{standard.names[v]} = {_rounded(means[cluster, v])} ({scores[cluster, v]:+.2f}σ)"
+            for v in notable[:_MOST_TRAITS]
+        ]
+        only_counted = notable[_MOST_TRAITS:]
+        return joined(pd.Index([*first, *only_counted], object), _MOST_TRAITS)
 
     sides = {"high_in": 1, "low_in": -1} if standard.names else {}
     return {key: [listed(c, sign) for c in range(partition.k)] for key, sign in sides.items()}
@@ -111,12 +130,13 @@ def _unusual_categories(partition: Partition, table: Table) -> list[str]:
         counts = weights.groupby([partition.assigned, table.values[:, variable]]).sum()
         shares = counts / counts.groupby(level=0).transform("sum")
         excess = shares.sub(counts.groupby(level=1).sum() / counts.sum(), level=1)
+        excess *= _leverage(partition)[excess.index.get_level_values(0)]
         for (cluster, code), amount in excess[excess >= NOTABLE / 2].items():
             if cluster >= 0:
                 value = clipped(texts(levels[[int(code)]])[0])
                 text = f"{clipped(names[variable])} = {value} ({shares[cluster, code]:.0%})"
                 found[cluster].append((-amount, text))
-    return [", ".join(text for _, text in sorted(each)[:_MOST_TRAITS]) for each in found]
+    return [joined(pd.Index([text for _, text in sorted(each)]), _MOST_TRAITS) for each in found]
 
 
 def _most_central(partition: Partition) -> list[str]:

@@ -1,8 +1,10 @@
 """The workbook: a summary, and each table on a sheet of its own, with every digit kept."""
 
 import datetime as dt
+import io
 import math
 import re
+import tempfile
 from numbers import Real
 from typing import Any, BinaryIO
 
@@ -11,6 +13,8 @@ import pandas as pd
 import xlsxwriter
 from rich.cells import cell_len
 
+from julei.compute import progress
+from julei.compute.threads import Job
 from julei.present.analysis import Analysis
 from julei.present.handout import Handout
 from julei.present.rows import labelled_rows, with_names
@@ -38,12 +42,19 @@ def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
     lines = [*analysis.summary(), *handout.reading]
     if analysis.advice and not analysis.follows_advice:
         lines += analysis.advice.summary()
-    with xlsxwriter.Workbook(stream, {"constant_memory": True, "use_zip64": True}) as book:
+    job = getattr(analysis.result, "job", Job())
+    zipped = io.BytesIO()  # A zip file that fails on a full disk complains again when collected.
+    with job.running(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        # Not a `with`, which would go on to pack the whole workbook after Ctrl-C.
+        options = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
+        book = xlsxwriter.Workbook(zipped, options)
         sheets = _Sheets(book)
         sheets.add_summary([*map(str, lines), analysis.command or ""])
         for key, table in tables.items():
             for start in range(0, max(1, len(table)), MOST_ROWS):
                 sheets.add_table(title(key), table.iloc[start : start + MOST_ROWS])
+        book.close()
+    stream.write(zipped.getbuffer())
 
 
 class _Sheets:
@@ -76,6 +87,7 @@ class _Sheets:
             _write_text(sheet, 0, place, column.heading, self.heads[column.is_number])
         sheet.freeze_panes(1, 1)
         for row, cells in enumerate(zip(*values, strict=True), 1):
+            progress.report("Writing a sheet", row / len(table))
             for place, value in enumerate(cells):
                 if type(value) is float and math.isfinite(value):
                     sheet.write_number(row, place, value, styles[place])

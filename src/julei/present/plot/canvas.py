@@ -1,5 +1,7 @@
 """What all figures share: their axes, and text that is shown as written."""
 
+import re
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -21,6 +23,7 @@ from julei.text.wording import Phrase
 MARKERS = "os^Dv"  # Five shapes and twelve colours tell 60 clusters apart.
 INCHES_PER_CHARACTER = 0.07  # Of a tick's label
 
+_HAN = re.compile(r"[\u4e00-\u9fff]+")
 _offscreen = ContextVar("offscreen", default=False)
 
 
@@ -76,8 +79,11 @@ def widest(labels: Iterable[str]) -> float:
     return INCHES_PER_CHARACTER * max(map(cell_len, labels), default=0)
 
 
-def name_axis(axis: Axis, name: str | Phrase | None) -> None:
+def name_axis(axis: Axis, name: str | Phrase | None, width: int | None = None) -> None:
+    """With a `width`, in lines of about so many Latin letters."""
     text = printable(str(name or ""))
+    if width and cell_len(text) > width:
+        text = textwrap.fill(text, max(1, width * len(text) // cell_len(text)))
     axis.set_label_text(text, **literal(text))
 
 
@@ -89,7 +95,10 @@ def entitle(ax: Axes, title: Phrase, *details: Phrase | None) -> None:
 
 
 def name_ticks(axis: Axis, labels: Sequence[str], most: int = 300) -> list[Text]:
-    """Label the places 0, 1, 2, ..., or every so many. Labels that would collide are turned."""
+    """Label the places 0, 1, 2, ..., or every so many.
+
+    Labels that would collide are turned, or if all are Chinese, written downwards.
+    """
     places = range(0, len(labels), -(-len(labels) // most))
     shown, ax = [labels[place] for place in places], axis.axes
     is_across = axis is ax.xaxis
@@ -97,7 +106,10 @@ def name_ticks(axis: Axis, labels: Sequence[str], most: int = 300) -> list[Text]
     stands = is_across and widest(shown) + 0.06 > inches
     size = 9.0 if is_across and not stands else float(np.clip(72 * inches, 4, 9))
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    turn = {} if not stands else slant if inches > 0.4 else {"rotation": 90}
+    turn: dict[str, Any] = {} if not stands else slant if inches > 0.4 else {"rotation": 90}
+    if stands and inches <= 0.4 and all(map(_HAN.fullmatch, shown)):
+        shown, turn = ["\n".join(label) for label in shown], {"linespacing": 1.0}
+        size = float(np.clip(56 * inches, 4, 9))  # With a gap, or they would read across
     axis.set_ticks(places, shown, fontsize=size, **turn, **literal(shown))
     return axis.get_ticklabels()
 
@@ -121,3 +133,8 @@ def legend(ax: Axes, entries: Sequence[tuple[Artist, Phrase]], **placement: Any)
 
 def cluster_label(cluster: int, size: int) -> Phrase:
     return Phrase("Cluster {number} (n = {size:,})", number=cluster + 1, size=size)
+
+
+def variables_note(count: int, total: int) -> Phrase | None:
+    template = "The {count} of {total:,} variables in which the clusters differ most"
+    return Phrase(template, count=count, total=total) if count < total else None

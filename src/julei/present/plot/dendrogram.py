@@ -1,13 +1,15 @@
 """The dendrogram."""
 
+import math
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 
+from julei.assess.compare import Comparison
 from julei.hierarchy.tree import Tree
 from julei.present.analysis import analysis_of
 from julei.present.branches import Branches, Cut, leaves_for
@@ -15,6 +17,8 @@ from julei.present.colors import NEUTRAL, color_of
 from julei.present.plot import canvas
 from julei.text.errors import InputError, check_count
 from julei.text.wording import Lang, Phrase, language
+
+_STRIP = 0.05  # The depth of the numbered strip beneath the leaves, as a share of the tree's height
 
 
 def dendrogram(
@@ -32,7 +36,24 @@ def dendrogram(
 
     The cut line is left out where ties or inversions mean that no level line gives the clusters.
     Beyond `max_leaves`, the earliest merges are folded into leaves that show their counts.
+    The trees of a comparison share out the room of `ax`, which becomes the first panel.
     """
+    if isinstance(comparison := analysis_of(tree).result, Comparison):
+        trees, count = list(comparison.trees.values()), len(comparison.trees)
+        columns = math.ceil(math.sqrt(count))
+        along = max(4.5, 1 + 0.16 * leaves_for(len(trees[0].space), comparison.k))
+        size = (5, along) if sideways else (along, 4)
+        ax = canvas.axes(ax, size[0] * columns, size[1] * math.ceil(count / columns))
+        for each, panel in zip(trees, canvas.panels(ax, count, columns), strict=True):
+            dendrogram(
+                each,
+                k or comparison.k,
+                sideways=sideways,
+                max_leaves=max_leaves,
+                lang=lang,
+                ax=panel,
+            )
+        return ax
     analysis = analysis_of(tree, k, height=height, level=level)
     tree, partition = analysis.result, analysis.partition
     if not isinstance(tree, Tree):
@@ -58,7 +79,8 @@ def dendrogram(
         canvas.name_axis(heights, branches.measure)
         canvas.name_axis(leaves, branches.caption)
         canvas.entitle(ax, Phrase("Dendrogram: {method}", method=tree.method))
-    limits = (branches.bottom, branches.top)
+    limits = (_floor(branches) if cut.boxes else branches.bottom, branches.top)
+    ax.spines["left" if sideways else "bottom"].set_visible(not cut.boxes)
     if sideways:
         ax.set(xlim=limits, ylim=(len(labels) - 0.3, -0.7))
     else:
@@ -66,19 +88,25 @@ def dendrogram(
     return ax
 
 
+def _floor(branches: Branches) -> float:
+    return float(branches.bottom - _STRIP * (branches.top - branches.bottom))
+
+
 def _draw(ax: Axes, branches: Branches, cut: Cut, sideways: bool) -> None:
     turned = slice(None, None, -1 if sideways else 1)  # From a place and a height to x and y
     colors = [color_of(cluster) for cluster in cut.of_lines]
     lines = list(branches.lines[..., turned])
     ax.add_collection(LineCollection(lines, colors=colors, linewidths=1.2, capstyle="projecting"))
+    low, floor = branches.bottom, _floor(branches)
     for cluster, left, right, top in cut.boxes:
-        low, color = branches.bottom, color_of(cluster)
+        color = color_of(cluster)
         corners = np.array([(left, low), (left, top), (right, top), (right, low)])[:, turned]
         ax.add_patch(Polygon(corners, fc=to_rgba(color, 0.08), ec=to_rgba(color, 0.6), lw=0.6))
+        corners[:, int(not sideways)] = [low, floor, floor, low]
+        ax.add_collection(PolyCollection([corners], facecolors=color, linewidths=0))
         if cluster < 99 or right - left > 1:  # Three digits need the room of two leaves.
-            offset, side = ((3, 0), "top") if sideways else ((0, 1.5), "bottom")
-            corner = (left, top)[turned]
-            canvas.write(ax, str(cluster + 1), corner, offset, color=color, ha="left", va=side)
+            style = {"color": "white", "fontsize": 7, "weight": "bold", "va": "center_baseline"}
+            canvas.write(ax, str(cluster + 1), corners.mean(axis=0), **style)
     if cut.height is not None:
         across = ax.axvline if sideways else ax.axhline
         across(cut.height, color=NEUTRAL, linewidth=0.8, linestyle="--", gid="cut")

@@ -10,13 +10,14 @@ from julei.compute.arrays import Floats, Ints
 from julei.hierarchy.tree import Tree
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
+from julei.partition.representatives import correlations_among
 from julei.partition.sums import moments
 from julei.present.analysis import analysis_of
 from julei.present.branches import leaf_order
 from julei.present.colors import color_of
 from julei.present.plot import canvas
 from julei.present.projection import distances_among, sample_note, sample_of
-from julei.present.traits import Standard, table_of_rows
+from julei.present.traits import Standard, is_sequence, table_of_rows
 from julei.text.tables import clipped, texts
 from julei.text.wording import Lang, Phrase, language
 
@@ -28,7 +29,8 @@ def heatmap(
 ) -> Axes:
     """Draw the rows' standard scores, in the order of the tree or cluster by cluster.
 
-    Clusters of variables, and objects that have only distances, show their matrix instead.
+    A sequence keeps its order. Clusters of variables show their correlations instead, and objects
+    that have only distances show those.
     """
     analysis = analysis_of(result, k)
     result, partition = analysis.result, analysis.grouping
@@ -39,10 +41,11 @@ def heatmap(
     objects = result.objects if isinstance(result, Similarities) else result.space.objects
     labels = partition.assigned if partition else np.full(len(objects), -1)
     order = np.argsort(labels, kind="stable") if by_tree is None else by_tree
+    order = np.arange(len(labels)) if is_sequence(analysis) else order
     with language(lang):
         standard = _standard_for(result)
         if standard:
-            bands = np.arange(len(order)) * min(len(order), _MOST_BANDS) // len(order)
+            bands = _bands(labels[order])
             means = _averaged(result.space.coordinates.table.values, order, bands)
             values, across = standard.scores(means), standard.names
             order = order[np.flatnonzero(np.diff(bands, prepend=-1))]
@@ -80,6 +83,15 @@ def _standard_for(result: Any) -> Standard | None:
     return standard if standard.names else None
 
 
+def _bands(labels: Ints) -> Ints:
+    """The band of each row. Unless the clusters are too many, no band takes in two of them."""
+    even = np.arange(len(labels)) * min(len(labels), _MOST_BANDS) // len(labels)
+    changes = np.diff(labels) != 0
+    if changes.sum() > _MOST_BANDS:
+        return even
+    return np.append(0, np.cumsum(changes | (np.diff(even) != 0)))
+
+
 def _bands_note(rows: float) -> Phrase:
     return Phrase("Each band is the mean of about {count:,.0f} rows", count=np.ceil(rows))
 
@@ -92,6 +104,9 @@ def _averaged(values: Floats, order: Ints, bands: Ints) -> Floats:
 
 
 def _matrix(result: Any, order: Ints) -> tuple[Floats, Phrase]:
+    space = None if isinstance(result, Distances | Similarities) else result.space
+    if space is not None and space.coordinates and space.objects.of == "variables":
+        return correlations_among(space, order), Phrase("Correlation")
     square = result.values if isinstance(result, Similarities) else result.space.correlations
     if square is None:
         return distances_among(result.space, order), Phrase("Distance")

@@ -8,9 +8,11 @@ from matplotlib.axes import Axes
 from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, PALETTE, color_of
 from julei.present.plot import canvas
-from julei.present.traits import Standard, cluster_means, table_of_rows
+from julei.present.traits import Standard, cluster_means, most_telling, table_of_rows
 from julei.text.errors import InputError
 from julei.text.wording import Lang, Phrase, language
+
+_MOST_VARIABLES = 40
 
 
 def profile(
@@ -18,28 +20,34 @@ def profile(
 ) -> Axes:
     """Draw each cluster's means, in standard deviations from the means of all rows.
 
-    Of more than twelve clusters, the largest twelve are drawn.
+    Of more than twelve clusters, the largest twelve are drawn; of more than forty variables, the
+    forty in which the clusters differ most.
     """
     partition = analysis_of(result, k).grouped("A profile")
     table = table_of_rows(partition)
     if table is None or not (standard := Standard.of(table)).names:
         raise InputError("A profile needs clusters of rows, and variables that are numbers.")
-    scores, names = standard.scores(cluster_means(partition, table)), standard.names
+    shown = most_telling(partition, table, standard.columns, _MOST_VARIABLES)
+    scores = standard.scores(cluster_means(partition, table))[:, shown]
+    names = [standard.names[place] for place in shown]
     drawn = np.sort(np.argsort(-partition.sizes, kind="stable")[: len(PALETTE)])
-    ax = canvas.axes(ax, max(7.5, 2.5 + 0.2 * min(len(names), 40)), 3.8 + canvas.widest(names))
+    ax = canvas.axes(ax, max(7.5, 2.5 + 0.2 * len(names)), 3.8 + canvas.widest(names))
     ax.axhline(0, color=NEUTRAL, linewidth=0.6)
     entries = []
     for cluster in drawn:
-        marker = canvas.MARKERS[cluster % len(canvas.MARKERS)] if len(names) <= 40 else None
+        marker = canvas.MARKERS[cluster % len(canvas.MARKERS)]
         (line,) = ax.plot(scores[cluster], color=color_of(cluster), marker=marker, markersize=5)
         entries.append((line, canvas.cluster_label(cluster, partition.sizes[cluster])))
     ax.set_xlim(-0.5, len(names) - 0.5)
     largest = Phrase("The {count} largest of {k:,} clusters", count=len(drawn), k=partition.k)
     with language(lang):
-        canvas.name_ticks(ax.xaxis, names, 40)
+        canvas.name_ticks(ax.xaxis, names)
         canvas.name_axis(ax.yaxis, Phrase("Mean standard score"))
         canvas.entitle(
-            ax, Phrase("Cluster profiles"), largest if len(drawn) < partition.k else None
+            ax,
+            Phrase("Cluster profiles"),
+            largest if len(drawn) < partition.k else None,
+            canvas.variables_note(len(names), len(standard.names)),
         )
         canvas.legend(ax, entries)
     return ax

@@ -9,12 +9,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Bools, Floats, Ints
 from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, PALETTE, color_of
 from julei.present.plot import canvas
-from julei.present.projection import Projection, project
+from julei.present.projection import Projection, has_several, project
 from julei.text.errors import InputError
 from julei.text.tables import clipped, texts
 from julei.text.wording import Lang, Phrase, language
@@ -54,7 +54,7 @@ def scatter(
         if edges is not None and not view.caption:
             entries += _draw_edges(ax, view.points[edges], labels[edges])
         elif view.centers and partition.k <= _MOST_NAMED:
-            entries += _draw_centers(ax, view.centers(partition))
+            entries += _draw_centers(ax, view.centers(partition), has_several(partition))
         for axis, title in zip("xyz", view.titles, strict=False):
             canvas.name_axis(getattr(ax, f"{axis}axis"), title)
         canvas.entitle(ax, Phrase("Scatter plot: {method}", method=partition.method), view.caption)
@@ -98,12 +98,14 @@ def _look(cluster: int) -> dict[str, Any]:
     return {"ls": "", "marker": marker, "color": color_of(cluster), "mew": float(cluster < 0)}
 
 
-def _draw_centers(ax: Axes, centers: Floats) -> list[tuple[Artist, Phrase]]:
-    marks = ax.plot(*centers.T, "P", mfc="black", mec="white", ms=10, mew=0.8, gid="centers")
+def _draw_centers(ax: Axes, centers: Floats, is_marked: Bools) -> list[tuple[Artist, Phrase]]:
+    marks = ax.plot(
+        *centers[is_marked].T, "P", mfc="black", mec="white", ms=10, mew=0.8, gid="centers"
+    )
     if centers.shape[1] == 2 and len(centers) > 16:  # Then the legend does not list the clusters.
         for number, center in enumerate(centers, 1):
             canvas.write(ax, str(number), center, (6, -7), fontweight="bold")
-    return [(marks[0], Phrase("Centre"))]
+    return [(marks[0], Phrase("Centre"))] if is_marked.any() else []
 
 
 def _draw_edges(ax: Axes, ends: Floats, labels: Ints) -> list[tuple[Artist, Phrase]]:

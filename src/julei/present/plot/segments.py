@@ -10,18 +10,18 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.objects import for_people
+from julei.data.objects import for_people, is_unnamed
 from julei.ordered.runs import Classes
 from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, color_of
 from julei.present.plot import canvas
 from julei.present.projection import is_an_axis
-from julei.present.traits import table_of_rows
+from julei.present.traits import most_telling, table_of_rows
 from julei.text.errors import InputError
 from julei.text.tables import clipped, texts
 from julei.text.wording import Lang, Phrase, heading, language
 
-_MOST_VARIABLES, _MOST_POINTS, _MOST_RUNS = 8, 4000, 2000
+_MOST_VARIABLES, _MOST_POINTS, _MOST_RUNS, _MOST_NAMED = 8, 4000, 2000, 40
 
 
 def segments(
@@ -34,52 +34,54 @@ def segments(
 ) -> Axes:
     """Draw each variable along the rows' dates, depths or names, with each run shaded and its mean.
 
-    The first eight variables share out the room of `ax`, which becomes the first panel. With
-    `downward`, the rows run down the page as in a core or a well. Breaks show the sorted values.
+    The variables, or the eight in which the runs differ most, share out the room of `ax`, which
+    becomes the first panel. With `downward`, the rows run down the page as in a core or a well.
+    Breaks show the sorted values.
     """
     partition = analysis_of(result, k).grouped("A figure of segments")
     table, objects = table_of_rows(partition), partition.space.objects
     if table is None:
         raise InputError("A figure of segments needs clusters of rows that have variables.")
     order: Any = np.argsort(table.values[:, 0]) if isinstance(partition, Classes) else slice(None)
-    values, labels = table.values[order, :_MOST_VARIABLES], partition.assigned[order]
+    shown = most_telling(partition, table, np.arange(len(table.variables)), _MOST_VARIABLES)
+    values, labels = table.values[:, shown][order], partition.assigned[order]
     if np.count_nonzero(np.diff(labels)) > _MOST_RUNS:
         raise InputError("These clusters are not runs of rows. Use the scatter plot.")
-    means, count = partition.typical(table.values), values.shape[1]
-    names = [clipped(name, 20) for name in texts(for_people(table.variables.names)[:count])]
+    means, count = partition.typical(table.values)[:, shown], len(shown)
+    names = [clipped(name) for name in texts(for_people(table.variables.names)[shown])]
     if downward:
         ax = canvas.axes(ax, 2.5 + 1.4 * count, 7)
         panels = canvas.panels(ax, count, count, sharey=ax)
     else:
-        ax = canvas.axes(ax, 8, 2.4 + 1.1 * count)
+        ax = canvas.axes(ax, 8, 2.3 + 1.25 * count)
         panels = canvas.panels(ax, count, sharex=ax)
     along = ax.yaxis if downward else panels[-1].xaxis
     with language(lang):
-        if isinstance(partition, Classes):
+        is_named = len(labels) <= _MOST_NAMED and not is_unnamed(objects.names)
+        if isinstance(partition, Classes) and not is_named:
             places = _places(along, pd.RangeIndex(1, len(labels) + 1))
             canvas.name_axis(along, Phrase("Rank"))
         else:
-            places = _places(along, objects.shown_names)
+            places = _places(along, objects.shown_names[order])
             canvas.name_axis(along, str(objects.names.name or heading("row")))
+        width = None if count == 1 else 16
         for variable, panel in enumerate(panels):
             _draw(panel, places, values[:, variable], labels, means[:, variable], downward, ax)
-            canvas.name_axis(panel.xaxis if downward else panel.yaxis, names[variable])
+            canvas.name_axis(panel.xaxis if downward else panel.yaxis, names[variable], width)
             if downward:
                 panel.tick_params(labelleft=panel is ax)
             else:
                 panel.tick_params(labelbottom=panel is panels[-1])
-        total = len(table.variables)
-        some = Phrase("The first {count} of {total:,} variables", count=count, total=total)
         middle = panels[(count - 1) // 2 * downward]
         title = Phrase("Segments: {method}", method=partition.method)
-        canvas.entitle(middle, title, some if count < total else None)
+        canvas.entitle(middle, title, canvas.variables_note(count, len(table.variables)))
     return ax
 
 
 def _places(axis: Axis, names: pd.Index) -> Floats:
     """Dates and depths are an axis; other names label even steps."""
     if not is_an_axis(names):
-        canvas.name_ticks(axis, [clipped(name) for name in texts(names)], 40)
+        canvas.name_ticks(axis, [clipped(name) for name in texts(names)], _MOST_NAMED)
         return np.arange(len(names), dtype=float)
     if names.dtype.kind != "M":
         if names.dtype.kind != "f":

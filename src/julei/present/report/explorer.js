@@ -48,7 +48,9 @@ function drawTree(step) {
   const size = Math.min(12, width / labels.length);
   const room = widest(labels, size);
   const stands = room + 8 > width / labels.length;
-  const bottom = floor + 26 + (stands ? room : size);
+  const stacks = stands && labels.every((text) => /^\p{Script=Han}+$/u.test(text));
+  const strip = 15; // Below the leaves, with the clusters' numbers
+  const bottom = floor + strip + 26 + (stands ? room : size);
 
   const parts = uprightAxis(axis, at);
   for (const [cluster, start, end, top] of cut.boxes) {
@@ -56,7 +58,10 @@ function drawTree(step) {
     const color = colorOf(cluster);
     const box = { x, y, width: (end - start) * width, height: floor - y, fill: color, stroke: color };
     parts.push(shape("rect", { ...box, class: "box" }));
-    if (cut.boxes.length <= 60) parts.push(label(cluster + 1, [x + 1, y - 8], "start", { fill: color }));
+    parts.push(shape("rect", { ...box, y: floor, height: strip }));
+    if (box.width > 6.5 * String(cluster + 1).length) {
+      parts.push(label(cluster + 1, [x + box.width / 2, floor + strip / 2], "middle", { class: "on-strip" }));
+    }
   }
   lines.forEach(([from, to], i) => {
     parts.push(line(at(from), at(to), { class: "branch", stroke: colorOf(cut.lines[i]) }));
@@ -67,8 +72,11 @@ function drawTree(step) {
   }
   labels.forEach((text, i) => {
     const [x] = at([(i + 0.5) / labels.length, 0]);
-    const style = { class: "leaf", fill: colorOf(cut.leaves[i]), "font-size": size, angle: stands ? -90 : 0 };
-    parts.push(label(text, [x, floor + (stands ? 5 : 12)], stands ? "end" : "middle", style));
+    const style = { class: "leaf", fill: colorOf(cut.leaves[i]), "font-size": size };
+    const top = floor + strip + 5;
+    if (stacks) parts.push(label(text, [x, top], "start", { ...style, "writing-mode": "tb" }));
+    else if (stands) parts.push(label(text, [x, top], "end", { ...style, angle: -90 }));
+    else parts.push(label(text, [x, top + 7], "middle", style));
   });
   parts.push(label(words.join(" · "), [left + width / 2, bottom - 8]));
   const tree = document.getElementById("tree");

@@ -16,12 +16,12 @@ from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
 from julei.present.branches import Branches, leaves_for
 from julei.present.colors import NEUTRAL, PALETTE
-from julei.present.projection import Projection, is_an_axis, project
+from julei.present.projection import Projection, has_several, is_an_axis, project
 from julei.present.traits import is_sequence
 from julei.text.tables import clipped, texts
 from julei.text.wording import Phrase, heading
 
-_MOST_POINTS, _MOST_CENTERS = 3000, 60
+_MOST_POINTS, _MOST_CENTERS, _MOST_NAMED_TICKS = 3000, 60, 6
 
 Ticks = tuple[list[float], list[str]]
 
@@ -84,8 +84,11 @@ def _view(name: Phrase, view: Projection, cuts: dict[int, Partition]) -> dict[st
     axes = [_Axis.around(*each, span) for each in zip(view.titles, view.points.T, strict=True)]
 
     def centers(cut: Partition) -> list[Any]:
+        several = has_several(cut)
         points = _placed(axes, view.centers(cut)) if view.centers and cut.k <= _MOST_CENTERS else []
-        return [each for each in enumerate(points) if np.isfinite(each[1]).all()]
+        return [
+            each for each in enumerate(points) if np.isfinite(each[1]).all() and several[each[0]]
+        ]
 
     return {
         "name": str(name),
@@ -110,6 +113,9 @@ def _sequence(plane: Projection, cuts: dict[int, Partition]) -> dict[str, Any]:
             ticks = values, dates.AutoDateFormatter(locator).format_ticks(values)
         else:
             places = names.to_numpy(float)
+    else:
+        some = slice(None, None, -(-len(names) // _MOST_NAMED_TICKS))
+        ticks = list(places[some]), [clipped(name, 10) for name in texts(names[some])]
     along, up = (
         _Axis.around(title, places),
         _Axis.around(plane.titles[column], plane.points[:, column]),

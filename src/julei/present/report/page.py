@@ -35,9 +35,9 @@ def write_report(analysis: Analysis, stream: BinaryIO) -> None:
     analysis, cuts = handout.analysis, handout.cuts
     headline, *summary = analysis.summary()
     figures = {name: _picture(draw) for name, draw in figures_of(analysis).items()}
-    is_tree = isinstance(analysis.result, Tree)
+    by_merge = _BY_MERGE if isinstance(analysis.result, Tree) else ()
     tables = {
-        key: _table(table, _MOST_ROWS, from_end=is_tree and key in _BY_MERGE)
+        key: _table(table, _MOST_ROWS, from_end=key in by_merge)
         for key, table in handout.tables().items()
     }
     environment = jinja2.Environment(
@@ -59,9 +59,10 @@ def write_report(analysis: Analysis, stream: BinaryIO) -> None:
         reading=handout.reading,
         command=analysis.command,
         advice=analysis.advice,
-        criteria=figures.pop("criteria") if analysis.advice else None,
+        criteria=figures.pop("criteria", None) if analysis.advice else None,
         figures=figures,
         tables=tables,
+        by_merge=by_merge,
         cuts={k: _described(cut) for k, cut in cuts.items()},
         explorer=explorer_data(analysis, cuts) if cuts else None,
     )
