@@ -272,3 +272,18 @@ def test_commands(julei, examples, arguments, printed):
     )
     assert status == 0 and printed in out
     assert pd.read_csv("a.csv")["cluster"].min() == 1
+
+
+def test_a_large_array_is_not_copied_and_its_rows_are_not_used_once_edited(monkeypatch, tmp_path):
+    monkeypatch.setattr("julei.data.table.LARGE", 100)
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    result = jl.kmeans(x, 2)
+    assert np.shares_memory(result.space.coordinates.table.values, x)
+    jl.save(result, tmp_path / "before.csv")
+    text = str(result)
+    x[[0, 1]] = x[[1, 0]]
+    assert str(result) == text
+    with pytest.raises(jl.InputError, match="has been changed"):
+        result.predict(x, "linear")
+    with pytest.raises(jl.InputError, match="has been changed"):
+        jl.save(result, tmp_path / "after.csv")

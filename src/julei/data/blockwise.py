@@ -31,7 +31,7 @@ class Reading:
     def table(self, block: Any) -> Table | None:
         """None if no row of it takes part."""
         try:
-            return as_table(block, self.columns, self.freq, self.missing, borrow=True, is_part=True)
+            return as_table(block, self.columns, self.freq, self.missing, is_part=True)
         except NoRowsError:
             return None
 

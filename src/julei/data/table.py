@@ -1,5 +1,6 @@
 """Checking the user's table once, so that all later code sees clean numbers."""
 
+import zlib
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, Position
+from julei.compute.threads import in_blocks
 from julei.data.columns import Columns, as_frame, exact_floats, numeric, positions
 from julei.data.foreign import in_pandas
 from julei.data.objects import Objects, for_people, frequencies, is_unnamed, joined
@@ -16,6 +18,8 @@ from julei.text.tables import texts
 from julei.text.wording import Phrase
 
 Missing = Literal["error", "drop", "pairwise"]
+
+LARGE = 16e6  # Bytes, beyond which an array may be borrowed
 
 
 class NoRowsError(InputError):
@@ -47,6 +51,14 @@ class Table:
     used: list[int]  # Which of its columns the variables are
     carried: pd.Index  # Its columns that were passed over as text
     has_gaps: bool
+    checksums: list[int] | None = None  # Of the values, if they are the user's own array
+
+    def check_unchanged(self) -> None:
+        if self.checksums is not None and self.checksums != _checksums(self.values):
+            raise InputError(
+                "The array has been changed since it was clustered, and was too large for the "
+                "result to keep a copy. Cluster it again, or pass `data.copy()` next time."
+            )
 
     def cell(self, row: Position, variable: Position) -> str:
         return f"{self.rows.name(row)}, {self.variables.name(variable)}"
@@ -85,9 +97,9 @@ def as_table(
     """Choose and check the variables.
 
     With `is_nominal`, text columns are variables too; it names those that are text however much
-    they look like numbers. With `borrow`, an array of floats is used as it is, without the copy
-    that shields a result from later changes to it. With `is_part`, the data is one block of a
-    larger table.
+    they look like numbers. With `borrow`, a large array of floats is used as it is, without the
+    copy that shields a result from later changes to it; whatever reads its rows later must call
+    `check_unchanged`. With `is_part`, the data is one block of a larger table, and is not copied.
     """
     check_choice("missing", missing, get_args(Missing))
     source = as_frame(data)
@@ -107,15 +119,9 @@ def as_table(
         chosen = [each for each in chosen if each != place or columns is not None]
 
     used, levels, values = _encoded(source, chosen, is_nominal)
-    if (
-        borrow
-        and type(data) is np.ndarray
-        and data.dtype == float
-        and used == list(range(source.shape[1]))
-    ):
-        values = data.reshape(values.shape)
-    # Kernels are compiled for writeable arrays that lie row by row.
-    values = np.require(values, requirements=["C", "W"] if borrow else ["C", "W", "O"])
+    is_plain = type(data) is np.ndarray and data.dtype == float and len(used) == source.shape[1]
+    is_lent = is_plain and used == sorted(used) and (is_part or (borrow and data.nbytes > LARGE))
+    values = data.reshape(values.shape) if is_lent else values
     carried = source.columns[sorted(set(chosen) - set(used))]
     if not used or (columns is not None and len(carried)):
         problem = (
@@ -141,13 +147,22 @@ def as_table(
         )
     counts = None if freq is None else frequencies(freq, source.index)
     values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, counts, missing)
+    # Kernels are compiled for writeable arrays that lie row by row.
+    values = np.require(values, requirements=["C", "W"] if is_lent else ["C", "W", "O"])
+    is_borrowed = is_lent and not is_part and np.may_share_memory(values, data)
     # pandas copies on write, but an array could change later.
     if isinstance(data, np.ndarray) and not is_part:
         is_same = (
             rows.kept is None and values.shape == source.shape and source.dtypes.eq(float).all()
         )
         source = pd.DataFrame(values, copy=False) if is_same and columns is None else source.copy()
-    return Table(values, rows, variables, source, used, carried, has_gaps)
+    checksums = _checksums(values) if is_borrowed else None
+    return Table(values, rows, variables, source, used, carried, has_gaps, checksums)
+
+
+def _checksums(values: Floats) -> list[int]:
+    flat = values.reshape(-1)
+    return in_blocks(lambda first, last: zlib.crc32(flat[first:last].data), len(flat), 1 << 20, "")
 
 
 def _encoded(

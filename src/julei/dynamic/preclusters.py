@@ -11,7 +11,7 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.blockwise import is_dask
-from julei.data.columns import Columns, as_frame
+from julei.data.columns import Columns
 from julei.data.table import Missing
 from julei.dynamic.assignment import Assignment
 from julei.dynamic.batch import lloyd
@@ -51,8 +51,7 @@ def preclusters(
         blocks = block_problem(data, columns, scale, variable_weights, freq, missing)
         draw = candidates(blocks, m, max(_FEWEST, _TO_FIT * m), random)
         return about_centers(blocks, fitted_centers(draw, m, random), method)
-    # As a frame, an array is copied once only, even if some of its rows or columns are left out.
-    problem = problem_for(as_frame(data), 2, columns, scale, variable_weights, freq, missing)
+    problem = problem_for(data, 2, columns, scale, variable_weights, freq, missing, borrow=False)
     labels = _nearest(problem.sample, fitted_centers(problem.sample, m, random))
     return Partition(problem.space, by_first_appearance(labels), method)
 

@@ -80,7 +80,7 @@ def problem_for(
     missing: Missing = "error",
     borrow: bool = True,
 ) -> Problem:
-    """Check the table and the shared keywords. With `borrow`, an array of floats is not copied."""
+    """Check the table and the shared keywords. With `borrow`, a large array is not copied."""
     if is_matrix(data):
         raise InputError(
             "Centres need coordinates, and a matrix has none. Pass the table itself, or use "

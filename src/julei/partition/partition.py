@@ -160,6 +160,7 @@ class Partition(Result):
         model, coordinates = self.model, self.coordinates("a model")
         if coordinates.table.has_gaps or coordinates.embedding.metric.name in FOR_CATEGORIES:
             return model
+        coordinates.table.check_unchanged()
         weights = self.space.objects.weights
         return replace(
             model, normals=Normals.of(coordinates.located, self.assigned, weights, self.k)
