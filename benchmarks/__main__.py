@@ -17,22 +17,18 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from multiprocessing import get_context
-from pathlib import Path
 
-FAMILIES = ["hierarchy", "density", "dynamic", "measure", "ordered", "fuzzy", "command", "reading"]
+from benchmarks.jobs import memory_megabytes
+
+FAMILIES = [
+    "hierarchy", "density", "dynamic", "measure", "ordered", "fuzzy", "command", "reading",
+    "blockwise",
+]  # fmt: skip
 
 
 def all_jobs():
     modules = [importlib.import_module(f"benchmarks.{family}") for family in FAMILIES]
     return {job.name: job for module in modules for job in module.JOBS}
-
-
-def peak_megabytes():
-    """Of this process, on Linux."""
-    status = Path("/proc/self/status")
-    if not status.exists():
-        return float("nan")
-    return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1000
 
 
 def contend(name, peer, seconds):
@@ -47,7 +43,7 @@ def contend(name, peer, seconds):
         started = time.perf_counter()
         result = contender.run(argument)
         times.append(contender.seconds(result) or time.perf_counter() - started)
-    peak = peak_megabytes()
+    peak = memory_megabytes("VmHWM")
     return float(min(times)), contender.answer(result), peak
 
 

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -41,6 +42,14 @@ class Lazy:
 
     def __getattr__(self, attribute):
         return getattr(importlib.import_module(self.__name), attribute)
+
+
+def memory_megabytes(kind):
+    """Of this process, on Linux: VmRSS is what it holds, and VmHWM the most it has held."""
+    status = Path("/proc/self/status")
+    if not status.exists():
+        return float("nan")
+    return int(status.read_text().split(f"{kind}:")[1].split()[0]) / 1000
 
 
 def noise(n, v):

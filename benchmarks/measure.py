@@ -63,6 +63,12 @@ JOBS = [
         2,
     ),
     Job(
+        "similarities of 1,000 variables on 10,000 rows",
+        lambda: noise(10_000, 1_000),
+        Contender(lambda x: jl.similarities(x, of="variables").square),
+        {"NumPy corrcoef": Contender(lambda x: np.corrcoef(x.T))},
+    ),
+    Job(
         "distances gower",
         mixed,
         Contender(lambda x: jl.distances(x, "gower").condensed, sample),

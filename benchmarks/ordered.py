@@ -113,6 +113,11 @@ JOBS = [
         ),
     ),
     Job(
+        "segment 100,000 × 1 median",
+        partial(steps, 100_000, 1),
+        ours(cost="median"),
+    ),
+    Job(
         "segment circular 365 × 5, k 8",
         partial(season, 365, 5),
         Contender(lambda x: jl.segment(x, 8, circular=True).losses),

@@ -54,6 +54,7 @@ def test_equals_exhaustive_search(kind, cost, circular, kernels):
         ("squared", 1, True),
         ("squared", 1, False),
         ("squared", 3, False),
+        ("median", 1, False),
         ("median", 2, False),
         ("absolute", 1, False),
     ],
@@ -98,6 +99,21 @@ def test_long_sequences_equal_the_plain_recurrence(kind, v):
         ).sum(axis=1)
         least[1:, t] = (least[:-1, :t] + costs).min(axis=1)
     assert jl.segment(x, 7).losses == approx(least[1:, -1], rel=1e-9)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_centre_equals_every_start(kind):
+    x, freq = sequence(kind, 1200, 1), 1.0 + np.arange(1200) % 3
+    problem, opening = Problem(x, freq, 1, 1100), np.arange(40.0)
+    expected = unsolved(1200, 6, opening)
+    every_start.solve(problem, "median", expected)
+    assert line.solve(problem, "median", 6, opening).loss == approx(expected.loss, rel=1e-9)
+
+
+@pytest.mark.parametrize("rule", ["entropy", "cv"])
+def test_the_summary_names_the_rule_of_the_weights(rule):
+    result = jl.segment([[1, 5], [2, 3], [9, 4]], 2, variable_weights=rule)
+    assert {"entropy": "entropy method", "cv": "coefficients of variation"}[rule] in str(result)
 
 
 @pytest.mark.parametrize("circular", [False, True])

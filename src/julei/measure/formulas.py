@@ -24,18 +24,20 @@ SIGNED, UNSIGNED, SINE = range(3)
 
 
 class Formula(NamedTuple):
+    """Of `terms`, `p` and `angle`, those that its loop does not read are None."""
+
     kind: int
-    terms: Ints  # (v,): the term of each variable; they differ under Gower's
+    terms: Ints | None  # (v,): the term of each variable; they differ under Gower's
     weights: Floats  # (v,)
     averaged: bool = False  # The weighted mean of the terms, rather than their sum
     has_gaps: bool = False
-    p: float = 2.0
-    angle: int = SIGNED
+    p: float | None = None
+    angle: int | None = None
     centered: bool = False  # The angle is a correlation.
     exponent: float = 1.0  # ½, 1 or 2, applied last
 
 
-PLAIN_SQUARES = Formula(SQUARE, np.empty(0, np.int64), np.empty(0))
+PLAIN_SQUARES = Formula(SQUARE, None, np.empty(0))
 
 
 def new_scratch(v: int) -> Floats:
@@ -47,17 +49,33 @@ def measure(
     formula: Formula, point: Floats, columns: Floats, start: int, out: Floats, scratch: Floats
 ) -> None:
     """Fill `out`, at most a TILE long, with the dissimilarities to the points from `start` on."""
-    kind, count = formula.kind, len(out)
-    if kind == SQUARE and not formula.has_gaps:
-        squared_distances(point, columns, start, count, out)
-    elif kind == ANGLE:
+    _measure(formula.terms, formula.p, formula.angle, formula, point, columns, start, out, scratch)
+
+
+@inner
+def _measure(
+    terms: Ints | None,
+    p: float | None,
+    angle: int | None,
+    formula: Formula,
+    point: Floats,
+    columns: Floats,
+    start: int,
+    out: Floats,
+    scratch: Floats,
+) -> None:
+    """Numba leaves out a branch on an argument that is None, so only one loop is compiled."""
+    if angle is not None:
         _angles(formula, point, columns, start, out, scratch)
-    elif kind == MINKOWSKI:
-        _minkowski(formula, point, columns, start, out, scratch)
-    elif kind >= SHARES:
-        _shares(formula, point, columns, start, out, scratch[0])
+    elif p is not None:
+        _minkowski(p, point, columns, start, out, scratch)
+    elif terms is not None:
+        if formula.kind >= SHARES:
+            _shares(formula, point, columns, start, out, scratch[0])
+        else:
+            _sum_terms(formula, terms, point, columns, start, out, scratch[0], scratch[1])
     else:
-        _sum_terms(formula, point, columns, start, out, scratch[0], scratch[1])
+        squared_distances(point, columns, start, len(out), out)
     raise_to(formula.exponent, out)
 
 
@@ -107,6 +125,7 @@ def _add_terms(term: int, x: float, ys: Floats, weight: float, out: Floats) -> N
 @inner
 def _sum_terms(
     formula: Formula,
+    kinds: Ints,
     point: Floats,
     columns: Floats,
     start: int,
@@ -123,7 +142,7 @@ def _sum_terms(
     _fill(counted, count, 0.0)
     for variable in range(len(point)):
         x, ys = point[variable], columns[variable, start : start + count]
-        term, weight = formula.terms[variable], formula.weights[variable]
+        term, weight = kinds[variable], formula.weights[variable]
         share = weight if formula.averaged else 1.0
         everything += share
         if math.isnan(x):
@@ -156,10 +175,10 @@ def _sum_terms(
 
 @inner
 def _minkowski(
-    formula: Formula, point: Floats, columns: Floats, start: int, out: Floats, scratch: Floats
+    p: float, point: Floats, columns: Floats, start: int, out: Floats, scratch: Floats
 ) -> None:
     """(Σ|x - y|^p)^(1/p), in units of the largest difference so that no power overflows."""
-    count, p = len(out), formula.p
+    count = len(out)
     largest, gaps, powers, counted = scratch[0], scratch[1, :count], scratch[2, :count], scratch[3]
     _fill(out, count, 0.0)
     _fill(largest, count, 1e-300)

@@ -102,9 +102,11 @@ class Metric:
         traits = self.traits
         kind = f.SQUARE if traits.angle == f.SIGNED and not has_gaps else traits.kind
         exponent = traits.exponent * (2 if squared else 1)
+        has_terms = kind not in (f.MINKOWSKI, f.ANGLE) and (kind != f.SQUARE or has_gaps)
         return Formula(
-            kind, self.terms, self.weights, traits.averaged, has_gaps, self.p,
-            traits.angle or 0, traits.centered, exponent,
+            kind, self.terms if has_terms else None, self.weights, traits.averaged, has_gaps,
+            self.p if kind == f.MINKOWSKI else None, traits.angle if kind == f.ANGLE else None,
+            traits.centered, exponent,
         )  # fmt: skip
 
     def embed(self, values: Floats, has_gaps: bool) -> Floats:

@@ -27,6 +27,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.squares import squared_distances
 from julei.compute.threads import in_blocks
+from julei.ordered.least import any_below, improved
 from julei.ordered.problem import Optima, Problem
 
 
@@ -222,7 +223,7 @@ def _hopeful(state: _State, k: int, blocks: int, best: float) -> int:
         least[block] = bounds[block] + left * left
     for group in range(0, blocks, 16):
         first, size = np.uint64(group), min(16, blocks - group)
-        if _any_below(least, state.tail_cost, first, size, best):
+        if any_below(least, state.tail_cost, first, size, best):
             for place in range(first, first + np.uint64(size)):
                 state.hopeful[np.uint64(count)] = place
                 count += least[place] + state.tail_cost[place] < best
@@ -239,22 +240,10 @@ def _note_margin(state: _State, k: int, block: int, earlier: Floats) -> None:
 
 
 @inner
-def _any_below(a: Floats, b: Floats, first: np.uint64, count: int, limit: float) -> bool:
-    below = False
-    for i in range(count):  # No early exit, so that it vectorises.
-        below |= a[first + np.uint64(i)] + b[first + np.uint64(i)] < limit
-    return below
-
-
-@inner
 def _best_in(
     state: _State, block: int, latest: int, earlier: Floats, best: float, start: int
 ) -> tuple[float, int]:
     """Improve the best loss and its start with the starts of one measured block."""
     first = block * state.width
     count = min(state.width, latest + 1 - first)
-    if _any_below(earlier, state.diameter, np.uint64(first), count, best):
-        for s in range(first, first + count):
-            if earlier[s] + state.diameter[s] < best:
-                best, start = earlier[s] + state.diameter[s], s
-    return best, start
+    return improved(earlier, state.diameter, first, count, best, start)

@@ -14,7 +14,7 @@ from julei.ordered.problem import Problem
 from julei.ordered.runs import Classes
 from julei.ordered.segment import USUAL_MAX_K, complete_table
 from julei.ordered.segmentation import Segmentation
-from julei.ordered.sorted_runs import optimal_starts
+from julei.ordered.sorted_runs import distinct_values, optimal_starts
 from julei.text.errors import InputError, check_choice, check_count, listed
 from julei.text.keywords import documented
 from julei.text.wording import Phrase
@@ -121,12 +121,3 @@ def breaks(
         return Breaks(
             space, Problem(distinct[:, None], weights, 1, n - 1), cost, False, optima, job, distinct
         )
-
-
-def distinct_values(values: Floats, freq: Floats | None) -> tuple[Floats, Floats]:
-    """In ascending order, and how often each occurs."""
-    if freq is None:
-        distinct, counts = np.unique(values, return_counts=True)
-        return distinct, counts.astype(float)
-    distinct, places = np.unique(values, return_inverse=True)
-    return distinct, np.bincount(places, freq).astype(float)

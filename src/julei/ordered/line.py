@@ -4,7 +4,7 @@ import numpy as np
 
 from julei.compute import memory
 from julei.compute.arrays import Floats
-from julei.ordered import block_bound, every_start, functional
+from julei.ordered import block_bound, every_center, every_start, functional
 from julei.ordered.problem import Cost, Optima, Problem, unsolved
 from julei.text.errors import InputError
 
@@ -15,7 +15,9 @@ def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = Non
     n, v = problem.values.shape
     _check_room(12 * n * max_k)
     optima = unsolved(n, max_k, np.zeros(1) if opening is None else opening)
-    if cost != "squared":
+    if cost == "median" and v == problem.min_size == 1:
+        every_center.solve(problem, optima)
+    elif cost != "squared":
         every_start.solve(problem, cost, optima)
     elif not (
         v == 1

@@ -10,7 +10,6 @@ from julei.compute.arrays import Floats, Ints
 from julei.ordered.diameters import center_of
 from julei.ordered.problem import Cost
 from julei.partition.partition import Partition
-from julei.partition.sums import moments
 from julei.text.tables import texts
 
 
@@ -35,8 +34,7 @@ class Optimum(Partition):
     @cached_property
     def means(self) -> Floats:
         """(k, v), in original units."""
-        values = self.coordinates("means").table.values
-        return moments(values, self.assigned, self.space.objects.weights, self.k).means
+        return self.moments_of(self.coordinates("means").table.values).means
 
 
 @dataclass(frozen=True, eq=False, repr=False)

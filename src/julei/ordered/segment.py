@@ -86,11 +86,9 @@ def segment(
                 f"{max_k:,} runs of at least {min_size:,} rows need {max_k * min_size:,} rows, "
                 f"and there are {n:,}. Lower `max_k=` to {n // min_size:,}, or lower `min_size=`."
             )
-        weights = (
-            derived_weights(variable_weights, table)
-            if isinstance(variable_weights, str)
-            else variable_weights
-        )
+        rule, weights = None, variable_weights
+        if isinstance(weights, str):
+            rule, weights = weights, derived_weights(weights, table)
         metric = "euclidean" if cost == "squared" else "cityblock"
         space = place(table, metric, scale=scale, variable_weights=weights, missing=missing)
         assert space.coordinates is not None
@@ -98,9 +96,8 @@ def segment(
         if cost != "squared":
             values = values * space.coordinates.embedding.metric.weights
         problem = Problem(np.ascontiguousarray(values), table.rows.weights, min_size, n - 1)
-        return Segmentation(
-            space, problem, cost, bool(circular), optima_of(problem, cost, max_k, circular), job
-        )
+        optima = optima_of(problem, cost, max_k, circular)
+        return Segmentation(space, problem, cost, bool(circular), optima, job, weighting=rule)
 
 
 def optima_of(problem: Problem, cost: Cost, max_k: int, circular: bool) -> tuple[Any, ...]:

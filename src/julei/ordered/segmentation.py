@@ -1,6 +1,6 @@
 """`Segmentation`: the optimal partitions for every k, and the tables that people hand in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -29,6 +29,10 @@ _COSTS = {
     "median": Phrase("the sum of absolute deviations from its median"),
     "absolute": Phrase("the sum of absolute deviations from its mean"),
 }
+_WEIGHTINGS = {
+    "entropy": Phrase("The weights come from the entropy method."),
+    "cv": Phrase("The weights come from the coefficients of variation."),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,17 +45,16 @@ class Segmentation(Result):
     circular: bool
     optima: tuple[Ints, ...]  # For each k, the ascending starts within the problem
     job: Job
+    weighting: str | None = field(default=None, kw_only=True)  # The rule that gave the weights
 
     @property
     def max_k(self) -> int:
         return len(self.optima)
 
-    @cached_property
+    @property
     def losses(self) -> Floats:
         """L(n, k) for k = 1 to max_k, summed afresh over the runs."""
-        return frozen(
-            np.array([self._diameters(starts, self.cost).sum() for starts in self.optima])
-        )
+        return frozen(self._losses)
 
     def starts(self, k: int) -> Ints:
         """The position, from 0, of the first row of each of the k runs."""
@@ -131,6 +134,8 @@ class Segmentation(Result):
             k=self.max_k,
         )
         lines = [title, *(note for note in self.space.notes() if "metric" not in note.values)]
+        if self.weighting:
+            lines.append(_WEIGHTINGS[self.weighting])
         lines.append(Phrase("A cluster's diameter is {cost}.", cost=_COSTS[self.cost]))
         if self.problem.min_size > 1:
             lines.append(Phrase("Each run has at least {size:,} rows.", size=self.problem.min_size))
@@ -189,6 +194,10 @@ class Segmentation(Result):
         ]
         with serial_blas:
             return np.array([row_costs(values[run], weights[run], cost).sum() for run in runs])
+
+    @cached_property
+    def _losses(self) -> Floats:
+        return np.array([self._diameters(starts, self.cost).sum() for starts in self.optima])
 
     @cached_property
     def _squares(self) -> Floats:

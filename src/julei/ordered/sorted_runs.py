@@ -26,6 +26,15 @@ class _Sorted(NamedTuple):
     about_median: bool
 
 
+def distinct_values(values: Floats, freq: Floats | None) -> tuple[Floats, Floats]:
+    """In ascending order, and how often each occurs."""
+    if freq is None:
+        distinct, counts = np.unique(values, return_counts=True)
+        return distinct, counts.astype(float)
+    distinct, places = np.unique(values, return_inverse=True)
+    return distinct, np.bincount(places, freq).astype(float)
+
+
 def optimal_starts(values: Floats, weights: Floats, max_k: int, cost: str) -> list[Ints]:
     """For k = 1 to max_k, where the classes of these sorted, distinct values start."""
     n = len(values)

@@ -24,10 +24,13 @@ class Normals:
     def of(cls, values: Floats, labels: Ints, weights: Floats, k: int) -> "Normals":
         counts, means, _ = moments(values, labels, weights, k)
         products = np.zeros((k, values.shape[1], values.shape[1]))
-        for cluster in range(k):
-            rows = labels == cluster
-            gaps = (values[rows] - means[cluster]) * np.sqrt(weights[rows])[:, None]
-            products[cluster] = gaps.T @ gaps
+        size = max(1000 * k, 100_000 // values.shape[1])
+        for first in range(0, len(values), size):
+            own = labels[first : first + size]
+            for cluster in range(k):
+                rows = first + np.flatnonzero(own == cluster)
+                gaps = (values.take(rows, axis=0) - means[cluster]) * np.sqrt(weights[rows, None])
+                products[cluster] += gaps.T @ gaps
         return cls(counts[:, 0], np.nan_to_num(means), products)
 
     def classify(self, values: Floats, quadratic: bool) -> Ints:
