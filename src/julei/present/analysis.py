@@ -105,6 +105,8 @@ def analysis_of(result: Any, k: int | None = None, **cut: Any) -> Analysis:
         raise InputError(f"Expected one of Julei's results; got a {type(result).__name__}.")
     asked = {name: value for name, value in {"k": k, **cut}.items() if value is not None}
     if isinstance(result, Partition):
+        if result.space.coordinates:
+            result.space.coordinates.table.check_unchanged()
         if k not in (None, result.k):
             raise InputError(f"This result has {result.k:,} clusters, and cannot be cut into {k}.")
         return Analysis(result, result)
