@@ -4,7 +4,8 @@ from pytest import approx
 from scipy.spatial.distance import pdist
 
 import julei as jl
-from julei.assess import permutation
+from julei.assess import candidates, permutation
+from julei.assess.sampling import at_most
 from tests.support import case
 
 RANDOM = np.random.default_rng(0)
@@ -139,5 +140,20 @@ def test_few_rows_in_plain_groups():
 def test_it_says_when_it_has_reached_its_limit():
     grid = 20 * np.indices((4, 4)).reshape(2, -1).T.repeat(10, axis=0)
     tree = jl.hierarchical(grid + np.random.default_rng(0).normal(size=grid.shape))
-    assert "Raise max_k" in repr(jl.choose_k(tree))
+    assert "Raise max_k" in repr(jl.choose_k(tree, max_k=12))
     assert jl.choose_k(tree, max_k=20).k == 16
+
+
+def test_a_tree_is_tried_beyond_twelve_if_pseudo_f_peaks_there():
+    corners = 30 * np.indices((3, 3, 2)).reshape(3, -1).T
+    x = np.random.default_rng(1).normal(size=(18 * 8, 3)) + corners.repeat(8, axis=0)
+    assert jl.choose_k(jl.hierarchical(x)).k == 18
+    assert len(jl.choose_k(jl.hierarchical(NOISE)).values) == 12
+
+
+def test_the_sample_takes_in_a_rare_group(monkeypatch):
+    monkeypatch.setattr(candidates, "SAMPLE", 120)
+    x = np.random.default_rng(2).normal(size=(3000, 2)) + [12, 0] * (np.arange(3000) % 2)[:, None]
+    rare = np.setdiff1d(np.arange(3000), at_most(np.arange(3000), 120))[:10]
+    x[rare] = x[:10] % 1 + [6, 200]
+    assert jl.choose_k(jl.hierarchical(x)).k == 3

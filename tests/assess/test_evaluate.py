@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 from sklearn import metrics
 
 import julei as jl
-from tests.support import HARD_INPUTS, array_of, hard_inputs, holds
+from julei.compute import products
+from tests.support import array_of, hard_inputs, holds
 
 X = np.random.default_rng(0).normal(size=(40, 3))
 LABELS = np.append(np.arange(39) % 4, 9)
@@ -43,8 +44,8 @@ def test_hard_input(item):
         )
 
 
-def test_the_hard_input_on_choosing_k():
-    (item,) = (item for item in HARD_INPUTS if item["id"] == "i-choose-k")
+@hard_inputs("kmeans", "feature")
+def test_the_hard_input_on_choosing_k(item):
     advice = jl.choose_k(jl.kmeans_path(array_of(item), 4), max_k=4)
     assert advice.k == advice.picks["silhouette"] == item["expected"]["k"]
     assert advice.values.loc[3, "silhouette"] == approx(item["expected"]["silhouette_at_3"])
@@ -69,3 +70,20 @@ def test_compare():
         < table.loc["complete", "dilation"]
     )
     assert "ward" not in jl.compare(X, 3, metric="cityblock").table.index
+
+
+@pytest.mark.parametrize(("k", "v"), [(3, 2), (3, 70), (60, 2)])
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean"])
+def test_every_route_to_the_silhouette_agrees_with_the_matrix(k, v, metric, monkeypatch):
+    random = np.random.default_rng(1)
+    labels, freq = np.append(np.arange(299) % k, -1), random.integers(1, 3, 300)
+    x = random.normal(size=(300, v))
+    x[labels == 0] = 1e6 + x[labels == 0] / 100  # Where products of the rows would cancel
+    x[labels == 1] += 1e6
+    rows = np.repeat(np.arange(299), freq[:299])
+    square = squareform(pdist(x[rows], metric))
+    expected = metrics.silhouette_samples(square, labels[rows], metric="precomputed")
+    for most in (10**9, 0):
+        monkeypatch.setattr(products, "_MOST_MEASURED", most)
+        found = jl.evaluate(x, labels, metric=metric, freq=freq).silhouettes
+        assert found[rows] == approx(expected, rel=1e-9, abs=1e-12)

@@ -10,9 +10,11 @@ from julei.compute.duplicates import first_copies
 @pytest.mark.parametrize(("n", "v"), [(5, 1), (70, 2), (150, 9)])
 def test_equals_brute_force(n, v, screened, kernels, monkeypatch):
     monkeypatch.setattr(screen, "is_faster", lambda *_: screened)
+    monkeypatch.setattr(screen, "is_sharp", lambda *_: True)
     random = np.random.default_rng(n)
     # Two groups so far apart that single precision cannot tell their members apart.
     points = random.normal(size=(n, v)) + 1e8 * random.integers(2, size=(n, 1))
+    points[:2] *= 1e30  # And rows beyond its range.
     tree, order = boxtree.build(points, random.random(n) + 0.1, random.random(n))
     tree.group[:] = np.arange(n) // (1 + n // 5)
     boxtree.regroup(tree)

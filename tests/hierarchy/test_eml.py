@@ -89,3 +89,11 @@ def test_refusals():
         jl.hierarchical([1, 2, 4], "eml", penalty=-1)
     with pytest.raises(jl.InputError, match="applies only to eml"):
         jl.hierarchical([1, 2, 4], "ward", penalty=1)
+
+
+def test_a_far_group_keeps_its_digits(kernels):
+    x = np.random.default_rng(7).integers(-4096, 4096, size=(30, 2)) / 1024
+    far, near = (x + offset * (np.arange(30) % 2)[:, None] for offset in (2.0**42, 64))
+    tree, expected = jl.hierarchical(far, "eml"), jl.hierarchical(near, "eml")
+    assert (tree.children == expected.children).all()
+    assert tree.heights[:-1] == pytest.approx(expected.heights[:-1], rel=1e-12)

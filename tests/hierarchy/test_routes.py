@@ -1,5 +1,7 @@
 """Every route, interpreted and compiled, against the oracle and SciPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -8,7 +10,8 @@ from scipy.spatial.distance import pdist, squareform
 
 import julei as jl
 from julei.compute import boxtree, memory, screen
-from julei.hierarchy import centers, members, routes
+from julei.hierarchy import centers, members, routes, slink
+from julei.hierarchy.merges import children_of
 from tests.hierarchy.oracle import Oracle, pairs_of
 
 IN_SCIPY = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]
@@ -32,6 +35,7 @@ def route(request, monkeypatch):
         monkeypatch.setattr(routes, "TIE_RULE_UP_TO", 1)
         monkeypatch.setattr(boxtree, "WIDEST_LEAF", 16)
         monkeypatch.setattr(screen, "is_faster", lambda *_: request.param == "screen")
+        monkeypatch.setattr(screen, "is_sharp", lambda *_: True)
         monkeypatch.setattr(centers, "SMALL_MATRIX", 20 if "matrix" in request.param else 1)
         monkeypatch.setattr(members, "matrix_effort", lambda *_: np.inf)
     return request.param
@@ -175,3 +179,22 @@ def test_tight_groups_far_from_the_origin_keep_their_digits(route, method, group
     x[:20] = 3 + 1e-11 * random.normal(size=(20, 2))  # A yet tighter group within the first
     expected = linkage(pdist(x), method.replace("mcquitty", "weighted"))
     assert jl.hierarchical(x, method).heights == approx(expected[:, 2], rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("levels", [3, 500, 10**9])
+def test_slink_gives_valid_merges_or_none(levels, kernels):
+    random, replayed = np.random.default_rng(9), 0
+    for _ in range(20):
+        condensed = random.integers(levels, size=12 * 11 // 2).astype(float)
+        if found := slink.merges(condensed, 12):
+            tree = jl.hierarchical(jl.Distances.from_matrix(condensed), "single")
+            tree = replace(tree, children=children_of(found), heights=found.values)
+            Oracle(squareform(condensed), "single").replay(tree)
+            replayed += 1
+    assert replayed >= {3: 0, 500: 10, 10**9: 20}[levels]
+
+
+def test_single_linkage_of_a_large_matrix_and_of_a_line():
+    x = np.random.default_rng(10).normal(size=(2100, 1))
+    for data in (x, jl.Distances.from_matrix(pdist(x))):
+        assert jl.hierarchical(data, "single").linkage == approx(linkage(x, "single"))

@@ -11,6 +11,7 @@ from julei.measure.space import Space, space_for
 from julei.text.wording import Phrase
 
 SAMPLE = 1500  # Objects, for the criteria that take more than linear time
+_GROUP = 10  # The fewest objects of a cluster that the sample must not miss
 
 
 def sample_in(space: Space, most: int) -> Ints:
@@ -35,7 +36,7 @@ class Witnesses(NamedTuple):
     notes: list[Phrase]
 
 
-def witnesses_of(result: Any) -> Witnesses:
+def witnesses_of(result: Any, max_k: int) -> Witnesses:
     """A sample of the objects; or, where those are clusters' means, rows simulated about them.
 
     The means alone would make every group look tighter, and better apart, than its rows are.
@@ -43,10 +44,12 @@ def witnesses_of(result: Any) -> Witnesses:
     space, means = result.space, result.space.statistics_points
     if means is None or not isinstance(result, Tree) or result.within is None:
         rows = sample_in(space, SAMPLE // 2 if means is None else SAMPLE)
+        rows = np.union1d(rows, _missed(result, max_k, rows))
         return Witnesses(space, rows, rows, sampling_notes(rows, space))
     sizes, total, v = space.objects.weights, space.objects.total, means.shape[1]
-    places = np.arange(min(SAMPLE, int(total)))
-    rows = np.cumsum(sizes).searchsorted((places + 0.5) * total / len(places))
+    count = min(SAMPLE, int(total))
+    rows = np.cumsum(sizes).searchsorted((np.arange(count) + 0.5) * total / count)
+    rows = np.append(rows, _missed(result, max_k, rows))
     noise = np.random.default_rng(0).standard_normal((len(rows), v))
     points = means[rows] + noise * np.sqrt(result.within / (v * sizes))[rows, None]
     note = Phrase(
@@ -54,7 +57,16 @@ def witnesses_of(result: Any) -> Witnesses:
         "of the preliminary clusters.",
         count=len(rows),
     )
-    return Witnesses(space_for(points, columns=range(v)), places, rows, [note])
+    return Witnesses(space_for(points, columns=range(v)), np.arange(len(rows)), rows, [note])
+
+
+def _missed(result: Any, max_k: int, rows: Ints) -> Ints:
+    """Two members of each cluster that these rows miss, unless it is only a few stray objects."""
+    if len(np.unique(rows)) == len(result.space):
+        return rows[:0]
+    finest = (result.of_leaves if isinstance(result, Tree) else result).cut(max_k)
+    missed = np.setdiff1d(np.flatnonzero(finest.sizes >= _GROUP), finest.assigned[rows])
+    return np.concatenate([rows[:0], *(at_most(finest.positions[each], 2) for each in missed)])
 
 
 def cuts_of(result: Any, max_k: int, rows: Ints) -> tuple[list[Ints], Floats]:

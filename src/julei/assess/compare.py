@@ -13,16 +13,13 @@ from julei.compute.threads import Job
 from julei.data.columns import Columns
 from julei.data.objects import Of
 from julei.data.table import Missing
-from julei.hierarchy import routes
-from julei.hierarchy.hierarchical import check_enough
+from julei.hierarchy.hierarchical import check_enough, tree_in
 from julei.hierarchy.linkage import linkage_for
-from julei.hierarchy.merges import children_of
 from julei.hierarchy.shape import totals
 from julei.hierarchy.tree import Tree
 from julei.measure.given import space_of
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale
-from julei.measure.space import Space
 from julei.text.errors import InputError, check_choice, check_count
 from julei.text.keywords import documented
 from julei.text.result import Result
@@ -139,8 +136,9 @@ def compare(
             raise InputError("methods must list one linkage or more.")
         for name in methods:
             check_choice("Each of methods", name, (*_USUAL, "weighted"))
-        trees = {name: tree_in(space, name, job) for name in methods}
-        usual = _mean_height(trees.get("average") or tree_in(space, "average", job))
+        trees = {name: tree_in(space, linkage_for(name, None, None), job) for name in methods}
+        average = trees.get("average") or tree_in(space, linkage_for("average", None, None), job)
+        usual = _mean_height(average)
         cuts = {name: evaluation_of(tree.cut(k)) for name, tree in trees.items()}
         names, labels = (
             pd.Index(trees, name="method"),
@@ -165,17 +163,6 @@ def compare(
         pd.DataFrame(columns_shown, names),
         pd.DataFrame(agreement, names, names.rename(None)),
     )
-
-
-def tree_in(space: Space, method: str, job: Job) -> Tree:
-    """The tree of a linkage with its usual options."""
-    linkage = linkage_for(method, None, None)
-    if linkage.is_geometric and not space.euclidean:
-        raise InputError(
-            f"The {method} method needs Euclidean distances, and {space.metric} distances are not."
-        )
-    merges, ties = routes.merges(space, linkage)
-    return Tree(space, children_of(merges), merges.values, ties, linkage.description(), job)
 
 
 def _mean_height(tree: Tree) -> float:

@@ -29,7 +29,7 @@ from julei.text.wording import Phrase
 def advice_on(result: Any, max_k: int) -> Advice:
     space, k = result.space, np.arange(1, max_k + 1)
     n, points = space.objects.total, space.statistics_points
-    seen, places, rows, notes = witnesses_of(result)
+    seen, places, rows, notes = witnesses_of(result, max_k)
     square, weights = rows_among(seen.pairs(), places)(0, len(rows)), seen.objects.weights[places]
     labels, within = cuts_of(result, max_k, rows)
     values = {

@@ -28,15 +28,14 @@ def nearest(
     """
     n, v = tree.rows.shape
     search = _search.sized(len(queries) * min(n, 300) * (v + 5))
-    scanned = min(n, 64 << min(v, 20))
+    scanned, is_sharp = min(n, 64 << min(v, 20)), True
     if v > 4 and len(queries) > SAMPLE:
         sample = queries[:: len(queries) // SAMPLE].copy()
-        scanned = search(
-            tree, sample, shortlists(len(sample), k), False, new_walk(), 0, len(sample)
-        )
-        scanned //= len(sample)
+        lists = shortlists(len(sample), k)
+        scanned = search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
+        is_sharp = screen.is_sharp(tree, sample, lists.cost[:, -1])
     found = shortlists(len(queries), k, limits)
-    if screen.is_faster(n, v, len(queries), scanned):
+    if is_sharp and screen.is_faster(n, v, len(queries), scanned):
         screen.search(tree, queries, found, activity)
     else:
         size = min(1e8 / (scanned * v + 1), 8192, max(64, len(queries) / 8))

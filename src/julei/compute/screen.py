@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from julei.compute.arrays import Ints
+from julei.compute.arrays import Floats, Ints
 from julei.compute.boxtree import GONE, BoxTree, pair_cost
 from julei.compute.kernel import inner, kernel
 from julei.compute.shortlist import Shortlists, offer
@@ -20,7 +20,7 @@ from julei.compute.threads import in_blocks, serial_blas
 Singles = NDArray[np.float32]
 
 _QUERIES, _TARGETS, _RUN = 192, 1024, 64  # A tile of products stays in the cache.
-_UNDERFLOW = 1e-30
+_UNDERFLOW, _FARTHEST = 1e-30, 1e30
 
 
 class _Targets(NamedTuple):
@@ -33,6 +33,25 @@ class _Targets(NamedTuple):
 def is_faster(n: int, v: int, queries: int, scanned: int) -> bool:
     """Whether products beat a tree that scans so many of n slots per query. In nanoseconds."""
     return queries * n * (0.65 + 0.026 * v) + 12 * n * v + 4e5 < queries * scanned * (1 + 0.24 * v)
+
+
+def is_sharp(tree: BoxTree, sample: Ints, costs: Floats) -> bool:
+    """Whether float32 can tell most queries' nearest from the rest, judged on some and their costs.
+
+    It cannot within tight groups that lie far from the middle of the data.
+    """
+    gaps = tree.rows[sample] - _middle(tree)
+    slack = _error(gaps.shape[1]) * np.einsum("ij,ij->i", gaps, gaps)
+    return bool((slack > 0.5 * costs * tree.ease[sample]).mean() < 0.2)
+
+
+def _error(v: int) -> float:
+    """Of a product, relative to the two squared lengths."""
+    return (v + 16) * 2.0**-22
+
+
+def _middle(tree: BoxTree) -> Floats:
+    return np.median(tree.rows[:: len(tree.rows) // 15 + 1], axis=0)
 
 
 def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: str) -> None:
@@ -57,12 +76,14 @@ def _targets(tree: BoxTree) -> _Targets:
     slots = np.flatnonzero(tree.group != GONE)
     v = tree.rows.shape[1]
     points = tree.rows.take(slots, axis=0)
-    points -= np.median(points[:: len(points) // 15 + 1], axis=0)
+    points -= _middle(tree)
     lengths = np.einsum("ij,ij->i", points, points) + tree.spread[slots]
-    scale = 1 / (lengths.max() or 1.0)
+    scale = 1 / (np.median(lengths[:: len(points) // 15 + 1]) or lengths.max() or 1.0)
+    is_far = lengths > _FARTHEST / scale  # These would overflow, so nothing is ruled out for them.
+    points[is_far], lengths[is_far] = 0.0, -1e6 * _FARTHEST / scale
     factors = np.ones((len(slots), v + 2), np.float32)
     np.multiply(points, np.sqrt(scale), out=factors[:, :v], casting="same_kind")
-    factors[:, v] = lengths * (scale * (1 - (v + 16) * 2.0**-22)) - _UNDERFLOW
+    factors[:, v] = lengths * (scale * (1 - _error(v))) - _UNDERFLOW
     return _Targets(slots, factors, tree.ease[slots].astype(np.float32), scale)
 
 

@@ -29,9 +29,14 @@ class _Offers(NamedTuple):
 def edges(points: Floats) -> Merges:
     """The edges, shortest first, with their squared lengths."""
     n, v = points.shape
+    if v == 1:  # On a line, each point is joined to the next.
+        line = np.argsort(points[:, 0])
+        return by_value(
+            Merges(np.column_stack([line[:-1], line[1:]]), np.diff(points[line, 0]) ** 2)
+        )
     tree, order = boxtree.build(points, np.full(n, 0.5), np.zeros(n))
     lists = neighbors.nearest(
-        tree, np.arange(n), min(n - 1, 4 if v <= 3 else 6), "Finding neighbours"
+        tree, np.arange(n), min(n - 1, v if v <= 3 else 6), "Finding neighbours"
     )
     out, components = room_for(n - 1), n
     due = np.empty(n, np.int64)

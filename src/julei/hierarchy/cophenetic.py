@@ -8,15 +8,12 @@ import math
 
 import numpy as np
 
-from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
-from julei.compute.threads import in_blocks
+from julei.compute.waves import in_waves
 from julei.hierarchy import shape
 from julei.measure.formulas import TILE, new_scratch
 from julei.measure.pairs import Pairs, cost_of, read_pairs
-
-_BLOCKS = 16  # Their sums are held at once, and then added in order.
 
 
 def cross_sums(children: Ints, pairs: Pairs, weights: Floats) -> Floats:
@@ -26,23 +23,12 @@ def cross_sums(children: Ints, pairs: Pairs, weights: Floats) -> Floats:
     gaps = np.empty(n - 1, np.int64)
     gaps[places[children[:, 1]] - 1] = np.arange(n - 1)
     add = _add_rows.sized(n * n * cost / 2)
-    sums, size = np.zeros((n - 1, 2)), max(1, int(5e7 / (n * cost)))
-    for wave in range(0, n, _BLOCKS * size):
-        progress.report("Comparing the tree with the distances", 1 - (1 - wave / n) ** 2)
 
-        def block(first: int, last: int, wave: int = wave) -> Floats:
-            return add(
-                pairs,
-                weights,
-                places,
-                gaps,
-                new_scratch(len(pairs.columns)),
-                wave + first,
-                wave + last,
-            )
+    def block(first: int, last: int) -> Floats:
+        return add(pairs, weights, places, gaps, new_scratch(len(pairs.columns)), first, last)
 
-        sums += sum(in_blocks(block, min(_BLOCKS * size, n - wave), size, ""))
-    return sums
+    parts = in_waves(block, n, 5e7 / (n * cost), "Comparing the tree with the distances")
+    return sum(parts, np.zeros((n - 1, 2)))
 
 
 @kernel

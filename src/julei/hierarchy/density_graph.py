@@ -15,10 +15,9 @@ import numpy as np
 from julei.compute import boxtree, memory, neighbors, progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
-from julei.data.matrix import row_starts
 from julei.hierarchy.merges import TIE_TOLERANCE, Merges
 from julei.hierarchy.routes import TIE_RULE_UP_TO
-from julei.measure.pairs import to_targets
+from julei.measure.rows import rows_among
 from julei.measure.space import Space
 from julei.text.errors import InputError, check_count, check_number
 
@@ -101,18 +100,12 @@ def graph_of(space: Space, ball: Ball) -> Graph:
 
 def distance_rows(space: Space) -> Iterator[tuple[Ints, Floats]]:
     """The square matrix of distances, a few rows at a time."""
-    n, pairs = len(space), space.pairs()
+    n = len(space)
     every, step = np.arange(n), max(1, 1_000_000 // n)
+    rows = rows_among(space.pairs(), every)
     for start in range(0, n, step):
         progress.report("Estimating densities", start / n)
-        rows = every[start : start + step]
-        if space.condensed is None:
-            table = to_targets(pairs.rows[rows], pairs.rows, pairs.formula)
-        else:
-            low, high = np.minimum.outer(rows, every), np.maximum.outer(rows, every)
-            table = space.condensed[row_starts(n)[low] + high - low - 1]
-        table[rows - start, rows] = 0.0
-        yield rows, table
+        yield every[start : start + step], rows(start, min(n, start + step))
 
 
 def _by_rows(space: Space, ball: Ball) -> _Balls:

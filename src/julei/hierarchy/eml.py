@@ -73,13 +73,15 @@ class _Model(NamedTuple):
 class _Clusters(NamedTuple):
     """The remaining clusters come first in each array, in the order of their first rows."""
 
-    columns: Floats  # (v, n): their means
+    columns: Floats  # (v, n): their means, rounded
     size: Floats
     first_row: Ints
     known: Floats  # (6, n): what each one's last scan found
     point: Floats  # Scratch, (v,)
-    between: Floats  # Scratch, (n,)
+    rough: Floats  # Scratch, (n,)
     totals: Floats  # P, and the largest size
+    points: Floats  # (n, v): the rows, which stay in their places
+    offsets: Floats  # Likewise: from a cluster's first row to its mean, which keeps every digit
 
 
 def likelihood_tree(
@@ -96,9 +98,9 @@ def likelihood_tree(
     known = np.zeros((6, n))
     known[[ALL, REST]] = -np.inf
     clusters = _Clusters(
-        transposed(points - np.quantile(points, 0.5, axis=0, method="lower")),
-        sizes.copy(), np.arange(n), known, np.empty(v), np.empty(n),
+        transposed(points), sizes.copy(), np.arange(n), known, np.empty(v), np.empty(n),
         np.array([0.0 if within is None else within.sum(), sizes.max()]),
+        points, np.zeros((n, v)),
     )  # fmt: skip
     out, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
     merge, step = _merge_some.sized(4 * n * n * (v + 4)), 0
@@ -124,34 +126,73 @@ def _loss(model: _Model, between: float, within: float) -> float:
 
 
 @inner
+def _most_between(model: _Model, loss: float, within: float, error: float) -> float:
+    """The B that has this loss, rounded well upwards, and with the error added to its root."""
+    room = max(0.0, loss * (1 + 1e-9))
+    between = within * math.expm1(min(room / model.values, 700.0)) if within else room
+    root = math.sqrt(min(between, 1e300)) + error
+    return root * root
+
+
+@inner
+def _gap(clusters: _Clusters, a: int, b: int, variable: int) -> float:
+    """Between the means of the clusters with these first rows."""
+    points, offsets = clusters.points, clusters.offsets
+    apart = points[b, variable] - points[a, variable]
+    return apart + (offsets[b, variable] - offsets[a, variable])
+
+
+@inner
+def _between(clusters: _Clusters, i: int, j: int) -> float:
+    size, a, b, squared = clusters.size, clusters.first_row[i], clusters.first_row[j], 0.0
+    for variable in range(len(clusters.point)):
+        gap = _gap(clusters, a, b, variable)
+        squared += gap * gap
+    return squared * (size[i] * size[j] / (size[i] + size[j]))
+
+
+@inner
+def _measure_roughly(clusters: _Clusters, i: int, count: int) -> float:
+    """Put in `rough` a cluster's B with each other. Returns how far out their roots may be."""
+    rough, size, own, length = clusters.rough, clusters.size, clusters.size[i], 0.0
+    for variable in range(len(clusters.point)):
+        clusters.point[variable] = value = clusters.columns[variable, i]
+        length += value * value
+    squared_distances(clusters.point, clusters.columns, 0, count, rough)
+    for j in range(count):
+        rough[j] *= own * size[j] / (own + size[j])
+    rough[i] = np.inf
+    return 1e-15 * math.sqrt(own * length)
+
+
+@inner
 def _scan(clusters: _Clusters, model: _Model, i: int, count: int) -> tuple[float, float, int, bool]:
     """A cluster's least D; the margin within which others tie; its partner; whether one does."""
-    columns, size, first_row, known, point, between, totals = clusters
-    within, own = totals[0], size[i]
-    for variable in range(len(point)):
-        point[variable] = columns[variable, i]
-    squared_distances(point, columns, 0, count, between)
-    for j in range(count):
-        between[j] *= own * size[j] / (own + size[j])
-    between[i] = np.inf
+    _, size, first_row, known, _, rough, totals, _, _ = clusters
+    within, own, error = totals[0], size[i], _measure_roughly(clusters, i, count)
     most = _reward(model, own, totals[1]) if within else 0.0
-    least, rest, margin, partner, tied, worth_trying = np.inf, np.inf, 0.0, -1, False, 1e300
+    # No pair's D is above its loss. Starting from nearby rows spares sorted data a slow approach.
+    nearby = 0.0
+    for j in range(max(0, i - 2), min(count, i + 3)):
+        nearby = nearby if j == i else max(nearby, _between(clusters, i, j))
+    rest = _loss(model, nearby, within)
+    least, margin, partner, tied = np.inf, 0.0, -1, False
+    worth_trying = _most_between(model, rest + most, within, error)
     for j in range(count):
-        if between[j] > worth_trying:
+        if rough[j] > worth_trying:
             continue
-        loss = _loss(model, between[j], within)
+        between = _between(clusters, i, j)
+        loss = _loss(model, between, within)
         reward = _reward(model, own, size[j]) if within else 0.0
         if loss - reward < least - margin:
-            least, rest, margin = loss - reward, least, TIE_TOLERANCE * (loss + reward)
-            partner, tied, known[BETWEEN, i], known[REWARD, i] = j, False, between[j], reward
+            least, rest, margin = loss - reward, min(rest, least), TIE_TOLERANCE * (loss + reward)
+            partner, tied, known[BETWEEN, i], known[REWARD, i] = j, False, between, reward
         else:
             is_tied = loss - reward <= least + margin
             tied = tied or is_tied
             if not (is_tied and reward == known[REWARD, i]):
                 rest = min(rest, loss - reward)
-        room = (rest + margin + most) * (1 + 1e-9)
-        worth_trying = within * math.expm1(min(room / model.values, 700.0)) if within else room
-        worth_trying = min(worth_trying, 1e300)
+        worth_trying = _most_between(model, rest + margin + most, within, error)
     known[ALL, i], known[REST, i] = (
         (least + most) * (within or 1.0),
         (rest + most) * (within or 1.0),
@@ -171,11 +212,14 @@ def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, st
             bounds[i] = known[ALL, i] * shrink - known[MOST, i]
         a = int(np.argmin(bounds[:count]))
         least, margin, b, tied = _scan(clusters, model, a, count)
-        bounds[a] = np.inf
+        bounds[a], last_between, loss = np.inf, -1.0, 0.0
         for i in range(count):
             if bounds[i] > least + 2 * margin:
                 continue
-            of_best = _loss(model, known[BETWEEN, i], clusters.totals[0]) - known[REWARD, i]
+            if known[BETWEEN, i] != last_between:  # On a grid, most are the same.
+                last_between = known[BETWEEN, i]
+                loss = _loss(model, last_between, clusters.totals[0])
+            of_best = loss - known[REWARD, i]
             of_rest = known[REST, i] * shrink - known[MOST, i]
             bound = min(of_best, of_rest)
             later = known[LATER, i] if of_rest > least + 2 * margin else float(first_row[i])
@@ -200,14 +244,13 @@ def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, st
 
 @inner
 def _join(clusters: _Clusters, kept: int, gone: int, count: int, out: Merges, step: int) -> None:
-    columns, size, first_row, known, _, _, totals = clusters
-    share, squared = size[gone] / (size[kept] + size[gone]), 0.0
+    columns, size, first_row, known, _, _, totals, points, offsets = clusters
+    share, between = size[gone] / (size[kept] + size[gone]), _between(clusters, kept, gone)
+    row = first_row[kept]
     for variable in range(len(columns)):
-        gap = columns[variable, gone] - columns[variable, kept]
-        columns[variable, kept] += share * gap
-        squared += gap * gap
+        offsets[row, variable] += share * _gap(clusters, row, first_row[gone], variable)
+        columns[variable, kept] = points[row, variable] + offsets[row, variable]
         _drop_first(columns[variable, gone:count])
-    between = squared * size[kept] * share
     record(out, step, first_row[kept], first_row[gone], between)
     size[kept] += size[gone]
     known[ALL, kept] = known[REST, kept] = -np.inf

@@ -170,7 +170,7 @@ def hierarchical(
         elif method == "eml":
             tree = likelihood_tree(space, penalty, within, job)
         else:
-            tree = _by_recurrence(space, linkage_for(method, beta, squared), ordered, within, job)
+            tree = tree_in(space, linkage_for(method, beta, squared), job, ordered, within)
         if clusters:
             approximate = Phrase(
                 "{method}, approximated on {count:,} preclusters", method=tree.method, count=count
@@ -215,9 +215,10 @@ def _refuse_idle(method: Method | LanceWilliams, trim: float | None, **keywords:
             raise InputError(f"`{name}=` applies only {where}.")
 
 
-def _by_recurrence(
-    space: Space, linkage: Linkage, ordered: bool, within: Floats | None, job: Job
+def tree_in(
+    space: Space, linkage: Linkage, job: Job, ordered: bool = False, within: Floats | None = None
 ) -> Tree:
+    """The tree of a linkage that follows the Lance-Williams recurrence."""
     if linkage.is_geometric and not space.euclidean:
         has_gaps = space.coordinates is not None and space.coordinates.table.has_gaps
         raise InputError(

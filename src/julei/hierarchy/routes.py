@@ -9,7 +9,7 @@ from julei.compute import memory
 from julei.compute.arrays import Floats
 from julei.compute.duplicates import first_copies
 from julei.compute.kernel import kernel
-from julei.hierarchy import adjacent, boruvka, centers, far_groups, generic, prim
+from julei.hierarchy import adjacent, boruvka, centers, far_groups, generic, prim, slink
 from julei.hierarchy.linkage import WARD, Linkage
 from julei.hierarchy.merges import TIE_TOLERANCE, Merges, Outcome, joined, renamed
 from julei.measure import pairs
@@ -24,7 +24,7 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
     squares = _needs_squaring(space, linkage)
     points = space.euclidean_points
     if linkage.name == "single" and len(space) > 500:
-        edges = spanning_edges(space)
+        edges = _single(space)
         if len(space) > TIE_RULE_UP_TO:
             return Outcome(edges)
         if (np.diff(edges.values) > 4 * TIE_TOLERANCE * edges.values[1:]).all():
@@ -55,6 +55,12 @@ def merges_of_neighbors(space: Space, linkage: Linkage) -> Outcome:
         points, triangle = np.empty((len(space), 0)), _triangle(space, linkage)
     found, ties = adjacent.merges(points, triangle, space.objects.weights, linkage.recurrence)
     return Outcome(_rooted(found) if linkage.squared else found, ties)
+
+
+def _single(space: Space) -> Merges:
+    if space.condensed is not None and space.euclidean_points is None:
+        return slink.merges(space.condensed, len(space)) or spanning_edges(space)
+    return spanning_edges(space)
 
 
 def spanning_edges(space: Space) -> Merges:
