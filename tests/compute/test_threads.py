@@ -1,4 +1,5 @@
 import multiprocessing
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 
 import julei as jl
 from julei.compute import progress
-from julei.compute.threads import Job, in_blocks
+from julei.compute.threads import Job, in_blocks, interruptibly
 
 
 def blocks(_=None):
@@ -21,6 +22,11 @@ def test_blocks_come_back_in_order_for_callers_on_many_threads():
 def test_an_error_in_a_block_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         in_blocks(lambda start, stop: 1 / (start - 7), 9, 1, "")
+
+
+def test_only_long_work_leaves_the_callers_thread():
+    assert interruptibly(threading.get_ident, 1e3) == threading.get_ident()
+    assert interruptibly(threading.get_ident, 1e12) != threading.get_ident()
 
 
 def last_height(seed):

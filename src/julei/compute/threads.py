@@ -69,6 +69,17 @@ def in_blocks(task: Callable[[int, int], R], count: int, size: float, activity: 
     return results
 
 
+def interruptibly(task: Callable[[], R], steps: float) -> R:
+    """Call what cannot be cut into blocks, such as LAPACK, so that Ctrl-C need not wait for it."""
+    if steps < 1e8:
+        return task()
+    worker = ThreadPoolExecutor(1, "julei", initializer=progress.mute)
+    try:
+        return worker.submit(task).result()
+    finally:
+        worker.shutdown(wait=False)
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
