@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 
 import julei as jl
-from julei.dynamic import screen
+from julei.dynamic import groups, screen
 from tests.dynamic import oracle
 
 POWERS = [1, 1.1, 1.5, 2, 3, np.inf]
@@ -33,15 +33,21 @@ def test_lloyd_follows_the_definition(kernels, p, has_gaps):
     check_lloyd(oracle.with_gaps(x, 4) if has_gaps else x, x[:4], p)
 
 
+@pytest.fixture(params=["one group", "several groups"])
+def layout(request, monkeypatch):
+    if request.param == "several groups":
+        monkeypatch.setattr(groups, "MOST_TOGETHER", 0)
+
+
 @pytest.mark.parametrize("p", [1, 2])
-def test_lloyd_with_several_groups_of_centres(kernels, p):
+def test_lloyd_with_many_centres(kernels, layout, p):
     x = oracle.table(120, 3)
     check_lloyd(x, x[:37], p)
 
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("k", [3, 21])
-def test_medians_and_the_first_of_equals_on_tied_data(k, seed):
+def test_medians_and_the_first_of_equals_on_tied_data(layout, k, seed):
     x = np.random.default_rng(seed).integers(6, size=(301, 3)).astype(float)
     check_lloyd(x, pd.DataFrame(x).drop_duplicates().to_numpy()[:k], p=1)
 
@@ -60,6 +66,7 @@ HARDSHIPS = {
 def test_the_float32_screen_changes_nothing(hardship, monkeypatch):
     screened, renew = [], screen.renew
     monkeypatch.setattr(screen, "renew", lambda *given: screened.append(renew(*given)))
+    monkeypatch.setattr(groups, "MOST_TOGETHER", 0)
     monkeypatch.setattr(screen, "most_direct", lambda *given: 0)
     x = HARDSHIPS[hardship](oracle.table(1500, 9))
     check_lloyd(x, x[:70], max_iter=12)
@@ -94,14 +101,14 @@ def test_row_by_row_follows_the_definition(kernels, algorithm, has_gaps):
         assert result.converged
 
 
-def test_hartigan_with_several_groups_of_centres(kernels):
+def test_hartigan_with_many_centres(kernels, layout):
     x = oracle.table(55, 6, seed=1)
     result = jl.kmeans(x, 18, algorithm="hartigan", init=x[:18])
     assert_array_equal(result.labels, oracle.hartigan(x, x[:18])[0])
 
 
 @pytest.mark.parametrize("algorithm", ["hartigan", "auto"])
-def test_no_single_move_improves_on_hartigan(algorithm):
+def test_no_single_move_improves_on_hartigan(layout, algorithm):
     x, freq = oracle.table(6000, 12), np.random.default_rng(0).integers(1, 9, 6000)
     result = jl.kmeans(x, 50, algorithm=algorithm, init="first", freq=freq)
     squares, sizes, rows = oracle.distances(x, result.centers) ** 2, result.sizes, np.arange(6000)
@@ -120,7 +127,7 @@ def test_a_stopped_run_on_many_rows_ends_with_the_nearest_centres(algorithm):
 
 
 @pytest.mark.parametrize("k", [6, 45])
-def test_macqueen_equals_r(r, k):
+def test_macqueen_equals_r(r, layout, k):
     x = oracle.table(20_000, 5).round(6)
     fit = f"f <- kmeans(x, x[1:{k}, ], 500, algorithm = 'MacQueen')"
     n_iter, loss, *labels = r(f"{fit}; c(f$iter, f$tot.withinss, f$cluster)", x=pd.DataFrame(x))

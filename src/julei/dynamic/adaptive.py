@@ -24,7 +24,7 @@ from julei.dynamic.means import Totals, add, no_totals, pool, put_mean
 from julei.dynamic.problem import Problem, problem_for
 from julei.dynamic.result import CenteredPartition, partition_of
 from julei.dynamic.rowwise import first_least
-from julei.dynamic.run import Fit
+from julei.dynamic.run import Fit, ending
 from julei.dynamic.sample import Sample, block_size, filled, loss_of, own_scores, scores
 from julei.dynamic.starts.density import checked_length
 from julei.measure.metrics import Weights
@@ -141,7 +141,7 @@ def _adapted(
 
 def _ending(period: int, count: int) -> Phrase:
     if period == 1:
-        return Phrase("Converged at iteration {count:,}.", count=count)
+        return ending(True, count)
     if period:
         return Phrase(
             "NOT CONVERGED: the same clusters come round every {period:,} passes, and these are "

@@ -11,7 +11,7 @@ from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks, serial_blas
 from julei.dynamic import screen
 from julei.dynamic.bounds import Bounds, Drift, least_of, loosen, revise, rounded_down, rounded_up
-from julei.dynamic.groups import Groups, grouped
+from julei.dynamic.groups import Groups, are_few, grouped
 from julei.dynamic.sample import (
     Sample,
     block_size,
@@ -37,7 +37,8 @@ class Assignment:
     def __init__(self, sample: Sample, centers: Floats) -> None:
         (n, v), k = sample.rows.shape, len(centers)
         self.sample, self.centers = sample, centers.copy()
-        self.groups = grouped(centers, max(4, 3 * v // 4, (1 << 19) // n))
+        is_cheap = sample.p in (1, 2) and not sample.has_gaps and are_few(k, v)
+        self.groups = grouped(centers, 1 if is_cheap else max(4, 3 * v // 4, (1 << 19) // n))
         self._most_direct = screen.most_direct(sample, self.groups)
         some = np.nan_to_num(sample.rows[:: n // 16 + 1])
         self._origin = np.sort(some, axis=0)[len(some) // 2]

@@ -14,7 +14,14 @@ from julei.dynamic.assignment import Assignment
 from julei.dynamic.batch import centers_of
 from julei.dynamic.means import no_totals
 from julei.dynamic.rowwise import join_nearest
-from julei.dynamic.sample import Sample, block_size, distances_between, loss_of, smallest_distance
+from julei.dynamic.sample import (
+    Sample,
+    block_size,
+    distances_between,
+    distances_of,
+    loss_of,
+    smallest_distance,
+)
 from julei.text.errors import InputError
 
 
@@ -44,9 +51,7 @@ class Course(NamedTuple):
 
 def placed(assignment: Assignment, strict: float) -> Placed:
     sample, scores = assignment.sample, assignment.scores()
-    distances = np.sqrt(scores) if sample.p == 2 else scores
-    if sample.has_gaps:
-        distances = distances * np.mean(~np.isnan(sample.rows), axis=1) ** (-1 / sample.p)
+    distances = distances_of(sample, scores)
     return Placed(assignment.labels, scores, distances, distances <= strict)
 
 

@@ -9,6 +9,12 @@ from julei.compute.kernel import kernel
 from julei.compute.squares import squared_distance
 
 WIDTH = 16  # Whole vectors, so that no loop over a group has a remainder.
+MOST_TOGETHER = 100  # Centres
+
+
+def are_few(k: int, v: int) -> bool:
+    """Whether measuring many rows at once against all the centres beats skipping some of them."""
+    return k <= MOST_TOGETHER and k * (v + 16) <= 2600
 
 
 class Groups(NamedTuple):
@@ -28,7 +34,10 @@ class Groups(NamedTuple):
 def grouped(centers: Floats, most: int) -> Groups:
     """About `most` groups at most: runs of the order in which a spanning tree reaches them."""
     k, v = centers.shape
-    width = k if k < WIDTH // 2 else WIDTH * -(-4 * k // (3 * WIDTH * most))
+    if most == 1 or k <= WIDTH:
+        width = k if k < WIDTH // 2 else WIDTH * -(-k // WIDTH)
+    else:
+        width = WIDTH * -(-4 * k // (3 * WIDTH * most))
     runs = [np.arange(k)]
     if k > width:
         order, links = np.arange(k), np.full(k, np.inf)

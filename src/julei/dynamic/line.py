@@ -7,8 +7,7 @@ import numpy as np
 from julei.compute.arrays import Floats
 from julei.dynamic.batch import centers_of
 from julei.dynamic.sample import Sample
-from julei.ordered.breaks import distinct_values
-from julei.ordered.sorted_runs import optimal_starts
+from julei.ordered.sorted_runs import distinct_values, optimal_starts
 
 
 def is_line(sample: Sample) -> bool:

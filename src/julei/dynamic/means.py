@@ -15,6 +15,7 @@ from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.assignment import Moves
 from julei.dynamic.sample import Sample
+from julei.ordered.wide_sums import product
 
 
 class Totals(NamedTuple):
@@ -50,13 +51,9 @@ def add(totals: Totals, cluster: int, point: Floats, weight: float) -> None:
         errors[j] += (old - (new - (new - old))) + (term - (new - old))
         sums[j] = new
         counts[j] += weight if is_present else 0.0
-    if abs(weight) > 2:  # The products were rounded too (Dekker's two-product).
-        a = _leading(weight)
+    if abs(weight) > 2:  # The products were rounded too.
         for j in range(len(point)):
-            b = _leading(point[j])
-            c, d = weight - a, point[j] - b
-            lost = (a * b - weight * point[j]) + a * d + c * b + c * d
-            errors[j] += lost if point[j] == point[j] else 0.0
+            errors[j] += product(weight, point[j])[1] if point[j] == point[j] else 0.0
 
 
 @inner

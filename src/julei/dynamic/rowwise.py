@@ -135,9 +135,10 @@ def _visit(
     values, sizes, drift = np.empty(groups.members.shape[1]), clusters.sizes, clusters.drift
     smallest = sizes.min() if is_hartigan else math.inf
     moves, fall = 0, 0.0
+    for row in range(first, last):  # Apart, so that no mispredicted branch holds it up.
+        loosen(bounds, clusters.earlier, np.uint64(row))
     for row in range(first, last):
         i = np.uint64(row)
-        loosen(bounds, clusters.earlier, i)
         own, weight = bounds.labels[i], sample.weights[i]
         if sizes[own] == weight:
             continue

@@ -56,7 +56,9 @@ class Scaling:
 
     def scaled(self, table: Table) -> Floats:
         values = self.stretched(table)
-        return np.add(values, self.offset, out=None if values is table.values else values)
+        if values is table.values:
+            return values + self.offset
+        return np.add(values, self.offset, out=values) if self.offset.any() else values
 
     def note(self) -> Phrase:
         return Phrase("Scaling: {how}.", how=_DESCRIPTIONS[self.name])
@@ -112,7 +114,8 @@ class Values:
 
     def _center_and_divisor(self, origin: Floats) -> tuple[Floats, Floats]:
         """Of the values less the origin."""
-        n, low, high, mean, variance = _Extent.pooled(self.by_block(partial(_Extent.of, origin)))
+        extent = partial(_Extent.of, origin, self.scale in ("zscore", "center", "centered_range"))
+        n, low, high, mean, variance = _Extent.pooled(self.by_block(extent))
         for variable in np.flatnonzero(n == 0):
             raise InputError(f"There are no values in {self.variables.name(variable)}.")
         center, spread = np.where(low == high, low, mean), high - low
@@ -150,10 +153,15 @@ class _Extent(NamedTuple):
 
     @classmethod
     @np.errstate(over="ignore", invalid="ignore")
-    def of(cls, origin: Floats, values: Floats, freq: Floats | None) -> "_Extent":
+    def of(
+        cls, origin: Floats, has_moments: bool, values: Floats, freq: Floats | None
+    ) -> "_Extent":
         columns = transposed(values)
-        columns -= origin[:, None]
+        if origin.any():
+            columns -= origin[:, None]
         low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
+        if not has_moments:  # Then n says only whether there are any values.
+            return cls(1.0 * (low == low), low, high, *np.zeros((2, len(low))))
         gaps = np.isnan(columns)
         weights = freq
         if gaps.any():

@@ -28,11 +28,25 @@ class Moments(NamedTuple):
 
 
 def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
-    """Rows labelled -1 are passed over."""
-    shape = (k, values.shape[1])
-    result = Moments(np.zeros(shape), np.zeros(shape), np.zeros(shape))
-    _moments.sized(4 * values.size)(values, labels, weights, np.full(shape, np.nan), result)
-    return result
+    """Two passes, about a member of each cluster, so that a far cluster loses no digits.
+
+    Rows labelled -1 are passed over.
+    """
+    (n, v), anchors = values.shape, np.full((k, values.shape[1]), np.nan)
+    _find_anchors.sized(values.size)(values, labels, anchors)
+    add = _add_powers.sized(4 * values.size)
+
+    def sums(shifts: Floats, squared: bool) -> Floats:
+        def block(first: int, last: int) -> Floats:
+            out = np.zeros((2, k, v))
+            add(values, labels, weights, anchors, shifts, squared, out, first, last)
+            return out
+
+        return sum(in_blocks(block, n, max(1e6 / v, 64 * k), ""), np.zeros((2, k, v)))
+
+    counts, totals = sums(np.zeros((k, v)), False)
+    shifts = totals / np.maximum(counts, 1e-300)
+    return Moments(counts, anchors + shifts, sums(shifts, True)[1])
 
 
 def pooled(parts: Moments, groups: Ints, k: int) -> Moments:
@@ -60,30 +74,38 @@ def of_all_blocks(blocks: Sequence[Moments]) -> Moments:
 
 
 @kernel
-def _moments(values: Floats, labels: Ints, weights: Floats, anchors: Floats, out: Moments) -> None:
-    """Two passes, about a member of each cluster, so that a far cluster loses no digits."""
-    counts, means, squares = out
-    n, v = values.shape
-    for i in range(n):
+def _find_anchors(values: Floats, labels: Ints, anchors: Floats) -> None:
+    """Each cluster's first value of each variable."""
+    lacking = anchors.size
+    for i in range(len(labels)):
+        if not lacking:
+            break
+        for j in range(values.shape[1] if labels[i] >= 0 else 0):
+            if np.isnan(anchors[labels[i], j]) and not np.isnan(values[i, j]):
+                anchors[labels[i], j], lacking = values[i, j], lacking - 1
+
+
+@kernel
+def _add_powers(
+    values: Floats,
+    labels: Ints,
+    weights: Floats,
+    anchors: Floats,
+    shifts: Floats,
+    squared: bool,
+    out: Floats,
+    first: int,
+    last: int,
+) -> None:
+    """Add up the weights of the values present, and their gaps from anchor + shift, or squares."""
+    for i in range(first, last):
         if labels[i] >= 0:
-            anchor, count, total = anchors[labels[i]], counts[labels[i]], means[labels[i]]
-            for j in range(v):
-                if not np.isnan(values[i, j]):
-                    anchor[j] = anchor[j] if count[j] else values[i, j]
-                    count[j] += weights[i]
-                    total[j] += weights[i] * (values[i, j] - anchor[j])
-    for cluster in range(len(means)):
-        for j in range(v):
-            means[cluster, j] /= counts[cluster, j]
-    for i in range(n):
-        if labels[i] >= 0:
-            anchor, mean, total = anchors[labels[i]], means[labels[i]], squares[labels[i]]
-            for j in range(v):
-                gap = (values[i, j] - anchor[j]) - mean[j]
-                total[j] += 0.0 if np.isnan(gap) else weights[i] * gap * gap
-    for cluster in range(len(means)):
-        for j in range(v):
-            means[cluster, j] += anchors[cluster, j]
+            row, cluster, weight = np.uint64(i), np.uint64(labels[i]), weights[i]
+            for j in range(values.shape[1]):
+                gap = (values[row, j] - anchors[cluster, j]) - shifts[cluster, j]
+                term = weight * gap * (gap if squared else 1.0)
+                out[0, cluster, j] += weight if gap == gap else 0.0
+                out[1, cluster, j] += term if gap == gap else 0.0
 
 
 def squares_from_distances(
