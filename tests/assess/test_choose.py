@@ -157,3 +157,8 @@ def test_the_sample_takes_in_a_rare_group(monkeypatch):
     rare = np.setdiff1d(np.arange(3000), at_most(np.arange(3000), 120))[:10]
     x[rare] = x[:10] % 1 + [6, 200]
     assert jl.choose_k(jl.hierarchical(x)).k == 3
+
+
+def test_variables_that_move_together_are_not_more_evidence():
+    x = np.random.default_rng(3).normal(size=(40, 1)) + np.repeat([[0], [6]], 20, axis=0)
+    assert jl.choose_k(jl.segment(x)).k == jl.choose_k(jl.segment(np.tile(x, 12))).k == 2

@@ -198,3 +198,10 @@ def test_single_linkage_of_a_large_matrix_and_of_a_line():
     x = np.random.default_rng(10).normal(size=(2100, 1))
     for data in (x, jl.Distances.from_matrix(pdist(x))):
         assert jl.hierarchical(data, "single").linkage == approx(linkage(x, "single"))
+
+
+@pytest.mark.parametrize("v", [2, 10])
+def test_rounds_may_stall_at_any_point(v):
+    x = np.cumsum(1 + np.arange(3000) / 100)[:, None] * np.linspace(1, 2, v)
+    tree = jl.hierarchical(x, "average", squared=True)
+    assert tree.heights**2 == approx(linkage(pdist(x, "sqeuclidean"), "average")[:, 2])

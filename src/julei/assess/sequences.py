@@ -8,8 +8,10 @@ import pandas as pd
 from julei.assess import permutation
 from julei.assess.advice import Advice
 from julei.assess.candidates import cuts_of, sample_in, sampling_notes
+from julei.compute.arrays import Floats, Ints
 from julei.ordered.segmentation import Segmentation
-from julei.partition.statistics import knee, peak, sequence_criteria
+from julei.partition.statistics import knee, peak, principal_variances, sequence_criteria
+from julei.partition.sums import moments
 from julei.text.wording import Phrase
 
 
@@ -32,6 +34,7 @@ def advice_on(result: Any, max_k: int) -> Advice:
         "broken_stick_last_success": int(np.flatnonzero(np.append(True, beats))[-1]) + 1,
     }
     notes = [Phrase("The broken stick stops before the first k that fails to beat it.")]
+    independent = 1.0
     if points is not None:
         weights = space.objects.weights[rows]
         p = np.array([permutation.p_value(points[rows], each, weights) for each in labels])
@@ -39,13 +42,24 @@ def advice_on(result: Any, max_k: int) -> Advice:
         is_enough = p > np.where(table.index == 1, 0.05, 0.01)  # Further cuts are further tests.
         picks["permutation_p"] = int(np.append(is_enough[:-1], True).argmax()) + 1
         notes += sampling_notes(rows, space)
-    k, reason = _recommended(table, picks, len(space))
+        independent = _independent_variables(points[rows], labels[-1], weights)
+    k, reason = _recommended(table, picks, within, space.objects.total, independent)
     return Advice(k, reason, picks, table, tuple(notes), k if k > 1 else picks["r2"])
 
 
-def _recommended(table: pd.DataFrame, picks: dict[str, int], n: int) -> tuple[int, Phrase]:
+def _independent_variables(points: Floats, labels: Ints, weights: Floats) -> float:
+    """(Σλ)² / Σλ² of the scatter within the runs: variables that move together count as one."""
+    means = moments(points, labels, weights, int(labels.max()) + 1).means
+    variances = principal_variances(points - means[labels], weights)
+    return float(variances.sum() ** 2 / (variances @ variances)) if variances[0] else 1.0
+
+
+def _recommended(
+    table: pd.DataFrame, picks: dict[str, int], within: Floats, n: float, v: float
+) -> tuple[int, Phrase]:
     """The test misses changes that cancel out, and plain BIC takes noise for change."""
-    strict = peak(-(table["bic"] + 2 * np.log(n) * table.index).to_numpy())
+    with np.errstate(divide="ignore"):
+        strict = peak(-(n * v * np.log(within) + (v + 3) * np.log(n) * table.index.to_numpy()))
     tested = picks.get("permutation_p", 1)
     k, is_settled = max(strict, tested), table["loss"].iloc[-1] == 0
     if k == 1:

@@ -56,7 +56,7 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
             waste = max(0.0, waste + len(forest.tree.group) / 50 + len(due) - 20 * (step - before))
             in_rounds = waste < 2 * n
         else:
-            stop = min(last, n - int(sparse) + 1)
+            stop = min(last, max(step, n - int(sparse)) + 1)
             closest_first.merge(forest, out, step, stop, linkage.is_monotone)
             step, due = stop, due[:0]
         if step < last and n - step < sparse:

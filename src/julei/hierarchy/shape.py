@@ -44,13 +44,13 @@ def _hand_down(children: Ints, kept: Bools, top: Ints) -> None:
 def first_places(children: Ints, counts: Floats) -> Ints:
     """For every node, where its rows begin in the dendrogram, given how many rows each has."""
     places = np.zeros(len(counts), np.int64)
-    _place.sized(3 * len(children))(children, counts, places)
+    _place.sized(3 * len(children))(children, counts.astype(np.int64), places)
     return places
 
 
 @kernel
-def _place(children: Ints, counts: Floats, places: Ints) -> None:
+def _place(children: Ints, counts: Ints, places: Ints) -> None:
     n = len(children) + 1
     for step in range(n - 2, -1, -1):
         left, right = children[step, 0], children[step, 1]
-        places[left], places[right] = places[n + step], places[n + step] + int(counts[left])
+        places[left], places[right] = places[n + step], places[n + step] + counts[left]

@@ -212,13 +212,13 @@ class Tree(Result):
     @cached_property
     def leaf_counts(self) -> Floats:
         """For every node, the number of leaves beneath it."""
-        return shape.totals(self.children, np.ones(len(self.space)))
+        return frozen(shape.totals(self.children, np.ones(len(self.space))))
 
     @cached_property
     def sizes(self) -> Floats:
         """For every node, the sum of the frequencies beneath it."""
         freq = self.space.objects.freq
-        return self.leaf_counts if freq is None else shape.totals(self.children, freq)
+        return self.leaf_counts if freq is None else frozen(shape.totals(self.children, freq))
 
     @cached_property
     def _cross_sums(self) -> Floats:
