@@ -246,3 +246,16 @@ def test_gower_takes_its_types_from_the_values_however_they_are_held():
     assert declared.condensed.tolist() == jl.distances(children, "matching").condensed.tolist()
     with pytest.raises(jl.InputError, match="holds numbers, except"):
         jl.distances(children, "gower")
+
+
+def test_a_square_of_several_bands_mirrors_its_triangle():
+    found = jl.distances(np.random.default_rng(0).normal(size=(300, 2)))
+    assert (found.square == found.square.T).all()
+    assert (found.square[np.triu_indices(300, 1)] == found.condensed).all()
+
+
+@pytest.mark.parametrize("metric", ["oblique", "lance", "matching", "gower"])
+def test_a_constant_column_adds_no_term_but_counts_among_the_variables(metric):
+    x = np.random.default_rng(0).integers(1, 5, size=(9, 3))
+    wider = jl.distances(np.column_stack([x, np.full(9, 7)]), metric)
+    assert wider.condensed == approx(jl.distances(x, metric).condensed * 3 / 4)

@@ -42,6 +42,11 @@ def test_means():
     assert table(output, "").to_numpy().tolist() == [["x", "3.0", "3.0", "3.0"]]
 
 
+def test_a_fraction_of_a_frequency_is_dropped_with_a_note():
+    output = run("proc means n; freq f;", {"p": {"x": [0, 3], "f": [2.9, 1]}})
+    assert table(output, "")["N"].tolist() == ["3"] and "whole part of f" in output.notes[0]
+
+
 def test_freq():
     data = {"c": [2, 1, 2, 2, 1], "kind": ["b", "a", "a", "b", ""]}
     output = run("proc freq; tables c c*kind / nocol;", {"p": data})

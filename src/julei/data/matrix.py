@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from julei.compute import memory
 from julei.compute.arrays import Floats, Position
 from julei.data.columns import as_frame, numeric
 from julei.data.foreign import in_pandas
@@ -14,6 +15,7 @@ from julei.text.errors import InputError, counted, shown
 from julei.text.tables import texts
 
 ROUNDING = 1e-7  # Relative to the entries: as much as single precision leaves behind.
+_BAND = 128
 
 
 class Matrix(NamedTuple):
@@ -43,13 +45,20 @@ def squared_up(condensed: Floats, diagonal: Floats) -> Floats:
     n = len(diagonal)
     square, starts = np.empty((n, n)), row_starts(n)
     for i in range(n - 1):
-        square[i, i + 1 :] = square[i + 1 :, i] = condensed[starts[i] : starts[i + 1]]
+        square[i, i + 1 :] = condensed[starts[i] : starts[i + 1]]
+    is_below = np.tri(min(n, _BAND), k=-1, dtype=bool)
+    for first in range(0, n, _BAND):  # Mirrored by bands, since whole columns miss the cache.
+        band = slice(first, first + _BAND)
+        square[band, :first], corner = square[:first, band].T, square[band, band]
+        np.copyto(corner, corner.T, where=is_below[: len(corner), : len(corner)])
     np.fill_diagonal(square, diagonal)
     return square
 
 
 def as_matrix(given: Any, names: Any, usual_diagonal: float) -> Matrix:
     """A copy of the matrix, checked to be symmetric. Its entries may still be NaN or infinite."""
+    if len(shape := getattr(given, "shape", ())) == 2:
+        memory.require_matrix(min(shape), 20, "Checking the matrix", "Give its condensed form.")
     given, names, own_names = in_pandas(given), in_pandas(names), None
     if isinstance(given, pd.DataFrame):
         values, own_names = _labelled(as_frame(given))
@@ -67,13 +76,8 @@ def as_matrix(given: Any, names: Any, usual_diagonal: float) -> Matrix:
         )
     else:
         n = len(values)
-    index = (
-        pd.Index(names)
-        if names is not None
-        else pd.RangeIndex(n)
-        if own_names is None
-        else own_names
-    )
+    names = own_names if names is None else names
+    index = pd.RangeIndex(n) if names is None else pd.Index(names)
     if len(index) != n:
         raise InputError(
             f"The matrix has {counted(n, 'row')}, but there are {counted(len(index), 'name')}."

@@ -30,7 +30,7 @@ def cosines(points: Floats, formula: Formula) -> Floats:
         if max(rows.max(), -rows.min()) < 1 - 1e-12:
             return []
         is_perfect = np.abs(rows) >= 1 - 1e-12
-        return [first + i for axis in (0, 1) for i in np.flatnonzero(is_perfect.any(axis=axis))]
+        return [first + i for axis in (0, 1) for i in is_perfect.any(axis).nonzero()[0].tolist()]
 
     with serial_blas:
         found = in_blocks(fill, n, _ROWS, "Measuring similarities")

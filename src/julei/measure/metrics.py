@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.threads import serial_blas
+from julei.compute.threads import interruptibly, serial_blas
 from julei.data.columns import positions
 from julei.data.foreign import in_pandas
 from julei.data.objects import Objects
@@ -200,7 +200,7 @@ def _standardizing(name: str, values: Floats, objects: Objects, own: Floats) -> 
     if name == "mahalanobis":
         return _whitening(scores, objects) / deviations[:, None]
     if name == "oblique":
-        _, roots, axes = np.linalg.svd(scores, full_matrices=False)
+        roots, axes = _decomposed(scores)
         return (own * (np.ptp(scores, axis=0) > 0))[:, None] * axes.T * roots / len(own)
     return own / deviations
 
@@ -220,9 +220,16 @@ def standard_scores(values: Floats, freq: Floats) -> tuple[Floats, Floats]:
     return scores / np.where(lengths > 0, lengths, 1.0), deviations
 
 
+def _decomposed(scores: Floats) -> tuple[Floats, Floats]:
+    """The singular values and right vectors. Those of R, in QR, are the same and come sooner."""
+    steps = scores.size * min(scores.shape)
+    found = interruptibly(lambda: np.linalg.svd(np.linalg.qr(scores, "r"), False), steps)
+    return found.S, found.Vh
+
+
 def _whitening(scores: Floats, objects: Objects) -> Floats:
     """Makes z-scores uncorrelated, within the subspace that they span."""
-    _, roots, axes = np.linalg.svd(scores, full_matrices=False)
+    roots, axes = _decomposed(scores)
     rank = int((roots > 1e-13 * max(10, len(roots)) * roots[0]).sum())
     if rank >= objects.total - 1 > 0:
         raise InputError(

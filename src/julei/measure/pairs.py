@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from julei.compute import memory
 from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
@@ -97,6 +98,7 @@ def _fill_rows(
 
 def to_targets(points: Floats, targets: Floats, formula: Formula) -> Floats:
     """The (points, targets) table of dissimilarities."""
+    memory.require(8 * len(points) * len(targets), "The table of distances", "Use fewer clusters.")
     out = np.empty((len(points), len(targets)))
     columns = transposed(targets)
     fill = fill_table.sized(points.size * len(targets))

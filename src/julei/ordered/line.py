@@ -6,14 +6,13 @@ from julei.compute import memory
 from julei.compute.arrays import Floats
 from julei.ordered import block_bound, every_center, every_start, functional
 from julei.ordered.problem import Cost, Optima, Problem, unsolved
-from julei.text.errors import InputError
 
 FUNCTIONAL_FROM = 2000  # Rows. Below that, a second kernel is not worth compiling.
 
 
 def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = None) -> Optima:
     n, v = problem.values.shape
-    _check_room(12 * n * max_k)
+    memory.require(12 * n * max_k, "The table of optimal partitions", "Lower `max_k=`.")
     optima = unsolved(n, max_k, np.zeros(1) if opening is None else opening)
     if cost == "median" and v == problem.min_size == 1:
         every_center.solve(problem, optima)
@@ -27,12 +26,3 @@ def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = Non
     ):
         block_bound.solve(problem, optima)
     return optima
-
-
-def _check_room(size: float) -> None:
-    if not memory.fits(size):
-        room = memory.available()
-        raise InputError(
-            f"The table of optimal partitions would take {size / 1e9:,.1f} GB, and "
-            f"{room / 1e9:,.1f} GB is free. Lower `max_k=` to {room / size:.0%} of what it is."
-        )

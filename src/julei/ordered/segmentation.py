@@ -205,6 +205,8 @@ class Segmentation(Result):
 
     @cached_property
     def _recurrence(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        size = 60 * len(self.problem.values) * self.max_k
+        memory.require(size, "The table of losses", "Use `losses` and `starts(k)`.")
         with self.job.running():
             loss, last_start = line.solve(self.problem, self.cost, self.max_k)
         columns, is_possible = pd.RangeIndex(1, self.max_k + 1), np.isfinite(loss[1:, 1:].T)

@@ -24,7 +24,7 @@ def described(values: Floats, weights: Floats, lost: int = 1) -> tuple[Floats, F
 
 
 def _standard(call: Call) -> None:
-    options, names, freq = call.options, call.analysed(), call.variable("freq", numeric=True)
+    options, names, freq = call.options, call.analysed(), call.frequency()
     if not options.keys() & {"mean", "std", "replace", "print"}:
         call.note("Without MEAN=, STD= or REPLACE, PROC STANDARD only copies the data.")
 

@@ -21,7 +21,7 @@ from julei.text.errors import InputError, counted
 def _cluster(call: Call) -> None:
     options, is_matrix = call.options, call.data.type == "distance"
     id, copied = call.variable("id", usual="_name_" if is_matrix else ""), call.variables("copy")
-    freq = call.variable("freq", numeric=True, usual="_freq_")
+    freq = call.frequency(usual="_freq_")
     rmsstd = call.variable("rmsstd", numeric=True, usual="_rmsstd_")
     variables = call.analysed(freq, rmsstd)
     _check(call, freq, rmsstd)

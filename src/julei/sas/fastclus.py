@@ -35,7 +35,7 @@ from julei.text.errors import InputError
 
 def _fastclus(call: Call) -> None:
     options, names = call.options, call.analysed()
-    freq, id = call.variable("freq", numeric=True), call.variable("id")
+    freq, id = call.frequency(), call.variable("id")
     if call.data.type in ("distance", "corr", "cov"):
         raise InputError(f"PROC FASTCLUS needs coordinates, not TYPE={call.data.type.upper()}.")
     if not options.keys() & {"maxclusters", "radius"}:

@@ -115,6 +115,13 @@ class Call:
         name = self.data.find(usual)
         return None if name is None or (numeric and self.data.is_text(name)) else name
 
+    def frequency(self, usual: str = "") -> str | None:
+        """The variable of FREQ."""
+        name = self.variable("freq", numeric=True, usual=usual)
+        if name and (self.data.frame[name] % 1 > 0).any():
+            self.note(f"Only the whole part of {name} counts as a frequency.")
+        return name
+
     def analysed(self, *others: str | None) -> list[str]:
         """Those of VAR; by default, the numeric variables that have no other part to play."""
         if self.data.type == "tree" and "data" not in self.options:

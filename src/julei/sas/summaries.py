@@ -40,7 +40,7 @@ def _statistics(values: Floats, weights: Floats) -> dict[str, Floats]:
 
 def _means(call: Call) -> None:
     names, classes = call.analysed(), call.variables("class")
-    freq, form = call.variable("freq", numeric=True), fixed(call.options.get("maxdec", 7))
+    freq, form = call.frequency(), fixed(call.options.get("maxdec", 7))
     asked = [key for key in call.options if key in _STATISTICS] or _USUAL
 
     def show(frame: pd.DataFrame) -> None:

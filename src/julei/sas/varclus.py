@@ -38,7 +38,7 @@ _HISTORY = {
 
 
 def _varclus(call: Call) -> None:
-    options, freq = call.options, call.variable("freq", numeric=True)
+    options, freq = call.options, call.frequency()
     level = call.data.find("_ncl_") if call.data.type in ("corr", "cov") else None  # Of OUTSTAT=
     names, is_centroid = call.analysed(level), "centroid" in call.options
     if call.data.type == "distance":
@@ -109,8 +109,8 @@ def _given(
 
 
 def _correlations(result: VariableClusters) -> Floats:
-    square = result.levels[0][0].matrix
-    return square / np.sqrt(np.outer(square.diagonal(), square.diagonal()))
+    assert result.space.correlations is not None
+    return result.space.correlations
 
 
 def _eight_wide(values: Any) -> Format:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
+from julei.compute.threads import interruptibly
 from julei.variables import secular
 
 BATCH = 32  # Variables whose worth is found at once
@@ -21,7 +22,8 @@ class Component:
     @cached_property
     def eigen(self) -> tuple[Floats, Floats]:
         """Of the cluster's block, largest first. Each vector leans the positive way."""
-        values, vectors = np.linalg.eigh(self.matrix[np.ix_(self.members, self.members)])
+        block = self.matrix[np.ix_(self.members, self.members)]
+        values, vectors = interruptibly(lambda: np.linalg.eigh(block), len(block) ** 3)
         lean = vectors.sum(axis=0) + 1e-9 * vectors[0]
         return values[::-1], (vectors * np.where(lean < 0, -1, 1))[:, ::-1]
 
