@@ -229,7 +229,8 @@ def test_the_input_is_neither_changed_nor_needed_later(name, kind):
 def test_editing_what_a_result_hands_out_does_not_change_it(name):
     result = METHODS[name](X.copy())
     for table in result.tables().values():
-        table.iloc[:] = table.iloc[::-1].set_axis(table.index)
+        for place in range(table.shape[1]):
+            table.iloc[0, place] = table.iloc[-1, place]
     for attribute in ("labels", "centers", "sizes", "linkage", "losses", "memberships", "square"):
         with suppress(AttributeError, ValueError):  # It has none, or it is read-only.
             getattr(result, attribute)[:] = 0
