@@ -74,6 +74,8 @@ def measured(run, given):
 
 def cell(task, shape, v, times, is_first):
     """The cell's text, and what is amiss in it."""
+    if v > task.variables == 1:
+        return "", []
     n = int(times * task.rows * min(1, task.variables / v) ** (1 / task.power))
     small, large = (task.prepare(shape(rows, v)) for rows in (n // 10, n))
     for given in (large, small) if is_first else (small,):  # To import and compile

@@ -139,6 +139,13 @@ MEASURES = [
         2,
     ),
     *map(similarities, get_args(Measure)),
+    Task(
+        "distances of variables",
+        100_000,
+        one(jl.distances, of="variables"),
+        lambda x: distance.pdist(x.T.copy(), "correlation"),
+        variables=30,
+    ),
     of_variables(
         "similarities of variables",
         one(jl.similarities, of="variables"),

@@ -259,3 +259,15 @@ def test_a_constant_column_adds_no_term_but_counts_among_the_variables(metric):
     x = np.random.default_rng(0).integers(1, 5, size=(9, 3))
     wider = jl.distances(np.column_stack([x, np.full(9, 7)]), metric)
     assert wider.condensed == approx(jl.distances(x, metric).condensed * 3 / 4)
+
+
+@pytest.mark.parametrize("metric", ["correlation", "cosine", "abs_cosine", "correlation_sine"])
+def test_long_variables_measured_by_products_keep_every_digit(metric, monkeypatch):
+    x = np.random.default_rng(0).normal(size=(300, 140))
+    x[:, 139], x[:, 7], x[:, 9] = x[:, 0], x[:, 1] + 1e-7 * x[:, 2], 1e-5 * x[:, 4] - x[:, 3]
+    found, tree = jl.distances(x, metric, of="variables"), jl.hierarchical(x.T, metric=metric)
+    assert (found.square[0] == found.square[139]).all()
+    monkeypatch.setattr("julei.measure.pairs.PRODUCTS_FROM", np.inf)
+    direct = jl.distances(x, metric, of="variables").condensed
+    assert found.condensed == approx(direct, rel=1e-13, abs=0)
+    assert tree.heights == approx(jl.hierarchical(x.T, metric=metric).heights, rel=1e-12, abs=0)

@@ -35,6 +35,7 @@ class Formula(NamedTuple):
     angle: int | None = None
     centered: bool = False  # The angle is a correlation.
     exponent: float = 1.0  # ½, 1 or 2, applied last
+    has_directions: bool = False  # The points are complete, and of length √½.
 
 
 PLAIN_SQUARES = Formula(SQUARE, None, np.empty(0))
@@ -227,11 +228,17 @@ def _angles(
         for j in range(count):
             out[j], opposite[j] = 1 - out[j], 1 + out[j]
     else:
-        mirrored = scratch[1, : len(point)]
-        for variable in range(len(point)):
-            mirrored[variable] = -point[variable]
         squared_distances(point, columns, start, count, out)
-        squared_distances(mirrored, columns, start, count, opposite)
+        is_obtuse = False
+        for j in range(count):
+            is_obtuse |= out[j] > 1.5
+        if is_obtuse:  # Otherwise 2 - (1 - c) loses no more than a bit or two.
+            mirrored = scratch[1, : len(point)]
+            for variable in range(len(point)):
+                mirrored[variable] = -point[variable]
+            squared_distances(mirrored, columns, start, count, opposite)
+        for j in range(count):
+            opposite[j] = (opposite[j] if out[j] > 1.5 else 2 - out[j]) + 0.0
     if formula.angle == UNSIGNED:
         for j in range(count):
             out[j] = min(out[j], opposite[j])

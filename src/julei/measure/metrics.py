@@ -106,7 +106,7 @@ class Metric:
         return Formula(
             kind, self.terms if has_terms else None, self.weights, traits.averaged, has_gaps,
             self.p if kind == f.MINKOWSKI else None, traits.angle if kind == f.ANGLE else None,
-            traits.centered, exponent,
+            traits.centered, exponent, traits.angle is not None and not has_gaps,
         )  # fmt: skip
 
     def embed(self, values: Floats, has_gaps: bool) -> Floats:
@@ -246,8 +246,8 @@ def _directions(values: Floats, weights: Floats, centered: bool, has_gaps: bool)
     # Subtracting one of its own values first makes a constant row exactly 0.
     firsts = values[np.arange(len(values)), usable.argmax(axis=1)][:, None]
     values = np.subtract(values, firsts if centered else 0.0, order="C")
-    sizes = np.abs(values) if is_whole else np.where(usable, np.abs(values), 0.0)
-    extents = sizes.max(axis=1, keepdims=True)
+    counted = values if is_whole else np.where(usable, values, 0.0)
+    extents = np.maximum(counted.max(axis=1), -counted.min(axis=1))[:, None]
     values /= np.where(extents > 0, extents, np.inf)
     if has_gaps:
         return values

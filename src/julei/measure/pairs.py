@@ -1,5 +1,6 @@
 """The dissimilarities among a set of objects, from points or from a matrix, behind one kernel."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,18 @@ from julei.compute.threads import in_blocks
 from julei.measure.formulas import (
     ANGLE,
     PLAIN_SQUARES,
+    SINE,
     SQUARE,
     TILE,
+    UNSIGNED,
     Formula,
     measure,
     new_scratch,
     raise_to,
 )
+from julei.measure.products import products
+
+PRODUCTS_FROM = 256  # Dimensions, from which angles come sooner from matrix products
 
 
 class Pairs(NamedTuple):
@@ -68,7 +74,11 @@ def read_pairs(pairs: Pairs, i: int, start: int, out: Floats, scratch: Floats) -
 
 def triangle(pairs: Pairs, lower: bool) -> Floats:
     """All dissimilarities, row by row: the lower triangle, or the upper, which is SciPy's order."""
-    n, cost = pairs.n, cost_of(pairs)
+    n, cost, v = pairs.n, cost_of(pairs), len(pairs.columns)
+    if pairs.formula.has_directions and v >= max(PRODUCTS_FROM, n / 4):
+        square, close = products(pairs.rows, 0.99)
+        if 2 * len(close) < n:
+            return _from_cosines(pairs, square, close, lower)
     out = np.empty(n * (n - 1) // 2)
     fill = _fill_rows.sized(len(out) * cost)
     in_blocks(
@@ -78,6 +88,33 @@ def triangle(pairs: Pairs, lower: bool) -> Floats:
         "Measuring distances",
     )
     return out
+
+
+def _from_cosines(pairs: Pairs, c: Floats, close: Ints, lower: bool) -> Floats:
+    angle, is_below = pairs.formula.angle, np.tri(pairs.n, k=-1, dtype=bool)
+    c[close] = c[:, close] = 0.0
+    square = (1 - c) * (1 + c) if angle == SINE else 1 - (np.abs(c) if angle == UNSIGNED else c)
+    square **= pairs.formula.exponent
+    for some, exact in _rows_of(close, pairs.rows, pairs.formula):
+        square[some], square[:, some] = exact, exact.T
+    return square[is_below if lower else is_below.T]
+
+
+def cosines(points: Floats, formula: Formula) -> Floats:
+    """The square of 1 - d among complete points, under a signed or an unsigned angle."""
+    square, perfect = products(points, 1 - 1e-12)
+    if formula.angle == UNSIGNED:
+        np.abs(square, out=square)
+    for some, exact in _rows_of(perfect, points, formula):
+        square[some] = np.maximum(1 - exact, -1, out=exact)
+        square[:, some] = exact.T
+    np.fill_diagonal(square, 1.0)
+    return square
+
+
+def _rows_of(chosen: Ints, points: Floats, formula: Formula) -> Iterator[tuple[Ints, Floats]]:
+    for start in range(0, len(chosen), TILE):
+        yield (some := chosen[start : start + TILE]), to_targets(points[some], points, formula)
 
 
 @kernel

@@ -15,10 +15,9 @@ from julei.data.files.read import read_matrix
 from julei.data.matrix import ROUNDING, as_matrix, squared_up
 from julei.data.objects import Objects, Of
 from julei.data.table import Missing
-from julei.measure.cosines import cosines
 from julei.measure.distances import Distances, matrix_table
 from julei.measure.metrics import Types, Weights
-from julei.measure.pairs import triangle
+from julei.measure.pairs import cosines, triangle
 from julei.measure.scaling import Scale
 from julei.measure.space import Space, place, table_for
 from julei.text.errors import InputError, check_choice, check_number, shown

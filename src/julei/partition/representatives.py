@@ -3,9 +3,8 @@
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.measure.cosines import cosines
 from julei.measure.metrics import TRAITS, Metric
-from julei.measure.pairs import to_targets
+from julei.measure.pairs import cosines, to_targets
 from julei.measure.space import Space
 from julei.text.errors import InputError
 
