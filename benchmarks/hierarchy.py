@@ -1,5 +1,6 @@
 """Hierarchical clustering, against fastcluster and quitefastmst. The heights must agree."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,10 +16,11 @@ from benchmarks.jobs import (
     grid,
     heavy_tails,
     noise,
+    same,
 )
 
 jl, fastcluster, quitefastmst = Lazy("julei"), Lazy("fastcluster"), Lazy("quitefastmst")
-distance = Lazy("scipy.spatial.distance")
+distance, hierarchy = Lazy("scipy.spatial.distance"), Lazy("scipy.cluster.hierarchy")
 cluster, metrics = Lazy("sklearn.cluster"), Lazy("sklearn.metrics")
 
 METHODS = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]
@@ -93,6 +95,37 @@ def preclustered(n, v, m):
     )
 
 
+def cophenetic(n, v):
+    def run(tree):
+        return replace(tree).cophenetic_correlation
+
+    def by_scipy(given):
+        x, linkage = given
+        return hierarchy.cophenet(linkage, distance.pdist(x))[0]
+
+    return Job(
+        f"cophenetic correlation {n:,} × {v}",
+        partial(blobs, n, v),
+        Contender(run, prepare=lambda x: jl.hierarchical(x)),
+        {"SciPy": Contender(by_scipy, prepare=lambda x: (x, fastcluster.linkage(x, "ward")))},
+        1,
+    )
+
+
+def silhouette(name, v, prepare, peer_prepare, metric):
+    labels = np.random.default_rng(5).integers(10, size=8_000)
+    peer = Contender(
+        lambda x: metrics.silhouette_score(x, labels, metric=metric), same, peer_prepare
+    )
+    return Job(
+        f"silhouette {name}",
+        partial(noise, 8_000, v),
+        Contender(lambda x: jl.evaluate(x, labels).silhouette, same, prepare),
+        {"scikit-learn": peer},
+        1,
+    )
+
+
 JOBS = [
     from_points("ward", blobs, 20_000, 10, 10),
     from_points("ward", blobs, 50_000, 2, 100),
@@ -119,6 +152,15 @@ JOBS = [
     from_points("single", blobs, 1_000_000, 2, 1),
     preclustered(10_000_000, 10, 1000),
     *map(from_distances, METHODS),
+    cophenetic(10_000, 10),
+    silhouette("8,000 × 500", 500, same, same, "euclidean"),
+    silhouette(
+        "from 8,000 given distances",
+        10,
+        lambda x: jl.Distances.from_matrix(distance.pdist(x)),
+        lambda x: distance.cdist(x, x),
+        "precomputed",
+    ),
     *(from_points(method, blobs, 2_000, 10, 1) for method in METHODS),
     Job(
         "history and cut 1,000,000 × 2",

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import julei as jl
+from julei.compute.kernel import Kernel
+from julei.hierarchy import eml
 
 
 def squares(x):
@@ -97,3 +99,10 @@ def test_a_far_group_keeps_its_digits(kernels):
     tree, expected = jl.hierarchical(far, "eml"), jl.hierarchical(near, "eml")
     assert (tree.children == expected.children).all()
     assert tree.heights[:-1] == pytest.approx(expected.heights[:-1], rel=1e-12)
+
+
+def test_a_step_may_pause_among_its_first_scans(monkeypatch):
+    monkeypatch.setattr(eml, "_MOMENT", 1)
+    monkeypatch.setattr(Kernel, "sized", lambda self, steps: self.interpreted)
+    x = np.random.default_rng(8).integers(4, size=(25, 2)).astype(float)
+    assert_same(jl.hierarchical(x, "eml"), oracle(x))

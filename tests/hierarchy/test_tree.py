@@ -136,3 +136,13 @@ def test_the_summary_names_the_conventions():
 def test_bad_arguments(keywords, message):
     with pytest.raises(jl.InputError, match=message):
         jl.hierarchical(**{"data": X} | keywords)
+
+
+@pytest.mark.parametrize("method", ["single", "ward"])
+def test_sums_between_sides_agree_from_points_and_from_their_matrix(method):
+    random = np.random.default_rng(4)
+    x, freq = random.normal(size=(1500, 60)), random.integers(1, 4, 1500)
+    tree = jl.hierarchical(x, method, freq=freq)
+    listed = jl.Tree.from_linkage(tree.linkage, jl.Distances.from_matrix(pdist(x)), freq=freq)
+    assert tree.distance_sums == approx(listed.distance_sums)
+    assert tree.cophenetic_correlation == approx(listed.cophenetic_correlation)

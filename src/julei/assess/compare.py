@@ -136,7 +136,10 @@ def compare(
             raise InputError("methods must list one linkage or more.")
         for name in methods:
             check_choice("Each of methods", name, (*_USUAL, "weighted"))
-        trees = {name: tree_in(space, linkage_for(name, None, None), job) for name in methods}
+        # The flexible methods need a matrix, so a table too large for that is refused at once.
+        in_turn = sorted(methods, key=lambda name: not name.startswith("flexible"))
+        built = {name: tree_in(space, linkage_for(name, None, None), job) for name in in_turn}
+        trees = {name: built[name] for name in methods}
         average = trees.get("average") or tree_in(space, linkage_for("average", None, None), job)
         usual = _mean_height(average)
         cuts = {name: evaluation_of(tree.cut(k)) for name, tree in trees.items()}

@@ -68,7 +68,7 @@ def _add_pairs(
 ) -> Floats:
     """(k, n): what the pairs of these objects with later ones add, at both of their ends."""
     n = pairs.n
-    sums, own, buffer = np.zeros((k, n)), np.zeros((last - first, k)), np.empty(TILE)
+    sums, own, buffer = np.zeros((k, n)), np.zeros((last - first, 4 * k)), np.empty(TILE)
     width = TILE if len(pairs.columns) else n  # Points share a tile; a matrix is read by rows.
     for panel in range(first, n, width):
         stop = min(panel + width, n)
@@ -80,11 +80,11 @@ def _add_pairs(
                 for j in range(len(run)):
                     theirs[j] += weight * run[j]
                 mine, clusters, counts = own[i - first], labels[start:], weights[start:]
-                for j in range(len(run)):
-                    mine[np.uint64(clusters[j])] += counts[j] * run[j]
+                for j in range(len(run)):  # With four sums per cluster, none waits for the last.
+                    mine[np.uint64(4 * clusters[j] + (j & 3))] += counts[j] * run[j]
     for i in range(first, last):
-        for cluster in range(k):
-            sums[cluster, i] += own[i - first, cluster]
+        for place in range(4 * k):
+            sums[place >> 2, i] += own[i - first, place]
     return sums
 
 

@@ -29,8 +29,9 @@ def nearest(
     n, v = tree.rows.shape
     search = _search.sized(len(queries) * min(n, 300) * (v + 5))
     scanned, is_sharp = min(n, 64 << min(v, 20)), True
-    if v > 4 and len(queries) > SAMPLE:
-        sample = queries[:: len(queries) // SAMPLE].copy()
+    tries = SAMPLE if v <= 64 else SAMPLE // 4  # Each walk is then dear, and much like the others.
+    if v > 4 and len(queries) > tries:
+        sample = queries[:: len(queries) // tries].copy()
         lists = shortlists(len(sample), k)
         scanned = search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
         is_sharp = screen.is_sharp(tree, sample, lists.cost[:, -1])

@@ -18,7 +18,7 @@ from julei.hierarchy.clusters import (
 from julei.hierarchy.linkage import Linkage
 from julei.hierarchy.merges import Merges, by_value, renamed, room_for
 
-SMALL_MATRIX = 4000  # Clusters measured by their members finish on a matrix from here on.
+SMALL_MATRIX = 4000  # Clusters measured by their members finish on a matrix of about so many.
 
 
 def geometry_of(linkage: Linkage, power: int) -> Geometry | None:
@@ -41,7 +41,9 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
     n = len(points)
     forest, order = plant(points, sizes, geometry)
     out, step = room_for(n - 1), 0
-    last = n - 1 if geometry.measure == CENTERS else max(0, n - SMALL_MATRIX)
+    # Searching stays cheap for longer in few dimensions.
+    small = min(SMALL_MATRIX, max(500, n // (4 if points.shape[1] > 4 else 12)))
+    last = n - 1 if geometry.measure == CENTERS else max(0, n - small)
     in_rounds = linkage.merges_in_any_order
     due, waste = np.arange(n), 0.0
     while step < last:

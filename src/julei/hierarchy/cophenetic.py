@@ -1,25 +1,98 @@
 """Sums over the pairs of rows that each merge first brings together. O(n²) time, O(n) memory.
 
-In the order of the dendrogram, each merge lies in one gap between neighbouring rows, and two rows
-are joined by the latest merge in the gaps between them.
+In the order of the dendrogram, a merge's pairs are a rectangle, and points are measured so. A
+matrix is read as it lies: each merge is in one gap between neighbouring rows of the dendrogram, and
+two rows are joined by the latest merge in the gaps between them.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
+from julei.compute.threads import in_blocks
 from julei.compute.waves import in_waves
 from julei.hierarchy import shape
 from julei.measure.formulas import TILE, new_scratch
-from julei.measure.pairs import Pairs, cost_of, read_pairs
+from julei.measure.pairs import Pairs, among, cost_of, read_pairs
+
+_ACTIVITY = "Comparing the tree with the distances"
+
+
+class _Rectangles(NamedTuple):
+    """Per merge, the places of its smaller side and of its larger, which is cut into tiles."""
+
+    starts: Ints  # (merges, 2)
+    counts: Ints  # (merges, 2)
+    first_tile: Ints  # (merges + 1,)
 
 
 def cross_sums(children: Ints, pairs: Pairs, weights: Floats) -> Floats:
     """(merges, 2): Σ d and Σ d² between the two sides of each merge, counting frequencies."""
+    counts = shape.totals(children, np.ones(pairs.n))
+    places = shape.first_places(children, counts)
+    if not len(pairs.columns):
+        return _from_matrix(children, pairs, weights, places)
+    order = np.argsort(places[: pairs.n])
+    sides = np.take_along_axis(children, np.argsort(counts[children], axis=1), axis=1)
+    sizes = counts[sides].astype(np.int64)
+    rectangles = _Rectangles(places[sides], sizes, np.append(0, np.cumsum(-(-sizes[:, 1] // TILE))))
+    return _from_points(rectangles, among(pairs.rows[order], pairs.formula), weights[order])
+
+
+def _from_points(rectangles: _Rectangles, pairs: Pairs, weights: Floats) -> Floats:
+    """The points are in the dendrogram's order. Each block takes tiles of about equal work."""
+    work = np.append(0, np.cumsum(rectangles.counts.prod(axis=1))) * (cost_of(pairs) + 2.0)
+    marks = np.linspace(0, work[-1], int(work[-1] / 5e7) + 2)
+    edges = np.unique(np.interp(marks, work, rectangles.first_tile).round().astype(np.int64))
+    add = _add_tiles.sized(work[-1])
+
+    def block(first: int, last: int) -> tuple[int, Floats]:
+        scratch = new_scratch(len(pairs.columns))
+        return add(rectangles, pairs, weights, scratch, edges[first], edges[last])
+
+    sums = np.zeros((pairs.n - 1, 2))
+    for merge, part in in_blocks(block, len(edges) - 1, 1, _ACTIVITY):
+        sums[merge : merge + len(part)] += part
+    return sums
+
+
+@kernel
+def _add_tiles(
+    rectangles: _Rectangles, pairs: Pairs, weights: Floats, scratch: Floats, first: int, last: int
+) -> tuple[int, Floats]:
+    """The merge of the first tile, and the sums of the merges from that one on."""
+    starts, counts, first_tile = rectangles
+    merge = 0
+    while first_tile[merge + 1] <= first:
+        merge += 1
+    earliest, sums = merge, np.zeros((min(last - first, len(starts) - merge), 2))
+    buffer, plain, squared = np.empty(TILE), np.empty(TILE), np.empty(TILE)
+    for tile in range(first, last):
+        merge += tile == first_tile[merge + 1]
+        passed = (tile - first_tile[merge]) * TILE
+        start, run = starts[merge, 1] + passed, buffer[: min(TILE, counts[merge, 1] - passed)]
+        for j in range(len(run)):
+            plain[j] = squared[j] = 0.0
+        for i in range(starts[merge, 0], starts[merge, 0] + counts[merge, 0]):
+            read_pairs(pairs, i, start, run, scratch)
+            weight = weights[i]
+            for j in range(len(run)):
+                plain[j] += weight * run[j]
+                squared[j] += weight * run[j] * run[j]
+        total = total_squares = 0.0
+        for j in range(len(run)):
+            total += weights[start + j] * plain[j]
+            total_squares += weights[start + j] * squared[j]
+        sums[merge - earliest, 0] += total
+        sums[merge - earliest, 1] += total_squares
+    return earliest, sums[: merge - earliest + 1].copy()
+
+
+def _from_matrix(children: Ints, pairs: Pairs, weights: Floats, places: Ints) -> Floats:
     n, cost = pairs.n, cost_of(pairs) + 8
-    places = shape.first_places(children, shape.totals(children, np.ones(n)))
     gaps = np.empty(n - 1, np.int64)
     gaps[places[children[:, 1]] - 1] = np.arange(n - 1)
     add = _add_rows.sized(n * n * cost / 2)
@@ -27,7 +100,7 @@ def cross_sums(children: Ints, pairs: Pairs, weights: Floats) -> Floats:
     def block(first: int, last: int) -> Floats:
         return add(pairs, weights, places, gaps, new_scratch(len(pairs.columns)), first, last)
 
-    parts = in_waves(block, n, 5e7 / (n * cost), "Comparing the tree with the distances")
+    parts = in_waves(block, n, 5e7 / (n * cost), _ACTIVITY)
     return sum(parts, np.zeros((n - 1, 2)))
 
 

@@ -63,6 +63,7 @@ class LikelihoodTree(Tree):
 # The rows of `known`: (D₀ + R) P₀ over all pairs, and over the rest; R; and the best pair's B,
 # reward and later row.
 ALL, REST, MOST, BETWEEN, REWARD, LATER = range(6)
+_MOMENT = 50_000_000  # Steps of work between two looks at Ctrl-C
 
 
 class _Model(NamedTuple):
@@ -206,7 +207,7 @@ def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, st
     """Merge for a moment, recording B, and return the next step."""
     n, v, first_row, work = len(clusters.size), len(clusters.point), clusters.first_row, 0
     bounds, known = np.empty(n), clusters.known
-    while step < n - 1 and work < 50_000_000:
+    while step < n - 1 and work < _MOMENT:
         count, shrink = n - step, 1 / (clusters.totals[0] or 1.0)
         for i in range(count):
             bounds[i] = known[ALL, i] * shrink - known[MOST, i]
@@ -227,6 +228,8 @@ def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, st
             would_lose_a_tie = tied and later > rank[0]
             if bound > least + 2 * margin or (would_lose_a_tie and bound >= least - margin):
                 continue
+            if work >= _MOMENT and known[ALL, i] == -np.inf:
+                return step  # The first scans are kept in `known`, so the step can begin again.
             value, own_margin, j, also = _scan(clusters, model, i, count)
             own_rank = (max(first_row[i], first_row[j]), min(first_row[i], first_row[j]))
             if value < least - margin:
