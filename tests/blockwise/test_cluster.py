@@ -115,6 +115,15 @@ def test_the_command_starts_its_own_workers(parts, tmp_path):
     assert f"{len(parts)} rows in 2 clusters" in done.stdout
 
 
+def test_a_scheduler_that_goes_away_gets_one_line(julei, parts, monkeypatch):
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with LocalCluster(n_workers=1, processes=False, **where) as cluster:
+        monkeypatch.setattr(Course, "record", lambda *_: cluster.close())
+        flags = ["-k", "2", "--id", "id", "--scheduler", cluster.scheduler_address]
+        status, _, err = julei("kmeans", "parts", *flags)
+    assert (status, "went away" in err.splitlines()[-1]) == (2, True)
+
+
 def test_an_unreachable_scheduler_or_a_missing_extra_gets_one_line(julei, monkeypatch):
     monkeypatch.setattr(scheduler, "SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as closed:

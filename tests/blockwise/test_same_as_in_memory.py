@@ -5,6 +5,7 @@ from typing import get_args
 
 import dask.array as da
 import dask.dataframe as dd
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import julei as jl
 from julei.measure.scaling import Scale
+from julei.present.traits import traits
 
 KEYWORDS = [
     {"missing": "drop"},
@@ -219,3 +221,43 @@ def test_the_csv_file_is_that_of_the_table_in_memory(frame, tmp_path):
 def test_refusals(frame, call, message):
     with pytest.raises(jl.InputError, match=message):
         call(dd.from_pandas(frame, 6))
+
+
+@pytest.mark.parametrize("in_blocks", [False, True])
+@pytest.mark.parametrize(("far", "k"), [(10, 13), (40, 43)])
+def test_far_rows_at_every_scale_get_their_own_clusters(in_blocks, far, k):
+    x = np.random.default_rng(0).normal(size=(40_000, 5))
+    x[-far:] *= 3000
+    x[-1] *= 1e6
+    result = jl.kmeans(da.from_array(x, (2000, 5)) if in_blocks else x, k, max_iter=2)
+    assert result.sizes[-far:].tolist() == [1] * far
+
+
+def test_a_column_is_judged_by_its_first_values_wherever_they_come(frame):
+    frame = frame.dropna()
+    frame["late"] = frame["a"].astype(str).where(np.arange(len(frame)) > 300)
+    data = dd.from_pandas(frame, 6)
+    assert "Variables (5): a, b, c, n, late." in str(jl.kmeans(data, 2, missing="drop"))
+    with pytest.raises(jl.InputError, match="no values in column 'b'"):
+        jl.kmeans(data.assign(b=np.nan), 2, missing="pairwise")
+
+
+def test_a_sample_is_never_passed_off_as_all_rows(x, monkeypatch):
+    monkeypatch.setattr("julei.dynamic.blockwise.lloyd.SAMPLED", 50)
+    ours, theirs = (
+        jl.kmeans(each, 3, init=x[:3], algorithm="lloyd") for each in (da.from_array(x, 300), x)
+    )
+    pd.testing.assert_frame_equal(traits(ours), traits(theirs))
+    for draw in (jl.plot.scatter, jl.plot.heatmap, jl.plot.silhouette):
+        assert f"A sample of {len(ours.space)} of 900" in draw(ours).get_title()
+        plt.close()
+    with pytest.raises(jl.InputError, match="table of their centres"):
+        jl.kmeans(x, 3, init=ours)
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(900), pd.Index(7000 + np.arange(900) ** 2)])
+def test_the_csv_file_keeps_row_names_that_are_numbers(x, index, tmp_path):
+    frame = pd.DataFrame(x, index, list("abc"))
+    for name, data in {"ours": dd.from_pandas(frame, 3), "theirs": frame}.items():
+        jl.save(jl.kmeans(data, 1), tmp_path / f"{name}.csv")
+    pd.testing.assert_frame_equal(*(pd.read_csv(path) for path in tmp_path.glob("*.csv")))

@@ -68,7 +68,7 @@ def test_what_cannot_be_predicted():
     ]:
         with pytest.raises(jl.InputError, match=message):
             partition.predict(new)
-    with pytest.raises(jl.InputError, match="Only distances"):
+    with pytest.raises(jl.InputError, match="No coordinates"):
         jl.hierarchical(jl.Distances.from_matrix([1, 2, 3])).cut(2).predict([[1]])
 
 

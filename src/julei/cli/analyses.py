@@ -15,7 +15,8 @@ from julei.cli import options
 from julei.cli.fitting import ADVISERS, analysed
 from julei.cli.groups import group_writers, groups_in
 from julei.cli.messages import note, with_flags
-from julei.cli.scheduler import connected, read_parts
+from julei.cli.parts import read_parts
+from julei.cli.scheduler import connected
 from julei.data.blockwise import text_columns
 from julei.data.columns import positions
 from julei.data.files.read import read, read_matrix

@@ -12,7 +12,8 @@ from cyclopts import Parameter
 from julei.cli import options
 from julei.cli.analyses import READ, check_outputs, load
 from julei.cli.messages import note
-from julei.cli.scheduler import connected, read_parts
+from julei.cli.parts import read_parts
+from julei.cli.scheduler import connected
 from julei.compute.arrays import Floats, Ints
 from julei.data.blockwise import or_left_out
 from julei.partition.model import Model, Rule

@@ -1,14 +1,15 @@
-"""`--scheduler`: Parquet files as one Dask table, on a cluster of workers."""
+"""`--scheduler`: a cluster of Dask workers, for as long as a command runs."""
 
 import logging
+import signal
 from collections.abc import Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from multiprocessing import resource_tracker
 from typing import Any
 
-from julei.cli.messages import note, with_flags
-from julei.data.blockwise import first_rows
-from julei.data.files.names import named
+from julei.cli.messages import note
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
 
@@ -21,13 +22,13 @@ def connected(address: str) -> Iterator[None]:
     if not all(map(find_spec, ("dask", "distributed", "pyarrow"))):
         raise InputError("--scheduler needs Dask: pip install 'julei[dask]'")
     from distributed import KilledWorker
+    from distributed.comm import CommClosedError
 
     with ExitStack() as stack:
         logging.disable()  # Dask logs each error over many lines, as well as raising it.
         stack.callback(logging.disable, logging.NOTSET)
-        stack.enter_context(
-            _client(stack.enter_context(_local()) if address == "local" else address)
-        )
+        cluster = stack.enter_context(_local()) if address == "local" else address
+        stack.enter_context(_client(cluster))
         try:
             yield
         except KilledWorker:
@@ -35,19 +36,29 @@ def connected(address: str) -> Iterator[None]:
                 "The workers died again and again on one block, most likely for lack of memory. "
                 "Give them more, or save the table in smaller files."
             ) from None
+        except (CancelledError, CommClosedError):
+            raise InputError(
+                f"The scheduler at {address} went away. Start it again, and repeat the command."
+            ) from None
 
 
 def _local() -> Any:
     """A worker process for each core. Every port is on loopback."""
     from distributed import LocalCluster
 
-    return LocalCluster(
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        threads_per_worker=1,
-        silence_logs=logging.CRITICAL,
-    )
+    def start() -> Any:
+        if hasattr(signal, "pthread_sigmask"):  # The workers inherit this, and leave Ctrl-C to us.
+            resource_tracker.ensure_running()
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        return LocalCluster(
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            threads_per_worker=1,
+            silence_logs=logging.CRITICAL,
+        )
+
+    return ThreadPoolExecutor(1).submit(start).result()
 
 
 def _client(cluster: Any) -> Any:
@@ -74,35 +85,3 @@ def _client(cluster: Any) -> Any:
 def _has_julei() -> Any:
     """A local function travels by value, so it runs where this module cannot be imported."""
     return lambda: find_spec("julei") is not None
-
-
-def read_parts(pattern: str, reading: dict[str, Any]) -> tuple[Any, list[str], tuple[str, ...]]:
-    """The table, the columns that `read` would take for row names, and how it was read."""
-    import dask.dataframe as dd
-
-    for name in reading.keys() - {"id"}:
-        raise InputError(f"`{name}=` does not apply to Parquet files.")
-    try:
-        frame = dd.read_parquet(pattern)
-        head = first_rows(frame) if len(frame.columns) else None
-    except (OSError, ValueError) as error:
-        reason = str(error).strip().splitlines()[-1]
-        raise InputError(
-            f"Cannot read {pattern} ({reason}). With --scheduler, name Parquet files that the "
-            "workers can reach too."
-        ) from None
-    if head is None or head.empty:
-        raise InputError(f"Cannot read {pattern}: it matches no Parquet file with rows.")
-    has_names = head.index.name is not None and reading.get("id") is None
-    index = head.index if has_names else named(head, list(head), reading.get("id"), []).index
-    keys = [name for name in index.names if name in frame.columns]
-    size = Phrase(
-        "Read {file}: {blocks:,} blocks, {columns:,} columns.",
-        file=pattern, blocks=frame.npartitions, columns=frame.shape[1],
-    )  # fmt: skip
-    notes = []
-    if keys and reading.get("id") is None:
-        template = 'Row names are from column {names} (`id=` overrides; `id="none"` for none).'
-        notes.append(with_flags(str(Phrase(template, names=", ".join(keys)))))
-        note(notes[0])
-    return frame, keys, (str(size), *notes)

@@ -70,6 +70,17 @@ class Blocks(Generic[B]):
     def gather(self, task: Callable[..., R], *each: Iterable[Any]) -> list[R]:
         return _computed(self.mapped(task, *each).items)
 
+    def total(self, task: Callable[..., R]) -> R:
+        """The sum of large results, which the workers add up among themselves."""
+        import dask
+
+        items = self.mapped(task).items
+        while len(items) > 1:
+            items = [
+                dask.delayed(sum)(items[first : first + 4]) for first in range(0, len(items), 4)
+            ]
+        return _computed(items)[0]
+
     def stream(self, task: Callable[..., R], *each: Iterable[Any]) -> Iterator[R]:
         """As `gather`, holding only a few results at a time."""
         items = self.mapped(task, *each).items

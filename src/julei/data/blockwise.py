@@ -13,7 +13,7 @@ from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.blockwise import Blocks, by_rows, per_row
 from julei.data.columns import Columns, numeric, positions
 from julei.data.objects import Objects
-from julei.data.table import Missing, NoRowsError, Table, as_table
+from julei.data.table import Missing, NoRowsError, Table, as_table, no_values
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
 
@@ -78,16 +78,26 @@ class _Survey(NamedTuple):
     is_numbered: bool = True  # Its rows have no names.
     probe: Excerpt | None = None
     columns: Table | None = None  # Without rows
+    is_empty: Bools | None = None  # Per variable
 
 
 @dataclass(frozen=True, eq=False)
 class Sampled(Objects):
-    """A sample of the rows, whose notes are about them all."""
+    """A sample of the rows, whose total and notes are of them all."""
 
-    about: tuple[Phrase, ...] = ()
+    whole: _Survey = _Survey(0)
+
+    @property
+    def represented(self) -> int:
+        return self.whole.taken
+
+    @property
+    def total(self) -> float:
+        return self.whole.total
 
     def notes(self) -> list[Phrase]:
-        return list(self.about)
+        left = self.whole.given - self.whole.taken
+        return super().notes() + [Phrase("Rows left out: {count:,}.", count=left)] * (left > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,21 +136,13 @@ class BlockTable:
         else:
             index = names[0].append(list(names[1:]))
         freq = None if self.reading.freq is None else np.concatenate(weights)
+        whole = _Survey(self.given, int(self.counts.sum()), sum(s.total for s in self.surveys))
         source = pd.DataFrame(np.vstack(values), index, model.variables.names)
         return Table(
-            np.vstack(values), Sampled(index, None, freq, about=self._notes()), model.variables,
+            np.vstack(values), Sampled(index, None, freq, whole=whole), model.variables,
             source, list(range(source.shape[1])), self.carried,
             any(survey.has_gaps for survey in self.surveys),
         )  # fmt: skip
-
-    def _notes(self) -> tuple[Phrase, ...]:
-        notes = []
-        if self.reading.freq is not None:
-            total = sum(survey.total for survey in self.surveys)
-            notes.append(Phrase("The frequencies add up to {total:,.0f}.", total=total))
-        if left := self.given - int(self.counts.sum()):
-            notes.append(Phrase("Rows left out: {count:,}.", count=left))
-        return tuple(notes)
 
 
 def block_table(
@@ -153,8 +155,7 @@ def block_table(
     data, carried = by_rows(data), pd.Index([])
     if columns is None and hasattr(data, "columns"):
         carried = text_columns(data, freq)
-        if 0 < len(carried) < len(data.columns) - (freq is not None):
-            columns = [name for name in data.columns.drop(carried) if name != freq]
+        columns = [name for name in data.columns.drop(carried) if name != freq] or None
     elif columns is not None:
         names = getattr(data, "columns", pd.RangeIndex(data.shape[1]))
         columns = names[positions("columns", columns, names)].tolist()
@@ -170,19 +171,22 @@ def block_table(
     starts = (np.cumsum(given) - given)[is_used]
     parts: Blocks[Any] = blocks.only(is_used)
     used = [each for each in surveys if each.taken]
+    for variable in np.flatnonzero(np.all([each.is_empty for each in used], axis=0)):
+        assert used[0].columns is not None
+        raise no_values(used[0].columns.variables, variable)
     return BlockTable(data, reading, parts, used, starts, sum(given), carried)
 
 
 def text_columns(frame: Any, freq: Hashable) -> pd.Index:
-    """Those that hold no numbers in their first rows."""
+    """Those whose first values, wherever they come, are not numbers."""
     others = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
-    if not others:
-        return pd.Index([])
-    return pd.Index(
-        name
-        for name, column in first_rows(frame[others]).items()
-        if name != freq and (not column.count() or numeric(column) is None)
-    )
+    head = first_rows(frame[others]) if others else pd.DataFrame()
+
+    def is_text(name: Hashable) -> bool:
+        column = head[name] if head[name].count() else first_rows(frame[[name]].dropna())[name]
+        return column.empty or numeric(column) is None
+
+    return pd.Index([name for name in others if name != freq and is_text(name)])
 
 
 def first_rows(frame: Any) -> pd.DataFrame:
@@ -212,10 +216,11 @@ def _survey(part: Part | int) -> _Survey:
         return _Survey(part)
     table, rows = part.table, part.table.rows
     columns = replace(table, values=table.values[:0].copy(), rows=Objects(pd.Index([])))
+    is_empty = np.isnan(table.values if table.has_gaps else table.values[:1]).all(axis=0)
     is_numbered = isinstance(rows.names, pd.RangeIndex) and rows.names.name is None
     return _Survey(
         len(rows.names), len(rows), rows.total, table.has_gaps, is_numbered,
-        _some(part, min(_PROBED, len(rows))), columns,
+        _some(part, min(_PROBED, len(rows))), columns, is_empty,
     )  # fmt: skip
 
 

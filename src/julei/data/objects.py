@@ -37,6 +37,11 @@ class Objects:
         return len(self.names if self.kept is None else self.kept)
 
     @property
+    def represented(self) -> int:
+        """How many objects these stand for. It is more than their number only in a sample."""
+        return len(self)
+
+    @property
     def noun(self) -> str:
         return self.of[:-1]
 

@@ -137,10 +137,7 @@ def as_table(
         levels,
     )
     if not is_part and np.isnan(values[0]).any() and (empty := np.isnan(values).all(axis=0)).any():
-        raise InputError(
-            f"There are no values in {variables.name(int(empty.argmax()))}. Choose others "
-            "with `columns=`."
-        )
+        raise no_values(variables, empty.argmax())
     if columns is None and not levels and not is_part:
         _refuse_matrix(
             values, source.index.equals(variables.names) and not is_unnamed(source.index)
@@ -158,6 +155,11 @@ def as_table(
         source = pd.DataFrame(values, copy=False) if is_same and columns is None else source.copy()
     checksums = _checksums(values) if is_borrowed else None
     return Table(values, rows, variables, source, used, carried, has_gaps, checksums)
+
+
+def no_values(variables: Variables, position: Position) -> InputError:
+    name = variables.name(position)
+    return InputError(f"There are no values in {name}. Choose others with `columns=`.")
 
 
 def _checksums(values: Floats) -> list[int]:

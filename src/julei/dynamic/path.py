@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
 from julei.data.columns import Columns
@@ -142,7 +143,10 @@ def kmeans_path(
         problem = problem_for(
             data, p, columns, scale, variable_weights, freq, missing, borrow=False
         )
-        solutions = _solutions(problem, problem.checked_k("max_k", max_k), options)
+        max_k = problem.checked_k("max_k", max_k)
+        size = len(problem.space) * max_k * np.min_scalar_type(max_k).itemsize
+        memory.require(size, "The labels for every k", "Lower `max_k=`.")
+        solutions = _solutions(problem, max_k, options)
         return KMeansPath(problem, options, tuple(map(_narrow, solutions)), job)
 
 

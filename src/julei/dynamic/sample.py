@@ -23,6 +23,11 @@ class Sample(NamedTuple):
     p: float = 2.0
     has_gaps: bool = False
 
+    def only(self, rows: Ints, weights: Floats | None = None) -> "Sample":
+        """Some of the rows, with their own weights or with others."""
+        weights = self.weights[rows] if weights is None else weights
+        return self._replace(rows=self.rows[rows], weights=weights)
+
 
 def filled(sample: Sample, rows: Ints | slice = slice(None)) -> Floats:
     """Some rows, made fit to be centres: each gap holds its variable's mean."""

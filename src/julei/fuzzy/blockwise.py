@@ -86,7 +86,7 @@ def cmeans_of_blocks(
         fit=Fit(centers[order], memberships[:, order], loss, n_iter, converged), m=m,
         start=how or Phrase("Start: {start}.", start=start.description), data=problem.table.data,
         classifier=Classifier(problem.table.reading, classify, membership_names(k)),
-        tally=tally.merged(numbers), count=int(problem.table.counts.sum()), means=means[:, order],
+        tally=tally.merged(numbers), means=means[:, order],
         crispness=crisp,
     )  # fmt: skip
 

@@ -12,7 +12,7 @@ from julei.dynamic.blockwise.seeds import is_drawn
 from julei.dynamic.problem import problem_for
 from julei.dynamic.starts.choice import Init, generator, start_for
 from julei.fuzzy.blockwise import cmeans_of_blocks
-from julei.fuzzy.memberships import best_fit, starts_for
+from julei.fuzzy.memberships import best_fit, require_memberships, starts_for
 from julei.fuzzy.partition import FuzzyPartition, appearance_order, method_of
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
@@ -87,7 +87,8 @@ def fuzzy_cmeans(
         problem = problem_for(
             data, 2, columns, scale, variable_weights, freq, missing, borrow=False
         )
-        start = start_for(problem, problem.checked_k("k", k), init)
+        require_memberships(len(problem.space), problem.checked_k("k", k), copies=3)
+        start = start_for(problem, k, init)
         count = start.count(n_init, starts_for(problem.sample, k))
         best = best_fit(problem.sample, (start.draw(random) for _ in range(count)), *limits)
     labels = best.memberships.argmax(axis=1)

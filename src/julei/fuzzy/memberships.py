@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from julei.compute import progress
+from julei.compute import memory, progress
 from julei.compute.arrays import Floats, transposed
 from julei.compute.kernel import kernel
 from julei.compute.squares import squared_distances
@@ -44,10 +44,15 @@ class Sweep(NamedTuple):
         return cls(np.sum(pulls, axis=0), np.sum(masses, axis=0), sum(losses), max(changes))
 
 
+def require_memberships(n: int, k: int, copies: int = 1) -> None:
+    memory.require(8 * n * k * copies, "The memberships", "Lower `k=`, or use kmeans.")
+
+
 def iterate(
     rows: Floats, weights: Floats, centers: Floats, m: float, max_iter: int, tol: float
 ) -> Fit:
     """Move the centres until no membership changes by more than `tol`."""
+    require_memberships(len(rows), len(centers))
     memberships = np.full((len(rows), len(centers)), np.inf)
     each = partial(sweep, rows, weights, m, memberships, passes=min(max_iter + 1, 20))
     centers, loss, n_iter, converged = settle(each, centers, max_iter, tol)

@@ -37,7 +37,9 @@ class _BlockValues(Values):
         found = np.zeros((2, len(self.variables)), np.uint64)
         half: Any = None  # The weight that lies before the middle, among the values still in play
         for shift in range(63 // _DIGIT * _DIGIT, -1, -_DIGIT):
-            counts = np.sum(self.by_block(partial(_digit_counts, of, found, shift)), axis=0)
+            progress.report("Finding the medians")
+            task = partial(_digit_counts, of, found, shift)
+            counts = self._parts.total(partial(_on_values, task, self.scale))
             passed = counts.cumsum(axis=2)
             half = passed[:, :, -1:] / 2 if half is None else half
             digits = np.stack([passed[0] >= half[0], passed[1] > half[1]]).argmax(axis=2)

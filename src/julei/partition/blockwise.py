@@ -21,6 +21,7 @@ from julei.text.errors import InputError
 from julei.text.wording import Phrase
 
 SAMPLED = 5000  # The rows that are brought back, for figures
+_NOT_LISTED = "The rows of Dask data are not listed. Choose among them by `labels`."
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +114,12 @@ class Census(NamedTuple):
         return cls(tally, space.constant_variables, excerpt, is_drawn, labels[rows], details[rows])
 
 
-@dataclass(frozen=True, eq=False)
-class _SampledSpace(Space):
-    constants: tuple[int, ...] = ()  # Over all rows
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SampledSpace(Space):
+    """That of a sample, with two facts about all the rows."""
+
+    constants: tuple[int, ...]
+    overall: Moments  # (1, v), in the table's own units
 
     @cached_property
     def constant_variables(self) -> list[int]:
@@ -135,15 +139,14 @@ def gathered(
     excerpts = [block.excerpt.only(mask) for block, mask in zip(blocks, masks, strict=True)]
     space = place(table.joined(excerpts))
     constants = set(space.constant_variables).intersection(*(each.constants for each in blocks))
-    return (
-        _SampledSpace(
-            space.objects, space.metric, space.euclidean, space.coordinates,
-            constants=tuple(sorted(constants)),
-        ),
-        labels[kept],
-        np.concatenate([block.details for block in blocks])[kept],
-        Tally.of_all([block.tally for block in blocks]),
+    tally = Tally.of_all([block.tally for block in blocks])
+    assert space.coordinates is not None
+    as_one = tally.merged(np.zeros(len(tally.sizes), np.int64))
+    space = SampledSpace(
+        space.objects, space.metric, space.euclidean, space.coordinates,
+        constants=tuple(sorted(constants)), overall=as_one.in_units(space.coordinates.embedding)[1],
     )  # fmt: skip
+    return space, labels[kept], np.concatenate([each.details for each in blocks])[kept], tally
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -153,7 +156,6 @@ class BlockPartition(Partition):
     data: Any
     classifier: Classifier
     tally: Tally
-    count: int  # Of the rows that took part
     variances: Floats | None = None  # The eigenvalues of their covariance matrix, where needed
 
     @cached_property
@@ -171,7 +173,7 @@ class BlockPartition(Partition):
 
     @property
     def members(self) -> list[list[Hashable]]:
-        raise InputError("The rows of Dask data are not listed. Choose among them by `labels`.")
+        raise InputError(_NOT_LISTED)
 
     def moments_of(self, values: Floats) -> Moments:
         """The sample's points, located values and own values stand for those of all rows."""
@@ -199,7 +201,7 @@ class BlockPartition(Partition):
         return BlockPartition(
             self.space, numbers[self.assigned], method, data=self.data,
             classifier=Classifier(self.classifier.reading, classify, []),
-            tally=self.tally.merged(groups), count=self.count, variances=self.variances,
+            tally=self.tally.merged(groups), variances=self.variances,
         )  # fmt: skip
 
     @property
@@ -207,15 +209,18 @@ class BlockPartition(Partition):
         return int(self.tally.counts.sum())
 
     def conventions(self) -> list[Phrase]:
+        count = len(self.space)
         sampled = Phrase(
-            "The statistics are of all rows. Figures, and what sets each cluster apart, rest on a "
-            "sample of {count:,}.",
-            count=len(self.space),
+            "The statistics are of all rows. Figures show a sample of {count:,}.", count=count
         )
-        return [*super().conventions(), *[sampled] * (len(self.space) < self.count)]
+        return [*super().conventions(), *[sampled] * (count < self.space.objects.represented)]
 
     def unclustered_note(self) -> Phrase:
-        return Phrase("Rows in no cluster: {count:,}.", count=self.count - self.n_clustered)
+        count = self.space.objects.represented - self.n_clustered
+        return Phrase("Rows in no cluster: {count:,}.", count=count)
+
+    def labels_table(self) -> pd.DataFrame:
+        raise InputError(_NOT_LISTED)
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         return {"clusters": self.by_cluster({"size": self.sizes}), **self.center_tables()}

@@ -267,7 +267,7 @@ class Partition(Result):
     def coordinates(self, wanted: str) -> Coordinates:
         if self.space.coordinates is None:
             raise InputError(
-                f"Only distances were given, and {wanted} would need coordinates. "
+                f"No coordinates were given, and {wanted} would need them. "
                 "If you have them, use Partition.from_labels(data, labels)."
             )
         return self.space.coordinates

@@ -8,7 +8,8 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.blockwise import Blocks
+from julei.compute.blockwise import Blocks, by_rows
+from julei.data.blockwise import first_rows
 from julei.data.columns import as_frame
 from julei.present.rows import with_columns, with_headings, write_csv
 
@@ -17,8 +18,8 @@ Classify = Callable[[Any], tuple[Ints, Floats]]
 
 def write_blocks(data: Any, classify: Classify, details: list[str], stream: BinaryIO) -> None:
     """Each row with its cluster and details, as `classify(block)` gives them."""
-    index = data._meta.index if hasattr(data, "dtypes") else pd.RangeIndex(0)
-    has_names = index.name is not None or index.dtype.kind != "i"
+    index = first_rows(by_rows(data)).index if hasattr(data, "index") else pd.RangeIndex(0)
+    has_names = index.name is not None or not isinstance(index, pd.RangeIndex)
     blocks = Blocks.of(data)
     task = partial(_lines, classify, details, has_names)
     for lines in blocks.stream(task, [number == 1 for number in blocks.numbers]):
@@ -32,6 +33,7 @@ def _lines(
     added = pd.DataFrame(values, columns=details)
     added.insert(0, "cluster", pd.arrays.IntegerArray(labels + 1, labels < 0))
     rows, stream = with_headings(as_frame(block)), io.BytesIO()
-    rows = rows if has_names else rows.reset_index(drop=True)
+    if not has_names or isinstance(rows.index, pd.RangeIndex):  # All blocks must agree.
+        rows = rows.set_axis(rows.index.astype(object) if has_names else range(len(rows)))
     write_csv(with_columns(rows, added), stream, is_first)
     return stream.getvalue()

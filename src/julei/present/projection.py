@@ -35,7 +35,7 @@ class Projection:
 
     @property
     def caption(self) -> Phrase | None:
-        return sample_note(len(self.positions), len(self.space))
+        return sample_note(len(self.positions), self.space.objects.represented)
 
 
 def sample_note(shown: int, whole: int) -> Phrase | None:

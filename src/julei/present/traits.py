@@ -10,7 +10,9 @@ from julei.compute.arrays import Floats, Ints
 from julei.data.objects import for_people, joined
 from julei.data.table import Table
 from julei.hierarchy.tree import Tree
+from julei.measure.space import Space
 from julei.ordered.runs import Runs
+from julei.partition.blockwise import SampledSpace
 from julei.partition.partition import Partition
 from julei.partition.sums import moments
 from julei.present.analysis import Analysis
@@ -30,18 +32,21 @@ class Standard(NamedTuple):
     deviations: Floats
 
     @classmethod
-    def of(cls, table: Table) -> "Standard":
-        if table not in _STANDARDS:
-            _STANDARDS[table] = cls._measured(table)
-        return _STANDARDS[table]
+    def of(cls, space: Space) -> "Standard":
+        if space not in _STANDARDS:
+            _STANDARDS[space] = cls._measured(space)
+        return _STANDARDS[space]
 
     @classmethod
-    def _measured(cls, table: Table) -> "Standard":
+    def _measured(cls, space: Space) -> "Standard":
+        assert space.coordinates is not None
+        table = space.coordinates.table
         columns = np.setdiff1d(np.arange(len(table.variables)), list(table.variables.levels))
-        everyone = np.zeros(len(table.values), np.int64)
-        counts, means, squares = (
-            each[0, columns] for each in moments(table.values, everyone, table.rows.weights, 1)
-        )
+        if isinstance(space, SampledSpace):
+            overall = space.overall
+        else:
+            overall = moments(table.values, np.zeros(len(space), np.int64), table.rows.weights, 1)
+        counts, means, squares = (each[0, columns] for each in overall)
         deviations = np.sqrt(squares / np.maximum(counts - 1, 1))
         names = [clipped(name) for name in texts(for_people(table.variables.names)[columns])]
         return cls(columns, names, means, np.where(deviations > 0, deviations, 1))
@@ -50,7 +55,7 @@ class Standard(NamedTuple):
         return (values[:, self.columns] - self.means) / self.deviations
 
 
-_STANDARDS: WeakKeyDictionary[Table, Standard] = WeakKeyDictionary()  # A report asks at every k.
+_STANDARDS: WeakKeyDictionary[Space, Standard] = WeakKeyDictionary()  # A report asks at every k.
 
 
 def is_sequence(analysis: Analysis) -> bool:
@@ -99,7 +104,7 @@ def _leverage(partition: Partition) -> Floats:
 
 
 def _unusual_means(partition: Partition, table: Table) -> dict[str, list[str]]:
-    standard, means = Standard.of(table), cluster_means(partition, table)
+    standard, means = Standard.of(partition.space), cluster_means(partition, table)
     scores, means = standard.scores(means), means[:, standard.columns]
     gaps = scores * _leverage(partition)[:, None]
 

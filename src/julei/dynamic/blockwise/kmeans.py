@@ -76,7 +76,7 @@ def kmeans_of_blocks(problem: BlockProblem, k: int, options: Options) -> Centere
         losses=frozen(fit.losses), shifts=frozen(fit.shifts[:, order]), converged=fit.converged,
         notes=tuple(notes_on(Solution(fit, how))), data=problem.table.data,
         classifier=Classifier(problem.table.reading, classify, ["distance"]), tally=tally,
-        count=int(problem.table.counts.sum()), reaches=run.largest_distances[order],
+        reaches=run.largest_distances[order],
     )  # fmt: skip
 
 

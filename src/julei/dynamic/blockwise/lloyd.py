@@ -89,7 +89,7 @@ class BlockRun(Course):
         far, targets = stacked(samples), np.concatenate(labels)
         rows, sources, _ = refill(targets, self._counts.copy(), np.concatenate(scores))
         self.reseeded += len(rows)
-        return far._replace(rows=far.rows[rows], weights=far.weights[rows]), sources, targets[rows]
+        return far.only(rows), sources, targets[rows]
 
 
 @contextmanager
@@ -127,8 +127,7 @@ def _farthest(placing: Placing, centers: Floats, part: Part) -> tuple[Sample, In
         place = max(0, len(scores) - count)
         rows = np.flatnonzero(scores >= np.partition(scores, place)[place])
         rows = np.sort(rows[np.argsort(-scores[rows], kind="stable")[:count]])
-        some = sample._replace(rows=sample.rows[rows], weights=sample.weights[rows])
-        return some, assignment.labels[rows], scores[rows]
+        return sample.only(rows), assignment.labels[rows], scores[rows]
 
 
 def _census(

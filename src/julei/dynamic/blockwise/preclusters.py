@@ -30,7 +30,7 @@ def about_centers(problem: BlockProblem, centers: Floats, method: Phrase) -> Blo
     return BlockPartition(
         space, numbers[labels], method, data=table.data,
         classifier=Classifier(table.reading, classify, ["distance"]), tally=tally.merged(numbers),
-        count=int(table.counts.sum()), variances=variances,
+        variances=variances,
     )  # fmt: skip
 
 

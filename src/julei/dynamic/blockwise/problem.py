@@ -75,5 +75,4 @@ def block_problem(
 
 def _distinct(placing: Placing, most: int, part: Part) -> Sample:
     sample = placing.of(part).sample
-    rows = distinct_rows(sample.rows, most)
-    return sample._replace(rows=sample.rows[rows], weights=sample.weights[rows])
+    return sample.only(distinct_rows(sample.rows, most))

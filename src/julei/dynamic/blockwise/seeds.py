@@ -1,8 +1,8 @@
 """k-means‖ (Bahmani and others): a few passes draw candidates, which are then clustered in memory.
 
 Each round draws rows with chances in proportion to their scores from the nearest candidate so far.
-The last draws thousands. Those are weighted by their inverse chances, which spares the pass that
-would count the rows nearest to each.
+The last draws thousands, which are weighted by their inverse chances. Each earlier candidate and
+those of them nearest to it are then made to weigh as much as all the rows that are nearest to it.
 """
 
 from dataclasses import replace
@@ -10,13 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from julei.compute import progress
-from julei.compute.arrays import Floats
+from julei.compute.arrays import Floats, Ints
 from julei.data.blockwise import Part
 from julei.dynamic.assignment import Assignment
 from julei.dynamic.blockwise.problem import BlockProblem, Placing
-from julei.dynamic.draws import weighted_draw, with_whole_weights
+from julei.dynamic.draws import drawn_rows, with_whole_weights
 from julei.dynamic.problem import Problem, distinct_rows
-from julei.dynamic.sample import Sample, filled, own_scores, stacked
+from julei.dynamic.sample import Sample, filled, loss_of, own_scores, stacked
 from julei.dynamic.search import stand_in_size
 from julei.dynamic.starts.choice import Init, generator
 from julei.dynamic.starts.plusplus import drawn
@@ -66,11 +66,27 @@ def candidates(problem: BlockProblem, k: int, size: int, random: np.random.Gener
         shares = np.bincount(drawn(totals, count, random), minlength=len(blocks))
         found = [rows[:share] for (_, rows), share in zip(blocks, shares, strict=True)]
         centers = np.vstack([centers, *found])
-    each = table.shares(size), _seeds(problem, random)
-    draw = stacked(problem.gather(_draw, centers, each=each))
+    draw = _last_round(problem, centers, size, random)
     if len(distinct_rows(draw.rows, k)) < k:
         draw = stacked([draw, problem.distinct(k)])
     return with_whole_weights(draw)
+
+
+def _last_round(
+    problem: BlockProblem, centers: Floats, size: int, random: np.random.Generator
+) -> Sample:
+    """Half the draws are shared among the blocks by their rows, and half by their losses."""
+    counts = problem.table.counts
+    losses, of_cells = map(np.array, zip(*problem.gather(_cells, centers), strict=True))
+    shares = counts / counts.sum() + (losses / losses.sum() if losses.any() else 0.0)
+    each = np.ceil(shares * size / 2).astype(int).tolist(), _seeds(problem, random)
+    samples, labels = zip(*problem.gather(_draw, centers, each=each), strict=True)
+    draw, cells, weights = stacked(samples), np.concatenate(labels), of_cells.sum(axis=0)
+    drawn_weights = np.bincount(cells, draw.weights, len(centers))
+    own = np.where(drawn_weights > 0, 1.0, weights)  # What each candidate weighs itself
+    draw = draw._replace(weights=draw.weights * (weights - own)[cells] / drawn_weights[cells])
+    draw = stacked([draw, Sample(centers, own)])
+    return draw.only(np.flatnonzero(draw.weights))
 
 
 def _all_rows(placing: Placing, part: Part) -> Sample:
@@ -82,15 +98,26 @@ def _far_rows(
 ) -> tuple[float, Floats]:
     """The block's loss, and as many rows as it may be asked for."""
     sample = placing.of(part).sample
-    chances = sample.weights * _least_scores(part, sample, centers)
+    chances = sample.weights * _nearest(part, sample, centers)[1]
     return float(chances.sum()), filled(sample, drawn(chances, count, generator(seed)))
 
 
-def _draw(placing: Placing, centers: Floats, part: Part, size: int, seed: int) -> Sample:
+def _cells(placing: Placing, centers: Floats, part: Part) -> tuple[float, Floats]:
+    """The block's loss, and the weight of its rows nearest to each candidate."""
     sample = placing.of(part).sample
-    scores = _least_scores(part, sample, centers)
-    part.cache.pop("scores", None)
-    return weighted_draw(sample, scores, size, generator(seed))
+    labels, scores = _nearest(part, sample, centers)
+    weights = np.bincount(labels, sample.weights, len(centers)).astype(float)
+    return loss_of(sample, scores), weights
+
+
+def _draw(
+    placing: Placing, centers: Floats, part: Part, size: int, seed: int
+) -> tuple[Sample, Ints]:
+    sample = placing.of(part).sample
+    labels, scores = _nearest(part, sample, centers)
+    part.cache.pop("nearest", None)
+    rows, weights = drawn_rows(sample.weights, scores, size, generator(seed))
+    return sample.only(rows, weights), labels[rows]
 
 
 def _seeds(problem: BlockProblem, random: np.random.Generator) -> list[int]:
@@ -98,14 +125,16 @@ def _seeds(problem: BlockProblem, random: np.random.Generator) -> list[int]:
     return random.integers(1 << 62, size=len(problem.table.parts)).tolist()
 
 
-def _least_scores(part: Part, sample: Sample, centers: Floats) -> Floats:
-    """From each row to the nearest of the centres, which only grow in number."""
-    known, scores = part.cache.pop("scores", (0, np.inf))
-    if len(centers) - known == 1:
-        scores = np.minimum(
-            scores, own_scores(sample, centers[known:], np.zeros(len(sample.rows), np.int64))
-        )
-    elif len(centers) > known:
-        scores = np.minimum(scores, Assignment(sample, centers[known:]).scores())
-    part.cache["scores"] = len(centers), scores
-    return scores
+def _nearest(part: Part, sample: Sample, centers: Floats) -> tuple[Ints, Floats]:
+    """Each row's nearest candidate and its score. Only those new to this worker are measured."""
+    known, labels, scores = part.cache.pop("nearest", (0, None, None))
+    if not known:
+        known, labels = 1, np.zeros(len(sample.rows), np.int64)
+        scores = own_scores(sample, centers[:1], labels)
+    if len(centers) > known:
+        assignment = Assignment(sample, centers[known:])
+        others = assignment.scores()
+        labels = np.where(others < scores, assignment.labels + known, labels)
+        np.minimum(scores, others, out=scores)
+    part.cache["nearest"] = len(centers), labels, scores
+    return labels, scores

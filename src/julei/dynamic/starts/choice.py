@@ -19,6 +19,7 @@ from julei.dynamic.starts.fastclus import fastclus_rows
 from julei.dynamic.starts.maximin import maximin_rows
 from julei.dynamic.starts.plusplus import plusplus_rows
 from julei.measure.space import check_magnitude
+from julei.partition.blockwise import BlockPartition
 from julei.partition.partition import Partition
 from julei.text.errors import InputError, check_choice, check_count, counted, shown, suggestion
 from julei.text.result import Result
@@ -199,6 +200,11 @@ def _named_rows(problem: Problem, wanted: list[Hashable]) -> Ints:
 
 
 def _centers_of_partition(problem: Problem, whole: Sample, partition: Partition) -> Floats:
+    if isinstance(partition, BlockPartition):
+        raise InputError(
+            "The clusters in `init=` are of Dask data, whose labels are not at hand. Pass a table "
+            "of their centres, in the data's own units."
+        )
     objects, theirs = problem.space.objects, partition.space.objects
     if theirs.of != "rows" or len(theirs.names) != len(objects.names):
         raise InputError(
@@ -213,5 +219,5 @@ def _centers_of_partition(problem: Problem, whole: Sample, partition: Partition)
         raise InputError("A cluster of the partition in `init=` has only rows that are left out.")
     sample = problem.sample
     if len(rows) < len(labels):
-        sample = sample._replace(rows=sample.rows[rows], weights=sample.weights[rows])
+        sample = sample.only(rows)
     return centers_of(sample, labels[rows], whole.rows[rows[firsts]])

@@ -71,15 +71,17 @@ def heatmap(
             canvas.name_ticks(axis, shown, _MOST_NAMED) if shown else axis.set_ticks([])
         if partition:
             _mark_clusters(ax, labels[order], values.shape[1], both_ways=not standard)
-        canvas.entitle(ax, Phrase("Heatmap"), detail)
+        canvas.entitle(
+            ax, Phrase("Heatmap"), sample_note(len(objects), objects.represented), detail
+        )
     return ax
 
 
 def _standard_for(result: Any) -> Standard | None:
     """That of the clustered rows' variables, if any is a number."""
-    if isinstance(result, Distances | Similarities) or not (table := table_of_rows(result)):
+    if isinstance(result, Distances | Similarities) or not table_of_rows(result):
         return None
-    standard = Standard.of(table)
+    standard = Standard.of(result.space)
     return standard if standard.names else None
 
 

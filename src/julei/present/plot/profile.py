@@ -25,7 +25,7 @@ def profile(
     """
     partition = analysis_of(result, k).grouped("A profile")
     table = table_of_rows(partition)
-    if table is None or not (standard := Standard.of(table)).names:
+    if table is None or not (standard := Standard.of(partition.space)).names:
         raise InputError("A profile needs clusters of rows, and variables that are numbers.")
     shown = most_telling(partition, table, standard.columns, _MOST_VARIABLES)
     scores = standard.scores(cluster_means(partition, table))[:, shown]

@@ -57,6 +57,6 @@ def silhouette(
         canvas.entitle(
             ax,
             Phrase("Silhouettes: mean {mean:.3f}", mean=mean),
-            sample_note(len(values), int((partition.assigned >= 0).sum())),
+            sample_note(len(values), partition.n_clustered),
         )
     return ax
