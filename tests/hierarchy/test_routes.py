@@ -205,3 +205,10 @@ def test_rounds_may_stall_at_any_point(v):
     x = np.cumsum(1 + np.arange(3000) / 100)[:, None] * np.linspace(1, 2, v)
     tree = jl.hierarchical(x, "average", squared=True)
     assert tree.heights**2 == approx(linkage(pdist(x, "sqeuclidean"), "average")[:, 2])
+
+
+@pytest.mark.parametrize("method", ["median", "mcquitty"])
+def test_tiny_tied_merges_that_do_not_stand_apart_stay_consistent(method, route):
+    steps = np.random.default_rng(11).choice([1, 1, 2, 3, 7], 120)
+    x = np.append(0, 2.0**21 + np.cumsum(steps))[:, None] - 2.0**20 * (np.arange(121) % 2)[:, None]
+    Oracle(squareform(pdist(x)), method).replay(jl.hierarchical(x, method))

@@ -9,31 +9,8 @@ from typing import Any
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.kernel import kernel
 from julei.hierarchy import shape
 from julei.partition.statistics import cubic_clustering, principal_variances, pseudo_f, ratio
-
-
-def between_from_points(children: Ints, points: Floats, weights: Floats) -> Floats:
-    return _between.sized(4 * points.size)(children, points, weights.copy())
-
-
-@kernel
-def _between(children: Ints, points: Floats, sizes: Floats) -> Floats:
-    """A cluster's mean is held as an offset from its first row, which keeps every digit."""
-    n, v = points.shape
-    between, offsets, first_row = np.empty(n - 1), np.zeros((n, v)), np.arange(2 * n - 1)
-    for step in range(n - 1):
-        a, b = first_row[children[step, 0]], first_row[children[step, 1]]
-        share, squared = sizes[b] / (sizes[a] + sizes[b]), 0.0
-        for j in range(v):
-            gap = (points[b, j] - points[a, j]) + (offsets[b, j] - offsets[a, j])
-            offsets[a, j] += share * gap
-            squared += gap * gap
-        between[step] = squared * sizes[a] * share
-        sizes[a] += sizes[b]
-        first_row[n + step] = a
-    return between
 
 
 def between_from_squares(children: Ints, cross_squares: Floats, sizes: Floats) -> Floats:

@@ -34,7 +34,9 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
         if points is not None and geometry is not None:
             merge = partial(centers.merges, linkage=linkage, geometry=geometry)
             found = _without_copies(
-                points, space.objects.weights, partial(far_groups.merges, merge=merge)
+                points,
+                space.objects.weights,
+                partial(far_groups.merges, merge=merge, geometry=geometry),
             )
             if linkage.is_monotone:
                 np.maximum.accumulate(found.values, out=found.values)

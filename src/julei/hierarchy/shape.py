@@ -26,6 +26,17 @@ def all_beneath(children: Ints, holds: Bools) -> Bools:
     return totals(children, np.zeros(n), (~holds).astype(float))[n:] == 0
 
 
+def any_above(children: Ints, holds: Bools) -> Bools:
+    """For each merge, whether something holds of it or of a merge above it."""
+    n = len(children) + 1
+    counts = totals(children, np.ones(n))
+    starts = first_places(children, counts)[n:]
+    ends = starts + counts[n:].astype(np.int64)
+    reach = np.zeros(n, np.int64)  # In the dendrogram, a merge's rows lie within those above it.
+    np.maximum.at(reach, starts[holds], ends[holds])
+    return np.maximum.accumulate(reach)[starts] >= ends
+
+
 def tops(children: Ints, kept: Bools) -> Ints:
     """For every node, the highest node above it by kept merges. All beneath those must be kept."""
     top = np.arange(2 * len(children) + 1)

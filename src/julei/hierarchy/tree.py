@@ -10,7 +10,7 @@ import pandas as pd
 from julei.compute.arrays import Bools, Floats, Ints, frozen
 from julei.compute.threads import Job
 from julei.data.objects import is_unnamed
-from julei.hierarchy import cophenetic, foreign, history, shape
+from julei.hierarchy import cophenetic, foreign, history, replay, shape
 from julei.hierarchy.merges import TIE_TOLERANCE
 from julei.hierarchy.newick import newick
 from julei.hierarchy.spreads import PartitionOfMeans
@@ -245,7 +245,7 @@ class Tree(Result):
         """The columns of `history` that rest on sums of squares, without the cost of the names."""
         points = self.space.statistics_points
         if points is not None:
-            between = history.between_from_points(self.children, points, self.space.objects.weights)
+            between = replay.between(self.children, points, self.space.objects.weights)
         elif self.space.coordinates is None and self.space.condensed is None:
             between = np.full(len(self.heights), np.nan)
         else:
