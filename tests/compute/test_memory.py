@@ -1,8 +1,10 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+import julei as jl
 from julei.compute import memory
 
 MB = 10**6
@@ -71,3 +73,37 @@ def test_a_ulimit_binds(limit, taken):
     assert (
         "InputError: The distance matrix would take 1.6 GB for 20,000 objects, and 0.3 GB" in said
     )
+
+
+TALL = np.random.default_rng(0).random((20_000, 2))
+WIDE = TALL.reshape(8, -1)
+OVERSIZED = {
+    "distances": lambda: jl.distances(TALL),
+    "their square": lambda: jl.distances(TALL[:3500]).square,
+    "a given matrix": lambda: jl.Distances.from_matrix(
+        np.broadcast_to(np.float32(0), (5000, 5000))
+    ),
+    "similarities": lambda: jl.similarities(TALL, "cosine"),
+    "flexible linkage": lambda: jl.hierarchical(TALL, "flexible"),
+    "another metric": lambda: jl.hierarchical(TALL, metric="cityblock"),
+    "a function as metric": lambda: jl.hierarchical(TALL, metric=np.dot),
+    "neighbours only": lambda: jl.hierarchical(TALL, "average", ordered=True),
+    "variables": lambda: jl.hierarchical(TALL.reshape(4, -1), of="variables"),
+    "density": lambda: jl.hierarchical(TALL, "density", neighbors=5000),
+    "compare": lambda: jl.compare(TALL, 3),
+    "varclus": lambda: jl.varclus(WIDE),
+    "a discriminant rule": lambda: jl.hierarchical(WIDE).cut(2).predict(WIDE, "linear"),
+    "fastclus": lambda: jl.kmeans(TALL, 10_000, init="fastclus"),
+    "kmeans_path": lambda: jl.kmeans_path(TALL, 10_000),
+    "fuzzy_cmeans": lambda: jl.fuzzy_cmeans(TALL, 10_000),
+    "a fuzzy closure": lambda: jl.fuzzy_equivalence(TALL[:3000]).closure,
+    "segment": lambda: jl.segment(TALL, 10_000),
+    "diameters": lambda: jl.segment(TALL[:3000], 2).diameters,
+}
+
+
+@pytest.mark.parametrize("job", OVERSIZED.values(), ids=OVERSIZED)
+def test_in_a_small_container_an_oversized_job_is_refused(job, system):
+    system({"proc/self/cgroup": "0::/", **group("", 500 * MB, 420 * MB)})
+    with pytest.raises(jl.InputError, match=r"would take [\d,.]+ GB.* 0.1 GB is free"):
+        job()
