@@ -1,7 +1,7 @@
 """Checking a Dask table block by block, and sampling its rows."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, get_args
 
@@ -85,7 +85,7 @@ class _Survey(NamedTuple):
 class Sampled(Objects):
     """A sample of the rows, whose total and notes are of them all."""
 
-    whole: _Survey = _Survey(0)
+    whole: _Survey = field(kw_only=True)
 
     @property
     def represented(self) -> int:
