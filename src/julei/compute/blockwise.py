@@ -128,7 +128,7 @@ def _alone(block: Any, task: Callable[..., R], *arguments: Any) -> R:
 def _computed(items: list[Any]) -> list[Any]:
     import dask
 
-    results = list(dask.compute(*items))
+    results = list(dask.compute(*items, optimize_graph=False))
     for result in results:
         if isinstance(result, InputError):
             raise result

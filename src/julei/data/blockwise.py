@@ -78,7 +78,7 @@ class _Survey(NamedTuple):
     is_numbered: bool = True  # Its rows have no names.
     probe: Excerpt | None = None
     columns: Table | None = None  # Without rows
-    is_empty: Bools | None = None  # Per variable
+    is_empty: Any = None  # Per variable
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,13 +54,14 @@ def renew(
     size = max(64, min(2048, 200_000 // (k + v)))
     pack, read = _pack.sized(len(rows) * v), _read.sized(len(rows) * k)
     points = np.empty((min(size, len(rows)), v), np.float32)
+    room = np.empty(k * len(points), np.float32)  # Reused, as fresh memory is slow to touch
     with np.errstate(all="ignore"):
         for start in range(0, len(rows), size):
             some = rows[start : start + size]
             packed = points[: len(some)]
             pack(sample.rows, some, screen.origin, bounds.scale, packed)
-            products, lengths = screen.factors @ packed.T, np.vecdot(packed, packed)
-            read(groups, bounds, screen, some, products, lengths, is_first)
+            products = np.matmul(screen.factors, packed.T, out=room[: k * len(some)].reshape(k, -1))
+            read(groups, bounds, screen, some, products, np.vecdot(packed, packed), is_first)
 
 
 @kernel

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -124,7 +125,8 @@ class Metric:
         if self.stretch.ndim == 1:
             return values * self.stretch
         # Unlike BLAS, einsum rounds equal rows alike wherever they stand, so ties stay ties.
-        return np.einsum("ij,jk->ik", values, self.stretch, order="C")
+        product = partial(np.einsum, "ij,jk->ik", values, self.stretch, order="C")
+        return interruptibly(product, len(values) * self.stretch.size)
 
     def __str__(self) -> str:
         if self.function:

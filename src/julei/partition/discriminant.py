@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from julei.compute import memory
 from julei.compute.arrays import Array, Floats, Ints, transposed
 from julei.compute.threads import in_blocks, serial_blas
 from julei.measure.formulas import PLAIN_SQUARES
@@ -22,11 +23,13 @@ class Normals:
 
     @classmethod
     def of(cls, values: Floats, labels: Ints, weights: Floats, k: int) -> "Normals":
+        size = 8 * (k + 4) * values.shape[1] ** 2
+        memory.require(size, "The covariance matrices", 'Use `rule="nearest"`.')
         counts, means, _ = moments(values, labels, weights, k)
         products = np.zeros((k, values.shape[1], values.shape[1]))
-        size = max(1000 * k, 100_000 // values.shape[1])
-        for first in range(0, len(values), size):
-            own = labels[first : first + size]
+        step = max(1000 * k, 100_000 // values.shape[1])
+        for first in range(0, len(values), step):
+            own = labels[first : first + step]
             for cluster in range(k):
                 rows = first + np.flatnonzero(own == cluster)
                 gaps = (values.take(rows, axis=0) - means[cluster]) * np.sqrt(weights[rows, None])

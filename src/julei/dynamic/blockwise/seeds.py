@@ -1,8 +1,8 @@
-"""k-means‖ (Bahmani and others): a few passes draw candidates, which are then clustered in memory.
+"""k-means‖ (Bahmani and others): two rounds draw candidates, which are then clustered in memory.
 
-Each round draws rows with chances in proportion to their scores from the nearest candidate so far.
-The last draws thousands, which are weighted by their inverse chances. Each earlier candidate and
-those of them nearest to it are then made to weigh as much as all the rows that are nearest to it.
+Each round draws rows by their scores from the nearest candidate so far: the first a few, and the
+second thousands, which are weighted by their inverse chances. Each earlier candidate and those of
+them nearest to it are then made to weigh as much as all the rows that are nearest to it.
 """
 
 from dataclasses import replace
@@ -24,8 +24,7 @@ from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.wording import Phrase
 
-_ROUNDS = 2  # Before the last
-_MOST_PER_ROUND = 15
+_MOST_AT_FIRST = 15
 
 
 def is_drawn(init: Init) -> bool:
@@ -55,24 +54,28 @@ def stand_in_for(
 
 def candidates(problem: BlockProblem, k: int, size: int, random: np.random.Generator) -> Sample:
     """About `size` weighted rows that stand in for all. If the table has k distinct, so do they."""
-    table, probe = problem.table, problem.probe.sample
-    if table.counts.sum() <= size:
+    if problem.table.counts.sum() <= size:
         return stacked(problem.gather(_all_rows))
-    centers, count = filled(probe, drawn(probe.weights, 1, random)), min(k, _MOST_PER_ROUND)
-    for done in range(_ROUNDS):
-        progress.report("Choosing seeds", done / (_ROUNDS + 1))
-        blocks = problem.gather(_far_rows, centers, count, each=(_seeds(problem, random),))
-        totals = np.array([total for total, _ in blocks])
-        shares = np.bincount(drawn(totals, count, random), minlength=len(blocks))
-        found = [rows[:share] for (_, rows), share in zip(blocks, shares, strict=True)]
-        centers = np.vstack([centers, *found])
-    draw = _last_round(problem, centers, size, random)
+    progress.report("Choosing seeds")
+    centers = _first_round(problem, min(k, _MOST_AT_FIRST), random)
+    draw = _second_round(problem, centers, size, random)
     if len(distinct_rows(draw.rows, k)) < k:
         draw = stacked([draw, problem.distinct(k)])
     return with_whole_weights(draw)
 
 
-def _last_round(
+def _first_round(problem: BlockProblem, count: int, random: np.random.Generator) -> Floats:
+    """Any row, and so many more by their scores from it."""
+    probe = problem.probe.sample
+    first = filled(probe, drawn(probe.weights, 1, random))
+    blocks = problem.gather(_far_rows, first, count, each=(_seeds(problem, random),))
+    losses = np.array([loss for loss, _ in blocks])
+    shares = np.bincount(drawn(losses, count, random), minlength=len(blocks))
+    found = [rows[:share] for (_, rows), share in zip(blocks, shares, strict=True)]
+    return np.vstack([first, *found])
+
+
+def _second_round(
     problem: BlockProblem, centers: Floats, size: int, random: np.random.Generator
 ) -> Sample:
     """Half the draws are shared among the blocks by their rows, and half by their losses."""
@@ -94,18 +97,19 @@ def _all_rows(placing: Placing, part: Part) -> Sample:
 
 
 def _far_rows(
-    placing: Placing, centers: Floats, count: int, part: Part, seed: int
+    placing: Placing, first: Floats, count: int, part: Part, seed: int
 ) -> tuple[float, Floats]:
     """The block's loss, and as many rows as it may be asked for."""
     sample = placing.of(part).sample
-    chances = sample.weights * _nearest(part, sample, centers)[1]
+    chances = own_scores(sample, first, np.zeros(len(sample.rows), np.int64))
+    chances *= sample.weights
     return float(chances.sum()), filled(sample, drawn(chances, count, generator(seed)))
 
 
 def _cells(placing: Placing, centers: Floats, part: Part) -> tuple[float, Floats]:
     """The block's loss, and the weight of its rows nearest to each candidate."""
     sample = placing.of(part).sample
-    labels, scores = _nearest(part, sample, centers)
+    labels, scores = part.cache["nearest"] = _nearest(sample, centers)
     weights = np.bincount(labels, sample.weights, len(centers)).astype(float)
     return loss_of(sample, scores), weights
 
@@ -114,8 +118,7 @@ def _draw(
     placing: Placing, centers: Floats, part: Part, size: int, seed: int
 ) -> tuple[Sample, Ints]:
     sample = placing.of(part).sample
-    labels, scores = _nearest(part, sample, centers)
-    part.cache.pop("nearest", None)
+    labels, scores = part.cache.pop("nearest", None) or _nearest(sample, centers)
     rows, weights = drawn_rows(sample.weights, scores, size, generator(seed))
     return sample.only(rows, weights), labels[rows]
 
@@ -125,16 +128,6 @@ def _seeds(problem: BlockProblem, random: np.random.Generator) -> list[int]:
     return random.integers(1 << 62, size=len(problem.table.parts)).tolist()
 
 
-def _nearest(part: Part, sample: Sample, centers: Floats) -> tuple[Ints, Floats]:
-    """Each row's nearest candidate and its score. Only those new to this worker are measured."""
-    known, labels, scores = part.cache.pop("nearest", (0, None, None))
-    if not known:
-        known, labels = 1, np.zeros(len(sample.rows), np.int64)
-        scores = own_scores(sample, centers[:1], labels)
-    if len(centers) > known:
-        assignment = Assignment(sample, centers[known:])
-        others = assignment.scores()
-        labels = np.where(others < scores, assignment.labels + known, labels)
-        np.minimum(scores, others, out=scores)
-    part.cache["nearest"] = len(centers), labels, scores
-    return labels, scores
+def _nearest(sample: Sample, centers: Floats) -> tuple[Ints, Floats]:
+    assignment = Assignment(sample, centers)
+    return assignment.labels, assignment.scores()
