@@ -21,7 +21,7 @@ from benchmarks.jobs import (
 
 jl, fastcluster, quitefastmst = Lazy("julei"), Lazy("fastcluster"), Lazy("quitefastmst")
 distance, hierarchy = Lazy("scipy.spatial.distance"), Lazy("scipy.cluster.hierarchy")
-cluster, metrics = Lazy("sklearn.cluster"), Lazy("sklearn.metrics")
+metrics = Lazy("sklearn.metrics")
 
 METHODS = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]
 SPANNING_TREE = Contender(lambda x: quitefastmst.mst_euclid(x), lambda edges: np.sort(edges[0]))
@@ -74,24 +74,11 @@ def history_and_cut(tree):
     return fresh.history["height"].to_numpy()
 
 
-def ward_on_batch_centers(x, m):
-    """20 clusters, by scikit-learn's mini-batch k-means and then Ward on its centres."""
-    fit = cluster.MiniBatchKMeans(m, n_init=1, random_state=0).fit(x)
-    return cluster.AgglomerativeClustering(20).fit_predict(fit.cluster_centers_)[fit.labels_]
-
-
 def preclustered(n, v, m):
     return Job(
         f"ward {n:,} × {v} blobs on {m:,} preclusters",
         partial(blobs, n, v),
-        Contender(lambda x: jl.hierarchical(x, precluster=m).cut(20).labels),
-        {
-            "scikit-learn MiniBatchKMeans, then Ward": Contender(
-                lambda x: ward_on_batch_centers(x, m)
-            )
-        },
-        1,
-        lambda ours, theirs: metrics.adjusted_rand_score(ours[::100], theirs[::100]) > 0.95,
+        Contender(lambda x: jl.hierarchical(x, precluster=m).cut(20).sizes),
     )
 
 

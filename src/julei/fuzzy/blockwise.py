@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
+from julei.compute.threads import serial_blas
 from julei.data.blockwise import Part, lazily
 from julei.data.table import Table
 from julei.dynamic.blockwise.problem import BlockProblem, Placing
@@ -119,9 +120,16 @@ def _census(
     problem = placing.of(part)
     weights, u = problem.sample.weights, _memberships(problem.sample, m, centers)
     census = Census.of(problem.space, u.argmax(axis=1), u, len(centers), share)
-    masses, arrays = u**m * weights[:, None], (problem.coordinates.located, part.table.values)
-    sums = [masses.T @ (values - anchor) for values, anchor in zip(arrays, anchors, strict=True)]
-    return census, masses.sum(axis=0), np.stack(sums), crispness(u, weights)
+    crisp, arrays = crispness(u, weights), (problem.coordinates.located, part.table.values)
+    u **= m
+    u *= weights[:, None]
+    sums = np.zeros((2, *centers.shape))
+    with serial_blas:
+        for first in range(0, len(u), 1024):
+            rows = slice(first, first + 1024)
+            for total, values, anchor in zip(sums, arrays, anchors, strict=True):
+                total += u[rows].T @ (values[rows] - anchor)
+    return census, u.sum(axis=0), sums, crisp
 
 
 def _classified(

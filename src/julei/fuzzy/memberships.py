@@ -13,13 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from julei.compute import memory, progress
-from julei.compute.arrays import Floats, transposed
-from julei.compute.kernel import kernel
+from julei.compute.arrays import Floats
+from julei.compute.kernel import inner, kernel
 from julei.compute.squares import squared_distances
 from julei.compute.threads import in_blocks
 from julei.dynamic.run import lowest
 from julei.dynamic.sample import Sample
 from julei.measure.formulas import powers_of
+
+_LANES = 32  # Rows are taken in tiles of four times so many, and all loops run across a tile.
 
 
 class Fit(NamedTuple):
@@ -89,7 +91,7 @@ def sweep(
     """Overwrite the memberships with those for these centres, in one of about so many passes."""
     run = _sweep.sized(memberships.size * (2 * rows.shape[1] + 8) * passes)
     size = max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
-    task = partial(run, rows, weights, transposed(centers), m, memberships)
+    task = partial(run, rows, weights, np.array(centers, order="C"), m, memberships)
     return Sweep.of_all(in_blocks(task, len(rows), size, ""))
 
 
@@ -104,31 +106,89 @@ def _sweep(
     last: int,
 ) -> tuple[Floats, Floats, float, float]:
     """Update some memberships. Returns the fields of their `Sweep`."""
-    v, k = centers.shape
-    pull, mass, loss, change = np.zeros((v, k)), np.zeros(k), 0.0, 0.0
-    squares, nearness, shares = np.empty(k), np.empty(k), np.empty(k)
-    for i in range(first, last):
-        row, own = rows[i], memberships[i]
-        squared_distances(row, centers, 0, k, squares)
-        least = np.inf
-        for j in range(k):
-            least = min(least, squares[j])
-        for j in range(k):
-            shares[j] = nearness[j] = least / squares[j] if squares[j] > 0 else 1.0
-        if m != 2:
-            powers_of(nearness, 1 / (m - 1), shares)
-        total = 0.0
-        for j in range(k):
-            total += shares[j]
-        scale = weights[i] / total if m == 2 else weights[i] * total ** (1 - m)
-        loss += scale * least
-        for j in range(k):
-            u = shares[j] / total
-            change, own[j] = max(change, abs(u - own[j])), u
-            shares[j] = u * nearness[j] * scale  # The weight times u^m
-            mass[j] += shares[j]
-        for variable in range(v):
-            x = row[variable]
+    k, v = centers.shape
+    lanes = min(_LANES, -(-(last - first) // 4))
+    width = 4 * lanes
+    tile, shares, nearness = np.zeros((v, width)), np.empty((k, width)), np.empty((k, width))
+    least, totals, scales = np.empty(width), np.empty(width), np.empty(width)
+    pulls, masses, loss, change = np.zeros((k, v, lanes)), np.zeros((k, width)), 0.0, 0.0
+    for start in range(first, last, width):
+        count = min(width, last - start)
+        for i in range(count):
+            for variable in range(v):
+                tile[variable, i] = rows[np.uint64(start + i), variable]
+        _share_out(tile, centers, m, least, nearness, shares, totals)
+        scales[count:] = 0.0  # What is left of the last tile weighs nothing.
+        for i in range(count):
+            weight = weights[np.uint64(start + i)]
+            scales[i] = weight / totals[i] if m == 2 else weight * totals[i] ** (1 - m)
+            loss += scales[i] * least[i]
+            own, largest = memberships[np.uint64(start + i)], 0.0
             for j in range(k):
-                pull[variable, j] += shares[j] * (x - centers[variable, j])
+                gap = abs(shares[j, i] - own[j])
+                largest, own[j] = gap if gap > largest else largest, shares[j, i]
+            change = max(change, largest)
+        for j in range(k):
+            for i in range(width):
+                shares[j, i] *= nearness[j, i] * scales[i]  # Now the weight times u^m
+                masses[j, i] += shares[j, i]
+            for variable in range(v):
+                _pull(shares[j], tile[variable], centers[j, variable], pulls[j, variable])
+    pull, mass = np.zeros((v, k)), np.zeros(k)
+    for j in range(k):
+        mass[j] = _sum(masses[j])
+        for variable in range(v):
+            pull[variable, j] = _sum(pulls[j, variable])
     return pull, mass, loss, change
+
+
+@inner
+def _share_out(
+    tile: Floats,
+    centers: Floats,
+    m: float,
+    least: Floats,
+    nearness: Floats,
+    shares: Floats,
+    totals: Floats,
+) -> None:
+    """For each row of a tile: its least square, that over each square, u, and what divided u."""
+    k, width = shares.shape
+    for i in range(width):
+        least[i], totals[i] = np.inf, 0.0
+    for j in range(k):
+        squared_distances(centers[j], tile, 0, width, nearness[j])
+        for i in range(width):
+            square, old = nearness[j, i], least[i]
+            least[i] = (square if square < old else old) + 0.0
+    for j in range(k):
+        for i in range(width):
+            square = nearness[j, i]
+            shares[j, i] = nearness[j, i] = least[i] / square if square > 0 else 1.0
+        if m != 2:
+            powers_of(nearness[j], 1 / (m - 1), shares[j])
+        for i in range(width):
+            totals[i] += shares[j, i]
+    for j in range(k):
+        for i in range(width):
+            shares[j, i] /= totals[i]
+
+
+@inner
+def _sum(values: Floats) -> float:
+    """In order, unlike NumPy's, so that it rounds alike interpreted and compiled."""
+    total = 0.0
+    for i in range(len(values)):
+        total += values[i]
+    return total
+
+
+@inner
+def _pull(masses: Floats, values: Floats, center: float, sums: Floats) -> None:
+    """Add four rows to each of several running sums. One sum alone could not be vectorised."""
+    step = np.uint64(len(sums))
+    for lane in range(len(sums)):
+        a = np.uint64(lane)
+        b, c, d = a + step, a + step + step, a + step + step + step
+        first = masses[a] * (values[a] - center) + masses[b] * (values[b] - center)
+        sums[a] += first + (masses[c] * (values[c] - center) + masses[d] * (values[d] - center))

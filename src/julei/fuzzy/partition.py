@@ -16,6 +16,8 @@ from julei.partition.partition import Partition
 from julei.partition.statistics import ratio
 from julei.text.wording import Phrase
 
+_TILE = 4096  # Rows at a time, so that no second table of memberships is made
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FuzzyPartition(Partition):
@@ -120,10 +122,13 @@ def membership_names(k: int) -> list[str]:
 
 def crispness(memberships: Floats, weights: Floats) -> Floats:
     """Σ u² and -Σ u ln u, over these rows."""
-    u = memberships
-    return np.abs(
-        [weights @ each.sum(axis=1) for each in (u * u, u * np.log(np.where(u > 0, u, 1)))]
-    )
+    sums, room = np.zeros(2), np.empty((_TILE, memberships.shape[1]))
+    for first in range(0, len(weights), _TILE):
+        u, own = memberships[first : first + _TILE], weights[first : first + _TILE]
+        logs = np.maximum(u, 1e-300, out=room[: len(u)])
+        terms = np.einsum("ij,ij->i", u, u), np.einsum("ij,ij->i", u, np.log(logs, out=logs))
+        sums += np.abs(np.einsum("ji,i->j", terms, own))
+    return sums
 
 
 def appearance_order(labels: Ints, k: int) -> Ints:
