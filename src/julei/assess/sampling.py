@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, scattered
 from julei.measure.space import Space
 
 
@@ -10,7 +10,7 @@ def at_most(positions: Ints, most: int | None) -> Ints:
     """At most so many, at random but always the same, in order."""
     if most is None or len(positions) <= most:
         return positions
-    return np.sort(np.random.default_rng(0).choice(positions, most, replace=False))
+    return np.sort(positions[scattered(len(positions), most)])
 
 
 def principal_coordinates(square: Floats, space: Space) -> tuple[Floats, Floats]:

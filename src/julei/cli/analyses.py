@@ -14,7 +14,7 @@ import pandas as pd
 from julei.cli import options
 from julei.cli.fitting import ADVISERS, analysed
 from julei.cli.groups import group_writers, groups_in
-from julei.cli.messages import note, with_flags
+from julei.cli.messages import note, note_written, with_flags
 from julei.cli.parts import read_parts
 from julei.cli.scheduler import connected
 from julei.data.blockwise import text_columns
@@ -178,8 +178,7 @@ class _Request:
                 print("\n" * bool(place) + printable(f"== {self.by}: {group} =="))
             tables = analysis.tables() if self.tables else analysis.highlights()
             print(as_page(analysis.summary(), tables, whole=self.tables))
-        if writers:
-            note(str(Phrase("Wrote {files}.", files=", ".join(map(str, writers)))))
+        note_written(writers)
 
 
 def _refuse_a_position(frame: pd.DataFrame) -> None:

@@ -2,8 +2,11 @@
 
 import re
 import sys
+from collections.abc import Collection
+from pathlib import Path
 
 from julei.text.tables import printable
+from julei.text.wording import Phrase
 
 _KEYWORD = re.compile(r'`(\w+)=(?:"([^`]*)"|([^`]*))`')
 _FROM_MATRIX = re.compile(r"`jl\.(\w+)\.from_(?:matrix\(data\)|file\(path\))`")
@@ -27,6 +30,11 @@ def with_flags(message: str) -> str:
     return _FROM_MATRIX.sub(
         lambda match: f"--input {match[1].lower()}", _KEYWORD.sub(flag, message)
     )
+
+
+def note_written(paths: Collection[Path]) -> None:
+    if paths:
+        note(str(Phrase("Wrote {files}.", files=", ".join(map(str, paths)))))
 
 
 def note(message: str) -> None:

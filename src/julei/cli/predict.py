@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from julei.cli import options
 from julei.cli.analyses import READ, check_outputs, load
-from julei.cli.messages import note
+from julei.cli.messages import note_written
 from julei.cli.parts import read_parts
 from julei.cli.scheduler import connected
 from julei.compute.arrays import Floats, Ints
@@ -24,7 +24,7 @@ from julei.present.blockwise import write_blocks
 from julei.present.rows import with_columns, write_csv
 from julei.text.errors import InputError
 from julei.text.tables import as_text
-from julei.text.wording import Lang, Phrase, language
+from julei.text.wording import Lang, language
 
 
 def predict(
@@ -53,8 +53,7 @@ def predict(
             with connected(scheduler):
                 parts = read_parts(file, reading)[0]
                 write_all(dict.fromkeys(paths, partial(write_blocks, parts, classify, [])))
-        if paths:
-            note(str(Phrase("Wrote {files}.", files=", ".join(map(str, paths)))))
+        note_written(paths)
 
 
 def _labels_of(model: Model, rule: Rule, block: pd.DataFrame) -> tuple[Ints, Floats]:

@@ -21,6 +21,11 @@ def frozen(array: Array) -> Array:
     return view
 
 
+def scattered(n: int, count: int) -> Ints:
+    """Ascending positions, always the same, and at no fixed step, which a cycle could match."""
+    return np.sort(np.random.default_rng(0).choice(n, count, replace=False))
+
+
 def transposed(array: Floats) -> Floats:
     """A fresh, contiguous transpose: points by row become points variable by variable."""
     return np.array(array.T, order="C")

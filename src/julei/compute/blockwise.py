@@ -25,7 +25,7 @@ def is_dask(data: Any) -> bool:
 
 def by_rows(data: Any) -> Any:
     """As a table whose blocks hold whole rows."""
-    if _is_frame(data):
+    if is_frame(data):
         return data.to_frame() if data.ndim == 1 else data
     if data.ndim not in (1, 2):
         raise InputError(
@@ -35,7 +35,8 @@ def by_rows(data: Any) -> Any:
     return data[:, None] if data.ndim == 1 else data.rechunk({1: -1})
 
 
-def _is_frame(data: Any) -> bool:
+def is_frame(data: Any) -> bool:
+    """Whether Dask data is a DataFrame or Series, and not an array."""
     return hasattr(type(data), "map_partitions")
 
 
@@ -47,7 +48,7 @@ class Blocks(Generic[B]):
     @classmethod
     def of(cls, data: Any) -> "Blocks[Any]":
         items = by_rows(data).to_delayed()
-        items = items if _is_frame(data) else items[:, 0].tolist()
+        items = items if is_frame(data) else items[:, 0].tolist()
         return cls(items, list(range(1, len(items) + 1)))
 
     def __len__(self) -> int:
@@ -141,7 +142,7 @@ def per_row(data: Any, task: Callable[[Any], Any], dtype: type, names: str | lis
     For an array it is an array, and for a DataFrame a Series or DataFrame with the same index.
     """
     data = by_rows(data)
-    if _is_frame(data):
+    if is_frame(data):
         shape = (0,) if isinstance(names, str) else (0, len(names))
         meta = _labelled(data._meta, lambda _: np.empty(shape, dtype), names)
         return data.map_partitions(_labelled, task, names, meta=meta)

@@ -41,11 +41,11 @@ def is_sharp(tree: BoxTree, sample: Ints, costs: Floats) -> bool:
     It cannot within tight groups that lie far from the middle of the data.
     """
     gaps = tree.rows[sample] - _middle(tree)
-    slack = _error(gaps.shape[1]) * np.einsum("ij,ij->i", gaps, gaps)
+    slack = product_error(gaps.shape[1]) * np.einsum("ij,ij->i", gaps, gaps)
     return bool((slack > 0.5 * costs * tree.ease[sample]).mean() < 0.2)
 
 
-def _error(v: int) -> float:
+def product_error(v: int) -> float:
     """Of a product, relative to the two squared lengths."""
     return (v + 16) * 2.0**-22
 
@@ -83,7 +83,7 @@ def _targets(tree: BoxTree) -> _Targets:
     points[is_far], lengths[is_far] = 0.0, -1e6 * _FARTHEST / scale
     factors = np.ones((len(slots), v + 2), np.float32)
     np.multiply(points, np.sqrt(scale), out=factors[:, :v], casting="same_kind")
-    factors[:, v] = lengths * (scale * (1 - _error(v))) - _UNDERFLOW
+    factors[:, v] = lengths * (scale * (1 - product_error(v))) - _UNDERFLOW
     return _Targets(slots, factors, tree.ease[slots].astype(np.float32), scale)
 
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
 from julei.compute import progress
-from julei.compute.arrays import Bools, Floats, Ints
-from julei.compute.blockwise import Blocks, by_rows, per_row
+from julei.compute.arrays import Bools, Floats, Ints, scattered
+from julei.compute.blockwise import Blocks, by_rows, is_frame, per_row
 from julei.data.columns import Columns, numeric, positions
 from julei.data.objects import Objects
 from julei.data.table import Missing, NoRowsError, Table, as_table, no_values
@@ -115,7 +115,7 @@ class BlockTable:
         """The rows that take part, in each of the parts."""
         return np.array([survey.taken for survey in self.surveys])
 
-    @property
+    @cached_property
     def probe(self) -> Table:
         return self.joined([survey.probe for survey in self.surveys if survey.probe])
 
@@ -137,9 +137,10 @@ class BlockTable:
             index = names[0].append(list(names[1:]))
         freq = None if self.reading.freq is None else np.concatenate(weights)
         whole = _Survey(self.given, int(self.counts.sum()), sum(s.total for s in self.surveys))
-        source = pd.DataFrame(np.vstack(values), index, model.variables.names)
+        rows = np.vstack(values)
+        source = pd.DataFrame(rows, index, model.variables.names)
         return Table(
-            np.vstack(values), Sampled(index, None, freq, whole=whole), model.variables,
+            rows, Sampled(index, None, freq, whole=whole), model.variables,
             source, list(range(source.shape[1])), self.carried,
             any(survey.has_gaps for survey in self.surveys),
         )  # fmt: skip
@@ -153,7 +154,7 @@ def block_table(
     if np.ndim(freq):
         raise InputError("With Dask data, `freq=` takes the name of one of its columns.")
     data, carried = by_rows(data), pd.Index([])
-    if columns is None and hasattr(data, "columns"):
+    if columns is None and is_frame(data):
         carried = text_columns(data, freq)
         columns = [name for name in data.columns.drop(carried) if name != freq] or None
     elif columns is not None:
@@ -198,7 +199,7 @@ def first_rows(frame: Any) -> pd.DataFrame:
 
 def _size(data: Any, blocks: Blocks[Any]) -> float:
     """About how many bytes the parts will take."""
-    rows = np.nan if hasattr(data, "columns") else data.shape[0]
+    rows = np.nan if is_frame(data) else data.shape[0]
     if np.isnan(rows):
         first = blocks.only(number == 1 for number in blocks.numbers)
         rows = first.gather(_survey)[0].given * len(blocks)
@@ -222,11 +223,6 @@ def _survey(part: Part | int) -> _Survey:
         len(rows.names), len(rows), rows.total, table.has_gaps, is_numbered,
         _some(part, min(_PROBED, len(rows))), columns, is_empty,
     )  # fmt: skip
-
-
-def scattered(n: int, count: int) -> Ints:
-    """Ascending positions, always the same, and at no fixed step, which a cycle could match."""
-    return np.sort(np.random.default_rng(0).choice(n, count, replace=False))
 
 
 def _some(part: Part, count: int) -> Excerpt:

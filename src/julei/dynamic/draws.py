@@ -44,9 +44,8 @@ def _taken_out(losses: Floats, most: int) -> Ints:
     top = np.argpartition(losses, start)[start:]
     top = top[np.lexsort((top, losses[top]))]
     own, losses[top] = losses[top], 0.0
-    is_drawn = np.logical_or.accumulate((own * most <= 2 * (losses.sum() + own.cumsum()))[::-1])[
-        ::-1
-    ]
+    is_light = own * most <= 2 * (losses.sum() + own.cumsum())
+    is_drawn = np.logical_or.accumulate(is_light[::-1])[::-1]  # And all that are lighter still
     losses[top[is_drawn]] = own[is_drawn]
     return top[~is_drawn]
 

@@ -168,7 +168,7 @@ def partition_of(
     if not scaling.is_linear:
         original = problem.centers_in(coordinates.table.values, labels, k)
     else:
-        original = centers * scaling.divisor + scaling.origin
+        original = scaling.restored(centers)
     points = sample.rows if sample.p == 2 else coordinates.located
     _ = space.constant_variables  # Now, as the data may be borrowed.
     return CenteredPartition(

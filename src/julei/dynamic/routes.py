@@ -155,7 +155,7 @@ def _searched(sample: Sample, k: int, options: Options) -> Solution:
 
 def _how_started(start: Start, count: int, options: Options) -> Phrase:
     if not start.is_random:
-        return Phrase("Start: {start}.", start=start.description)
+        return start.note
     return Phrase(
         "Start: {start} (starts: {count:,}, seed: {seed}).",
         start=start.description,

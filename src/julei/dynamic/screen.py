@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
-from julei.compute.screen import Singles
+from julei.compute.screen import Singles, product_error
 from julei.dynamic.bounds import Bounds, rounded_down, rounded_up
 from julei.dynamic.groups import Groups
 from julei.dynamic.sample import Sample
@@ -37,7 +37,7 @@ def most_direct(sample: Sample, groups: Groups) -> int:
 
 
 def screen_for(centers: Floats, origin: Floats, scale: float) -> Screen:
-    error = (centers.shape[1] + 16) * 2.0**-22
+    error = product_error(centers.shape[1])
     with np.errstate(over="ignore"):
         points = ((centers - origin) * scale).astype(np.float32)
         lengths = np.einsum("ij,ij->i", points, points) * np.float32(1 - error)

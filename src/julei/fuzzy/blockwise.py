@@ -28,7 +28,6 @@ from julei.fuzzy.partition import (
 )
 from julei.partition.blockwise import SAMPLED, BlockPartition, Census, Classifier
 from julei.partition.statistics import ratio
-from julei.text.wording import Phrase
 
 _TILE = 8192
 
@@ -85,7 +84,7 @@ def cmeans_of_blocks(
     return FuzzyBlocks(
         space=space, assigned=numbers[labels], method=method_of(m),
         fit=Fit(centers[order], memberships[:, order], loss, n_iter, converged), m=m,
-        start=how or Phrase("Start: {start}.", start=start.description), data=problem.table.data,
+        start=how or start.note, data=problem.table.data,
         classifier=Classifier(problem.table.reading, classify, membership_names(k)),
         tally=tally.merged(numbers), means=means[:, order],
         crispness=crisp,

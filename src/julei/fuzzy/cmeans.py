@@ -18,7 +18,6 @@ from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.text.errors import InputError, check_choice, check_count, check_number
 from julei.text.keywords import documented
-from julei.text.wording import Phrase
 
 
 @documented
@@ -96,5 +95,4 @@ def fuzzy_cmeans(
         order = appearance_order(labels, k)
         best = best._replace(centers=best.centers[order], memberships=best.memberships[:, order])
         labels = np.argsort(order)[labels]
-    how = Phrase("Start: {start}.", start=start.description)
-    return FuzzyPartition(problem.space, labels, method_of(m), best, float(m), how)
+    return FuzzyPartition(problem.space, labels, method_of(m), best, float(m), start.note)

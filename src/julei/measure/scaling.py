@@ -60,6 +60,10 @@ class Scaling:
             return values + self.offset
         return np.add(values, self.offset, out=values) if self.offset.any() else values
 
+    def restored(self, stretched: Floats) -> Floats:
+        """In the table's own units, if the scaling is linear."""
+        return stretched * self.divisor + self.origin
+
     def note(self) -> Phrase:
         return Phrase("Scaling: {how}.", how=_DESCRIPTIONS[self.name])
 

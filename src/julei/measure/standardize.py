@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from julei.compute.blockwise import is_dask
+from julei.compute.blockwise import is_dask, is_frame
 from julei.data import foreign
 from julei.data.blockwise import Reading, block_table
 from julei.data.columns import Columns
@@ -68,7 +68,7 @@ def _like(data: Any, table: Table, scaling: Scaling) -> Any:
 def _lazily_scaled(data: Any, scale: Scale, columns: Columns, freq: Any, missing: Missing) -> Any:
     table = block_table(data, columns, freq, missing, keep=False)
     scaling, whole = scaling_of_blocks(table, scale), table.data
-    if hasattr(whole, "columns"):
+    if is_frame(whole):
         empty = whole._meta.astype(dict.fromkeys(table.probe.variables.names, float))
         scaled = whole.map_partitions(partial(_block, table.reading, scaling, empty), meta=empty)
         return scaled if data.ndim == 2 else scaled[scaled.columns[0]].rename(data.name)

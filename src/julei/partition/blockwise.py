@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Bools, Floats, Ints, frozen
+from julei.compute.arrays import Bools, Floats, Ints, frozen, scattered
 from julei.compute.blockwise import Blocks
-from julei.data.blockwise import BlockTable, Excerpt, Reading, lazily, scattered
+from julei.data.blockwise import BlockTable, Excerpt, Reading, lazily
 from julei.data.table import Table
 from julei.measure.space import Coordinates, Embedding, Space
 from julei.partition.discriminant import Normals
@@ -84,7 +84,7 @@ class Tally(NamedTuple):
         if (stretch := embedding.metric.stretch) is not None:
             means, squares = means / stretch, squares / stretch**2
         with np.errstate(over="ignore"):  # Only the means need be within floating point.
-            own = means * scaling.divisor + scaling.origin, squares * scaling.divisor**2
+            own = scaling.restored(means), squares * scaling.divisor**2
         return Moments(counts, means, squares), Moments(counts, *own)
 
 

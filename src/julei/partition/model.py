@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.blockwise import by_rows, is_dask
+from julei.compute.blockwise import by_rows, is_dask, is_frame
 from julei.data.blockwise import lazily
 from julei.data.table import NoRowsError, Table, new_rows
 from julei.measure.pairs import nearest_targets
@@ -46,7 +46,7 @@ class Model:
     ) -> Any:
         """A task on each block of new rows. Columns that cannot match are refused at once."""
         new = by_rows(new)
-        header = new._meta if hasattr(new, "columns") else np.empty((0, new.shape[1]))
+        header = new._meta if is_frame(new) else np.empty((0, new.shape[1]))
         with suppress(NoRowsError):
             new_rows(header, self.embedding.variables, self.embedding.missing)
         return lazily(new, task, names, left_out)

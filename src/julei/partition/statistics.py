@@ -1,5 +1,7 @@
 """The statistics that judge a number of clusters, as SAS defines them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -28,7 +30,12 @@ def principal_variances(points: Floats, weights: Floats) -> Floats:
     mean = sum(weights[rows] @ (points[rows] - points[0]) for rows in blocks) / total
     centered = ((points[b] - points[0] - mean) * np.sqrt(weights[b])[:, None] for b in blocks)
     products = sum(each.T @ each if n >= v else each @ each.T for each in centered)
-    return np.linalg.eigvalsh(products)[::-1].clip(0) / max(total - 1, 1)
+    return variances_from(products, total)
+
+
+def variances_from(products: Any, n: float) -> Floats:
+    """The covariance eigenvalues, largest first, from n rows' sums of squares and products."""
+    return np.linalg.eigvalsh(products)[::-1].clip(0) / max(n - 1, 1)
 
 
 def peak(values: Floats) -> int:

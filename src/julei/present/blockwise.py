@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.blockwise import Blocks, by_rows
+from julei.compute.blockwise import Blocks, by_rows, is_frame
 from julei.data.blockwise import first_rows
 from julei.data.columns import as_frame
 from julei.present.rows import with_columns, with_headings, write_csv
@@ -18,7 +18,7 @@ Classify = Callable[[Any], tuple[Ints, Floats]]
 
 def write_blocks(data: Any, classify: Classify, details: list[str], stream: BinaryIO) -> None:
     """Each row with its cluster and details, as `classify(block)` gives them."""
-    index = first_rows(by_rows(data)).index if hasattr(data, "index") else pd.RangeIndex(0)
+    index = first_rows(by_rows(data)).index if is_frame(data) else pd.RangeIndex(0)
     has_names = index.name is not None or not isinstance(index, pd.RangeIndex)
     blocks = Blocks.of(data)
     task = partial(_lines, classify, details, has_names)

@@ -66,7 +66,7 @@ def kmeans_of_blocks(problem: BlockProblem, k: int, options: Options) -> Centere
 
     centers, scaling = as_located(fit.centers), embedding.scaling
     if scaling.is_linear:
-        original = centers * scaling.divisor + scaling.origin
+        original = scaling.restored(centers)
     classify = partial(nearest, problem.placing, fit.centers, numbers)
     return CenteredBlocks(
         space=run.space, assigned=numbers[fit.labels],
@@ -85,7 +85,7 @@ def _start(problem: BlockProblem, k: int, options: Options) -> tuple[Floats, Phr
     if not is_drawn(options.init):
         start = start_for(problem.probe, k, options.init)
         start.count(options.n_init, 1)
-        return start.draw(random), Phrase("Start: {start}.", start=start.description)
+        return start.draw(random), start.note
     draw, how = stand_in_for(problem, k, random)
     searching = replace(options, algorithm="auto", limits=Limits(1000))
     return solve(draw, k, searching).fit.centers, how

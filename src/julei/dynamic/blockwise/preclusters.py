@@ -13,6 +13,7 @@ from julei.dynamic.blockwise.kmeans import nearest
 from julei.dynamic.blockwise.problem import BlockProblem, Placing
 from julei.partition.blockwise import SAMPLED, BlockPartition, Census, Classifier, normals_of_all
 from julei.partition.discriminant import Normals
+from julei.partition.statistics import variances_from
 from julei.text.wording import Phrase
 
 
@@ -25,7 +26,7 @@ def about_centers(problem: BlockProblem, centers: Floats, method: Phrase) -> Blo
     order, numbers = pd.unique(labels), np.full(len(centers), -1)
     numbers[order] = np.arange(len(order))
     whole = normals_of_all([normals for _, normals in blocks])
-    variances = np.linalg.eigvalsh(whole.products[0])[::-1].clip(0) / max(whole.sizes[0] - 1, 1)
+    variances = variances_from(whole.products[0], whole.sizes[0])
     classify = partial(nearest, problem.placing, centers, numbers)
     return BlockPartition(
         space, numbers[labels], method, data=table.data,

@@ -48,6 +48,10 @@ class Start:
     is_random: bool = False
     keeps_order: bool = False  # The user has numbered the clusters.
 
+    @property
+    def note(self) -> Phrase:
+        return Phrase("Start: {start}.", start=self.description)
+
     def count(self, n_init: int | None, default: int) -> int:
         """How many starts to make."""
         if n_init is None:
