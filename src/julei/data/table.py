@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -52,6 +52,10 @@ class Table:
     carried: pd.Index  # Its columns that were passed over as text
     has_gaps: bool
     checksums: list[int] | None = None  # Of the values, if they are the user's own array
+
+    def without_source(self) -> "Table":
+        """One that keeps only the headings and types of what was given."""
+        return replace(self, source=self.source.iloc[:0].copy())
 
     def check_unchanged(self) -> None:
         if self.checksums is not None and self.checksums != _checksums(self.values):

@@ -77,7 +77,7 @@ class Coordinates:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """It has coordinates, or a matrix of distances, or both."""
+    """It has coordinates, or a matrix of distances, or both, unless its objects are only names."""
 
     objects: Objects
     metric: str  # As a summary names it
@@ -88,6 +88,11 @@ class Space:
 
     def __len__(self) -> int:
         return len(self.objects)
+
+    @property
+    def is_measurable(self) -> bool:
+        """Not so for the bare leaves of a tree that was built elsewhere."""
+        return self.coordinates is not None or self.condensed is not None
 
     @property
     def euclidean_points(self) -> Floats | None:

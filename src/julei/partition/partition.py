@@ -314,7 +314,7 @@ class Partition(Result):
         if points is not None:
             sums = self.moments_of(points)
             return sums.squares.sum(axis=1), float(sums.between.sum())
-        if self.space.coordinates is None and self.space.condensed is None:
+        if not self.space.is_measurable:
             return np.full(self.k, np.nan), np.nan
         squares = self.space.pairs(squared=self.space.euclidean != 2)
         within, total = squares_from_distances(squares, self.assigned, weights, self.k)
