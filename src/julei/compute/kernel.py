@@ -22,6 +22,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -39,6 +40,7 @@ SECONDS_BEFORE_IMPORT = 0.5
 SECONDS_AFTER_IMPORT = 0.005
 _SECONDS_PER_STEP = 5e-7
 _SECONDS_PER_WAIT = 0.1
+_LANES = "julei.compute.lanes_compiled"
 
 _unregistered: list[Callable[..., Any]] = []
 _compiling = threading.Lock()
@@ -161,6 +163,7 @@ def _without_collecting() -> Iterator[None]:
 def _register_inners() -> None:
     from numba.extending import register_jitable
 
+    import_module(_LANES)
     while _unregistered:
         # Counting references to arrays would cost more than most inner functions do.
         register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_unregistered.pop())
@@ -179,7 +182,7 @@ def _named(function: Callable[..., Any]) -> FunctionType:
 def _fingerprint(start: ModuleType) -> str:
     """A digest of a module and of all that it takes from its own package, at any remove."""
     package = start.__name__.partition(".")[0]
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(Path(inspect.getfile(import_module(_LANES))).read_bytes())
     modules = [start]
     for module in modules:
         digest.update(Path(inspect.getfile(module)).read_bytes())

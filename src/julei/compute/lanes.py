@@ -1,0 +1,71 @@
+"""Sixteen numbers that a kernel holds in registers, and computes on at once.
+
+    total = load(line, 0)
+    for at in range(LANES, len(line), LANES):
+        total = lesser(total, load(line, at))
+    return lowest(total)
+
+Numba vectorises only long innermost loops, and keeps their sums in memory. Lanes serve where the
+loop is short, or where the sums should stay in registers. Interpreted, they are NumPy arrays;
+`lanes_compiled` gives them the same meaning as vectors, on any processor. They take + - * /, `abs`
+and comparisons, with each other or with a number, which is first converted to their type.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+LANES = 16
+Lanes: TypeAlias = NDArray[Any]
+
+
+def load(line: NDArray[Any], at: int) -> Lanes:
+    """From a contiguous line. As with any index in a kernel, its end is not checked."""
+    return line[at : at + LANES].reshape(LANES).copy()
+
+
+def store(line: NDArray[Any], at: int, values: Lanes) -> None:
+    """They are converted to the line's type."""
+    line[at : at + LANES] = values
+
+
+def spread(value: float) -> Lanes:
+    return np.full(LANES, value)
+
+
+def chosen(condition: Lanes, yes: Lanes, no: Lanes) -> Lanes:
+    return np.where(condition, yes, no)
+
+
+def lesser(first: Lanes, second: Lanes) -> Lanes:
+    """The second where either is NaN."""
+    return np.where(first < second, first, second)
+
+
+def roots(values: Lanes) -> Lanes:
+    return np.sqrt(values)
+
+
+def lowest(values: Lanes) -> float:
+    """None may be NaN."""
+    least: float = values.min()
+    return least
+
+
+def bits(condition: Lanes) -> int:
+    """A bit for each lane where it holds. The first lane's is the lowest."""
+    return int(condition @ (1 << np.arange(LANES)))
+
+
+def first_bit(value: int) -> int:
+    """The place of the lowest bit that is set. There must be one."""
+    return (int(value) & -int(value)).bit_length() - 1
+
+
+def count_bits(value: int) -> int:
+    return int(value).bit_count()
+
+
+def prefetch(line: NDArray[Any], at: int) -> None:
+    """Ask the processor for the memory about an item that will soon be read."""
