@@ -40,7 +40,7 @@ class Part:
     """A block as a worker holds it. Tasks may leave there what spares the next some work."""
 
     def __init__(self, table: Table) -> None:
-        self.table = replace(table, source=table.source.iloc[:0].copy())
+        self.table = table.without_source()
         self.cache: dict[str, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
