@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 import julei as jl
 from julei.compute import boxtree, memory, screen
 from julei.hierarchy import centers, members, routes, slink
-from julei.hierarchy.merges import children_of
+from julei.hierarchy.merges import EQUAL_TOLERANCE, children_of
 from tests.hierarchy.oracle import Oracle, pairs_of
 
 IN_SCIPY = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]
@@ -88,6 +88,31 @@ def test_ties_follow_the_rule_of_sas(kind, method, kernels):
     pairs, _, ties = Oracle(squareform(pdist(x)), method).run()
     assert pairs_of(tree) == pairs
     assert tree.history["tie"].tolist() == ties
+
+
+@pytest.mark.parametrize(
+    "method", ["single", "complete", "mcquitty", "median", jl.LanceWilliams(0.5, 0.5, -1)], ids=str
+)
+@pytest.mark.parametrize(("n", "levels"), [(30, 4), (280, 3), (280, 3000)])
+def test_scattered_ties_in_a_matrix_follow_the_rule_of_sas(method, n, levels):
+    condensed = 1.0 + np.random.default_rng(n).integers(levels, size=n * (n - 1) // 2)
+    tree = jl.hierarchical(jl.Distances.from_matrix(condensed), method, squared=False)
+    oracle = Oracle(squareform(condensed), method, squared=False)
+    for pair, height, is_tied in zip(pairs_of(tree), tree.heights, tree.ties, strict=True):
+        assert pair == oracle.closest_pairs(EQUAL_TOLERANCE)[0]
+        assert (height, is_tied) == (approx(oracle.d[pair]), len(oracle.closest_pairs()) > 1)
+        oracle.merge(*pair)
+
+
+def test_pairs_a_few_roundings_apart_are_tied_only_with_the_least_that_remains(kernels):
+    condensed = 1 + 2.0**-50 * np.random.default_rng(12).integers(12, size=40 * 39 // 2)
+    tree = jl.hierarchical(jl.Distances.from_matrix(condensed), "complete")
+    oracle = Oracle(squareform(condensed), "complete")
+    for pair in pairs_of(tree):
+        assert pair == oracle.closest_pairs(EQUAL_TOLERANCE)[0]
+        largest = np.maximum(*oracle.d[list(pair)])  # The coefficients would round it.
+        oracle.merge(*pair)
+        oracle.d[pair[0]] = oracle.d[:, pair[0]] = largest
 
 
 def test_decimals_that_differ_only_as_stored_merge_as_stored_and_are_marked_tied():
@@ -198,6 +223,15 @@ def test_single_linkage_of_a_large_matrix_and_of_a_line():
     x = np.random.default_rng(10).normal(size=(2100, 1))
     for data in (x, jl.Distances.from_matrix(pdist(x))):
         assert jl.hierarchical(data, "single").linkage == approx(linkage(x, "single"))
+
+
+def test_single_linkage_of_a_large_tied_matrix_joins_only_clusters_that_are_so_near():
+    square = squareform(pdist(np.random.default_rng(13).integers(60, size=(2100, 2))))
+    tree = jl.hierarchical(jl.Distances.from_matrix(square), "single")
+    assert tree.heights == approx(linkage(squareform(square), "single")[:, 2])
+    for (earlier, later), height in zip(pairs_of(tree), tree.heights, strict=True):
+        assert square[earlier, later] == height
+        square[earlier] = square[:, earlier] = np.minimum(square[earlier], square[later])
 
 
 @pytest.mark.parametrize("v", [2, 10])

@@ -12,10 +12,11 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.hierarchy.generic import OVERFLOW, entry
+from julei.hierarchy.generic import OVERFLOW
 from julei.hierarchy.linkage import Recurrence, for_sizes, updated
 from julei.hierarchy.merges import EQUAL_TOLERANCE, TIE_TOLERANCE, Merges, Outcome, record, room_for
 from julei.hierarchy.tournament import first_at_most, key_of, least_key, set_key, tournament
+from julei.measure.pairs import condensed_place
 from julei.text.errors import InputError
 
 
@@ -29,7 +30,7 @@ class _Runs(NamedTuple):
 
 
 def merges(points: Floats, triangle: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
-    """From Euclidean points for Ward, or else from a lower triangle, which is overwritten."""
+    """From Euclidean points for Ward, or else from a condensed matrix, which is overwritten."""
     n = len(sizes)
     runs = _Runs(
         points,
@@ -70,7 +71,7 @@ def _gap(runs: _Runs, a: int, b: int, variable: int) -> float:
 def _to_previous(runs: _Runs, run: int) -> float:
     previous, squared = runs.before[run], 0.0
     if len(runs.triangle):
-        return runs.triangle[entry(run, previous)]
+        return runs.triangle[condensed_place(len(runs.size), previous, run)]
     for variable in range(runs.points.shape[1]):
         squared += _gap(runs, previous, run, variable) * _gap(runs, previous, run, variable)
     return 2 * squared / (1 / runs.size[previous] + 1 / runs.size[run])
@@ -117,11 +118,11 @@ def _merge_some(
 
 @inner
 def _update_triangle(runs: _Runs, merge: Recurrence, earlier: int, later: int) -> None:
-    triangle, j = runs.triangle, 0
-    between = triangle[entry(later, earlier)]
-    while j < len(runs.size):
+    triangle, n, j = runs.triangle, len(runs.size), 0
+    between = triangle[condensed_place(n, earlier, later)]
+    while j < n:
         if j != earlier and j != later:
-            kept = entry(earlier, j) if j < earlier else entry(j, earlier)
-            lost = entry(later, j) if j < earlier else entry(j, later)
+            kept = condensed_place(n, min(j, earlier), max(j, earlier))
+            lost = condensed_place(n, min(j, later), max(j, later))
             triangle[kept] = updated(merge, triangle[kept], triangle[lost], between, runs.size[j])
         j = runs.after[j]

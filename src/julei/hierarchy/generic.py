@@ -1,11 +1,14 @@
 """Any linkage, in true order, on a matrix: the generic algorithm of Müllner (2011).
 
-Row i of a lower triangle holds the dissimilarities to the clusters before i. A queue keeps a lower
-bound on each row's least entry, and a row is scanned again only when its bound comes to the front.
-Time is O(n²) in practice, and memory 4n² bytes.
+Row i of a condensed matrix holds the dissimilarities to the clusters after i. A
+ queue keeps a lower bound on each row's least entry, and a row is scanned
+again only when its bound comes to the front. Time is O(n²) in practice, and memory 4n² bytes.
+
+Reading along a row vectorises, but each entry of a column is in a new cache line. So a merged
+cluster keeps its first row: the more it grows, the shorter its column.
 
 Ties follow SAS. A cluster's number is its first row; among the pairs at the minimum, take the
-smallest larger number, then the smallest smaller one. That is the first such entry of the triangle.
+smallest larger number, then the smallest smaller one: the leftmost such entry, then the topmost.
 """
 
 from typing import NamedTuple
@@ -14,42 +17,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from julei.compute import progress
-from julei.compute.arrays import Bools, Floats, Ints, Position
+from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
+from julei.compute.lanes import prefetch
 from julei.compute.threads import in_blocks
+from julei.data.matrix import row_starts
 from julei.hierarchy.linkage import Recurrence, for_sizes, updated
 from julei.hierarchy.merges import EQUAL_TOLERANCE, TIE_TOLERANCE, Merges, Outcome, record, room_for
-from julei.hierarchy.tournament import first_at_most, key_of, least_key, set_key, tournament
+from julei.hierarchy.ranks import INFINITY, LOWEST, rank_of, value_of
+from julei.hierarchy.tournament import (
+    first_at_most,
+    key_of,
+    last_at_most,
+    least_key,
+    set_key,
+    tournament,
+)
 from julei.text.errors import InputError
 
 OVERFLOW = (
     "The dissimilarities overflow as the clusters merge. Choose a beta, or Lance-Williams "
     "constants, nearer to the usual ones."
 )
+_RUN = 128  # Entries that a search along a row passes at once
+_AHEAD = 80  # Rows by which the fetching of a column runs ahead of its use
 
 
 class _Matrix(NamedTuple):
-    triangle: Floats
+    entries: Floats
+    origin: Ints  # Where each row would have its column 0
     size: Floats  # 0 once a cluster has merged into an earlier one
     live: NDArray[np.uint32]  # The remaining clusters in ascending order, then leftovers
-    nearest: Ints  # Where each row's least entry was when its key was set
     queue: Floats
-    buffers: tuple[Floats, Floats]
+    resume: Ints  # The column at which a row's last search for a tied pair stopped,
+    floor: Floats  # and a lower bound on the entries before that
+    from_l: Floats  # (n,): room for the column of the later cluster of a merge
 
 
-def merges(triangle: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
-    """Merge all clusters. The triangle is overwritten."""
+def merges(condensed: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
+    """Merge all clusters. The matrix is overwritten."""
     n = len(sizes)
     matrix = _Matrix(
-        triangle,
-        sizes.copy(),
-        np.arange(n, dtype=np.uint32),
-        np.zeros(n, np.int64),
-        np.empty(n),
-        (np.empty(256), np.empty(256)),
-    )
+        condensed, row_starts(n) - np.arange(1, n + 1), sizes.copy(),
+        np.arange(n, dtype=np.uint32), np.empty(n), np.zeros(n, np.int64), np.full(n, -np.inf),
+        np.zeros(n),
+    )  # fmt: skip
     scan = _scan_rows.sized(n * n / 2)
-    in_blocks(lambda *block: scan(matrix, *block), n, 5e5 / n, "Finding neighbours")
+    in_blocks(lambda *block: scan(matrix, *block), n, 4e6 / n, "Finding neighbours")
     matrix = matrix._replace(queue=tournament(matrix.queue))
 
     result, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
@@ -64,45 +78,20 @@ def merges(triangle: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
 
 
 @inner
-def row_start(row: Position) -> np.int64:
-    """Where a row begins in a lower triangle without its diagonal."""
-    return (np.int64(row) * (np.int64(row) - 1)) >> 1
-
-
-@inner
-def entry(row: Position, column: Position) -> np.uint64:
-    return np.uint64(row_start(row) + column)
-
-
-@inner
-def _place_of(matrix: _Matrix, row: int, count: int) -> int:
-    """How many of the remaining clusters come before a row."""
-    low, high = 0, count
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if matrix.live[middle] < row else (low, middle)
-    return low
-
-
-@inner
-def _least_entry(matrix: _Matrix, row: int, count: int) -> float:
-    """Scan a row, and note where its least entry is."""
-    entries, columns = (
-        matrix.triangle[row_start(row) :],
-        matrix.live[: _place_of(matrix, row, count)],
-    )
-    least, nearest = np.inf, 0
-    for place in range(len(columns)):
-        if entries[columns[place]] < least:
-            least, nearest = entries[columns[place]], columns[place]
-    matrix.nearest[row] = nearest
-    return least
+def _least_entry(matrix: _Matrix, row: int, start: int, stop: int) -> float:
+    """Between two columns; minus infinity after an overflow."""
+    entries, size = matrix.entries[matrix.origin[row] + start :], matrix.size[start:stop]
+    least = INFINITY
+    for j in range(len(size)):
+        least = min(least, max(rank_of(entries[j]), LOWEST if size[j] else INFINITY))
+    value = value_of(least)
+    return value if value == value else -np.inf
 
 
 @kernel
 def _scan_rows(matrix: _Matrix, first: int, last: int) -> None:
     for row in range(first, last):
-        matrix.queue[row] = _least_entry(matrix, row, row + 1)
+        matrix.queue[row] = _least_entry(matrix, row, row + 1, len(matrix.size))
 
 
 @kernel
@@ -111,90 +100,120 @@ def _merge_some(
 ) -> int:
     """Merge for a moment. Returns the next step, or -1 on overflow."""
     n, work = len(matrix.size), 0
-    while step < n - 1 and work < 5_000_000:
-        count = n - step
-        work += count
+    while step < n - 1 and work < 20_000_000:
+        work += n
         least = least_key(matrix.queue)
         if not abs(least) < 1e300:
             return -1
-        if _repaired(matrix, first_at_most(matrix.queue, least), count):
+        if _repaired(matrix, first_at_most(matrix.queue, least)):
             continue
         equal, close = least + abs(least) * EQUAL_TOLERANCE, least + abs(least) * TIE_TOLERANCE
-        later = _first_row(matrix, equal, count)
-        earlier, close_entries = _first_column(matrix, later, equal, close, count)
-        set_key(matrix.queue, later, np.inf)
-        ties[step] = close_entries > 1 or _first_row(matrix, close, count) >= 0
-        record(out, step, earlier, later, matrix.triangle[entry(later, earlier)])
-        _merge(matrix, recurrence, earlier, later, count)
+        earlier, later = _first_pair(matrix, equal)
+        between = matrix.entries[matrix.origin[earlier] + later]
+        record(out, step, earlier, later, between)
+        matrix.entries[matrix.origin[earlier] + later] = np.inf
+        ties[step] = _any_at_most(matrix, close)
+        _merge(matrix, recurrence, earlier, later, between, n - step)
         step += 1
     return step
 
 
 @inner
-def _repaired(matrix: _Matrix, row: int, count: int) -> bool:
+def _repaired(matrix: _Matrix, row: int) -> bool:
     """If a row's key is only a bound, make it true."""
-    column = matrix.nearest[row]
-    if matrix.size[column] and matrix.triangle[entry(row, column)] == key_of(matrix.queue, row):
-        return False
-    set_key(matrix.queue, row, _least_entry(matrix, row, count))
-    return True
+    least = _least_entry(matrix, row, row + 1, len(matrix.size))
+    is_stale = least != key_of(matrix.queue, row)
+    set_key(matrix.queue, row, least)
+    return is_stale
 
 
 @inner
-def _first_row(matrix: _Matrix, limit: float, count: int) -> int:
-    """The first row with an entry at most `limit`, or -1."""
+def _any_at_most(matrix: _Matrix, limit: float) -> bool:
     while True:
         row = first_at_most(matrix.queue, limit)
-        if row < 0 or not _repaired(matrix, row, count):
-            return row
+        if row < 0 or not _repaired(matrix, row):
+            return row >= 0
 
 
 @inner
-def _first_column(
-    matrix: _Matrix, row: int, equal: float, close: float, count: int
-) -> tuple[int, int]:
-    """A row's first entry at most `equal`, and how many are at most `close`."""
-    entries = matrix.triangle[row_start(row) :]
-    columns = matrix.live[: _place_of(matrix, row, count)]
-    first, close_entries = len(columns), 0
-    for place in range(len(columns)):
-        if entries[columns[place]] <= close:
-            close_entries += 1
-            first = min(first, place) if entries[columns[place]] <= equal else first
-    return columns[first], close_entries
+def _first_pair(matrix: _Matrix, limit: float) -> tuple[int, int]:
+    """The row and column of the leftmost entry at most `limit`."""
+    earlier, later = 0, len(matrix.size)
+    for row in range(first_at_most(matrix.queue, limit), last_at_most(matrix.queue, limit) + 1):
+        if row >= later:
+            break
+        if key_of(matrix.queue, row) <= limit:
+            column = _first_column(matrix, row, limit, later)
+            if column < later:
+                earlier, later = row, column
+    return earlier, later
 
 
 @inner
-def _merge(matrix: _Matrix, recurrence: Recurrence, earlier: int, later: int, count: int) -> None:
+def _first_column(matrix: _Matrix, row: int, limit: float, stop: int) -> int:
+    """Where a row first has an entry at most `limit`, if that is before `stop`.
+
+    A tied row is asked at every step until its turn comes, so the search resumes where it can.
+    """
+    column, floor = matrix.resume[row], matrix.floor[row]
+    if floor <= limit:
+        column, floor = row + 1, np.inf
+    stride = _RUN
+    while column < stop:
+        least = _least_entry(matrix, row, column, column + stride)
+        if least > limit:
+            column, floor = column + stride, min(floor, least)
+        elif stride == 1:
+            break
+        else:
+            stride = max(1, stride >> 3)
+    matrix.resume[row], matrix.floor[row] = column, floor
+    return column
+
+
+@inner
+def _merge(
+    matrix: _Matrix, recurrence: Recurrence, earlier: int, later: int, between: float, count: int
+) -> None:
     """Fold the later cluster into the earlier one."""
-    triangle, size, live, nearest, queue, (from_k, from_l) = matrix
+    entries, origin, size, live, queue, resume, floor, from_l = matrix
     merge = for_sizes(recurrence, size[earlier], size[later])
-    between = triangle[entry(later, earlier)]
     size[earlier], size[later] = size[earlier] + size[later], 0.0
-    first, second = _place_of(matrix, earlier, count), _place_of(matrix, later, count)
+    first, second = _place_of(live[:count], earlier), _place_of(live[:count], later)
+
+    for place in range(second):
+        row, ahead = live[place], live[np.uint64(min(place + _AHEAD, second))]
+        prefetch(entries, origin[ahead] + later)
+        from_l[row] = entries[np.uint64(origin[row] + later)]
+        if place < first:
+            prefetch(entries, origin[ahead] + earlier)
+            at = np.uint64(origin[row] + earlier)
+            entries[at] = value = updated(merge, entries[at], from_l[row], between, size[row])
+            if value < floor[row] and earlier < resume[row]:
+                floor[row] = value
+            if value < key_of(queue, row):
+                set_key(queue, row, value)
+
+    for start, stop, of_l in (  # The rest lies along the merged cluster's own row.
+        (earlier + 1, later, from_l[earlier + 1 :]),
+        (later + 1, len(size), entries[origin[later] + later + 1 :]),
+    ):
+        of_k, sizes = entries[origin[earlier] + start :], size[start:stop]
+        for j in range(len(sizes)):
+            value = updated(merge, of_k[j], of_l[j], between, sizes[j])
+            of_k[j] = value if sizes[j] else 0.0  # What is gone must not turn subnormal, and slow.
+    floor[earlier] = -np.inf
+    set_key(queue, earlier, _least_entry(matrix, earlier, earlier + 1, len(size)))
+    set_key(queue, later, np.inf)
     for place in range(second, count - 1):
         live[np.uint64(place)] = live[np.uint64(place + 1)]
 
-    least = np.inf
-    row_k, row_l = triangle[row_start(earlier) :], triangle[row_start(later) :]
-    for place in range(first):  # These entries lie along the merged cluster's own row.
-        j = live[place]
-        row_k[j] = value = updated(merge, row_k[j], row_l[j], between, size[j])
-        if value < least:
-            least, nearest[earlier] = value, j
-    set_key(queue, earlier, least)
 
-    # These lie down its column, each in a new cache line. A loop that only reads waits for many at
-    # once.
-    for start in range(first + 1, count - 1, len(from_k)):
-        rows = live[start : min(start + len(from_k), count - 1)]
-        for i in range(len(rows)):
-            other = rows[i]
-            from_k[i] = triangle[entry(other, earlier)]
-            from_l[i] = triangle[entry(other, later) if other > later else entry(later, other)]
-        for i in range(len(rows)):
-            value = updated(merge, from_k[i], from_l[i], between, size[rows[i]])
-            triangle[entry(rows[i], earlier)] = value
-            if value < key_of(queue, rows[i]):
-                nearest[rows[i]] = earlier
-                set_key(queue, rows[i], value)
+@inner
+def _place_of(live: NDArray[np.uint32], row: int) -> int:
+    """How many of the remaining clusters come before a row."""
+    low, high = 0, len(live)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if live[middle] < row else (low, middle)
+    return low

@@ -19,7 +19,7 @@ from julei.compute.squares import squared_distance, squared_distances
 from julei.compute.threads import in_blocks
 from julei.compute.walk import Walk, new_walk, next_leaf, next_slot, start_walk
 from julei.hierarchy.clusters import FARTHEST_PAIR, Forest
-from julei.hierarchy.generic import row_start
+from julei.measure.pairs import condensed_place
 
 _PANEL, _TILE = 4096, 256  # Points per pass of the threads, and per pass of a cluster's members
 _SAMPLE = 32
@@ -111,7 +111,7 @@ def _cost(forest: Forest, a: int, b: int, limit: float) -> tuple[float, int]:
 
 
 def triangle(forest: Forest, slots: Ints) -> Floats:
-    """The lower triangle among these clusters: mean distances, or largest squared distances."""
+    """The condensed matrix among these clusters: mean distances, or largest squared distances."""
     members, count = forest.members, len(slots)
     n, v = members.points.shape
     order, starts = _line_up.sized(n)(members.after, forest.clusters.first[slots])
@@ -122,7 +122,7 @@ def triangle(forest: Forest, slots: Ints) -> Floats:
     out = np.zeros(count * (count - 1) // 2)
     add = _add_panel.sized(n * n * (v + 2))
     for start in range(0, n, _PANEL):
-        progress.report("Measuring between clusters", 1 - (1 - start / n) ** 2)
+        progress.report("Measuring between clusters", (start / n) ** 2)
         panel = (start, min(n, start + _PANEL))
         task = partial(add, rows, columns, share, starts, owner, farthest, panel, out)
         in_blocks(task, count, count * 2e7 / (n * v * _PANEL), "")
@@ -155,11 +155,12 @@ def _add_panel(
     first: int,
     last: int,
 ) -> None:
-    """Add to some rows of the triangle what a panel of earlier points contributes."""
+    """Add to some rows of the triangle what a panel of later points contributes."""
     squares, totals = np.empty(_TILE), np.empty(_TILE)
-    for start in range(panel[0], panel[1], _TILE):
+    for tile in range(panel[0], panel[1], _TILE):
         for cluster in range(first, last):
-            count = min(_TILE, min(panel[1], starts[cluster]) - start)
+            start = max(tile, starts[cluster + 1])
+            count = min(tile + _TILE, panel[1]) - start
             if count <= 0:
                 continue
             for j in range(count):
@@ -172,10 +173,9 @@ def _add_panel(
                         totals[j] = max(totals[j], squares[j])
                     else:
                         totals[j] += weight * math.sqrt(squares[j])
-            row = out[row_start(cluster) :]
             for j in range(count):
-                other = owner[start + j]
+                place = condensed_place(len(starts) - 1, cluster, owner[start + j])
                 if farthest:
-                    row[other] = max(row[other], totals[j])
+                    out[place] = max(out[place], totals[j])
                 else:
-                    row[other] += share[start + j] * totals[j]
+                    out[place] += share[start + j] * totals[j]

@@ -6,8 +6,9 @@ import numpy as np
 
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
-from julei.compute.kernel import kernel
+from julei.compute.kernel import inner, kernel
 from julei.hierarchy.merges import Merges, by_value, record, room_for
+from julei.hierarchy.ranks import INFINITY, rank_of, value_of
 from julei.measure.formulas import TILE, measure, new_scratch
 from julei.measure.pairs import Pairs, condensed_place, cost_of
 
@@ -23,7 +24,9 @@ class _Outside(NamedTuple):
 def edges(pairs: Pairs) -> Merges:
     """The edges, shortest first. The pairs' columns are reordered."""
     n, cost = pairs.n, cost_of(pairs)
-    outside = _Outside(np.arange(n), np.full(n, np.inf), np.full(n, n - 1))
+    # From the top of a matrix, the tree of sorted objects grows along its rows.
+    objects = np.roll(np.arange(n), -1 if len(pairs.given) else 0)
+    outside = _Outside(objects, np.full(n, np.inf), np.full(n, objects[-1]))
     out, scratch = room_for(n - 1), new_scratch(len(pairs.columns))
     grow = _grow.sized(n * n * cost / 2)
     stride = max(1, int(5e7 / (n * cost)))
@@ -41,30 +44,49 @@ def _grow(
     n, columns, buffer = pairs.n, pairs.columns, np.empty(TILE)
     for step in range(first, last):
         count = n - 1 - step
-        newest, best, least = objects[count], 0, np.inf
+        newest, best, least = objects[count], 0, INFINITY
         for start in range(0, count, TILE):
             run = buffer[: min(TILE, count - start)]
-            others, gaps, links = objects[start:], gap[start:], link[start:]
             if len(columns):
                 measure(pairs.formula, pairs.rows[newest], columns, start, run, scratch)
             else:
-                for j in range(len(run)):
-                    run[j] = pairs.given[
-                        condensed_place(n, min(newest, others[j]), max(newest, others[j]))
-                    ]
-            for j in range(len(run)):
-                if run[j] < gaps[j]:
-                    gaps[j], links[j] = run[j], newest
-                if gaps[j] < least:
-                    best, least = start + j, gaps[j]
-        record(out, step, link[best], objects[best], least)
+                _look_up(pairs, newest, objects[start : start + len(run)], run)
+            gaps, links, lowest = gap[start:], link[start:], INFINITY
+            for j in range(len(run)):  # Arithmetic, as a masked store is slow.
+                links[j] += (newest - links[j]) * (run[j] < gaps[j])
+                gaps[j] = nearer = min(gaps[j], run[j]) + 0.0
+                lowest = min(lowest, rank_of(nearer))
+            if lowest < least:
+                best, least = start, lowest
+        while gap[best] > value_of(least):
+            best += 1
+        record(out, step, link[best], objects[best], gap[best])
         end, chosen = count - 1, objects[best]
         if len(columns):  # The last takes its place.
             objects[best], gap[best], link[best] = objects[end], gap[end], link[end]
             for variable in range(len(columns)):
                 columns[variable, best] = columns[variable, end]
         else:  # Kept in order, the later objects lie along one row of the matrix.
-            others, gaps, links = objects[best:count], gap[best:count], link[best:count]
-            for j in range(len(others) - 1):
-                others[j], gaps[j], links[j] = others[j + 1], gaps[j + 1], links[j + 1]
+            _drop_first(objects[best:count])
+            _drop_first(gap[best:count])
+            _drop_first(link[best:count])
         objects[end] = chosen
+
+
+@inner
+def _look_up(pairs: Pairs, newest: int, others: Ints, out: Floats) -> None:
+    """The others ascend: the earlier ones lie down a column, and the later ones along a row."""
+    earlier = 0
+    for j in range(len(others)):
+        earlier += others[j] < newest
+    for j in range(earlier):
+        out[j] = pairs.given[condensed_place(pairs.n, others[j], newest)]
+    later, along = others[earlier:], out[earlier:]
+    for j in range(len(later)):
+        along[j] = pairs.given[condensed_place(pairs.n, newest, later[j])]
+
+
+@inner
+def _drop_first(values: Floats | Ints) -> None:
+    for j in range(len(values) - 1):
+        values[j] = values[j + 1]

@@ -23,10 +23,13 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
     """All merges in true order, with their heights as values."""
     squares = _needs_squaring(space, linkage)
     points = space.euclidean_points
+    if linkage.name == "single" and len(space) > TIE_RULE_UP_TO:
+        given = space.condensed if points is None else None
+        return Outcome(
+            (given is not None and slink.merges(given, len(space))) or spanning_edges(space)
+        )
     if linkage.name == "single" and len(space) > 500:
-        edges = _single(space)
-        if len(space) > TIE_RULE_UP_TO:
-            return Outcome(edges)
+        edges = spanning_edges(space)
         if (np.diff(edges.values) > 4 * TIE_TOLERANCE * edges.values[1:]).all():
             return Outcome(edges, np.zeros(len(edges.values), np.bool_))
     if len(space) > TIE_RULE_UP_TO:
@@ -57,12 +60,6 @@ def merges_of_neighbors(space: Space, linkage: Linkage) -> Outcome:
         points, triangle = np.empty((len(space), 0)), _triangle(space, linkage)
     found, ties = adjacent.merges(points, triangle, space.objects.weights, linkage.recurrence)
     return Outcome(_rooted(found) if linkage.squared else found, ties)
-
-
-def _single(space: Space) -> Merges:
-    if space.condensed is not None and space.euclidean_points is None:
-        return slink.merges(space.condensed, len(space)) or spanning_edges(space)
-    return spanning_edges(space)
 
 
 def spanning_edges(space: Space) -> Merges:
@@ -102,7 +99,7 @@ def _needs_squaring(space: Space, linkage: Linkage) -> bool:
 def _triangle(space: Space, linkage: Linkage) -> Floats:
     memory.require_matrix(len(space), 4, f"The matrix for {linkage.name} linkage", WITHOUT_MATRIX)
     triangle, weights = (
-        pairs.triangle(space.pairs(_needs_squaring(space, linkage)), lower=True),
+        pairs.triangle(space.pairs(_needs_squaring(space, linkage)), lower=False),
         space.objects.weights,
     )
     if linkage.recurrence.rule == WARD and space.objects.freq is not None:
@@ -115,7 +112,7 @@ def _weigh_for_ward(triangle: Floats, weights: Floats) -> None:
     """Give each pair the dissimilarity that it has once the copies of each row have merged."""
     place = 0
     for i in range(len(weights)):
-        for j in range(i):
+        for j in range(i + 1, len(weights)):
             triangle[place] *= 2 * weights[i] * weights[j] / (weights[i] + weights[j])
             place += 1
 

@@ -20,6 +20,8 @@ def merges(condensed: Floats, n: int) -> Merges | None:
 
     So where three clusters join at one height, the first two might not be so near. Then None.
     """
+    if (few := n // 6) > 100 and not merges(condensed[-few * (few - 1) // 2 :], few):
+        return None  # The last rows are a matrix of their own, and foretell the ties of all.
     pointer, height = np.arange(n, dtype=np.uint32), np.full(n, np.inf)
     add, stride = _add_objects.sized(2 * n * n), max(1, 30_000_000 // n)
     for last in range(n - 1, 0, -stride):

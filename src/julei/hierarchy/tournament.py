@@ -49,3 +49,12 @@ def first_at_most(queue: Floats, limit: float) -> int:
     while entry < width:
         entry = 2 * entry + (queue[2 * entry] > limit)
     return entry - width
+
+
+@inner
+def last_at_most(queue: Floats, limit: float) -> int:
+    """The last item whose key is at most `limit`, given that there is one."""
+    entry, width = 1, len(queue) >> 1
+    while entry < width:
+        entry = 2 * entry + (queue[2 * entry + 1] <= limit)
+    return entry - width

@@ -246,7 +246,7 @@ class Tree(Result):
         points = self.space.statistics_points
         if points is not None:
             between = replay.between(self.children, points, self.space.objects.weights)
-        elif self.space.coordinates is None and self.space.condensed is None:
+        elif not self.space.is_measurable:
             between = np.full(len(self.heights), np.nan)
         else:
             squares = self._cross_sums[:, 0 if self.space.euclidean == 2 else 1]
