@@ -11,13 +11,28 @@ loop is short, or where the sums should stay in registers. Interpreted, they are
 and comparisons, with each other or with a number, which is first converted to their type.
 """
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from julei.compute.kernel import inner
+
 LANES = 16
 Lanes: TypeAlias = NDArray[Any]
+
+
+@inner
+def in_whole_lanes(count: int) -> int:
+    return (count + LANES - 1) // LANES * LANES
+
+
+def aligned(shape: tuple[int, ...], value: float) -> NDArray[np.float64]:
+    """Outside kernels: a filled array that starts a line of the cache, whose lanes load faster."""
+    room = np.full(math.prod(shape) + 7, value)
+    start = -room.ctypes.data % 64 // 8
+    return room[start : start + len(room) - 7].reshape(shape)
 
 
 def load(line: NDArray[Any], at: int) -> Lanes:

@@ -16,6 +16,7 @@ import pandas as pd
 from julei.compute import progress as reports
 from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
+from julei.compute.lanes import in_whole_lanes
 from julei.compute.threads import Job
 from julei.data.columns import Columns
 from julei.data.table import Missing
@@ -242,7 +243,7 @@ def _visit(
             own = slots.heir[own]
         for value in point:
             present += value == value
-        scores(sample, point, slots.columns, values[:count])
+        scores(sample, point, slots.columns, values[: in_whole_lanes(count)])
         best = first_least(values[:count])
         if not count or math.sqrt(values[best] * (v / present)) > radius:
             best, count = count, count + 1
@@ -254,7 +255,8 @@ def _visit(
                 if slot >= 0:
                     add(slots.totals, slot, point, change)
                     _resize(slots, slot, change)
-            while separation and _merge_closest(sample, slots, separation, center, values[:count]):
+            used = values[: in_whole_lanes(count)]
+            while separation and _merge_closest(sample, slots, separation, center, used):
                 pass
     return last, count
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
+from julei.compute.lanes import LANES, chosen, first_bit, lesser, roots, spread, store
 from julei.compute.threads import in_blocks, serial_blas
 from julei.dynamic import screen
 from julei.dynamic.bounds import Bounds, Drift, least_of, loosen, revise, rounded_down, rounded_up
@@ -15,14 +16,13 @@ from julei.dynamic.groups import Groups, are_few, grouped
 from julei.dynamic.sample import (
     Sample,
     block_size,
-    distance_of,
     distances_between,
+    fetch_row,
+    fill_tile,
+    lane_scores,
     own_scores,
-    scores,
 )
 from julei.text.errors import InputError
-
-_TILE = 128
 
 
 class Moves(NamedTuple):
@@ -49,7 +49,7 @@ class Assignment:
             np.zeros((n, len(self.groups.members)), np.float32),
             1 / max(float(np.abs(some - self._origin).max()) or 1.0, 1e-100),
         )
-        self._sweep(self._drift(np.zeros(k)), is_first=True)
+        self._sweep(self._drift(np.zeros(k)), range(n), is_first=True)
         self.counts = np.bincount(self.labels, minlength=k)  # Of rows, whatever their weights
 
     def _drift(self, shifts: Floats) -> Drift:
@@ -58,8 +58,8 @@ class Assignment:
         with np.errstate(over="ignore"):
             return Drift(scaled.astype(np.float32), self.groups.largest(scaled).astype(np.float32))
 
-    def follow(self, centers: Floats, since: Floats) -> Drift:
-        """Take these as the centres. The caller must loosen every bound by what is returned."""
+    def _follow(self, centers: Floats, since: Floats) -> Drift:
+        """Take these as the centres. The bounds must then be loosened by what is returned."""
         shifts = distances_between(self.sample.p, centers, since)
         self.centers = centers.copy()
         self.groups.put(centers)
@@ -67,29 +67,45 @@ class Assignment:
 
     def update(self, centers: Floats) -> Moves:
         """Give each row the nearest of these centres."""
-        drift = self.follow(centers, since=self.centers)
-        rows, sources, gains = zip(*self._sweep(drift, False), strict=True)
-        moves = Moves(np.concatenate(rows), np.concatenate(sources), float(sum(gains)))
+        moves = self._sweep(self._follow(centers, self.centers), range(len(self.labels)))
         self.counts += np.bincount(self.labels[moves.rows], minlength=len(centers))
         self.counts -= np.bincount(moves.sources, minlength=len(centers))
         return moves
+
+    def rebase(self, centers: Floats, since: Floats, rows: range) -> None:
+        """Make some rows' bounds refer to these centres instead. No row moves.
+
+        While a small part of the rows is visited the centres move little, so it pays to measure
+        those in doubt now, together, and not one by one.
+        """
+        drift = self._follow(centers, since)
+        if 4 * len(rows) > len(self.labels):
+            _sift.sized(4 * len(rows))(self.bounds, drift, len(drift.groups), rows.start, rows.stop)
+        else:
+            moves = self._sweep(drift, rows)
+            self.labels[moves.rows] = moves.sources
+            self._forget(moves.rows)
+
+    def _forget(self, rows: Ints | slice) -> None:
+        self.bounds.upper[rows], self.bounds.lower[rows] = np.inf, 0
 
     def scores(self) -> Floats:
         return own_scores(self.sample, self.centers, self.labels)
 
     def reseed(self, values: Floats) -> Moves:
         moves = refill(self.labels, self.counts, values)
-        self.bounds.upper[moves.rows], self.bounds.lower[moves.rows] = np.inf, 0
+        self._forget(moves.rows)
         return moves
 
     def restart(self, labels: Ints) -> None:
         """Take other labels, for which no bound is known."""
-        self.labels[:], self.bounds.upper[:], self.bounds.lower[:] = labels, np.inf, 0
+        self.labels[:] = labels
+        self._forget(slice(None))
         self.counts = np.bincount(labels, minlength=len(self.centers))
 
-    def _sweep(self, drift: Drift, is_first: bool) -> list[Moves]:
+    def _sweep(self, drift: Drift, rows: range, is_first: bool = False) -> Moves:
         sample, groups, bounds = self.sample, self.groups, self.bounds
-        n, most = len(sample.rows), self._most_direct
+        n, most = len(rows), self._most_direct
         settler = _settle if len(groups.members) > 1 else _settle_tiles
         sift, settle = _sift.sized(4 * n), settler.sized(n * (groups.columns.size + 20))
         is_screened = most < len(groups.members)
@@ -97,7 +113,7 @@ class Assignment:
             factors = screen.screen_for(self.centers, self._origin, bounds.scale)
 
         def block(first: int, last: int) -> Moves:
-            doubtful, crowded = sift(bounds, drift, most, first, last)
+            doubtful, crowded = sift(bounds, drift, most, rows.start + first, rows.start + last)
             if len(crowded):
                 screen.renew(sample, groups, bounds, factors, crowded, is_first)
             moves = Moves(*settle(sample, groups, bounds, doubtful))
@@ -106,7 +122,8 @@ class Assignment:
         longest = min(1 << 16, block_size(sample, groups.members.size) * (4 if is_screened else 1))
         count = max(-(-n // longest), min(4, n * (groups.columns.size + 200) // 3_000_000))
         with serial_blas if is_screened else nullcontext():
-            return in_blocks(block, n, -(-n // count), "")
+            moved, sources, gains = zip(*in_blocks(block, n, -(-n // count), ""), strict=True)
+        return Moves(np.concatenate(moved), np.concatenate(sources), float(sum(gains)))
 
 
 def refill(labels: Ints, counts: Ints, values: Floats) -> Moves:
@@ -145,8 +162,9 @@ def _settle(sample: Sample, groups: Groups, bounds: Bounds, rows: Ints) -> tuple
     moved, sources = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     values, still = np.empty(groups.members.shape[1]), np.zeros(len(groups.members))
     count, total = 0, 0.0
-    for row in rows:
+    for place, row in enumerate(rows):
         i = np.uint64(row)
+        fetch_row(sample, rows, place)
         if least_of(bounds.lower[i]) <= bounds.upper[i]:
             best, gain = revise(sample, groups, bounds, i, still, still, math.inf, values)
             if best != bounds.labels[i]:
@@ -159,40 +177,32 @@ def _settle(sample: Sample, groups: Groups, bounds: Bounds, rows: Ints) -> tuple
 def _settle_tiles(
     sample: Sample, groups: Groups, bounds: Bounds, rows: Ints
 ) -> tuple[Ints, Ints, float]:
-    """As `_settle`, for one group. With so few centres, the loops over rows vectorise better."""
+    """As `_settle`, for one group. With so few centres, it is faster to give each row a lane."""
     moved, sources = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     centers, p = groups.columns[0].T.copy(), sample.p
-    k, v = len(groups.group), centers.shape[1]
-    tile, table = np.empty((v, _TILE)), np.empty((k, _TILE))
-    least, second, nearest = np.empty(_TILE), np.empty(_TILE), np.empty(_TILE, np.int64)
+    tile, table = np.empty((centers.shape[1], LANES)), np.empty((len(groups.group), LANES))
+    nearest, upper, lower = np.empty(LANES), np.empty(LANES), np.empty(LANES)
     count, total = 0, 0.0
-    for start in range(0, len(rows), _TILE):
-        some = rows[start : start + _TILE]
-        for j in range(v):  # Variable by variable, so that many rows are fetched at once.
-            for place in range(len(some)):
-                tile[j, place] = sample.rows[np.uint64(some[place]), j]
-        least[:], second[:], nearest[:] = math.inf, math.inf, 0
-        for center in range(k):
-            values = table[center, : len(some)]
-            scores(sample, centers[center], tile, values)
-            for place in range(len(some)):
-                value, low, high = values[place], least[place], second[place]
-                loser = low if value < low else value
-                nearest[place] = max(nearest[place], center * (value < low))
-                least[place] = (value if value < low else low) + 0.0
-                second[place] = (loser if loser < high else high) + 0.0
-        for place in range(len(some)):
-            least[place] = rounded_up(distance_of(p, least[place]) * bounds.scale)
-            second[place] = rounded_down(distance_of(p, second[place]) * bounds.scale)
-        before = count
-        for place in range(len(some)):
-            i = np.uint64(some[place])
-            bounds.upper[i], bounds.lower[i, 0] = least[place], second[place]
-            moved[np.uint64(count)] = place
-            count += nearest[place] != bounds.labels[i]
-        for move in range(before, count):
-            place = moved[move]
-            row, best = some[place], nearest[place]
-            moved[move], sources[move], bounds.labels[row] = row, bounds.labels[row], best
-            total += sample.weights[row] * (table[sources[move], place] - table[best, place])
+    for start in range(0, len(rows), LANES):
+        filled = fill_tile(sample, rows, start, tile)
+        least, second, best = spread(math.inf), spread(math.inf), spread(0.0)
+        for center in range(len(table)):
+            values = lane_scores(sample, centers[center], tile, 0, table[center])
+            second = lesser(chosen(values < least, least, values), second)
+            best = chosen(values < least, spread(float(center)), best)
+            least = lesser(values, least)
+        store(nearest, 0, best)
+        store(upper, 0, rounded_up((roots(least) if p == 2 else least) * bounds.scale))
+        store(lower, 0, (roots(second) if p == 2 else second) * bounds.scale)
+        changes = 0
+        for place in range(filled):
+            i = np.uint64(rows[start + place])
+            bounds.upper[i], bounds.lower[i, 0] = upper[place], rounded_down(lower[place])
+            changes |= int(nearest[place] != bounds.labels[i]) << place
+        while changes:
+            place, changes = first_bit(changes), changes & (changes - 1)
+            row, target = rows[start + place], int(nearest[place])
+            moved[count], sources[count], bounds.labels[row] = row, bounds.labels[row], target
+            total += sample.weights[row] * (table[sources[count], place] - table[target, place])
+            count += 1
     return moved[:count].copy(), sources[:count].copy(), total

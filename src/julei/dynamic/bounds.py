@@ -14,6 +14,17 @@ from numpy.typing import NDArray
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner
+from julei.compute.lanes import (
+    LANES,
+    bits,
+    chosen,
+    count_bits,
+    first_bit,
+    lesser,
+    load,
+    lowest,
+    spread,
+)
 from julei.dynamic.groups import Groups
 from julei.dynamic.sample import Sample, distance_of, scores
 
@@ -67,6 +78,18 @@ def least_of(values: NDArray[np.floating[Any]]) -> float:
 
 
 @inner
+def _two_least(values: Floats) -> tuple[float, float]:
+    """Of whole lanes."""
+    least, second = load(values, 0), spread(math.inf)
+    for at in range(LANES, len(values), LANES):
+        more = load(values, at)
+        least, second = lesser(more, least), lesser(chosen(more < least, least, more), second)
+    first = lowest(least)
+    is_tied = count_bits(bits(least == first)) > 1
+    return first, first if is_tied else lowest(chosen(least == first, second, least))
+
+
+@inner
 def revise(
     sample: Sample,
     groups: Groups,
@@ -90,32 +113,33 @@ def revise(
     own = best = bounds.labels[i]
     home = groups.group[own]
     own_cost = best_cost = best_value = reach = 0.0
+    rival = 0.0  # The least score of the others in the best centre's group
     for step in range(count):
         group = home + step - (count if home + step >= count else 0)
         if step and lower[group] - drift[group] > reach:
             continue
         scores(sample, sample.rows[i], groups.columns[group], values)
-        if not step:
-            best_value, values[groups.place[own]] = values[groups.place[own]], math.inf
-            own_cost = best_value * (sizes[own] / (sizes[own] - weight) if is_hartigan else 1.0)
-            best_cost = own_cost
-        least, former, former_value = least_of(values), best, best_value
-        if least * discount <= best_cost:
-            for place in range(len(values)):
-                other, cost = groups.members[group, place], values[place]
-                if is_hartigan:  # A gain within rounding could be undone, and so for ever.
-                    cost *= sizes[other] / (sizes[other] + weight) * (1 + 1e-12)
-                if cost < best_cost or (cost == best_cost and other < best and not is_hartigan):
-                    best, best_cost, best_value = other, cost, values[place]
-            if best != former:
-                values[groups.place[best]] = math.inf
-                least = least_of(values)
+        least, second = _two_least(values)
         lower[group] = rounded_down(distance_of(p, least) * bounds.scale - drift[group])
-        if best != former:
-            left = groups.group[former]
-            bound = rounded_down(distance_of(p, former_value) * bounds.scale - drift[left])
-            lower[left] = min(lower[left], bound)
+        if not step:
+            best_value = values[groups.place[own]]
+            own_cost = best_value * (sizes[own] / (sizes[own] - weight) if is_hartigan else 1.0)
+            best_cost, rival = own_cost, second if best_value == least else least
+        if (least if step else rival) * discount <= best_cost:
+            for at in range(0, len(values), LANES):
+                hopes = bits(load(values, at) * discount <= best_cost)
+                while hopes:
+                    place, hopes = at + first_bit(hopes), hopes & (hopes - 1)
+                    other, cost = groups.members[group, place], values[place]
+                    if is_hartigan:  # A gain within rounding could be undone, and so for ever.
+                        cost *= sizes[other] / (sizes[other] + weight) * (1 + 1e-12)
+                    is_earlier = cost == best_cost and other < best and not is_hartigan
+                    if other != own and (cost < best_cost or is_earlier):
+                        best, best_cost, best_value = other, cost, values[place]
+                        rival = second if best_value == least else least
         if count > 1:
             reach = rounded_up(distance_of(p, best_cost / discount) * bounds.scale)
+    group = groups.group[best]
+    lower[group] = rounded_down(distance_of(p, rival) * bounds.scale - drift[group])
     bounds.upper[i] = rounded_up(distance_of(p, best_value) * bounds.scale)
     return best, own_cost - best_cost

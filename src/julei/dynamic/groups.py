@@ -6,9 +6,9 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
+from julei.compute.lanes import aligned, in_whole_lanes
 from julei.compute.squares import squared_distance
 
-WIDTH = 16  # Whole vectors, so that no loop over a group has a remainder.
 MOST_TOGETHER = 100  # Centres
 
 
@@ -34,10 +34,7 @@ class Groups(NamedTuple):
 def grouped(centers: Floats, most: int) -> Groups:
     """About `most` groups at most: runs of the order in which a spanning tree reaches them."""
     k, v = centers.shape
-    if most == 1 or k <= WIDTH:
-        width = k if k < WIDTH // 2 else WIDTH * -(-k // WIDTH)
-    else:
-        width = WIDTH * -(-4 * k // (3 * WIDTH * most))
+    width = in_whole_lanes(k if most == 1 else -(-4 * k // (3 * most)))
     runs = [np.arange(k)]
     if k > width:
         order, links = np.arange(k), np.full(k, np.inf)
@@ -54,7 +51,7 @@ def grouped(centers: Floats, most: int) -> Groups:
     group, place = np.empty(k, np.int64), np.empty(k, np.int64)
     for number, run in enumerate(runs):
         members[number, : len(run)], group[run], place[run] = run, number, np.arange(len(run))
-    groups = Groups(members, group, place, np.full((len(runs), v, width), np.inf))
+    groups = Groups(members, group, place, aligned((len(runs), v, width), np.inf))
     groups.put(centers)
     return groups
 

@@ -16,8 +16,9 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.kernel import inner, kernel
-from julei.dynamic.bounds import Bounds, Drift, loosen, revise, rounded_up
-from julei.dynamic.groups import Groups
+from julei.compute.lanes import first_bit
+from julei.dynamic.bounds import Bounds, Drift, revise, rounded_up
+from julei.dynamic.groups import Groups, grouped
 from julei.dynamic.means import Means, Totals, add, put_mean
 from julei.dynamic.run import Run
 from julei.dynamic.sample import Sample, block_size, own_scores, score, scores
@@ -28,8 +29,7 @@ class _Clusters(NamedTuple):
     centers: Floats  # (k, v)
     anchors: Floats  # The same, as the visit to this block began
     sizes: Floats  # (k,): the sums of the weights
-    earlier: Drift  # From the last visit to this one
-    drift: Drift  # During this one
+    drift: Drift  # From the anchors
 
 
 def macqueen(run: Run) -> None:
@@ -55,11 +55,8 @@ def sequential(run: Run) -> None:
     totals = Means(sample, labels, centers).totals
     is_lacking = totals.counts == 0
     totals.counts[is_lacking], totals.sums[is_lacking] = 1, centers[is_lacking]
-    join, columns, size = (
-        join_nearest.sized(n * v * (k + 5)),
-        transposed(centers),
-        block_size(sample, k),
-    )
+    join, size = join_nearest.sized(n * v * (k + 5)), block_size(sample, k)
+    columns = grouped(centers, 1).columns[0]
     for first in range(0, n, size):
         join(sample, labels, totals, columns, first, min(n, first + size))
     assignment.restart(labels)
@@ -100,16 +97,17 @@ def _passes(run: Run, is_hartigan: bool) -> None:
     centers = means.moved(centers)[0]
     sizes = np.bincount(assignment.labels, sample.weights, k).astype(np.float64)
     size = min(block_size(sample, groups.members.size), max(n // 8 + 1, 4096, 200 * k))
+    size = math.ceil(n / math.ceil(n / size))
     anchors = dict.fromkeys(range(0, n, size), assignment.centers)
     run.is_stable = False
     while run.may_go_on and not run.is_stable:
         visit, moves, fall = _visit.sized(n * (groups.columns.size + 30)), 0, 0.0
         for first, anchor in anchors.items():
-            earlier = assignment.follow(centers, since=anchor)
+            last = min(n, first + size)
+            assignment.rebase(centers, anchor, range(first, last))
             anchors[first] = assignment.centers
             drift = Drift(np.zeros(k), np.zeros(len(groups.members)))
-            clusters = _Clusters(means.totals, centers, anchors[first], sizes, earlier, drift)
-            last = min(n, first + size)
+            clusters = _Clusters(means.totals, centers, anchors[first], sizes, drift)
             done = visit(sample, groups, assignment.bounds, clusters, is_hartigan, first, last)
             moves, fall = moves + done[0], fall + done[1]
         run.record(centers, loss, fall)
@@ -135,18 +133,24 @@ def _visit(
     values, sizes, drift = np.empty(groups.members.shape[1]), clusters.sizes, clusters.drift
     smallest = sizes.min() if is_hartigan else math.inf
     moves, fall = 0, 0.0
-    for row in range(first, last):  # Apart, so that no mispredicted branch holds it up.
-        loosen(bounds, clusters.earlier, np.uint64(row))
-    for row in range(first, last):
+    is_by_variable = is_hartigan and sample.has_gaps
+    start = stop = first
+    doubts = 0  # A bit for each row from `start` to `stop` that may move
+    while doubts or stop < last:
+        if not doubts:
+            start, stop = stop, min(stop + 32, last)
+            for row in range(start, stop):
+                is_settled = _is_settled(sample, bounds, clusters, np.uint64(row), smallest)
+                doubts |= int(is_by_variable or not is_settled) << (row - start)
+            continue
+        row, doubts = start + first_bit(doubts), doubts & (doubts - 1)
         i = np.uint64(row)
         own, weight = bounds.labels[i], sample.weights[i]
         if sizes[own] == weight:
             continue
-        if is_hartigan and sample.has_gaps:
+        if is_by_variable:
             best = _cheapest(clusters, own, sample.rows[i], weight)
             bounds.upper[i], bounds.lower[i] = np.inf, 0
-        elif _is_settled(bounds, drift, i, sizes[own], weight, smallest):
-            continue
         else:
             best, _ = revise(sample, groups, bounds, i, drift.groups, sizes, smallest, values)
             bounds.upper[i] = rounded_up(bounds.upper[i] + drift.centers[best])
@@ -156,20 +160,24 @@ def _visit(
                 _change(groups, clusters, cluster, sample.rows[i], change, bounds.scale)
             bounds.labels[i], moves = best, moves + 1
             smallest = min(smallest, sizes[own]) if is_hartigan else smallest
+            stop, doubts = row + 1, 0  # The rows after it must be looked at again.
     return moves, fall
 
 
 @inner
 def _is_settled(
-    bounds: Bounds, drift: Drift, i: np.uint64, size: float, weight: float, smallest: float
+    sample: Sample, bounds: Bounds, clusters: _Clusters, i: np.uint64, smallest: float
 ) -> bool:
-    near, far = bounds.upper[i] + drift.centers[np.uint64(bounds.labels[i])], math.inf
-    for group in range(len(drift.groups)):
+    own, drift = np.uint64(bounds.labels[i]), clusters.drift
+    near, far = bounds.upper[i] + drift.centers[own], bounds.lower[i, 0] - drift.groups[0]
+    for group in range(1, len(drift.groups)):
         bound = bounds.lower[i, group] - drift.groups[group]
         far = bound if bound < far else far
-    if smallest == math.inf or far <= near:
+    if smallest == math.inf:
         return far > near
-    return far * far * (smallest * (size - weight)) > near * near * (size * (smallest + weight))
+    size, weight = clusters.sizes[own], sample.weights[i]
+    saved, added = near * near * size * (smallest + weight), far * far * smallest * (size - weight)
+    return (far > near) & (added > saved)
 
 
 @inner

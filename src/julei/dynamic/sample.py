@@ -12,7 +12,7 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.squares import squared_distances
+from julei.compute.lanes import LANES, Lanes, chosen, load, prefetch, spread, store
 from julei.compute.threads import in_blocks
 from julei.text.errors import InputError
 
@@ -87,31 +87,55 @@ def score(p: float, x: Floats, y: Floats) -> float:
 @inner
 def scores(sample: Sample, point: Floats, columns: Floats, out: Floats) -> None:
     """From a point to the first `len(out)` centres of a (v, centres) array. Equal to `score`."""
-    if sample.p == 2 and not sample.has_gaps:
-        squared_distances(point, columns, 0, len(out), out)
-    elif sample.p == 1 and not sample.has_gaps:
-        _absolute_distances(point, columns, out)
-    else:
+    if len(out) < LANES:
         for j in range(len(out)):
             out[j] = score(sample.p, point, columns[:, j])
+    else:
+        for start in range(0, len(out), LANES):
+            lane_scores(sample, point, columns, min(start, len(out) - LANES), out)
 
 
 @inner
-def _absolute_distances(point: Floats, columns: Floats, out: Floats) -> None:
-    """Taking four variables a pass saves trips to `out`."""
-    lead = len(point) % 4
-    for j in range(len(out)):
-        out[j] = 0.0
-    for i in range(lead):
-        w = point[i]
-        for j in range(len(out)):
-            out[j] += abs(columns[i, j] - w)
-    for i in range(lead, len(point), 4):
-        w, x, y, z = point[i], point[i + 1], point[i + 2], point[i + 3]
-        for j in range(len(out)):
-            a, b = abs(columns[i, j] - w), abs(columns[i + 1, j] - x)
-            c, d = abs(columns[i + 2, j] - y), abs(columns[i + 3, j] - z)
-            out[j] = out[j] + a + b + c + d
+def lane_scores(sample: Sample, point: Floats, columns: Floats, at: int, out: Floats) -> Lanes:
+    """Those from `at` on, which are both returned and put in their place in `out`."""
+    total = zero = spread(0.0)
+    if sample.p == 2 and not sample.has_gaps:
+        for j in range(len(point)):
+            gap = load(columns[j], at) - point[j]
+            total = total + gap * gap
+    elif sample.p == 2 or sample.p == 1:
+        for j in range(len(point)):
+            gap = load(columns[j], at) - point[j]
+            term = gap * gap if sample.p == 2 else abs(gap)
+            total = total + chosen(term > zero, term, zero)
+    else:
+        for j in range(at, at + LANES):
+            out[j] = score(sample.p, point, columns[:, j])
+        total = load(out, at)
+    store(out, at, total)
+    return total
+
+
+@inner
+def fetch_row(sample: Sample, rows: Ints, place: int) -> int:
+    """In a walk through scattered rows, ask for one that is a little further on. Returns it."""
+    later = rows[np.uint64(min(place + LANES, len(rows) - 1))]
+    row = sample.rows[np.uint64(later)]
+    for j in range(0, min(len(row), 64), 8):
+        prefetch(row, j)
+    prefetch(row, len(row) - 1)
+    return later
+
+
+@inner
+def fill_tile(sample: Sample, rows: Ints, start: int, tile: Floats) -> int:
+    """Lay rows from `start` on in a (v, LANES) tile. Returns how many; the last fills the rest."""
+    for place in range(LANES):
+        fetch_row(sample, rows, start + place)
+        row = sample.rows[np.uint64(rows[np.uint64(min(start + place, len(rows) - 1))])]
+        for j in range(len(row)):
+            tile[j, place] = row[j]
+    return min(LANES, len(rows) - start)
 
 
 @inner

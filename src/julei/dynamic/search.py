@@ -12,12 +12,13 @@ import math
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints, transposed
+from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.batch import lloyd
 from julei.dynamic.bounds import least_of
 from julei.dynamic.draws import stand_in
+from julei.dynamic.groups import grouped
 from julei.dynamic.problem import distinct_rows
 from julei.dynamic.rowwise import hartigan
 from julei.dynamic.run import Fit, Limits, Run
@@ -110,7 +111,7 @@ def widened(sample: Sample, fit: Fit, count: int, random: np.random.Generator) -
 
 def _narrowed(sample: Sample, fit: Fit, k: int) -> Floats:
     """The k most useful centres. Two neighbours each look useless, so only one may go."""
-    columns, n = transposed(fit.centers), len(fit.labels)
+    columns, n = grouped(fit.centers, 1).columns[0], len(fit.labels)
     measure = _second_scores.sized(n * columns.size)
     size = min(block_size(sample, len(fit.centers)), max(n / 4, 1e6 / columns.size))
     rises = np.concatenate(

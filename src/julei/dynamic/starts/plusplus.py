@@ -5,6 +5,7 @@ scores from the nearest seed so far. The best leaves the least sum of such score
 """
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,9 @@ from numpy.typing import NDArray
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
+from julei.compute.lanes import LANES, bits, chosen, first_bit, in_whole_lanes, load, spread, store
 from julei.compute.threads import in_blocks
-from julei.dynamic.sample import Sample, block_size, own_scores, score, scores
+from julei.dynamic.sample import Sample, block_size, fill_tile, lane_scores, own_scores, score
 
 
 def drawn(chances: Floats, count: int, random: np.random.Generator) -> Ints:
@@ -27,46 +29,50 @@ def plusplus_rows(sample: Sample, k: int, random: np.random.Generator) -> Ints:
     (n, v), trials = sample.rows.shape, 2 + int(math.log(k))
     rows = np.full(k, drawn(sample.weights, 1, random)[0])
     nearest = own_scores(sample, sample.rows[rows[:1]], np.zeros(n, np.int64))
-    closer = np.empty(n, np.uint32)  # A bit for each candidate that is nearer than the seeds
-    # With many variables, a whole vector of candidates costs less than part of one.
-    columns = np.zeros((v, trials if trials < 3 or v < 4 else -(-trials // 4) * 4))
+    # For each candidate and tile, a bit for each row that is nearer to it than to the seeds
+    closer = np.empty((trials, -(-n // LANES)), np.uint16)
     weigh, adopt = _weigh.sized(n * v * trials * k), _adopt.sized(n * (v + k))
-    size = min(block_size(sample, 8 * trials), max(1e6 / columns.size, n / 8))
+    size = in_whole_lanes(int(min(block_size(sample, 8 * trials), max(1e6 / v / trials, n / 8, 1))))
     for seed in range(1, k):
         progress.report("Choosing seeds", seed / k)
         candidates = drawn(sample.weights * nearest, trials, random)
-        columns[:, :trials] = sample.rows[candidates].T
-        gains = in_blocks(lambda *b: weigh(sample, columns, nearest, closer, *b), n, size, "")
-        best = int(np.sum(gains, axis=0)[:trials].argmax())
+        task = partial(weigh, sample, sample.rows[candidates], nearest, closer)
+        best = int(np.sum(in_blocks(task, n, size, ""), axis=(0, 2)).argmax())
         rows[seed] = candidates[best]
-        adopt(sample, rows[seed], 1 << best, nearest, closer)
+        adopt(sample, rows[seed], closer[best], nearest)
     return rows
 
 
 @kernel
 def _weigh(
     sample: Sample,
-    columns: Floats,
+    candidates: Floats,
     nearest: Floats,
-    closer: NDArray[np.uint32],
+    closer: NDArray[np.uint16],
     first: int,
     last: int,
 ) -> Floats:
-    """How much each candidate would lower the sum of the scores."""
-    values, gains = np.empty(columns.shape[1]), np.zeros(columns.shape[1])
-    for i in range(first, last):
-        scores(sample, sample.rows[i], columns, values)
-        bits, own, weight = 0, nearest[i], sample.weights[i]
-        for j in range(len(values)):
-            gain = own - values[j]
-            gains[j] += weight * (gain if gain > 0 else 0.0)
-            bits |= int(gain > 0) << j
-        closer[i] = bits
+    """How much each candidate would lower the sum of the scores, lane by lane."""
+    rows, tile = np.arange(first, last), np.empty((candidates.shape[1], LANES))
+    own, weights, values = np.empty(LANES), np.empty(LANES), np.empty(LANES)
+    gains = np.zeros((len(candidates), LANES))
+    for start in range(first, last, LANES):
+        count = fill_tile(sample, rows, start - first, tile)
+        own[:], weights[:] = 0.0, 0.0
+        for place in range(count):
+            own[place], weights[place] = nearest[start + place], sample.weights[start + place]
+        for j in range(len(candidates)):
+            gain = load(own, 0) - lane_scores(sample, candidates[j], tile, 0, values)
+            closer[j, start // LANES] = bits(gain > 0)
+            gain = chosen(gain > 0, gain, spread(0.0)) * load(weights, 0)
+            store(gains[j], 0, load(gains[j], 0) + gain)
     return gains
 
 
 @kernel
-def _adopt(sample: Sample, row: int, bit: int, nearest: Floats, closer: NDArray[np.uint32]) -> None:
-    for i in range(len(nearest)):
-        if closer[i] & bit:
+def _adopt(sample: Sample, row: int, closer: NDArray[np.uint16], nearest: Floats) -> None:
+    for tile in range(len(closer)):
+        places = int(closer[tile])
+        while places:
+            i, places = tile * LANES + first_bit(places), places & (places - 1)
             nearest[i] = score(sample.p, sample.rows[i], sample.rows[row])
