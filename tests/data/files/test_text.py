@@ -50,6 +50,10 @@ FORMS = {
     "full-width digits": (CLEAN.replace("1200.5", "１２００．５").replace("-8", "－８"), ""),
     "percent": (HEADER + ROWS.replace("\n", "%\n"), "percent signs, so that 5% is 5, in: flow"),
     "aligned": ("town      rain  flow\nBern  1200.5  3\nNew York  7.25  14\nOslo  -8  1500\n", ""),
+    "aligned, with ragged ends": (
+        ' town rain\tflow \r\f\r  Bern 1200.5 3\t\r "New York"  7.25 14\r \r Oslo -8 1500 \r  ',
+        "",
+    ),
     "single spaces": (CLEAN.replace(",", " "), ""),
     "aligned by tabs": (CLEAN.replace(",", "\t").replace("Bern", "Bern\t"), ""),
     "Markdown": (
@@ -110,6 +114,17 @@ def test_padded_chinese_names(saved, encoding, sep):
 def test_the_only_foreign_name_may_come_late(saved, name, encoding):
     frame = jl.read(saved(HEADER + ROWS * 6000 + f"{name},1,2\n", encoding))
     assert frame.index[-1] == name
+
+
+def test_an_empty_first_cell_after_a_bare_carriage_return(saved):
+    frame = jl.read(saved("a,b,c\r,1,2\r3,4,5\r9,7,8\r"), id="none")
+    assert frame.fillna(0).to_numpy().tolist() == [[0, 1, 2], [3, 4, 5], [9, 7, 8]]
+
+
+@pytest.mark.parametrize("late", ["7  8\n", " 7 8\n", "7\t8\n", "7 8 \r\n", "7 8 "])
+def test_padding_may_begin_late_in_spaced_text(saved, late):
+    frame = jl.read(saved("a b\n" + "1.5 2.5\n" * 30_000 + late))
+    assert (frame.shape, frame.iloc[-1].tolist()) == ((30_001, 2), [7, 8])
 
 
 def test_forms_that_begin_after_the_head(saved):

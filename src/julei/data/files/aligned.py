@@ -3,21 +3,34 @@
 import re
 from itertools import takewhile
 
+import numpy as np
+
+from julei.compute.arrays import Bools
 from julei.data.files.cells import Kind, is_number, kind
 from julei.data.files.separator import GAP, fields, first_lines, unevenness
-from julei.data.files.source import Source, content, lines_of
+from julei.data.files.source import Bytes, Source, content, holds, is_ascii_without, lines_of
 
 _PADDED = re.compile(r"\s*([\u3400-\u9fff])\s+([\u3400-\u9fff])(?=\s)")  # 北  京
 _WIDE_GAP = re.compile(r"[^\S\r\n]{2,}")
+_LINE = re.compile(r"[^\r\n]+")
 _LONE_SPACE = re.compile(r" (?=\S)(?<=\S )")
 
 
-def single_spaced(source: Source) -> Source:
-    """The text with spaces between its fields, and none but no-break spaces within them."""
-    data = content(source)
-    if data.isascii() and b" " not in data and b"\t" not in data:
-        return source
-    return _evenly_spaced(_unpadded(data))
+def with_names_joined(data: Source) -> Source:
+    """The text with spaces or tabs between its fields, and none but no-break spaces within them."""
+    if not is_ascii_without(data, b"\f"):
+        text = content(_joined(_unpadded(content(data).replace(b"\f", b" ")), False))
+        return text.replace("\u3000".encode(), b" ")
+    return _joined(data, True) if holds(data, lambda _, b, __: (b == 32) | (b == 9)) else data
+
+
+def is_padded(data: Source) -> bool:
+    """Whether there is a tab, or any space but a single one between two fields."""
+    return holds(data, lambda a, b, c: (b == 9) | ((b == 32) & (np.minimum(a, c) <= 32)))
+
+
+def _is_lone_space(before: Bytes, byte: Bytes, after: Bytes) -> Bools:
+    return (byte == 32) & (np.minimum(before, after) > 32)
 
 
 def _unpadded(data: bytes) -> bytes:
@@ -37,25 +50,31 @@ def _unpadded(data: bytes) -> bytes:
     return "".join(lines).encode()
 
 
-def _evenly_spaced(data: bytes) -> bytes:
+def _joined(data: Source, is_ascii: bool) -> Source:
     sample = first_lines(data)
     by_space = fields((" ".join(line.split()) for line in sample), " ")
     by_gap = [GAP.split(line.strip()) for line in sample]
     entries = [row for row in by_gap if any(map(is_number, row))]
     has_runs = any(sum(map(is_number, cell.split())) > 1 for row in by_gap for cell in row)
     gaps_part_fields = bool(entries) and not unevenness(entries) and not has_runs
-    text = data.decode()
+    is_words = all(len(r) == 1 for r in by_gap) and not any(is_number(r[-1]) for r in by_space)
+    is_gapped = gaps_part_fields and unevenness(by_gap) <= unevenness(by_space)
+    width = _width_if_names_vary(by_space)
+    if not (is_words or is_gapped or width):
+        return data
+    if is_gapped and is_ascii and not (is_words or holds(data, _is_lone_space)):
+        return data
+    text = content(data).decode()
     if '"' in text:  # Quotes already hold the names together.
-        pass
-    elif all(len(row) == 1 for row in by_gap) and not any(is_number(r[-1]) for r in by_space):
-        text = "".join("\xa0".join(line.split()) + "\n" for line in lines_of(data))
-    elif unevenness(by_gap) <= unevenness(by_space) and gaps_part_fields:
+        return data
+    if is_words:
+        text = _LINE.sub(lambda line: "\xa0".join(line[0].split()), text)
+    elif is_gapped:
         text = text if text.isascii() else _WIDE_GAP.sub("\t", text)
         text = _LONE_SPACE.sub("\xa0", text.replace("\u3000", " "))
-    elif width := _width_if_names_vary(by_space):
-        text = "".join(_with_one_name(line.split(), width) + "\n" for line in lines_of(data))
-    lines = text.replace("\t", " ").replace("\u3000", " ").encode().splitlines()
-    return b"\n".join(map(bytes.strip, lines)) + b"\n" * data.endswith((b"\n", b"\r"))
+    else:
+        text = _LINE.sub(lambda line: _with_one_name(line[0].split(), width), text)
+    return text.encode()
 
 
 def _leading_words(row: list[str]) -> int:

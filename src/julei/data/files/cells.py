@@ -18,7 +18,7 @@ _RULE = re.compile(r"(?!\++$)[-=_+:─]{3,}|```\w*")
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 _QUALIFIED = re.compile(r"[<>≤≥~]=? ?[\d.,]+|[\d.,]+[*†]+")
-_PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")  # Most numbers, which are worth a short cut
+_PLAIN = re.compile(r"-?[0-9]{1,15}(?:([.,])[0-9]+)?")  # Most numbers, which are worth a short cut
 # Most text that `tidy` leaves as it is, which pandas can tell far sooner.
 _TIDY = "[0-9A-Za-zÀ-ÿ](?: ?[!-~À-ÿ])*|[0-9A-Za-z\u4e00-\u9fff][!-~\u4e00-\u9fff]*"
 
@@ -55,8 +55,8 @@ def number(cell: Cell, decimal: str) -> float | None:
     """The value of a cell that is a number when written with this decimal mark."""
     if not isinstance(cell, str):
         return cell
-    if (plain := _PLAIN.fullmatch(cell)) and (decimal == "." or not plain[1]):
-        return float(cell) if plain[1] else int(cell)
+    if (plain := _PLAIN.fullmatch(cell)) and plain[1] in (None, decimal):
+        return float(cell.replace(",", ".")) if plain[1] else int(cell)
     text = cell.strip()
     if not text.isascii():
         text = re.sub("[−–]", "-", unicodedata.normalize("NFKC", text))
@@ -92,7 +92,9 @@ def decimal_mark(cells: Iterable[Cell], sep: str | None, notes: list[Phrase]) ->
     proof: dict[str, str] = {}
     either = ""
     for cell in cells:
-        if isinstance(cell, str) and not ("." in proof and _PLAIN.fullmatch(cell)):
+        if not isinstance(cell, str):
+            continue
+        if not (plain := _PLAIN.fullmatch(cell)) or (plain[1] and plain[1] not in proof):
             point, comma = number(cell, "."), number(cell, ",")
             if (point is None) != (comma is None):
                 proof.setdefault("." if comma is None else ",", cell)

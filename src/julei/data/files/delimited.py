@@ -3,32 +3,40 @@
 import io
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from julei.data.files import words
-from julei.data.files.aligned import single_spaced
+from julei.data.files.aligned import is_padded, with_names_joined
 from julei.data.files.cells import Kind, kind
 from julei.data.files.grid import Grid, head_length
 from julei.data.files.separator import fields, first_lines, records, separator
-from julei.data.files.source import SAMPLE, Source, as_utf8, content, lines_of, opened
+from julei.data.files.source import (
+    SAMPLE,
+    Source,
+    as_utf8,
+    content,
+    holds,
+    is_ascii_without,
+    lines_of,
+    opened,
+)
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 
+_BYTES_PER_COLUMN = 5_000  # Shorter columns are read whole, as pandas is slow to join many pieces.
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "\\s+": " ", "comma": ",", "semicolon": ";"}
 
 
 def text_grid(source: Source, encoding: str | None, sep: str | None, notes: list[Phrase]) -> Grid:
     """A file that is UTF-8 already stays on disk, where pandas can read it on several threads."""
     data = source
-    # As signed bytes, only those of ASCII text are positive.
-    if encoding or isinstance(source, bytes) or np.memmap(source, np.int8, "r").min() <= 0:
+    if encoding or not is_ascii_without(source, b"\0"):
         raw = content(source)
         text = as_utf8(raw, encoding, notes)
         if b"\0" in text:
@@ -41,20 +49,28 @@ def text_grid(source: Source, encoding: str | None, sep: str | None, notes: list
     if len(sep) != 1 or sep in '"\r\n':
         raise InputError(f"`sep=` takes one character, or tab or space; got {shown(sep)}.")
     if sep == " ":
-        data = single_spaced(data)
+        data = with_names_joined(data)
     elif not sep.isascii():
         data, sep = content(data).replace(sep.encode(), b","), ","
     return _split(data, sep)
 
 
 def _split(data: Source, sep: str) -> Grid:
+    def trimmed(lines: Iterable[str]) -> Iterable[str]:
+        return (x.replace("\t", " ").strip(" \r\n") + "\n" for x in lines) if sep == " " else lines
+
     with opened(data) as stream:
-        stream.seek(max(0, stream.seek(0, io.SEEK_END) - SAMPLE))
-        end = stream.read().decode(errors="ignore")
-    tail = fields(end.splitlines()[-20:], sep)
-    # Skipping spaces slows pandas by a quarter, and a few padded cells are tidied anyway.
-    is_padded = sep == " " or f"{sep} " in end or f"{sep} ".encode() in content(data, SAMPLE)
-    reader = records(lines_of(data), sep)
+        size = stream.seek(0, io.SEEK_END)
+        stream.seek(max(0, size - SAMPLE))
+        end = stream.read().decode(errors="ignore").rstrip(" \t" * (sep == " "))
+    tail = fields(trimmed(end.splitlines()[-20:]), sep)
+    # Skipping spaces slows pandas by a quarter or more, and a few padded cells are tidied anyway.
+    if sep == " ":
+        splitting: dict[str, Any] = {"sep": r"\s+" if is_padded(data) else sep}
+    else:
+        has_spaces = f"{sep} " in end or f"{sep} ".encode() in content(data, SAMPLE)
+        splitting = {"sep": sep, "skipinitialspace": has_spaces}
+    reader = records(trimmed(lines_of(data)), sep)
     head, ends, width = [], [0], max(map(len, tail), default=0)
     for row in reader:
         head.append(row)
@@ -76,7 +92,9 @@ def _split(data: Source, sep: str) -> Grid:
         start: int, verbatim: Collection[int], forced: Collection[int], decimal: str
     ) -> pd.DataFrame:
         # From a file with a plain top, pandas reads on several threads.
-        is_plain = isinstance(data, Path) and ends[start] == start <= 1
+        top = "".join(islice(lines_of(data), ends[start]))
+        is_plain = isinstance(data, Path) and ends[start] == start == top.count("\n")
+        is_plain &= start <= 1 or '"' not in top
         skipped = start if is_plain else 0
         missing: Any = ["", *words.MISSING]
         if verbatim:  # pandas is slow to take a list per column, so many columns get short ones.
@@ -84,7 +102,7 @@ def _split(data: Source, sep: str) -> Grid:
                 missing = ["", *words.MISSING.intersection(chain(*head))]
             missing = {j: [""] if j in verbatim else missing for j in range(width)}
         with opened(data) as stream, warnings.catch_warnings():
-            stream.seek(sum(len(line.encode()) for line in islice(lines_of(data), ends[start])))
+            stream.seek(len(top.encode()))
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)
             try:
@@ -92,15 +110,15 @@ def _split(data: Source, sep: str) -> Grid:
                     data if is_plain else stream,
                     skiprows=skipped,
                     compression=None,
-                    sep=sep,
                     decimal="." if decimal == sep else decimal,
                     names=range(width),
                     index_col=False,
                     dtype=dict.fromkeys(forced, "str") or None,
                     na_values=missing,
                     keep_default_na=False,
-                    skipinitialspace=is_padded,
                     skip_blank_lines=False,
+                    low_memory=size > _BYTES_PER_COLUMN * width,
+                    **splitting,
                 )
             except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
                 raise _unsplittable(str(error), start - skipped) from None
@@ -108,7 +126,7 @@ def _split(data: Source, sep: str) -> Grid:
         return cells.copy() if width > 100 else cells  # A copy joins the columns into blocks.
 
     def lengths() -> list[int]:
-        return list(map(len, records(lines_of(data), sep)))
+        return list(map(len, records(trimmed(lines_of(data)), sep)))
 
     is_short = len(tail) > 2 and len(tail[-1]) < len(tail[-2]) == len(tail[-3])
     ends_abruptly = is_short and not end.endswith(("\n", "\r"))
@@ -117,15 +135,8 @@ def _split(data: Source, sep: str) -> Grid:
 
 def _has_leading_zero(data: Source, sep: str) -> bool:
     """Whether some field begins with 0 and another digit."""
-    with opened(data) as stream:
-        last = b"\n"
-        while block := stream.read(SAMPLE):
-            text = np.frombuffer(last + block, np.uint8)
-            opens = (text[:-2] <= ord('"')) | (text[:-2] == ord(sep))
-            if (opens & (text[1:-1] == ord("0")) & (text[2:] - ord("0") < 10)).any():
-                return True
-            last = block[-2:]
-    return False
+    quote, mark, zero = f'"{sep}0'.encode()
+    return holds(data, lambda a, b, c: ((a <= quote) | (a == mark)) & (b == zero) & (c - zero < 10))
 
 
 def _unsplittable(reason: str, start: int) -> InputError:

@@ -79,10 +79,13 @@ class _Tail:
         self.labels = [_label(row, body.columns[0] not in variables) for row in cells]
         self.is_labelled = 2 * sum(map(bool, self.labels)) > len(self.labels)
 
-        values = cells[:, body.columns.get_indexer(variables)]
-        self.counts = np.array([sum(map(_is_value, row)) for row in values])
+        places = body.columns.get_indexer(variables)
+        is_filled = pd.notna(cells)[:, places]
+        is_numeric = np.array([dtype.kind in "iuf" for dtype in body.dtypes])[places]
+        self.counts = is_filled[:, is_numeric].sum(axis=1)
+        self.counts += [sum(map(_is_value, row)) for row in cells[:, places[~is_numeric]]]
         if not self.counts.any():  # A table of text
-            self.counts = pd.notna(values).sum(axis=1)
+            self.counts = is_filled.sum(axis=1)
         self.is_sparse = 2 * self.counts <= np.median(self.counts)
         self.is_apart = np.diff(tail.index, prepend=tail.index[0]) > 1
         names = list(compress(self.labels, self.counts))

@@ -2,12 +2,16 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
+from julei.compute.arrays import Bools
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 
@@ -15,6 +19,7 @@ ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 SAMPLE = 200_000  # Bytes
 
 Source = Path | bytes
+Bytes = NDArray[np.uint8]
 
 
 def content(source: Source, count: int = -1) -> bytes:
@@ -26,13 +31,32 @@ def opened(source: Source) -> BinaryIO:
     return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
 
 
+def blocks_of(source: Source) -> Iterator[bytes]:
+    with opened(source) as stream:
+        yield from iter(partial(stream.read, SAMPLE), b"")
+
+
+def is_ascii_without(source: Source, byte: bytes) -> bool:
+    return all(block.isascii() and byte not in block for block in blocks_of(source))
+
+
+def holds(source: Source, test: Callable[[Bytes, Bytes, Bytes], Bools]) -> bool:
+    """Whether some byte passes `test(before, byte, after)`. Line feeds enclose the text."""
+    last = b"\n"
+    for block in chain(blocks_of(source), [b"\n"]):
+        text = np.frombuffer(last := last[-2:] + block, np.uint8)
+        if test(text[:-2], text[1:-1], text[2:]).any():
+            return True
+    return False
+
+
 def as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
     is_ascii = raw.isascii()
     if encoding is None:
         import chardet
 
         # Lines of plain ASCII say nothing about the encoding, and there may be very many.
-        first = 0 if is_ascii else int((np.frombuffer(raw, np.uint8) > 127).argmax())
+        first = 0 if is_ascii else _first_beyond_ascii(raw)
         start = raw.rfind(b"\n", 0, first) + 1
         encoding = chardet.detect(raw[start : start + SAMPLE], include_encodings=ENCODINGS)[
             "encoding"
@@ -58,6 +82,11 @@ def as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
             f"Line {line:,} is not valid {encoding}. The file is cut short or damaged, or has "
             "another encoding: give `encoding=`."
         ) from None
+
+
+def _first_beyond_ascii(raw: bytes) -> int:
+    start = SAMPLE * next(i for i, block in enumerate(blocks_of(raw)) if not block.isascii())
+    return start + int((np.frombuffer(raw[start : start + SAMPLE], np.uint8) > 127).argmax())
 
 
 def lines_of(data: Source) -> Iterator[str]:
