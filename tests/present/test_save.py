@@ -1,12 +1,15 @@
 import errno
+import io
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import julei as jl
 from julei.present.atomic import write_all
+from julei.present.rows import write_csv
 
 NAMES = ["=1+1", "$x^$", "<script>", "-5", "\x1b[2J北京"]
 TREE = jl.hierarchical(pd.Series([1, 2, 4, 8, 16], NAMES, name="@x"))
@@ -28,6 +31,38 @@ def test_no_cell_of_a_csv_file_is_a_formula(tmp_path):
     jl.save(TREE, tmp_path / "g.csv", k=2)
     lines = (tmp_path / "g.csv").read_text("utf-8").splitlines()
     assert lines[:5] == ["\ufeff,'@x,cluster", "'=1+1,1,1", "$x^$,2,1", "<script>,4,1", "-5,8,1"]
+
+
+def written(frame):
+    write_csv(frame, stream := io.BytesIO())
+    return stream.getvalue().decode("utf-8-sig")
+
+
+def test_cells_of_every_type_are_spelt_as_pandas_spells_them():
+    frame = pd.DataFrame(
+        {
+            "text": ["null", 'a "b", [c]', "two\nlines", None],
+            "gaps": [0.1, np.nan, -0.0, 1e15],
+            "short": np.float32([0.1, 2, 3, np.nan]),
+            "infinite": [np.inf, -np.inf, np.nan, 1.5],
+            "long": [2**63 - 1, -(2**63), 0, 1],
+            "nullable": pd.array([1, None, 3, 4]),
+            "truth": [True, False, True, False],
+            "day": pd.to_datetime(["2020-01-02", None, "2021-03-04", "2022-05-06"]),
+            "mixed": ["007", -1.5, None, (1, 2)],
+            "band": pd.cut([1, 2, 3, 9], [0, 2, 4]),
+            "grade": pd.Categorical([1, None, 2, 1]),
+        }
+    )
+    for columns in (frame.columns, *([name] for name in frame)):
+        assert written(frame[columns]) == frame[columns].to_csv(index=False)
+
+
+def test_every_float_reads_back_bit_for_bit():
+    bits = np.random.default_rng(0).integers(0, 2**64, (30_000, 8), np.uint64)
+    values = np.nan_to_num(bits.view(float))
+    text = io.StringIO(written(pd.DataFrame(values)))
+    assert (np.loadtxt(text, delimiter=",", skiprows=1) == values).all()
 
 
 def test_a_column_named_cluster_is_not_overwritten(tmp_path):

@@ -11,6 +11,7 @@ from julei.data.objects import is_unnamed
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
 from julei.present.analysis import Analysis
+from julei.present.csv_lines import lines_of
 
 # A spreadsheet runs text that starts like this, unless it is only a number or a dash.
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*\s*%?$|-*$))")
@@ -61,11 +62,15 @@ def write_csv(frame: pd.DataFrame, stream: BinaryIO, is_first: bool = True) -> N
     frame = with_names(frame)
     frame.columns = frame.columns.map(_inert)
     for place, dtype in enumerate(frame.dtypes):
-        if dtype.kind == "O":
+        if dtype.kind == "O" and _may_hold_formulas(frame.iloc[:, place]):
             frame.isetitem(place, frame.iloc[:, place].map(_inert))
-    frame.to_csv(
-        stream, index=False, header=is_first, encoding="utf-8-sig" if is_first else "utf-8"
-    )
+    if is_first:
+        frame.iloc[:0].to_csv(stream, index=False, encoding="utf-8-sig")
+    stream.writelines(lines_of(frame))
+
+
+def _may_hold_formulas(column: pd.Series) -> bool:
+    return column.astype(str).str.match("[^0-9A-Za-z]*[-+=@]").any()
 
 
 def _inert(value: Any) -> Any:

@@ -24,6 +24,7 @@ from julei.text.tables import columns_of, decimals_for, headed_by_user, headings
 from julei.text.wording import heading, title
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Of a sheet, below its headings
+_LONG = 10**15  # Excel would round a key from here up.
 _EARLIEST = dt.datetime(1900, 3, 1)  # Excel has no dates before 1900, and miscounts its start.
 
 
@@ -87,10 +88,14 @@ class _Sheets:
             _write_text(sheet, 0, place, column.heading, self.heads[column.is_number])
         sheet.freeze_panes(1, 1)
         for row, cells in enumerate(zip(*values, strict=True), 1):
-            progress.report("Writing a sheet", row / len(table))
+            if row % 64 == 1:
+                progress.report("Writing a sheet", row / len(table))
             for place, value in enumerate(cells):
-                if type(value) is float and math.isfinite(value):
+                kind = type(value)
+                if (kind is float and math.isfinite(value)) or (kind is int and abs(value) < _LONG):
                     sheet.write_number(row, place, value, styles[place])
+                elif kind is str:
+                    _write_text(sheet, row, place, value, self.text)
                 else:
                     self._write(sheet, row, place, value)
 
@@ -116,9 +121,7 @@ class _Sheets:
             return
         if isinstance(value, bool | np.bool_):
             sheet.write_boolean(row, place, bool(value))
-        elif (
-            isinstance(value, Real) and abs(float(value)) < 1e15
-        ):  # Excel would round a longer key.
+        elif isinstance(value, Real) and abs(float(value)) < _LONG:
             sheet.write_number(row, place, value)
         elif isinstance(value, dt.datetime) and value.tzinfo is None and value >= _EARLIEST:
             is_day = value.time() == dt.time()
