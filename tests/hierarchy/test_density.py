@@ -152,6 +152,9 @@ def test_hybrid(kernels):
             star[k, j] = (within[k] + within[j] + size * d2[k, j] / 4) ** 1.5 / size**2.5
     assert_follows(jl.hierarchical(table, "density", freq="n", rmsstd="s"), star, 3)
     assert_follows(jl.hierarchical(table, "twostage", freq="n", rmsstd="s"), star, 3, 2)
+    tree, own = jl.hierarchical(table, "density", freq="n", rmsstd="s"), within**1.5 / sizes**2.5
+    assert tree.densities == pytest.approx(100 * own.min() / own)
+    assert tree.history["fusion_density"].iloc[0] == pytest.approx(100 * own.min() / star.min())
 
 
 def test_ward_on_means_continues_ward_on_the_rows():

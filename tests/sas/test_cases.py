@@ -57,6 +57,25 @@ def ran(shared, name, then=""):
     return run(cards(frame, data_set) + program + then), expected, frame
 
 
+def test_hybrid_misclassifies_22_flowers_from_some_preliminary_clusters(shared):
+    """That is SAS's count. It depends on FASTCLUS's tied seeds, so the seeds are given here."""
+    iris, _ = case(shared, "sas_iris_twostage_k8")
+    seeds = [
+        [74.3, 29.2, 62.7, 19.9], [57.7, 26.6, 41.2, 12.6], [64.5, 30.2, 46.1, 14.4],
+        [52.8, 28.0, 43.5, 15.3], [76.0, 37.3, 64.0, 22.3], [52.4, 23.7, 34.4, 10.3],
+        [53.7, 38.0, 15.2, 2.8], [60.3, 27.3, 50.3, 17.9], [65.7, 30.9, 55.4, 21.6],
+        [48.2, 32.4, 14.3, 2.3],
+    ]  # fmt: skip
+    made = run(
+        "proc fastclus data=iris seed=s maxc=10 maxiter=99 converge=0 mean=m out=p cluster=pre;"
+        "proc cluster data=m method=twostage hybrid; var sepal: petal:; copy pre;"
+        "proc tree noprint ncl=3 out=t; copy pre;",
+        {"iris": iris, "s": pd.DataFrame(seeds, columns=iris.columns[:4])},
+    ).datasets
+    clusters = made["p"]["pre"].map(made["t"].set_index("pre")["CLUSTER"])
+    assert 150 - pd.crosstab(clusters, made["p"]["Species"]).max(axis=1).sum() == 22
+
+
 def assert_same(ours, theirs):
     """A case may leave out the first column, which only counts."""
     rows = ours.iloc[:, -len(theirs["columns"]) :].values.tolist()

@@ -4,6 +4,8 @@ K and L are adjacent if d_KL² < d_KJ² + d_LJ² for every other J, and then
 
     d* = (W_K + W_L + (N_K + N_L) d_KL² / 4)^(dim/2) / (N_K + N_L)^(1 + dim/2)
 
+That is 1/f for a cell that holds both, and so a cluster's own 1/f is W^(dim/2) / N^(1 + dim/2).
+
 The likeliest J are those nearest K, so trying them first takes about O(n² log n) time.
 """
 
@@ -29,12 +31,12 @@ def hybrid_graph(space: Space, within: Floats, dim: float) -> Graph:
         1e6 / n,
         "Finding neighbours",
     )
-    # A cluster's own density is that of its pair with itself.
     pairs = np.argwhere(is_adjacent)
-    k, j = np.vstack([np.column_stack([np.arange(n)] * 2), pairs]).T
-    size = sizes[k] + sizes[j]
-    powers, unit = volumes(np.sqrt((within[k] + within[j]) / size + squares[k, j] / 4), dim)
-    sparsity, values = np.split(powers / size, [n])
+    k, j = pairs.T
+    both = sizes[k] + sizes[j]
+    spreads = np.append(within / sizes, (within[k] + within[j]) / both + squares[k, j] / 4)
+    powers, unit = volumes(np.sqrt(spreads), dim)
+    sparsity, values = np.split(powers / np.append(sizes, both), [n])
     # One without spread has no estimate, and takes the density of its best edge.
     cheapest = np.full(n, np.inf)
     np.minimum.at(cheapest, pairs, values[:, None])
