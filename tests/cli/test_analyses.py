@@ -78,6 +78,35 @@ def test_by_and_copy(julei, panel):
     assert Path("t-南.nwk").read_text().startswith("((b:1,d:1)")
 
 
+@pytest.mark.parametrize("gaps", [(",", ","), ("3,", "4,"), (",3", "4,")])
+def test_a_group_without_values_is_skipped_and_its_rows_are_kept(julei, gaps):
+    lines = PANEL.replace("c,北", f"g,西,{gaps[0]},7\nc,北") + f"h,西,{gaps[1]},8\n"
+    Path("in.csv").write_text(lines, "utf-8")
+    flags = ["--by", "zone", "--copy", "code", "--missing", "drop", "-k", 2]
+    status, out, err = julei("hierarchical", "in.csv", *flags, "-o", "g.csv", "-o", "t.nwk")
+    assert (status, out.count("== zone: ")) == (0, 2)
+    assert "Skipped a group. Where zone is '西'" in err
+    rows = pd.read_csv("g.csv", dtype=str, keep_default_na=False)
+    assert rows["city"].tolist() == list("abgcdefh")
+    assert rows["code"].tolist() == ["900", "100", "7", "5", "7", "3", "1", "8"]
+    assert rows["cluster"].tolist() == ["1", "1", "", "1", "1", "2", "2", ""]
+    assert sorted(map(str, Path().glob("*.nwk"))) == ["t-北.nwk", "t-南.nwk"]
+
+
+def test_some_group_must_have_values(julei):
+    Path("in.csv").write_text("name,g,x,y\na,p,1,\nb,p,2,\nc,q,,3\nd,q,,4\n")
+    status, _, err = julei("hierarchical", "in.csv", "--by", "g", "-k", 2)
+    assert (status, "There are no values in" in err) == (2, True)
+
+
+def test_groups_whose_names_are_alike_keep_their_own_files(julei):
+    groups = ["a", "A", "", "(missing)"]
+    rows = [f"r{i},{group},{i * i}" for i, group in enumerate(groups * 2)]
+    Path("in.csv").write_text("\n".join(["name,g,x", *rows]))
+    assert julei("hierarchical", "in.csv", "--by", "g", "-k", 1, "-o", "t.nwk")[0] == 0
+    assert len({path.name.casefold() for path in Path().glob("*.nwk")}) == 4
+
+
 def test_a_matrix_that_is_written_reads_back(julei, panel):
     weights = ["--columns", "x,y", "--variable-weights", "y=2", "--metric", "cityblock"]
     assert julei("distances", panel, *weights, "-o", "d.csv")[0] == 0

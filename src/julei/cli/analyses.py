@@ -8,12 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from julei.cli import options
 from julei.cli.fitting import ADVISERS, analysed
-from julei.cli.groups import group_writers, groups_in
+from julei.cli.groups import analysed_by
 from julei.cli.messages import note, note_written, with_flags
 from julei.cli.parts import read_parts
 from julei.cli.scheduler import connected
@@ -137,17 +136,13 @@ class _Request:
         if self.by is None:
             self._deliver(self._analyse(frame.drop(columns=aside), said, frame))
             return
-        groups, analyses = groups_in(frame, self.by), {}
-        for group, rows in groups.items():
-            where = Phrase("Only the rows where {by} is {value}.", by=self.by, value=group)
-            try:
-                part = frame.iloc[rows]
-                analyses[group] = self._analyse(part.drop(columns=aside), (*said, str(where)), part)
-            except InputError as error:
-                raise InputError(f"Where {self.by} is {shown(group)}: {error}") from None
-        order = np.argsort(np.concatenate(list(groups.values())))
-        each = (group_writers(path, analyses, order, self.figure) for path in self.output)
-        self._write({path: writer for pairs in each for path, writer in pairs}, analyses)
+        groups = analysed_by(
+            frame,
+            self.by,
+            lambda rows, where: self._analyse(rows.drop(columns=aside), (*said, where), rows),
+        )
+        writers = dict(pair for path in self.output for pair in groups.writers(path, self.figure))
+        self._write(writers, groups.analyses)
 
     def _aside(self, columns: pd.Index) -> list[str]:
         """Match the flags to the columns. Returns those that are only copied or grouped by."""

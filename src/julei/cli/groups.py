@@ -1,42 +1,77 @@
 """`--by`: the groups of rows, and the files that their analyses are written to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from julei.cli.messages import note, with_flags
+from julei.compute.arrays import Ints
+from julei.data.table import NoRowsError
 from julei.present.analysis import Analysis
 from julei.present.atomic import Writer
 from julei.present.rows import labelled_rows, write_csv
 from julei.present.save import FigureName, writer_for
+from julei.text.errors import InputError, shown
 from julei.text.tables import texts
+from julei.text.wording import Phrase
 
 
-def groups_in(frame: pd.DataFrame, by: str) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Groups:
+    analyses: dict[str, Analysis]
+    left_out: list[pd.DataFrame]  # The rows of the groups that have no values
+    order: Ints  # Restores the file's order to the analysed rows and then those left out
+
+    def writers(self, path: Path, figure: FigureName | None) -> Iterator[tuple[Path, Writer]]:
+        """The groups' rows share one CSV file. All else gets a file per group."""
+        analyses = list(self.analyses.values())
+        partition = analyses[0].partition
+        if path.suffix.lower() == ".csv" and partition and partition.space.objects.of == "rows":
+            rows = pd.concat([*map(labelled_rows, analyses), *self.left_out])
+            yield path, partial(write_csv, rows.iloc[self.order])
+            return
+        stems = (path.stem + "-" + re.sub(r"[^\w.-]", "_", group)[:60] for group in self.analyses)
+        for stem, analysis in zip(distinct(stems), analyses, strict=True):
+            yield path.with_stem(stem), writer_for(analysis, path, figure)
+
+
+def analysed_by(
+    frame: pd.DataFrame, by: str, analyse: Callable[[pd.DataFrame, str], Analysis]
+) -> Groups:
+    """`analyse` gets the rows of each group, and a line that says which they are."""
+    groups, analyses, reasons = _groups_in(frame, by), {}, {}
+    for group, rows in groups.items():
+        where = Phrase("Only the rows where {by} is {value}.", by=by, value=group)
+        try:
+            analyses[group] = analyse(frame.iloc[rows], str(where))
+        except InputError as error:
+            reasons[group] = f"Where {by} is {shown(group)}: {error}"
+            if not isinstance(error, NoRowsError) or len(reasons) == len(groups):
+                raise InputError(reasons[group]) from None
+    for reason in reasons.values():
+        note(str(Phrase("Skipped a group. {reason}", reason=with_flags(reason))))
+    order = np.argsort(np.concatenate([groups[group] for group in (*analyses, *reasons)]))
+    return Groups(analyses, [frame.iloc[groups[group]] for group in reasons], order)
+
+
+def _groups_in(frame: pd.DataFrame, by: str) -> dict[str, Ints]:
     """The rows of each group by its name, in order of first appearance."""
     codes, values = pd.factorize(frame[by], use_na_sentinel=False)
     rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-    return dict(
-        zip(np.where(pd.isna(values), "(missing)", texts(values)).tolist(), rows, strict=True)
-    )
+    names = np.where(pd.isna(values), "(missing)", texts(values)).tolist()
+    return dict(zip(distinct(names, str), rows, strict=True))
 
 
-def group_writers(
-    path: Path, analyses: dict[str, Analysis], order: Any, figure: FigureName | None
-) -> Iterator[tuple[Path, Writer]]:
-    """The groups' rows share one CSV file, in this order. All else gets a file per group."""
-    partition = next(iter(analyses.values())).partition
-    if path.suffix.lower() == ".csv" and partition and partition.space.objects.of == "rows":
-        yield path, partial(write_csv, pd.concat(map(labelled_rows, analyses.values())).iloc[order])
-        return
+def distinct(names: Iterable[str], key: Callable[[str], str] = str.casefold) -> Iterator[str]:
+    """The names, with _ added to those already taken. File systems may not tell a from A."""
     taken: set[str] = set()
-    for group, analysis in analyses.items():
-        stem = path.stem + "-" + re.sub(r"[^\w.-]", "_", group)[:60]
-        while stem.casefold() in taken:
-            stem += "_"
-        taken.add(stem.casefold())
-        yield path.with_stem(stem), writer_for(analysis, path, figure)
+    for name in names:
+        while key(name) in taken:
+            name += "_"
+        taken.add(key(name))
+        yield name

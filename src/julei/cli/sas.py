@@ -9,6 +9,7 @@ import pandas as pd
 from cyclopts import Parameter
 
 from julei.cli.analyses import check_outputs
+from julei.cli.groups import distinct
 from julei.cli.messages import note, with_flags
 from julei.data.files.read import read
 from julei.present.atomic import Writer, write_all
@@ -85,10 +86,8 @@ def _writers(output: "Output", folder: Path) -> dict[Path, Writer]:
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
     writers: dict[Path, Writer] = {}
-    for name, frame in output.datasets.items():
-        stem = re.sub(r"[^\w.]", "_", name)[:60]
-        while folder / f"{stem}.csv" in writers:
-            stem += "_"
+    stems = distinct(re.sub(r"[^\w.]", "_", name)[:60] for name in output.datasets)
+    for stem, frame in zip(stems, output.datasets.values(), strict=True):
         writers[folder / f"{stem}.csv"] = partial(_write_data_set, frame)
     for name, figure in output.figures.items():
         writers[folder / f"{name}.png"] = writer_for(figure, folder / f"{name}.png")

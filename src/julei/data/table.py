@@ -1,7 +1,7 @@
 """Checking the user's table once, so that all later code sees clean numbers."""
 
 import zlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
@@ -20,6 +20,7 @@ from julei.text.wording import Phrase
 Missing = Literal["error", "drop", "pairwise"]
 
 LARGE = 16e6  # Bytes, beyond which an array may be borrowed
+_NONE = pd.Index([])
 
 
 class NoRowsError(InputError):
@@ -47,15 +48,25 @@ class Table:
     values: Floats  # (rows that take part, variables); NaN only under missing="pairwise"
     rows: Objects
     variables: Variables
-    source: pd.DataFrame  # Every row and column, as given
+    given: pd.DataFrame | Floats  # The `source`; or, of an array, just the rows that `values` lacks
     used: list[int]  # Which of its columns the variables are
     carried: pd.Index  # Its columns that were passed over as text
     has_gaps: bool
     checksums: list[int] | None = None  # Of the values, if they are the user's own array
 
+    @property
+    def source(self) -> pd.DataFrame:
+        """Every row and column, as given."""
+        if isinstance(self.given, pd.DataFrame):
+            return self.given
+        every = self.rows.spread_values(self.values)
+        if self.rows.kept is not None:
+            every[np.delete(np.arange(len(every)), self.rows.kept)] = self.given
+        return pd.DataFrame(every, copy=False)
+
     def without_source(self) -> "Table":
         """One that keeps only the headings and types of what was given."""
-        return replace(self, source=self.source.iloc[:0].copy())
+        return replace(self, given=pd.DataFrame(self.given).iloc[:0].copy())
 
     def check_unchanged(self) -> None:
         if self.checksums is not None and self.checksums != _checksums(self.values):
@@ -76,7 +87,9 @@ class Table:
             )
 
     def notes(self) -> list[Phrase]:
-        names = joined(for_people(self.source.columns)[self.used], 12)
+        names = joined(
+            for_people(pd.DataFrame(self.given).columns)[self.used[:12]], 12, len(self.used)
+        )
         notes = [Phrase("Variables ({count:,}): {names}.", count=len(self.used), names=names)]
         if len(self.carried):
             notes.append(
@@ -107,26 +120,23 @@ def as_table(
     """
     check_choice("missing", missing, get_args(Missing))
     source = as_frame(data)
-    if not source.size:
-        raise (InputError if len(source) else NoRowsError)(
-            f"The table is empty: {counted(len(source), 'row')}, "
-            f"{counted(source.shape[1], 'column')}."
+    n, width = source.shape
+    if not (n and width):
+        raise (InputError if n else NoRowsError)(
+            f"The table is empty: {counted(n, 'row')}, {counted(width, 'column')}."
         )
-    chosen = (
-        list(range(source.shape[1]))
-        if columns is None
-        else positions("columns", columns, source.columns)
-    )
+    every = list(range(width))
+    chosen = every if columns is None else positions("columns", columns, source.columns)
     if freq is not None and np.ndim(freq) == 0:
         (place,) = positions("freq", [freq], source.columns)
         freq = source.iloc[:, place]
         chosen = [each for each in chosen if each != place or columns is not None]
 
-    used, levels, values = _encoded(source, chosen, is_nominal)
-    is_plain = type(data) is np.ndarray and data.dtype == float and len(used) == source.shape[1]
-    is_lent = is_plain and used == sorted(used) and (is_part or (borrow and data.nbytes > LARGE))
-    values = data.reshape(values.shape) if is_lent else values
-    carried = source.columns[sorted(set(chosen) - set(used))]
+    is_plain = _is_plain(data) and chosen == every
+    used, levels, given = (
+        (every, {}, data.reshape(n, width)) if is_plain else _encoded(source, chosen, is_nominal)
+    )
+    carried = _NONE if used == chosen else source.columns[sorted(set(chosen) - set(used))]
     if not used or (columns is not None and len(carried)):
         problem = (
             f"These columns do not hold numbers: {listed(carried)}"
@@ -134,36 +144,35 @@ def as_table(
             else "No column is chosen"
         )
         raise InputError(f'{problem}. For categories, use `metric="gower"` or `metric="matching"`.')
-    variables = Variables(
-        source.columns
-        if len(used) == source.shape[1] and columns is None
-        else source.columns[used],
-        levels,
-    )
-    if not is_part and np.isnan(values[0]).any() and (empty := np.isnan(values).all(axis=0)).any():
+    is_whole = len(used) == width and columns is None
+    variables = Variables(source.columns if is_whole else source.columns[used], levels)
+    if not is_part and np.isnan(given[0]).any() and (empty := np.isnan(given).all(axis=0)).any():
         raise no_values(variables, empty.argmax())
     if columns is None and not levels and not is_part:
-        _refuse_matrix(
-            values, source.index.equals(variables.names) and not is_unnamed(source.index)
-        )
+        _refuse_matrix(given, not is_unnamed(source.index) and source.index.equals(variables.names))
     counts = None if freq is None else frequencies(freq, source.index)
-    values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, counts, missing)
+    values, rows, has_gaps = _usable_rows(given, Objects(source.index), variables, counts, missing)
+    is_lent = is_plain and (is_part or (borrow and data.nbytes > LARGE))
     # Kernels are compiled for writeable arrays that lie row by row.
     values = np.require(values, requirements=["C", "W"] if is_lent else ["C", "W", "O"])
     is_borrowed = is_lent and not is_part and np.may_share_memory(values, data)
-    # pandas copies on write, but an array could change later.
-    if isinstance(data, np.ndarray) and not is_part:
-        is_same = (
-            rows.kept is None and values.shape == source.shape and source.dtypes.eq(float).all()
-        )
-        source = pd.DataFrame(values, copy=False) if is_same and columns is None else source.copy()
+    kept: pd.DataFrame | Floats = source
+    if is_plain:
+        kept = np.empty((0, width)) if rows.kept is None else np.delete(given, rows.kept, axis=0)
+    elif isinstance(data, np.ndarray) and not is_part:
+        kept = source.copy()  # pandas copies on write, but an array could change later.
     checksums = _checksums(values) if is_borrowed else None
-    return Table(values, rows, variables, source, used, carried, has_gaps, checksums)
+    return Table(values, rows, variables, kept, used, carried, has_gaps, checksums)
+
+
+def _is_plain(data: Any) -> bool:
+    """Whether it is an array of floats, which needs no converting."""
+    return type(data) is np.ndarray and data.dtype == float
 
 
 def no_values(variables: Variables, position: Position) -> InputError:
     name = variables.name(position)
-    return InputError(f"There are no values in {name}. Choose others with `columns=`.")
+    return NoRowsError(f"There are no values in {name}. Choose others with `columns=`.")
 
 
 def _checksums(values: Floats) -> list[int]:
@@ -175,7 +184,7 @@ def _encoded(
     source: pd.DataFrame, chosen: list[int], is_nominal: Callable[[Hashable], bool] | None
 ) -> tuple[list[int], dict[int, pd.Index], Floats]:
     """The usable columns among those chosen, the levels of the coded ones, and all as floats."""
-    frame, dtypes = source.copy(deep=False), source.dtypes.tolist()
+    frame, dtypes = source, source.dtypes.tolist()
     used: list[int] = []
     levels = {}
     for place in chosen:
@@ -192,6 +201,7 @@ def _encoded(
                 coded = pd.Categorical(column)
                 levels[len(used)] = coded.categories
                 numbers = pd.Series(coded.codes, source.index).where(coded.codes >= 0)
+            frame = source.copy(deep=False) if frame is source else frame
             frame.isetitem(place, numbers.array)
         used.append(place)
     whole = used == list(range(frame.shape[1]))
@@ -211,12 +221,14 @@ def _unless_category(
 def _usable_rows(
     values: Floats, rows: Objects, variables: Variables, counts: Floats | None, missing: Missing
 ) -> tuple[Floats, Objects, bool]:
-    keep = np.ones(len(values), bool) if counts is None else counts > 0
     if counts is not None and missing == "error" and np.isnan(counts).any():
         row = rows.name(int(np.isnan(counts).argmax()))
         raise InputError(f'freq is missing in {row}. To leave such rows out, use `missing="drop"`.')
     with np.errstate(all="ignore"):
         is_clean = np.isfinite(values.sum())
+    if is_clean and counts is None and len(values):
+        return values, rows, False
+    keep = np.ones(len(values), bool) if counts is None else counts > 0
     if not is_clean:
         wrong = (~np.isfinite(values) if missing == "error" else np.isinf(values)) & keep[:, None]
         if wrong.any():
@@ -275,6 +287,10 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
     """Rows to classify. Their columns are matched by name, or in order if either side has none."""
     data = in_pandas(data)
     source = as_frame(data)
+    if _is_plain(data) and source.shape[1] == len(variables) and not variables.levels:
+        return _new_table(
+            data.reshape(source.shape), source, range(len(variables)), variables, missing
+        )
     if np.ndim(data) == 1 and len(variables) > 1:
         source = source.T.infer_objects()
     if is_unnamed(source.columns) or is_unnamed(variables.names) or not variables.names.is_unique:
@@ -311,6 +327,16 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
             "These columns of the new rows do not hold numbers: "
             f"{listed(variables.names.delete(used_all))}."
         )
+    return _new_table(values, source, used, variables, missing)
+
+
+def _new_table(
+    values: Floats,
+    source: pd.DataFrame,
+    used: Iterable[int],
+    variables: Variables,
+    missing: Missing,
+) -> Table:
     values = np.require(values, requirements=["C", "W"])
     values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, None, missing)
-    return Table(values, rows, variables, source, used, source.columns[:0], has_gaps)
+    return Table(values, rows, variables, source, list(used), _NONE, has_gaps)
