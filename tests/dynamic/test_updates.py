@@ -119,6 +119,23 @@ def test_no_single_move_improves_on_hartigan(layout, algorithm):
     assert (np.diff([*result.losses, result.loss]) <= 0).all()
 
 
+def test_hartigan_skips_no_move_among_many_rows_of_uneven_weight(layout):
+    x, k = oracle.table(17_000, 2, groups=1), 7
+    freq = np.ceil(np.random.default_rng(0).pareto(0.8, len(x)))
+    labels = oracle.distances(x, x[:k]).argmin(axis=1)
+    sizes, sums = np.bincount(labels, freq), (labels == np.arange(k)[:, None]) * freq @ x
+    for i in [*range(len(x))] * 3:
+        own, w, squares = labels[i], freq[i], ((sums / sizes[:, None] - x[i]) ** 2).sum(axis=1)
+        costs = squares * sizes / (sizes + w)
+        costs[own] = squares[own] * sizes[own] / (sizes[own] - w)
+        labels[i] = costs.argmin()
+        for cluster, change in ((own, -w), (labels[i], w)):
+            sizes[cluster] += change
+            sums[cluster] += change * x[i]
+    result = jl.kmeans(x, k, algorithm="hartigan", init=x[:k], freq=freq, max_iter=3)
+    assert_allclose(result.centers, sums / sizes[:, None], rtol=1e-9)
+
+
 @pytest.mark.parametrize("algorithm", ROW_BY_ROW)
 def test_a_stopped_run_on_many_rows_ends_with_the_nearest_centres(algorithm):
     x = oracle.table(20_000, 2, groups=1)

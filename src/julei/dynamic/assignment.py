@@ -76,10 +76,10 @@ class Assignment:
         """Make some rows' bounds refer to these centres instead. No row moves.
 
         While a small part of the rows is visited the centres move little, so it pays to measure
-        those in doubt now, together, and not one by one.
+        those in doubt now, in tiles, and not one by one.
         """
         drift = self._follow(centers, since)
-        if 4 * len(rows) > len(self.labels):
+        if 4 * len(rows) > len(self.labels) or len(drift.groups) > 1:
             _sift.sized(4 * len(rows))(self.bounds, drift, len(drift.groups), rows.start, rows.stop)
         else:
             moves = self._sweep(drift, rows)
@@ -120,7 +120,7 @@ class Assignment:
             return Moves(doubtful[:0].copy(), doubtful[:0].copy()) if is_first else moves
 
         longest = min(1 << 16, block_size(sample, groups.members.size) * (4 if is_screened else 1))
-        count = max(-(-n // longest), min(4, n * (groups.columns.size + 200) // 3_000_000))
+        count = max(-(-n // longest), min(4, n * (groups.columns.size + 200) // 5_000_000))
         with serial_blas if is_screened else nullcontext():
             moved, sources, gains = zip(*in_blocks(block, n, -(-n // count), ""), strict=True)
         return Moves(np.concatenate(moved), np.concatenate(sources), float(sum(gains)))

@@ -16,8 +16,8 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import first_bit
-from julei.dynamic.bounds import Bounds, Drift, revise, rounded_up
+from julei.compute.lanes import LANES, bits, first_bit, load
+from julei.dynamic.bounds import Bounds, Drift, least_of, revise, rounded_up
 from julei.dynamic.groups import Groups, grouped
 from julei.dynamic.means import Means, Totals, add, put_mean
 from julei.dynamic.run import Run
@@ -134,17 +134,15 @@ def _visit(
     smallest = sizes.min() if is_hartigan else math.inf
     moves, fall = 0, 0.0
     is_by_variable = is_hartigan and sample.has_gaps
-    start = stop = first
-    doubts = 0  # A bit for each row from `start` to `stop` that may move
-    while doubts or stop < last:
-        if not doubts:
-            start, stop = stop, min(stop + 32, last)
-            for row in range(start, stop):
-                is_settled = _is_settled(sample, bounds, clusters, np.uint64(row), smallest)
-                doubts |= int(is_by_variable or not is_settled) << (row - start)
-            continue
-        row, doubts = start + first_bit(doubts), doubts & (doubts - 1)
-        i = np.uint64(row)
+    margins = np.zeros((3, last - first + LANES))
+    if not is_by_variable:
+        _note_margins(sample, bounds, first, last, margins)
+    place, reach = -1, 0.0  # The farthest that any centre has drifted
+    for _ in range(first, last):
+        place = _next_doubt(margins, place + 1, reach, smallest)
+        if first + place >= last:
+            break
+        i = np.uint64(first + place)
         own, weight = bounds.labels[i], sample.weights[i]
         if sizes[own] == weight:
             continue
@@ -152,7 +150,7 @@ def _visit(
             best = _cheapest(clusters, own, sample.rows[i], weight)
             bounds.upper[i], bounds.lower[i] = np.inf, 0
         else:
-            best, _ = revise(sample, groups, bounds, i, drift.groups, sizes, smallest, values)
+            best = revise(sample, groups, bounds, i, drift.groups, sizes, smallest, values)[0]
             bounds.upper[i] = rounded_up(bounds.upper[i] + drift.centers[best])
         if best != own:
             for cluster, change in ((own, -weight), (best, weight)):
@@ -160,24 +158,32 @@ def _visit(
                 _change(groups, clusters, cluster, sample.rows[i], change, bounds.scale)
             bounds.labels[i], moves = best, moves + 1
             smallest = min(smallest, sizes[own]) if is_hartigan else smallest
-            stop, doubts = row + 1, 0  # The rows after it must be looked at again.
+            reach = max(reach, drift.centers[own], drift.centers[best])
     return moves, fall
 
 
 @inner
-def _is_settled(
-    sample: Sample, bounds: Bounds, clusters: _Clusters, i: np.uint64, smallest: float
-) -> bool:
-    own, drift = np.uint64(bounds.labels[i]), clusters.drift
-    near, far = bounds.upper[i] + drift.centers[own], bounds.lower[i, 0] - drift.groups[0]
-    for group in range(1, len(drift.groups)):
-        bound = bounds.lower[i, group] - drift.groups[group]
-        far = bound if bound < far else far
-    if smallest == math.inf:
-        return far > near
-    size, weight = clusters.sizes[own], sample.weights[i]
-    saved, added = near * near * size * (smallest + weight), far * far * smallest * (size - weight)
-    return (far > near) & (added > saved)
+def _note_margins(sample: Sample, bounds: Bounds, first: int, last: int, out: Floats) -> None:
+    """For each row: the most to its own centre, the least to any other, and its weight."""
+    for place in range(last - first):
+        i = np.uint64(first + place)
+        out[0, place], out[1, place] = bounds.upper[i], least_of(bounds.lower[i])
+        out[2, place] = sample.weights[i]
+
+
+@inner
+def _next_doubt(margins: Floats, at: int, reach: float, smallest: float) -> int:
+    """The first row from here on that may move. Zeros follow the last, and end the search.
+
+    Hartigan's factors cannot close a gap of w/n of the distance, if no cluster is smaller than n.
+    """
+    settled = LANES
+    while settled == LANES:
+        near, far = load(margins[0], at) + reach, load(margins[1], at) - reach
+        far -= abs(far) * load(margins[2], at) * (1 / smallest)
+        settled = first_bit(~bits(far > near))
+        at += settled
+    return at
 
 
 @inner
