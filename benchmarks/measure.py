@@ -3,9 +3,10 @@
 import numpy as np
 
 from benchmarks import r
-from benchmarks.jobs import Contender, Job, Lazy, noise
+from benchmarks.jobs import Contender, Job, Lazy, duplicates, noise
 
 jl, pd, distance = Lazy("julei"), Lazy("pandas"), Lazy("scipy.spatial.distance")
+pairwise = Lazy("sklearn.metrics.pairwise")
 N, V = 5_000, 50
 
 
@@ -67,6 +68,24 @@ JOBS = [
         lambda: noise(10_000, 1_000),
         Contender(lambda x: jl.similarities(x, of="variables").square),
         {"NumPy corrcoef": Contender(lambda x: np.corrcoef(x.T))},
+    ),
+    Job(
+        "similarities of 1,000 variables, 300 of them distinct",
+        lambda: np.ascontiguousarray(duplicates(1_000, 10_000).T),
+        Contender(lambda x: jl.similarities(x, of="variables").square),
+        {"NumPy corrcoef": Contender(lambda x: np.corrcoef(x.T))},
+    ),
+    Job(
+        "similarities cosine",
+        lambda: noise(N, V),
+        Contender(lambda x: jl.similarities(x, "cosine").square.ravel(), sample),
+        {"scikit-learn": Contender(lambda x: pairwise.cosine_similarity(x).ravel(), sample)},
+    ),
+    Job(
+        "distances of 30 variables on 100,000 rows",
+        lambda: noise(100_000, 30),
+        Contender(lambda x: jl.distances(x, "correlation", of="variables").condensed),
+        {"SciPy pdist": Contender(lambda x: distance.pdist(x.T.copy(), "correlation"))},
     ),
     Job(
         "distances gower",

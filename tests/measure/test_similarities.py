@@ -86,6 +86,20 @@ def test_products_across_blocks_keep_symmetry_copies_and_perfect_pairs(measure):
     assert (jl.similarities(x, measure, threads=1).square == square).all()
 
 
+@pytest.mark.parametrize("measure", ["cosine", "abs_correlation"])
+@pytest.mark.parametrize("distinct", [1, 40, 250])
+def test_multiples_of_a_row_share_its_cosines_and_near_rows_keep_their_own(measure, distinct):
+    random = np.random.default_rng(1)
+    sources = random.permutation(np.arange(300) % distinct)
+    x = random.normal(size=(distinct, 9))[sources] * random.choice([1, 3, 0.7], (300, 1))
+    x[-3:] += random.normal(size=(3, 9)) * [[1e-6], [1e-7], [1e-13]]
+    square = jl.similarities(x, measure).square
+    np.testing.assert_allclose(square, 1 - jl.distances(x, measure).square, rtol=0, atol=2e-15)
+    assert (square == square.T).all() and np.abs(square).max() == 1
+    assert (square[:-3, :-3][sources[:-3, None] == sources[:-3]] == 1).all()
+    assert (square[-3, :-3] < 1).all()
+
+
 def test_values_that_are_equal_wherever_both_are_present_have_no_correlation():
     rows = [[7, *[0.1] * 30], [np.nan, *np.sqrt(range(30))], [1, *range(30)]]
     with pytest.raises(jl.InputError, match="share too few"):

@@ -99,7 +99,7 @@ def _needs_squaring(space: Space, linkage: Linkage) -> bool:
 def _triangle(space: Space, linkage: Linkage) -> Floats:
     memory.require_matrix(len(space), 4, f"The matrix for {linkage.name} linkage", WITHOUT_MATRIX)
     triangle, weights = (
-        pairs.triangle(space.pairs(_needs_squaring(space, linkage)), lower=False),
+        pairs.triangle(space.pairs(_needs_squaring(space, linkage))),
         space.objects.weights,
     )
     if linkage.recurrence.rule == WARD and space.objects.freq is not None:

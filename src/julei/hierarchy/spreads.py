@@ -81,7 +81,7 @@ def between_members(space: Space, within: Floats) -> Space:
     """The root-mean-square distances between the clusters' members, rather than their means."""
     n, spread = len(space), within / space.objects.weights
     memory.require_matrix(n, 8, "Average linkage with `rmsstd=`", "Use ward or centroid.")
-    squares, starts = pairs.triangle(space.pairs(squared=True), lower=False), row_starts(n)
+    squares, starts = pairs.triangle(space.pairs(squared=True)), row_starts(n)
     for i in range(n - 1):
         squares[starts[i] : starts[i + 1]] += spread[i] + spread[i + 1 :]
     return Space(space.objects, space.metric, 1, condensed=np.sqrt(squares, out=squares))

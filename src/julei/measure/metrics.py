@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.threads import interruptibly, serial_blas
+from julei.compute.threads import in_blocks, interruptibly, serial_blas
 from julei.data.columns import positions
 from julei.data.foreign import in_pandas
 from julei.data.objects import Objects
@@ -72,6 +72,7 @@ TRAITS = {
     "gaussian": Traits(f.GAUSSIAN, averaged=True),
     "function": Traits(f.ABSOLUTE, differences=False),
 }
+_CACHED = 200_000  # Values that stay in the cache over several passes
 FOR_CATEGORIES = ("gower", "matching", "jaccard")
 _TERMS = {
     "interval": f.ABSOLUTE,
@@ -243,23 +244,33 @@ def _whitening(scores: Floats, objects: Objects) -> Floats:
 
 def _directions(values: Floats, weights: Floats, centered: bool, has_gaps: bool) -> Floats:
     """Rows as vectors of length √½; zeros if they have no direction. With gaps, only made small."""
+    points = np.empty(values.shape)
+
+    @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused later.
+    def fill(first: int, last: int) -> None:
+        _direct(values[first:last], weights, centered, has_gaps, points[first:last])
+
+    in_blocks(fill, len(values), _CACHED / values.shape[1], "Measuring angles")
+    return points
+
+
+def _direct(values: Floats, weights: Floats, centered: bool, has_gaps: bool, out: Floats) -> None:
     is_whole = not has_gaps and weights.all()
     usable = np.ones((1, 1), bool) if is_whole else ~np.isnan(values) & (weights > 0)
     # Subtracting one of its own values first makes a constant row exactly 0.
     firsts = values[np.arange(len(values)), usable.argmax(axis=1)][:, None]
-    values = np.subtract(values, firsts if centered else 0.0, order="C")
+    values = np.subtract(values, firsts if centered else 0.0, out=out)
     counted = values if is_whole else np.where(usable, values, 0.0)
     extents = np.maximum(counted.max(axis=1), -counted.min(axis=1))[:, None]
     values /= np.where(extents > 0, extents, np.inf)
     if has_gaps:
-        return values
+        return
     if centered:
         values -= np.einsum("ij,j->i", values, weights)[:, None] / weights.sum()
     if (weights != 1).any():
         values *= np.sqrt(weights)
     lengths = np.sqrt(2 * np.einsum("ij,ij->i", values, values))[:, None]
     values /= np.where(lengths > 0, lengths, 1.0)
-    return values
 
 
 def fit_categories(

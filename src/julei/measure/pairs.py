@@ -21,7 +21,7 @@ from julei.measure.formulas import (
     new_scratch,
     raise_to,
 )
-from julei.measure.products import products
+from julei.measure.products import originals, products
 
 PRODUCTS_FROM = 256  # Dimensions, from which angles come sooner from matrix products
 
@@ -72,17 +72,17 @@ def read_pairs(pairs: Pairs, i: int, start: int, out: Floats, scratch: Floats) -
     raise_to(pairs.formula.exponent, out)
 
 
-def triangle(pairs: Pairs, lower: bool) -> Floats:
-    """All dissimilarities, row by row: the lower triangle, or the upper, which is SciPy's order."""
+def triangle(pairs: Pairs) -> Floats:
+    """All dissimilarities: the upper triangle, row by row, which is SciPy's order."""
     n, cost, v = pairs.n, cost_of(pairs), len(pairs.columns)
     if pairs.formula.has_directions and v >= max(PRODUCTS_FROM, n / 4):
         square, close = products(pairs.rows, 0.99)
         if 2 * len(close) < n:
-            return _from_cosines(pairs, square, close, lower)
+            return _from_cosines(pairs, square, close)
     out = np.empty(n * (n - 1) // 2)
     fill = _fill_rows.sized(len(out) * cost)
     in_blocks(
-        lambda *block: fill(pairs, lower, out, new_scratch(len(pairs.columns)), *block),
+        lambda *block: fill(pairs, out, new_scratch(len(pairs.columns)), *block),
         n,
         min(max(8, 2e7 / (n * cost)), max(64, n / 16)),
         "Measuring distances",
@@ -90,24 +90,40 @@ def triangle(pairs: Pairs, lower: bool) -> Floats:
     return out
 
 
-def _from_cosines(pairs: Pairs, c: Floats, close: Ints, lower: bool) -> Floats:
-    angle, is_below = pairs.formula.angle, np.tri(pairs.n, k=-1, dtype=bool)
+def _from_cosines(pairs: Pairs, c: Floats, close: Ints) -> Floats:
+    angle = pairs.formula.angle
     c[close] = c[:, close] = 0.0
     square = (1 - c) * (1 + c) if angle == SINE else 1 - (np.abs(c) if angle == UNSIGNED else c)
     square **= pairs.formula.exponent
     for some, exact in _rows_of(close, pairs.rows, pairs.formula):
         square[some], square[:, some] = exact, exact.T
-    return square[is_below if lower else is_below.T]
+    return square[~np.tri(pairs.n, dtype=bool)]
 
 
 def cosines(points: Floats, formula: Formula) -> Floats:
     """The square of 1 - d among complete points, under a signed or an unsigned angle."""
+    sources = originals(points)
+    is_copy = sources != np.arange(len(points))
+    if 2 * is_copy.sum() > len(points):
+        distinct, places = np.unique(sources, return_inverse=True)
+        return _distinct_cosines(points[distinct], formula).take(places, 1).take(places, 0)
+    copies = np.flatnonzero(is_copy)
+    square = _distinct_cosines(points * ~is_copy[:, None] if len(copies) else points, formula)
+    for some in np.array_split(copies, len(copies) // TILE + 1):
+        square[:, some] = square[:, sources[some]]
+    for copy in copies:
+        square[copy] = square[sources[copy]]
+    return square
+
+
+def _distinct_cosines(points: Floats, formula: Formula) -> Floats:
     square, perfect = products(points, 1 - 1e-12)
     if formula.angle == UNSIGNED:
         np.abs(square, out=square)
     for some, exact in _rows_of(perfect, points, formula):
-        square[some] = np.maximum(1 - exact, -1, out=exact)
-        square[:, some] = exact.T
+        square[some] = np.maximum(np.subtract(1, exact, out=exact), -1, out=exact)
+        if len(perfect) < len(points):
+            square[:, some] = exact.T
     np.fill_diagonal(square, 1.0)
     return square
 
@@ -118,18 +134,14 @@ def _rows_of(chosen: Ints, points: Floats, formula: Formula) -> Iterator[tuple[I
 
 
 @kernel
-def _fill_rows(
-    pairs: Pairs, lower: bool, out: Floats, scratch: Floats, first: int, last: int
-) -> None:
+def _fill_rows(pairs: Pairs, out: Floats, scratch: Floats, first: int, last: int) -> None:
     n = pairs.n
-    for tile in range(0 if lower else first, last if lower else n, TILE):
+    for tile in range(first, n, TILE):
         for i in range(first, last):  # The rows share a tile while it is in the cache.
-            start = tile if lower else max(tile, i + 1)
-            count = min(tile + TILE, i if lower else n) - start
+            start = max(tile, i + 1)
+            count = min(tile + TILE, n) - start
             if count > 0:
-                place = (
-                    (i * (i - 1) >> 1) + start if lower else np.int64(condensed_place(n, i, start))
-                )
+                place = np.int64(condensed_place(n, i, start))
                 read_pairs(pairs, i, start, out[place : place + count], scratch)
 
 

@@ -250,7 +250,7 @@ def similarities_in(space: Space, measure: str, c: float | None) -> Similarities
     if metric.traits.angle is not None and not space.coordinates.table.has_gaps:
         square = cosines(space.coordinates.points, metric.formula(has_gaps=False))
     else:
-        d = triangle(space.pairs(), lower=False)
+        d = triangle(space.pairs())
         least = d.min(initial=np.inf, where=d > 0 if measure == "reciprocal" else True)
         most = d.max(initial=-np.inf)
         for part in np.array_split(d, len(d) // 50_000 + 1):
