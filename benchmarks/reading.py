@@ -1,5 +1,6 @@
 """Reading files, against pandas told exactly how each is laid out. The numbers must agree."""
 
+import io
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from benchmarks.jobs import Contender, Job, Lazy, noise
 
 jl, pd = Lazy("julei"), Lazy("pandas")
+sas = Lazy("julei.sas")
 
 
 def write_csv(path, n, v, names=False, title="", footnote="", encoding="utf-8", **form):
@@ -88,5 +90,21 @@ JOBS = [
         file="table.xlsx",
         peer="read_excel",
         engine="calamine",
+    ),
+    Job(
+        "read SAS DATA step 250,000 × 10",
+        lambda: pd.DataFrame(noise(250_000, 10).round(6)).to_csv(
+            sep=" ", header=False, index=False
+        ),
+        Contender(
+            lambda program: sas.run(program).datasets["a"],
+            summary,
+            lambda lines: f"data a; input x1-x10; cards;\n{lines};",
+        ),
+        {
+            "pandas read_csv": Contender(
+                lambda lines: pd.read_csv(io.StringIO(lines), sep=" ", header=None), summary
+            )
+        },
     ),
 ]

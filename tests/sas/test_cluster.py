@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -208,6 +209,23 @@ def test_hybrid_on_the_means_from_fastclus():
     assert figures(history["Freq"]).tolist() == tree.history["size"].tolist()
     total = float(value(output, "Root-Mean-Square Total-Sample Standard Deviation"))
     assert total == pytest.approx(np.sqrt(data.var().mean()), rel=1e-6)
+
+
+def test_average_links_are_measured_only_when_they_are_read(monkeypatch):
+    data = {"p": points(40, seed=2).assign(g=[1] * 15 + [2] * 25)}
+    cluster = "proc cluster m=ward trim=10 k=3 outtree=t; var x1 x2; by g;"
+    with monkeypatch.context() as patch:
+        patch.delattr(jl.Tree, "distance_sums")
+        output = run(cluster + "proc tree n=2 out=a; by g; copy x:;", data)
+        assert len(output.datasets["a"]) == 40
+    nodes = pickle.loads(pickle.dumps(output)).datasets["t"]
+    is_cluster, is_pair = nodes["_FREQ_"] > 1, nodes["_FREQ_"] == 2
+    assert (nodes["_AVLINK_"].notna() == is_cluster).all()
+    assert nodes["_AVLINK_"][is_pair].tolist() == pytest.approx(nodes["_DIST_"][is_pair].tolist())
+    for step in ("data b; set t;", "proc sort out=b; by g;", "data b; set t(rename=(x1=y));"):
+        assert made(cluster + step, "b", **data)["_AVLINK_"].equals(nodes["_AVLINK_"])
+    listed = table(run(cluster + "proc tree list; by g; height _avlink_;", data), "Nodes")
+    assert set(listed["Height"]) != {"."}
 
 
 def test_wards_is_ward_and_lines_are_cosmetic():

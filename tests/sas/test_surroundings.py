@@ -84,7 +84,7 @@ def test_many_lines_read_as_few_do(monkeypatch, infile, mark, odd):
     lines = "\n".join(["a 1.25 2"] * 3 + [odd] + ["c 3 4"] * 3).replace(" ", mark)
 
     def outcome(fewest):
-        monkeypatch.setattr(plain_records, "_FEWEST_LINES", fewest)
+        monkeypatch.setattr(plain_records, "_SHORTEST", fewest)
         try:
             return made(f"data a; infile cards {infile}; input n $ x y; cards;\n{lines}\n;")
         except InputError as error:

@@ -1,5 +1,6 @@
 """PROC CLUSTER: its options and statements as arguments of `hierarchical`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from julei.sas.cluster_listing import show
 from julei.sas.cluster_result import DENSITY_METHODS, METHODS, SQUARING, Clustering
 from julei.sas.listing import cells_of
 from julei.sas.options import COSMETIC, FLAG, NOT_NEGATIVE, OUTPUT, POSITIVE, choice, number, whole
-from julei.sas.outtree import nodes_of
+from julei.sas.outtree import average_links, nodes_of
 from julei.sas.procedure import Call, Procedure, frequencies_in
 from julei.text.errors import InputError, counted
 
@@ -63,7 +64,9 @@ def _cluster(call: Call) -> None:
             show(call, result)
             call.workspace.draw("cluster", analysis_of(tree))
         if "outtree" not in options or options["outtree"].name.lower() != "_null_":
-            call.output("outtree", nodes_of(result, copied))
+            call.output("outtree", nodes := nodes_of(result, copied))
+            if not is_matrix:
+                call.defer("outtree", "_AVLINK_", partial(average_links, result, len(nodes)))
 
     call.for_each_group(cluster)
     call.store("outtree", "tree")

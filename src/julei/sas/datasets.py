@@ -5,7 +5,7 @@ case, and are matched without it.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from julei.compute.arrays import Floats
 from julei.data.columns import has_names_twice
 from julei.data.objects import is_unnamed
 from julei.sas.syntax import Reference, VariableList
@@ -30,6 +31,14 @@ class DataSet:
     frame: pd.DataFrame  # Its index counts the observations from 0
     type: str = "data"
     labels: dict[str, str] = field(default_factory=dict)  # By name in lower case
+    # Costly variables, which are missing in `frame` until something may read them
+    deferred: dict[str, Callable[[], Floats]] = field(default_factory=dict)
+
+    @cached_property
+    def completed(self) -> "DataSet":
+        """With the values of the deferred variables."""
+        values = {name: compute() for name, compute in self.deferred.items()}
+        return replace(self, frame=self.frame.assign(**values), deferred={}) if values else self
 
     def find(self, name: str) -> str | None:
         """A variable's name as the data set spells it."""
@@ -94,7 +103,8 @@ class DataSet:
 
     def with_options(self, reference: Reference) -> "DataSet":
         """SAS applies KEEP= and DROP= before RENAME=, in whatever order they are written."""
-        data, rows = self, {"firstobs": 1, "obs": len(self.frame)}
+        data = self.completed if reference.options else self
+        rows = {"firstobs": 1, "obs": len(self.frame)}
         for key, value in sorted(reference.options, key=lambda option: option[0] == "rename"):
             if key == "type":
                 data = replace(data, type=value[0].first.lower())
@@ -159,13 +169,16 @@ def as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     _check_distinct(names)
     if frame.dtypes.eq(float).all():
         return frame.set_axis(names, axis=1).reset_index(drop=True)
-    columns = {
-        name: column.to_numpy(float, na_value=np.nan)
-        if column.dtype.kind in "biuf"
-        else np.where(column.isna(), "", np.array(texts(pd.Index(column)), object))
-        for name, (_, column) in zip(names, frame.items(), strict=True)
-    }
-    return pd.DataFrame(columns, pd.RangeIndex(len(frame)))
+    columns = {name: _as_column(x) for name, (_, x) in zip(names, frame.items(), strict=True)}
+    return pd.DataFrame(columns, pd.RangeIndex(len(frame)), copy=False)
+
+
+def _as_column(column: pd.Series) -> Any:
+    if column.dtype.kind in "biuf":
+        return column.astype(float).reset_index(drop=True)
+    if column.dtype == "str":
+        return column.fillna("").reset_index(drop=True)
+    return np.where(column.isna(), "", np.array(texts(pd.Index(column)), object))
 
 
 def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from julei.sas.datasets import DataSet, as_columns, check_options, spelt_out, st
 from julei.sas.options import COSMETIC, FLAG, TEXT, checked, whole
 from julei.sas.plain_records import plain_table
 from julei.sas.records import Field, Item, Layout, Reader, items_of
-from julei.sas.source import CARDS, Statement, at_line, numbered_lines
+from julei.sas.source import CARDS, Lines, Statement, at_line, with_line_feeds
 from julei.sas.syntax import Quoted, Reference, labels_in, parsed
 from julei.sas.workspace import Workspace, text_of
 from julei.text.errors import InputError, shown
@@ -36,7 +36,7 @@ class DataStep:
     inputs: list[list[Item]] = field(default_factory=list)
     informats: dict[str, str] = field(default_factory=dict)  # By name in lower case
     input_line: int = 0
-    cards: tuple[tuple[int, str], ...] | None = None
+    cards: Lines | None = None
     file: tuple[int, str] | None = None
     file_options: dict[str, Any] = field(default_factory=dict)
     constants: dict[str, float | str] = field(default_factory=dict)
@@ -123,7 +123,7 @@ class DataStep:
         labels: dict[str, str] = {}
         if self.sources:
             with at_line(self.sources[0]):
-                sources = [workspace.fetch(reference) for reference in self.sources[1]]
+                sources = [workspace.fetch(reference).completed for reference in self.sources[1]]
                 frame = stacked([source.frame for source in sources])
             labels = {name: text for each in sources[::-1] for name, text in each.labels.items()}
         elif self.inputs:
@@ -144,16 +144,16 @@ class DataStep:
             with at_line(line):
                 text = text_of(workspace.located(line, name), options.get("encoding"))
             path = name if isinstance(name, Quoted) else workspace.file_names[name.lower()]
-            lines = numbered_lines(text)
+            lines = Lines(with_line_feeds(text))
         if lines is None:
             raise InputError("INPUT has nothing to read: there is no CARDS, DATALINES or INFILE.")
         is_csv = "dsd" in options
         delimiters = options.get("delimiter", "," if is_csv else " ")
-        lines = lines[options.get("firstobs", 1) - 1 : options.get("obs")]
+        lines = lines.between(options.get("firstobs", 1), options.get("obs"))
         layout = Layout(delimiters, is_csv, "missover" in options, path)
         if (frame := plain_table(lines, self.inputs, layout)) is not None:
             return frame
-        reader = Reader(lines, layout)
+        reader = Reader(lines.numbered(), layout)
         rows = list(reader.rows(self.inputs))
         for message, number in reader.notes.items():
             if path:

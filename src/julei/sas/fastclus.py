@@ -111,7 +111,7 @@ def _seeds(call: Call, sample: Sample, names: list[str]) -> Floats:
     if not len(rows):
         raise InputError("Every observation has missing values or no frequency.")
     if "seed" in options:
-        given = call.workspace.fetch(options["seed"])
+        given = call.workspace.fetch(options["seed"]).completed
         own = given.names(map(VariableList, names))
         if any(map(given.is_text, own)):
             raise InputError("The variables of the SEED= data set must be numeric.")

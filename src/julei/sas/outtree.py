@@ -47,6 +47,14 @@ def nodes_of(result: Clustering, copied: list[str]) -> pd.DataFrame:
     return stacked([nodes, as_columns(with_columns(result.frame[kept].iloc[trimmed], marks))])
 
 
+def average_links(result: Clustering, rows: int) -> Floats:
+    """_AVLINK_ for the rows of `nodes_of`. Unlike the other variables, it takes O(n²) time."""
+    tree = result.tree
+    links = _by_node(result, np.nan, tree.distance_sums / tree.sizes[tree.children].prod(axis=1))
+    order = np.append(result.joined, tree.roots)
+    return np.append(links[order], np.full(rows - len(order), np.nan))
+
+
 def _by_node(result: Clustering, of_leaves: Any, of_merges: Any) -> Floats:
     merges = np.asarray(of_merges, float)[: len(result.joined)]
     return np.append(np.broadcast_to(of_leaves, len(result.rows)), merges)
@@ -95,7 +103,7 @@ def _of_coordinates(result: Clustering) -> dict[str, Floats]:
         "_LOGR_": np.log(gain),
         "_CCC_": history["ccc"],
         "_DIST_": np.sqrt(tree.statistics["between_ss"] * (1 / left + 1 / right)),
-        "_AVLINK_": tree.distance_sums / (left * right),
+        "_AVLINK_": np.full(len(left), np.nan),  # Left to `average_links`
     }
     return {name: _by_node(result, np.nan, column) for name, column in columns.items()}
 

@@ -6,36 +6,36 @@ Whatever else the lines hold is left to `records.Reader`, which has SAS's rules 
 import csv
 import io
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from julei.data.files.aligned import is_padded
 from julei.sas.records import Field, Item, Layout
+from julei.sas.source import Lines
 
-_FEWEST_LINES = 200
+_SHORTEST = 2_000  # Characters
 
 
-def plain_table(
-    lines: Sequence[tuple[int, str]], inputs: list[list[Item]], layout: Layout
-) -> pd.DataFrame | None:
+def plain_table(lines: Lines, inputs: list[list[Item]], layout: Layout) -> pd.DataFrame | None:
     """The observations, or None if the statement or the lines are not so plain."""
     fields = [x for x in inputs[0] if isinstance(x, Field) and x == Field(x.name, x.is_text)]
     names, mark = [each.name for each in fields], layout.delimiters
-    if len(lines) < _FEWEST_LINES or inputs != [fields] or not 0 < len(set(names)) == len(names):
+    if inputs != [fields] or not 0 < len(set(names)) == len(names) or len(lines.text) < _SHORTEST:
         return None
-    text = "\n".join(line for _, line in lines).replace("\u3000", "  ").replace("\xa0", " ")
+    text = lines.text.replace("\u3000", "  ").replace("\xa0", " ")
     is_spaced = mark == " " and not layout.is_csv
     is_delimited = mark in (",", ";", "|", "\t") and not any(
         x in text for x in {'"', "\t"} - {mark}
     )
     if not (is_spaced or is_delimited) or "\0" in text:
         return None
+    data = text.encode()
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
-                io.BytesIO(text.encode()),
-                sep=r"\s+" if is_spaced else mark,
+                io.BytesIO(data),
+                sep=r"\s+" if is_spaced and is_padded(data) else mark,
                 header=None,
                 dtype={j: "str" for j, each in enumerate(fields) if each.is_text} or None,
                 na_values=["."],
@@ -44,7 +44,7 @@ def plain_table(
             )
     except ValueError:
         return None
-    if frame.shape[1] != len(fields) or (layout.stays_on_line and len(frame) != len(lines)):
+    if frame.shape[1] != len(fields) or (layout.stays_on_line and len(frame) != lines.total()):
         return None
     columns = {}
     for each, (_, column) in zip(fields, frame.items(), strict=True):
@@ -54,4 +54,4 @@ def plain_table(
             columns[each.name] = column.astype(float)
         else:
             return None
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)

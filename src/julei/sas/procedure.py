@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Bools, Floats
+from julei.compute.threads import Job
 from julei.sas.datasets import DataSet, as_columns, stacked, with_columns
 from julei.sas.listing import Listing, cells_of
 from julei.sas.options import COSMETIC, INPUT, Kind, checked
@@ -27,6 +29,7 @@ class Procedure(NamedTuple):
     run: Callable[["Call"], None]
     options: Mapping[str, Kind]  # Besides DATA=
     statements: tuple[str, ...]  # Each takes variables. BY and LABEL are always allowed.
+    reads_only_named: bool = False  # Whether it has no use for a variable unless it names it
 
 
 @dataclass
@@ -67,6 +70,7 @@ class ProcedureStep:
         if self.cosmetic:
             workspace.note(self.line, f"Passed over, as cosmetic: {', '.join(self.cosmetic)}.")
         data = workspace.fetch(self.options.get("data"))
+        data = data if self.procedure.reads_only_named else data.completed
         self.procedure.run(Call(self, workspace, replace(data, labels=data.labels | self.labels)))
 
 
@@ -80,6 +84,7 @@ class Call:
         self.by = self._by()  # Each variable, with whether it descends
         self._group: dict[str, Any] = {}
         self._outputs: dict[str, list[pd.DataFrame]] = {}
+        self._deferred: dict[str, dict[str, list[Callable[[], Floats]]]] = {}
 
     def _by(self) -> dict[str, bool]:
         line, lists = self.step.lists.get("by", (0, []))
@@ -89,9 +94,15 @@ class Call:
             word = variables.first.lower()
             if word not in ("descending", "notsorted"):
                 with at_line(line):
-                    by |= dict.fromkeys(self.data.names([variables]), descends)
+                    by |= dict.fromkeys(self._names([variables]), descends)
             descends = word == "descending"
         return by
+
+    def _names(self, lists: list[VariableList]) -> list[str]:
+        names = self.data.names(lists)
+        if self.data.deferred.keys() & names:
+            self.data = self.data.completed
+        return names
 
     def note(self, message: str) -> None:
         self.workspace.note(self.step.line, message)
@@ -99,7 +110,7 @@ class Call:
     def variables(self, statement: str, numeric: bool = False) -> list[str]:
         line, lists = self.step.lists.get(statement, (0, []))
         with at_line(line):
-            names = self.data.names(lists)
+            names = self._names(lists)
             if numeric and (texts := [name for name in names if self.data.is_text(name)]):
                 raise InputError(f"{statement.upper()} takes numbers, not text: {listed(texts)}.")
         return names
@@ -194,10 +205,18 @@ class Call:
             frame = with_columns(pd.DataFrame(lacking, frame.index), dict(frame.items()))
         self._outputs.setdefault(option, []).append(as_columns(frame))
 
+    def defer(self, option: str, name: str, compute: Callable[[], Floats]) -> None:
+        """Say how to fill a variable in this group's output, should anything read it."""
+        self._deferred.setdefault(option, {}).setdefault(name, []).append(compute)
+
     def store(self, option: str, type: str = "data") -> None:
         """Make the data set that an option names, or DATAn, if it has been given rows."""
         if option in self._outputs:
-            data = DataSet(stacked(self._outputs[option]), type, self.data.labels)
+            deferred: dict[str, Callable[[], Floats]] = {
+                name: partial(_of_all_groups, parts, self.workspace.job)
+                for name, parts in self._deferred.get(option, {}).items()
+            }
+            data = DataSet(stacked(self._outputs[option]), type, self.data.labels, deferred)
             self.workspace.store(self.step.line, self.options.get(option), data)
 
     def note_omitted(self, is_omitted: Bools) -> None:
@@ -205,6 +224,11 @@ class Call:
             self.note(
                 f"Left out for missing values or frequencies: {counted(count, 'observation')}."
             )
+
+
+def _of_all_groups(parts: list[Callable[[], Floats]], job: Job) -> Floats:
+    with job.running():
+        return np.concatenate([compute() for compute in parts])
 
 
 def frequencies_in(frame: pd.DataFrame, name: str | None) -> Floats:

@@ -42,13 +42,32 @@ _NOT_COSMETIC = re.compile(
 )
 
 
+class _Frames(Mapping[str, pd.DataFrame]):
+    """A data set's deferred variables are computed only if it is asked for."""
+
+    def __init__(self, made: dict[str, DataSet]) -> None:
+        self._made = made
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self._made[name].completed.frame
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._made)
+
+    def __len__(self) -> int:
+        return len(self._made)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
 @dataclass(frozen=True, eq=False)
 class Output:
     """All that a program produced."""
 
     listing: str = field(repr=False)
     tables: list[tuple[str, pd.DataFrame]] = field(repr=False)  # The listing's, cell for cell
-    datasets: dict[str, pd.DataFrame] = field(repr=False)  # By name in lower case
+    datasets: Mapping[str, pd.DataFrame] = field(repr=False)  # By name in lower case
     figures: dict[str, Analysis] = field(repr=False)  # For `plot.dendrogram` or `save`
     notes: list[str]
     files_read: list[Path]
@@ -78,14 +97,14 @@ def run(
     if all(isinstance(step, _Global) for step in steps):
         raise InputError("The program has no DATA or PROC step.")
     given = {key_of(name): DataSet(as_columns(as_frame(x))) for name, x in (data or {}).items()}
-    workspace = Workspace(Path(folder), given)
-    with Job(threads, progress).running(), np.errstate(all="ignore"):  # Undefined is missing.
+    workspace = Workspace(Path(folder), given, Job(threads, progress))
+    with workspace.job.running(), np.errstate(all="ignore"):  # Undefined is missing.
         for step in steps:
             with at_line(step.line):
                 step.run(workspace)
     return Output(
         str(workspace.listing), workspace.listing.tables,
-        {name: made.frame for name, made in workspace.made.items()},
+        _Frames(workspace.made),
         workspace.figures, workspace.notes, workspace.files_read,
     )  # fmt: skip
 

@@ -28,11 +28,33 @@ _IN_SAS = {
 }  # fmt: skip
 
 
+class Lines(NamedTuple):
+    """Lines of data, which are split only if they must be read one by one."""
+
+    text: str = ""
+    first: int = 1  # Its number
+
+    def total(self) -> int:
+        return self.text.count("\n") + (self.text[-1:] not in ("", "\n"))
+
+    def numbered(self) -> list[tuple[int, str]]:
+        return list(enumerate(self.text.split("\n")[: self.total()], self.first))
+
+    def between(self, first: int, last: int | None) -> "Lines":
+        """Both are counted from 1, and included."""
+        text = self.text
+        if last is not None:
+            text = "".join(
+                f"{line}\n" for line in text.split("\n", last)[: min(last, self.total())]
+            )
+        return Lines("".join(text.split("\n", first - 1)[first - 1 :]), self.first + first - 1)
+
+
 class Statement(NamedTuple):
     line: int
     keyword: str  # In lower case; empty for an assignment
     text: str  # What follows the keyword, with comments blanked out
-    cards: tuple[tuple[int, str], ...] = ()  # The data lines that follow it, with their numbers
+    cards: Lines = Lines()  # The data lines that follow it
 
 
 class ProgramError(InputError):
@@ -65,17 +87,12 @@ def check_ended(statement: Statement) -> None:
         )
 
 
-def _with_line_feeds(text: str) -> str:
+def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def numbered_lines(text: str, first: int = 1) -> tuple[tuple[int, str], ...]:
-    lines = _with_line_feeds(text).split("\n")
-    return tuple(enumerate(lines if lines[-1] else lines[:-1], first))
-
-
 def statements(program: str) -> Iterator[Statement]:
-    text = _with_line_feeds(program.removeprefix("\ufeff"))
+    text = with_line_feeds(program.removeprefix("\ufeff"))
     place, line, counted = 0, 1, 0
     while (place := _end_of(_BETWEEN, text, place)) < len(text):
         line, counted = line + text.count("\n", counted, place), place
@@ -109,9 +126,7 @@ def _up_to_semicolon(text: str, place: int, line: int) -> tuple[str, int]:
     return ("run" if body.startswith("*") else body), len(text)  # A last comment may stay open.
 
 
-def _data_lines(
-    statement: Statement, text: str, place: int, line: int
-) -> tuple[tuple[tuple[int, str], ...], int]:
+def _data_lines(statement: Statement, text: str, place: int, line: int) -> tuple[Lines, int]:
     """They run from the next line up to the first that holds a semicolon, or four for CARDS4."""
     start = text.find("\n", place) + 1 or len(text)
     if statement.text.strip() or _end_of(_BETWEEN, text[place:start], 0) < start - place:
@@ -119,10 +134,10 @@ def _data_lines(
         raise ProgramError(line, f"{name} ends with a semicolon, and its data begin on a new line.")
     closing = text.find("\n;;;;" if statement.keyword.endswith("4") else ";", start - 1)
     stop = len(text) if closing < 0 else max(start, text.rfind("\n", 0, closing + 1) + 1)
-    cards, last = numbered_lines(text[start:stop], line + 1), text[stop : max(stop, closing)]
+    cards, last = Lines(text[start:stop], line + 1), text[stop : max(stop, closing)]
     if last.strip() and not _AFTER_DATA.match(last):
         raise ProgramError(
-            line + 1 + len(cards),
+            cards.first + cards.total(),
             "SAS does not read a line that holds a semicolon as data. End the data with a "
             "semicolon on a line of its own.",
         )

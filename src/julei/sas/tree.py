@@ -108,29 +108,27 @@ def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats 
     # An observation may be named like a cluster, but the cluster is larger, or else comes later.
     row_of = {names[row]: row for row in np.argsort(counts, kind="stable").tolist()}
     if levels is not None:
-        is_parent = pd.Index(names).isin(parents)
-        places = pd.MultiIndex.from_arrays([names, levels])[
-            is_parent & (levels < np.fmax.reduce(levels))
-        ]
-        for name, _ in places[places.duplicated()]:
+        is_parent = pd.Index(names, object).isin(parents)
+        places = pd.DataFrame({"name": pd.Series(names, dtype=object), "level": levels})
+        places = places[is_parent & (levels < np.fmax.reduce(levels))]
+        for name in places["name"][places.duplicated()]:
             raise InputError(
                 f"The data hold several trees: {shown(name)} is there twice. Repeat the BY "
                 "statement of the step that made them."
             )
     below: list[list[int]] = [[] for _ in names]
     roots = []
-    for row, parent in enumerate(parents):
-        if counts[row] <= 0:
-            continue
-        if parent in ("", "."):
+    for row in np.flatnonzero(counts > 0).tolist():
+        if (parent := parents[row]) in ("", "."):
             roots.append(row)
         elif parent in row_of:
             below[row_of[parent]].append(row)
         else:
             raise InputError(f"The parent of {shown(names[row])}, {shown(parent)}, has no row.")
-    depth, downwards = np.zeros(len(names)), list(roots)
+    depth, downwards = [0.0] * len(names), list(roots)
     for row in downwards:
-        depth[below[row]] = depth[row] + 1
+        for child in below[row]:
+            depth[child] = depth[row] + 1
         downwards += below[row]
     if len(downwards) < np.count_nonzero(counts > 0):
         raise InputError("The data are no tree: some rows do not lead up to a root.")
@@ -139,7 +137,7 @@ def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats 
         raise InputError("The tree has fewer than 2 leaves.")
     clusters = [row for row in reversed(downwards) if below[row]]
     if levels is not None:
-        clusters.sort(key=lambda row: -levels[row])
+        clusters.sort(key=(-levels).tolist().__getitem__)
     node = {row: place for place, row in enumerate(leaves)}
     children: list[tuple[int, int]] = []
     rows: list[int] = []
@@ -162,7 +160,7 @@ def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats 
         {row: node[row] for row in clusters},
         np.array(children),
         np.array(rows, np.int64),
-        depth,
+        np.array(depth),
     )
 
 
@@ -217,4 +215,5 @@ TREE = Procedure(
         "description gout fillchar fc joinchar jc leafchar lc treechar tc hordisplay": COSMETIC,
     },
     ("name", "parent", "height", "id", "copy", "freq"),
+    reads_only_named=True,
 )

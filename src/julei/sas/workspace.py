@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
+from julei.compute.threads import Job
 from julei.data.files.source import as_utf8
 from julei.present.analysis import Analysis
 from julei.sas.datasets import DataSet
@@ -28,6 +29,7 @@ def text_of(path: Path, encoding: str | None = None) -> str:
 class Workspace:
     folder: Path  # Where INFILE looks
     given: dict[str, DataSet]
+    job: Job
     made: dict[str, DataSet] = field(default_factory=dict)
     last: str | None = None
     titles: dict[int, str] = field(default_factory=dict)
