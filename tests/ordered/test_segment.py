@@ -6,12 +6,28 @@ import pytest
 from pytest import approx
 
 import julei as jl
-from julei.ordered import block_bound, every_start, line
+from julei.ordered import block_bound, line
+from julei.ordered.diameters import Diameters
 from julei.ordered.problem import Problem, unsolved
 from tests.ordered.oracle import KINDS, Oracle, sequence
 from tests.support import array_of, as_printed, case, hard_inputs, holds
 
 COSTS = ["squared", "median", "absolute"]
+
+
+def unpruned(problem, cost, max_k, opening):
+    """Fisher's recurrence over the whole table of diameters."""
+    values, weights, min_size, latest_start = problem
+    ends = range(1, len(values) + 1)
+    table, loss = (
+        Diameters(values, weights, cost).ending_at(ends),
+        np.full((max_k + 1, ends.stop), np.inf),
+    )
+    loss[0, : len(opening)] = opening
+    for t in ends[min_size - 1 :]:
+        count = min(t - min_size, latest_start) + 1
+        loss[1:, t] = (loss[:-1, :count] + table[t - 1, :count]).min(axis=1)
+    return loss
 
 
 def check(result, oracle, expected):
@@ -105,9 +121,8 @@ def test_long_sequences_equal_the_plain_recurrence(kind, v):
 def test_every_centre_equals_every_start(kind):
     x, freq = sequence(kind, 1200, 1), 1.0 + np.arange(1200) % 3
     problem, opening = Problem(x, freq, 1, 1100), np.arange(40.0)
-    expected = unsolved(1200, 6, opening)
-    every_start.solve(problem, "median", expected)
-    assert line.solve(problem, "median", 6, opening).loss == approx(expected.loss, rel=1e-9)
+    expected = unpruned(problem, "median", 6, opening)
+    assert line.solve(problem, "median", 6, opening).loss == approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize("rule", ["entropy", "cv"])
@@ -246,7 +261,27 @@ def test_the_block_bound_skips_no_winner(kind):
     for n, v, min_size in [(300, 1, 1), (500, 8, 1), (700, 3, 20), (2100, 2, 1)]:
         freq = random.choice([1.0, 2.0, 50.0], n) if v < 8 else np.ones(n)
         problem = Problem(sequence(kind, n, v), freq, min_size, n - 40)
-        pruned, unpruned = (unsolved(n, 6, np.zeros(1)) for _ in range(2))
+        pruned, expected = unsolved(n, 6, np.zeros(1)), unpruned(problem, "squared", 6, [0])
         block_bound.solve(problem, pruned)
-        every_start.solve(problem, "squared", unpruned)
-        np.testing.assert_allclose(pruned.loss, unpruned.loss, rtol=1e-9, atol=1e-12)
+        np.testing.assert_allclose(pruned.loss, expected, rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("cost", ["median", "absolute"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_start_bound_skips_no_winner(kind, cost):
+    random = np.random.default_rng(0)
+    for n, v, min_size in [(400, 1, 2), (500, 3, 1), (700, 2, 90), (1100, 2, 1)]:
+        freq = random.choice([1.0, 2.0, 50.0], n) if n < 600 else np.ones(n)
+        x = sequence(kind, n, v) ** (3 if n == 1100 else 1)  # Cubes are skewed.
+        problem, opening = Problem(x, freq, min_size, n - 40), np.arange(n % 3 * 40 + 1.0)
+        found = line.solve(problem, cost, 6, opening).loss
+        np.testing.assert_allclose(found, unpruned(problem, cost, 6, opening), 1e-9, 1e-12)
+
+
+@pytest.mark.parametrize("cost", ["median", "absolute"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_diameters_of_a_long_sequence(kind, cost):
+    x, freq = sequence(kind, 300, 2), 1 + np.arange(300) % 3
+    table, oracle = jl.segment(x, 1, cost=cost, freq=freq).diameters, Oracle(x, cost, freq)
+    for i, j in np.sort(np.random.default_rng(0).integers(300, size=(150, 2))).tolist():
+        assert table.iloc[i, j] == approx(oracle.diameter(i, j + 1), rel=1e-9, abs=1e-12)

@@ -3,13 +3,18 @@
 Sums are taken about a row of the run itself, so an offset or a far row elsewhere costs no digits.
 """
 
+import math
+from functools import reduce
+
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints, transposed
-from julei.compute.kernel import kernel
-from julei.compute.threads import in_blocks
+from julei.compute.waves import in_waves
 from julei.measure.scaling import median
+from julei.ordered.deviations import GROUP, Growth, add_deviations
 from julei.ordered.problem import Cost
+
+_ENDS_AT_ONCE = 128
 
 
 def center_of(values: Floats, weights: Floats, cost: Cost) -> Floats:
@@ -29,7 +34,7 @@ def row_costs(values: Floats, weights: Floats, cost: Cost) -> Floats:
 
 
 class Diameters:
-    """All the runs that end at a given row, in O(n v) time for each end."""
+    """The runs that end within a stretch of rows."""
 
     def __init__(self, values: Floats, weights: Floats, cost: Cost) -> None:
         self._columns, self._weights, self._cost = transposed(values), weights, cost
@@ -38,73 +43,34 @@ class Diameters:
     def ending_at(self, ends: range) -> Floats:
         """(ends, the last end): D(s, t) for each end t and each start s before it."""
         out, weights = np.zeros((len(ends), ends[-1])), self._weights
-        if self._cost == "squared":
-            for row, end in zip(out, ends, strict=True):
-                gaps = (self._columns[:, :end] - self._columns[:, end - 1 : end])[:, ::-1]
-                counts = weights[:end][::-1]
-                totals, squares = (
-                    np.cumsum(counts * gaps, axis=1),
-                    np.cumsum(counts * gaps**2, axis=1),
-                )
-                row[:end] = (squares - totals**2 / np.cumsum(counts)).sum(axis=0)[::-1]
+        if self._cost != "squared":
+            for first in range(0, len(ends), _ENDS_AT_ONCE):
+                some = ends[first : first + _ENDS_AT_ONCE]
+                growth = self.through(some[0] - 1, some[-1], np.arange(some[-1]))
+                out[first : first + len(some), : some[-1]] = growth.diameters.T
             return out
-        add = _add_deviations.sized(12 * out.size * len(self._columns))
-        arguments = (self._columns, self._orders, weights, self._cost == "median", ends[0], out)
-        in_blocks(lambda *block: add(*arguments, *block), len(ends), 2e5 / self._columns.size, "")
+        for row, end in zip(out, ends, strict=True):
+            gaps = (self._columns[:, :end] - self._columns[:, end - 1 : end])[:, ::-1]
+            counts = weights[:end][::-1]
+            totals, squares = np.cumsum(counts * gaps, axis=1), np.cumsum(counts * gaps**2, axis=1)
+            row[:end] = (squares - totals**2 / np.cumsum(counts)).sum(axis=0)[::-1]
         return out
 
+    def through(self, first: int, last: int, starts: Ints) -> Growth:
+        """Absolute deviations from these ascending starts, through the rows first to last - 1.
 
-@kernel
-def _add_deviations(
-    columns: Floats,
-    orders: Ints,
-    weights: Floats,
-    about_median: bool,
-    first_end: int,
-    out: Floats,
-    first: int,
-    last: int,
-) -> None:
-    """Σ|x - c| = total - 2 total_below - c (count - 2 count_below), as the centre c moves.
+        Bounds are found back to the earliest start. A variable takes a step for each row from
+        there on, and one for each diameter.
+        """
+        steps, v = len(self._weights) + len(starts) * (last - first), len(self._columns)
+        add, groups = add_deviations.sized(12 * steps * v), first // GROUP + 1
 
-    The rows are linked in order of value. All but the last are unlinked, and then put back one by
-    one as the run grows (Knuth's dancing links), while a pointer follows the centre along the list.
-    """
-    n = len(weights)
-    lower, higher = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)  # Row n closes the ring.
-    for place in range(first, last):
-        end = first_end + place
-        for variable in range(len(columns)):
-            x, previous = columns[variable], n
-            for row in orders[variable]:
-                if row < end:
-                    higher[previous], lower[row], previous = row, previous, row
-            higher[previous], lower[n] = n, previous
-            for row in range(end - 1):
-                higher[lower[row]], lower[higher[row]] = higher[row], lower[row]
+        def block(low: int, high: int) -> Growth:
+            table, tails = (np.zeros((count, last - first)) for count in (len(starts), groups))
+            part = Growth(table, np.zeros(first), tails)
+            columns, orders = self._columns[low:high], self._orders[low:high]
+            add(columns, orders, self._weights, self._cost == "median", starts, part)
+            return part
 
-            anchor, at = x[end - 1], np.uint32(end - 1)  # "Below" is before `at` in the list.
-            count, total, count_below, total_below = weights[end - 1], 0.0, 0.0, 0.0
-            for row in range(end - 2, -1, -1):
-                higher[lower[row]] = lower[higher[row]] = row
-                count, total = count + weights[row], total + weights[row] * (x[row] - anchor)
-                is_below = x[row] <= x[at]  # Among equal values, earlier rows come first.
-                count_below += is_below * weights[row]
-                total_below += is_below * weights[row] * (x[row] - anchor)
-                mean = total / count
-                while lower[at] != n and (
-                    2 * count_below > count if about_median else x[lower[at]] - anchor > mean
-                ):
-                    at = lower[at]
-                    count_below -= weights[at]
-                    total_below -= weights[at] * (x[at] - anchor)
-                while higher[at] != n and (
-                    2 * (count_below + weights[at]) < count
-                    if about_median
-                    else x[at] - anchor < mean
-                ):
-                    count_below += weights[at]
-                    total_below += weights[at] * (x[at] - anchor)
-                    at = higher[at]
-                center = x[at] - anchor if about_median else mean
-                out[place, row] += total - 2 * total_below - center * (count - 2 * count_below)
+        size = np.clip(math.ceil(v / 2), 3e4 / steps, 1e7 / steps)
+        return reduce(lambda a, b: Growth(*map(np.add, a, b)), in_waves(block, v, size, ""))

@@ -4,7 +4,7 @@ import numpy as np
 
 from julei.compute import memory
 from julei.compute.arrays import Floats
-from julei.ordered import block_bound, every_center, every_start, functional
+from julei.ordered import block_bound, every_center, functional, start_bound
 from julei.ordered.problem import Cost, Optima, Problem, unsolved
 
 FUNCTIONAL_FROM = 2000  # Rows. Below that, a second kernel is not worth compiling.
@@ -17,7 +17,7 @@ def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = Non
     if cost == "median" and v == problem.min_size == 1:
         every_center.solve(problem, optima)
     elif cost != "squared":
-        every_start.solve(problem, cost, optima)
+        start_bound.solve(problem, cost, optima)
     elif not (
         v == 1
         and n >= FUNCTIONAL_FROM
