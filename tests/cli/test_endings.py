@@ -63,7 +63,13 @@ def test_a_signal_while_the_second_file_is_written(name, status, tmp_path, examp
     )  # fmt: skip
     assert ended.returncode == status
     assert "Traceback" not in ended.stderr
-    left = contents(tmp_path)
-    if name == "SIGKILL":  # It leaves no time to remove the drafts.
-        left = {file: text for file, text in left.items() if not file.endswith(".part")}
-    assert left == earlier
+    assert contents(tmp_path) == earlier
+
+
+def test_a_signal_that_lands_in_a_finalizer_is_not_lost():
+    before = """import time
+class Brief:
+    def __del__(self): signal.raise_signal(signal.SIGTERM)
+app.run = lambda: (Brief() and None, [time.sleep(0.01) for _ in range(3000)])"""
+    ended = subprocess.run(command(before), capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (143, "julei: interrupted\n")

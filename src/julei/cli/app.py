@@ -3,8 +3,12 @@
 import os
 import signal
 import sys
+import threading
 import warnings
+from _thread import interrupt_main
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -72,10 +76,21 @@ def _terminate(*_: object) -> None:
     raise _Terminated
 
 
+def _interrupt_again(lost: Any, is_ending: bool = False) -> None:
+    """Python ignores what is raised in a finalizer or a callback of the garbage collector."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        number = signal.SIGTERM if isinstance(lost.exc_value, _Terminated) else signal.SIGINT
+        threading.Timer(0.01, interrupt_main, [number]).start()
+        sys.unraisablehook = partial(_interrupt_again, is_ending=True)
+    elif not is_ending:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
     if hasattr(sys.stdout, "reconfigure"):  # A console may lack some of the characters.
         sys.stdout.reconfigure(errors="replace")
     signal.signal(signal.SIGTERM, _terminate)
+    sys.unraisablehook = _interrupt_again
     try:
         sys.exit(run())
     except KeyboardInterrupt as stop:

@@ -2,11 +2,13 @@
 
 import logging
 import signal
+import sys
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from multiprocessing import resource_tracker
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from julei.cli.messages import note
@@ -24,13 +26,16 @@ def connected(address: str) -> Iterator[None]:
     from distributed import KilledWorker
     from distributed.comm import CommClosedError
 
-    with ExitStack() as stack:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as stack:
         logging.disable()  # Dask logs each error over many lines, as well as raising it.
         stack.callback(logging.disable, logging.NOTSET)
-        cluster = stack.enter_context(_local()) if address == "local" else address
+        cluster = stack.enter_context(_local(scratch)) if address == "local" else address
         stack.enter_context(_client(cluster))
         try:
             yield
+        except KeyboardInterrupt:
+            stack.pop_all()  # Closing takes seconds, and local workers end with this process.
+            raise
         except KilledWorker:
             raise InputError(
                 "The workers died again and again on one block, most likely for lack of memory. "
@@ -42,12 +47,14 @@ def connected(address: str) -> Iterator[None]:
             ) from None
 
 
-def _local() -> Any:
+def _local(scratch: str) -> Any:
     """A worker process for each core. Every port is on loopback."""
     from distributed import LocalCluster
 
     def start() -> Any:
         if hasattr(signal, "pthread_sigmask"):  # The workers inherit this, and leave Ctrl-C to us.
+            # After Ctrl-C the tracker removes the workers' semaphores, and need not say so.
+            sys.warnoptions.append("ignore:resource_tracker")
             resource_tracker.ensure_running()
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         return LocalCluster(
@@ -55,6 +62,7 @@ def _local() -> Any:
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             threads_per_worker=1,
+            local_directory=scratch,
             silence_logs=logging.CRITICAL,
         )
 

@@ -4,12 +4,16 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import SpooledTemporaryFile
+from typing import Any, BinaryIO
 
 from julei.text.errors import InputError
 
 Writer = Callable[[BinaryIO], object]
+
+_IN_MEMORY = 4_000_000  # Bytes, so that many small files need not all be open
 
 
 def check_destination(path: Path) -> None:
@@ -23,15 +27,25 @@ def check_destination(path: Path) -> None:
 
 
 def write_all(writers: Mapping[Path, Writer]) -> None:
-    """Write each file beside its destination, and move them into place once all are complete."""
+    """Move the files into place once all are complete.
+
+    They are made without names, so that a process killed meanwhile leaves nothing. Only to be
+    renamed does each become a draft beside its destination.
+    """
+    spools: dict[Path, Any] = {}
     drafts: dict[Path, Path] = {}
     try:
         for path, write in writers.items():
+            folder = str(path.resolve().parent)
+            spools[path] = SpooledTemporaryFile(_IN_MEMORY, dir=folder)  # noqa: SIM115
+            write(spools[path])
+        for path, spool in spools.items():
             draft = drafts[path] = path.resolve().with_name(f".julei-{secrets.token_hex(6)}.part")
-            with draft.open("xb") as stream:
+            with spool, draft.open("xb") as stream:
                 if path.exists():
                     shutil.copymode(path, draft)
-                write(stream)
+                spool.seek(0)
+                shutil.copyfileobj(spool, stream, 1 << 20)
                 stream.flush()
                 os.fsync(stream.fileno())
         for path, draft in drafts.items():
@@ -41,6 +55,9 @@ def write_all(writers: Mapping[Path, Writer]) -> None:
             raise
         raise InputError(f"Cannot write {path}: {cause.strerror or cause}.") from error
     finally:
+        for spool in spools.values():
+            with suppress(OSError):  # Closing flushes, which a full disk refuses again.
+                spool.close()
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
 
