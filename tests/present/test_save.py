@@ -115,3 +115,10 @@ def test_a_small_job_imports_no_heavy_library(examples, tmp_path):
     )
     arguments = ["hierarchical", examples / "us_arrests.csv", "--lang", "zh", "-o", "g.csv"]
     subprocess.run([sys.executable, "-c", script, *arguments], cwd=tmp_path, check=True)
+
+
+def test_a_pdf_embeds_truetype_fonts_as_they_are(tmp_path):
+    jl.save(jl.hierarchical([1, 2, 4, 8]), tmp_path / "t.pdf", k=2)
+    content = (tmp_path / "t.pdf").read_bytes()
+    assert b"/FontFile2" in content
+    assert b"/Type3" not in content

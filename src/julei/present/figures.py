@@ -20,6 +20,7 @@ from julei.ordered.runs import Optimum
 from julei.present import plot
 from julei.present.analysis import Analysis
 from julei.present.plot.canvas import offscreen
+from julei.present.plot.fonts import is_all_truetype
 from julei.present.traits import is_sequence, table_of_rows
 from julei.text.errors import InputError
 
@@ -72,4 +73,7 @@ def write_figure(draw: Drawing, extension: str, stream: BinaryIO, dpi: int = 300
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` has said so, once.
         figure = draw().get_figure(root=True)
         assert figure is not None
+        if extension == "pdf" and is_all_truetype(figure):
+            # Journals refuse Type 3, but matplotlib has no other valid way to embed other outlines.
+            mpl.rcParams["pdf.fonttype"] = 42
         figure.savefig(stream, format=extension, dpi=dpi, metadata=undated)

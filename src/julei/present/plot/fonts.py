@@ -5,6 +5,8 @@ from functools import cache
 
 import matplotlib as mpl
 from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 _PREFERRED = (
     "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Microsoft YaHei", "PingFang SC",
@@ -17,7 +19,7 @@ def families_for(text: str) -> list[str]:
     families = list(mpl.rcParams["font.family"])
     lacking = {ord(each) for each in set(text) if each.isprintable()}
     for family in families:
-        lacking -= _characters(font_manager.findfont(font_manager.FontProperties(family=[family])))
+        lacking -= _characters(_file_of(family))
     for font in _installed() if lacking else ():
         if lacking & _characters(font.fname):
             families.append(font.name)
@@ -29,6 +31,17 @@ def families_for(text: str) -> list[str]:
         # Named outright, matplotlib's font of placeholders is used without a warning per character.
         families += {font.name for font in font_manager.fontManager.ttflist if _is_last(font)}
     return families
+
+
+def is_all_truetype(figure: Figure) -> bool:
+    """Whether its fonts all have TrueType outlines, whose `maxp` table has version 1."""
+    families = {family for text in figure.findobj(Text) for family in text.get_fontfamily()}
+    tables = (font_manager.get_font(_file_of(each)).get_sfnt_table("maxp") for each in families)
+    return all(table and table["version"] == (1, 0) for table in tables)
+
+
+def _file_of(family: str) -> str:
+    return font_manager.findfont(font_manager.FontProperties(family=[family]))
 
 
 @cache
