@@ -5,6 +5,7 @@ They follow scikit-learn in `n_clusters` and `random_state`, and Julei in all el
 """
 
 from abc import ABC, abstractmethod
+from functools import reduce
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -21,7 +22,6 @@ from julei.dynamic.routes import Algorithm
 from julei.dynamic.starts.choice import Init
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import FOR_CATEGORIES, Function, MetricName, Types, Weights
-from julei.measure.pairs import to_targets
 from julei.measure.scaling import Scale
 
 try:
@@ -119,12 +119,9 @@ class _AboutCenters(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Clustere
         return self._distances(X)
 
     def _distances(self, X: Any) -> Floats:
-        X, model = self._checked(X, reset=False), self.partition_.model
-        table, values = model.located(X)
-        metric, has_gaps = model.embedding.metric, table.has_gaps
-        points, centers = metric.embed(values, has_gaps), metric.embed(model.centers, has_gaps)
+        X = self._checked(X, reset=False)
         with Job(self.threads).running():
-            return table.rows.spread_values(to_targets(points, centers, metric.formula(has_gaps)))
+            return self.partition_.model.distances(X)
 
 
 class Hierarchical(_Clusterer):
@@ -232,7 +229,7 @@ class KMeans(_AboutCenters):
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the loss of these rows about their nearest centres."""
-        nearest = np.fmin.reduce(self._distances(X), axis=1)
+        nearest = reduce(np.fmin, self._distances(X).T)
         return -float(np.nanmax(nearest) if self.p == np.inf else np.nansum(nearest**self.p))
 
 

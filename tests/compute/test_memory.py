@@ -1,7 +1,9 @@
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import julei as jl
@@ -107,3 +109,45 @@ def test_in_a_small_container_an_oversized_job_is_refused(job, system):
     system({"proc/self/cgroup": "0::/", **group("", 500 * MB, 420 * MB)})
     with pytest.raises(jl.InputError, match=r"would take [\d,.]+ GB.* 0.1 GB is free"):
         job()
+
+
+def peak_of(job):
+    """The job's answer, and the most bytes that it held."""
+    tracemalloc.start()
+    try:
+        return job(), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_advice_on_a_wide_table_takes_little_memory():
+    x = np.random.default_rng(0).normal(size=(20, 16_000)) + (np.arange(20) >= 10)[:, None]
+    tree, runs = jl.hierarchical(x), jl.segment(x, 4)
+    jl.choose_k(tree)  # The compiler is not what is measured.
+    advice, peak = peak_of(lambda: jl.choose_k(tree))
+    assert (advice.k, jl.choose_k(runs).k) == (2, 2)
+    assert peak < 50 * MB
+
+
+@pytest.mark.parametrize("missing", ["error", "pairwise"])
+def test_the_representative_of_many_variables(missing):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(12, 3000)) + random.normal(size=(12, 1))
+    x[0, ::7] = np.nan if missing == "pairwise" else 0
+    labels = np.zeros(3000, int)
+    partition = jl.Partition.from_labels(x, labels, of="variables", missing=missing)
+    means = ((pd.DataFrame(x).corr().to_numpy() ** 2).sum(axis=1) - 1) / 2999
+    assert partition.representatives == [means.argmax()]
+    table, peak = peak_of(lambda: partition.highlights()["members"])
+    assert table["mean_r2"].item() == pytest.approx(means.max())
+    assert peak < 8 * 3000**2 / 2
+
+
+def test_the_rows_of_an_array_are_held_once_though_some_are_dropped(tmp_path):
+    x = np.random.default_rng(0).normal(size=(6, 2)).round(3)
+    x[[0, 4], [1, 0]] = np.nan
+    expected, tree = x.copy(), jl.hierarchical(x, missing="drop")
+    x[:] = 0
+    assert tree.space.coordinates.table.given.shape == (2, 2)
+    jl.save(tree, tmp_path / "rows.csv", k=2)
+    np.testing.assert_array_equal(pd.read_csv(tmp_path / "rows.csv")[["x1", "x2"]], expected)

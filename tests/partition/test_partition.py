@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from pytest import approx
 from scipy.spatial.distance import cdist
 
 import julei as jl
+from julei.text.wording import Phrase
 
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame(RANDOM.normal(size=(20, 3)) * [1, 10, 100] + 1e4, columns=list("abc"))
@@ -78,3 +81,16 @@ def test_opposite_rows_do_not_cancel_under_a_metric_blind_to_sign(metric):
     x = np.tile(random.normal(size=(3, 6)), (20, 1)) * np.repeat([1, -1], 30)[:, None]
     partition = jl.hierarchical(x + random.normal(0, 0.05, x.shape), metric=metric).cut(3)
     assert partition.predict(x).tolist() == partition.labels.tolist() == [0, 1, 2] * 20
+
+
+def test_merged_clusters_answer_as_their_labels_would():
+    freq, parts = 1 + np.arange(20) % 3, np.arange(20) % 7 - 1
+    groups, method = np.array([0, 1, -1, 0, 2, 1]), Phrase("given classes")
+    merged = jl.Partition.from_labels(FRAME, parts, freq=freq).merged(groups, method)
+    plain = jl.Partition(merged.space, np.append(groups, -1)[parts], method)
+    assert merged.listed_members(2) == plain.listed_members(2)
+    assert merged.listed_members(2)[0] == "2, 5, … (+4)"
+    assert merged.sizes.tolist() == plain.sizes.tolist()
+    assert (merged.k, merged.n_clustered, merged.r2) == (3, 14, approx(plain.r2))
+    assert "assigned" not in vars(merged)  # A report holds a dozen of these, of any length.
+    assert pickle.loads(pickle.dumps(merged)).labels.tolist() == plain.labels.tolist()

@@ -70,12 +70,16 @@ def _davies_bouldin(partition: Partition) -> float:
     if points is None or partition.k < 2:
         return np.nan
     centers = moments(points, partition.assigned, weights, partition.k).means
-    radii = np.array([
-        np.average(np.linalg.norm(points[rows] - center, axis=1), weights=weights[rows])
-        for rows, center in zip(partition.positions, centers, strict=True)
-    ])  # fmt: skip
+
+    def distances(rows: Floats, center: Floats) -> Floats:
+        gaps = rows - center
+        return np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+
+    clusters = zip(partition.positions, centers, strict=True)
+    totals = [weights[rows] @ distances(points[rows], center) for rows, center in clusters]
+    radii = totals / partition.sizes
     worst = [
-        np.delete(ratio(radii + radius, np.linalg.norm(centers - center, axis=1)), i).max()
+        np.delete(ratio(radii + radius, distances(centers, center)), i).max()
         for i, (radius, center) in enumerate(zip(radii, centers, strict=True))
     ]
     return float(np.mean(worst))

@@ -5,12 +5,15 @@ likelihood of the rows with their likeliest labels, less BIC's penalty. Unlike p
 silhouette it exists for k = 1, and it allows for clusters that are unequal or elongated.
 """
 
+from functools import reduce
+
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, narrowed
 from julei.partition.discriminant import Normals, log_density
 
 MOST_DIMENSIONS = 20
+_COLUMNS_AT_ONCE = 2000
 
 
 def spread_out(points: Floats) -> tuple[Floats, Ints]:
@@ -19,13 +22,20 @@ def spread_out(points: Floats) -> tuple[Floats, Ints]:
     Returns their principal scores, and which point each stands for. Otherwise every value of a
     rounded or rated variable would pass for a cluster without spread.
     """
-    steps = np.diff(np.sort(points, axis=0), axis=0)
-    cells = np.nan_to_num(
-        steps.min(axis=0, where=steps > 1e-9 * steps.max(axis=0), initial=np.inf), posinf=0
-    )
     owners = np.tile(np.arange(len(points)), max(1, 400 // len(points)))
-    scatter = np.random.default_rng(0).uniform(-0.5, 0.5, (len(owners), points.shape[1]))
-    return _principal_scores((points - points[0])[owners] + cells * scatter, len(points)), owners
+    random = np.random.default_rng(0)
+
+    def scattered(columns: Floats) -> Floats:
+        steps = np.diff(np.sort(columns, axis=0), axis=0)
+        cells = np.nan_to_num(
+            steps.min(axis=0, where=steps > 1e-9 * steps.max(axis=0), initial=np.inf), posinf=0
+        )
+        scatter = random.uniform(-0.5, 0.5, (len(owners), len(cells)))
+        return (columns - columns[0])[owners] + cells * scatter
+
+    blocks = np.hsplit(points, range(_COLUMNS_AT_ONCE, points.shape[1], _COLUMNS_AT_ONCE))
+    spread = reduce(lambda *both: narrowed(np.hstack(both)), map(scattered, blocks))
+    return _principal_scores(spread, len(points)), owners
 
 
 def _principal_scores(points: Floats, n: int) -> Floats:

@@ -6,7 +6,7 @@ the rows within each run, so it allows for the cut having been chosen, as the ta
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, narrowed
 
 SHUFFLES = 199
 
@@ -20,11 +20,12 @@ def p_value(points: Floats, labels: Ints, weights: Floats) -> float:
         if len(rows) < 2:
             continue
         gaps, counts = points[rows] - points[rows[0]], weights[rows]
-        gaps = (gaps - counts @ gaps / counts.sum()) * counts[:, None]
+        gaps = narrowed((gaps - counts @ gaps / counts.sum()) * counts[:, None])
         orders = np.tile(np.arange(len(rows)), (SHUFFLES + 1, 1))
         random.permuted(orders[1:], axis=1, out=orders[1:])
         before = counts[orders].cumsum(axis=1)[:, :-1]
-        squares = sum(column[orders].cumsum(axis=1)[:, :-1] ** 2 for column in gaps.T)
+        totals = gaps.T.take(orders[:, :-1], axis=1).cumsum(axis=2)
+        squares = np.einsum("vsr,vsr->sr", totals, totals)
         gains = np.maximum(
             gains, (squares * counts.sum() / (before * (counts.sum() - before))).max(axis=1)
         )

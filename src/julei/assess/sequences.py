@@ -36,13 +36,13 @@ def advice_on(result: Any, max_k: int) -> Advice:
     notes = [Phrase("The broken stick stops before the first k that fails to beat it.")]
     independent = 1.0
     if points is not None:
-        weights = space.objects.weights[rows]
-        p = np.array([permutation.p_value(points[rows], each, weights) for each in labels])
+        weights, some = space.objects.weights[rows], points[rows]
+        p = np.array([permutation.p_value(some, each, weights) for each in labels])
         table = table.assign(permutation_p=p)
         is_enough = p > np.where(table.index == 1, 0.05, 0.01)  # Further cuts are further tests.
         picks["permutation_p"] = int(np.append(is_enough[:-1], True).argmax()) + 1
         notes += sampling_notes(rows, space)
-        independent = _independent_variables(points[rows], labels[-1], weights)
+        independent = _independent_variables(some, labels[-1], weights)
     k, reason = _recommended(table, picks, within, space.objects.total, independent)
     return Advice(k, reason, picks, table, tuple(notes), k if k > 1 else picks["r2"])
 

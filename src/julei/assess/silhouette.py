@@ -55,7 +55,9 @@ def _by_pairs(space: Space, labels: Ints, weights: Floats, k: int) -> Floats:
 
     is_wide = points is not None and points.shape[1] >= _WIDE and len(pairs.columns)
     products = Products.of(pairs.rows) if is_wide else None
-    size = max(4 * k, 5e7 / (n * cost)) if products is None else np.clip(4e6 / n, 16, 256)
+    size = (
+        max(4 * k, 5e7 / (n * cost)) if products is None else np.clip(min(4e6 / n, n / 6), 16, 256)
+    )
     with serial_blas:
         for part in in_waves(block, n, size, "Silhouettes"):
             sums += part

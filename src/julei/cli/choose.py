@@ -8,6 +8,7 @@ import pandas as pd
 
 import julei as jl
 from julei.assess.advice import Advice
+from julei.dynamic.problem import distinct_rows
 from julei.ordered.segment import USUAL_MAX_K
 
 Family = Literal["hierarchical", "kmeans", "segment", "breaks", "fuzzy-equivalence"]
@@ -52,7 +53,7 @@ def most_centers(data: Any, keywords: dict[str, Any]) -> int:
         return USUAL_MAX_K
     rows = data.filter(keywords.get("columns") or data.columns).select_dtypes("number")
     rows = rows.drop(columns=[keywords.get("freq")], errors="ignore").dropna()
-    return max(1, min(USUAL_MAX_K, len(rows.drop_duplicates())))
+    return max(1, len(distinct_rows(rows.to_numpy(float), USUAL_MAX_K)))
 
 
 def _takers(name: str) -> str:

@@ -26,6 +26,17 @@ def scattered(n: int, count: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(n, count, replace=False))
 
 
+def narrowed(points: Floats) -> Floats:
+    """Turned so that they need no more columns than rows. Their inner products stay the same."""
+    is_wide = points.shape[1] > len(points)
+    return np.transpose(np.linalg.qr(points.T, "r")) if is_wide else points
+
+
 def transposed(array: Floats) -> Floats:
     """A fresh, contiguous transpose: points by row become points variable by variable."""
-    return np.array(array.T, order="C")
+    out = np.empty(array.shape[::-1], array.dtype)
+    source, target = (array, out.T) if len(array) >= array.shape[1] else (array.T, out)
+    step = 500_000 // max(1, source.shape[1]) + 1  # So that the strided side stays in the cache
+    for first in range(0, len(source), step):
+        target[first : first + step] = source[first : first + step]
+    return out

@@ -62,7 +62,7 @@ def positions(argument: str, wanted: Columns, available: pd.Index) -> list[int]:
         list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
     )
     places: dict[Hashable, list[int]] = {}
-    for place, name in enumerate(available):
+    for place, name in enumerate(available.tolist()):
         places.setdefault(name, []).append(place)
     found = []
     for name in names:

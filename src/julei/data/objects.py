@@ -96,10 +96,10 @@ class Objects:
         return notes
 
 
-def joined(names: pd.Index, most: int) -> str:
-    """The first names as one text, with a count of the others."""
-    text = ", ".join(texts(names[:most]))
-    return text if len(names) <= most else f"{text}, … (+{len(names) - most:,})"
+def joined(names: pd.Index, most: int, count: int = 0) -> str:
+    """The first names as one text, with a count of the others. `count` includes any not given."""
+    text, others = ", ".join(texts(names[:most])), max(count, len(names)) - most
+    return f"{text}, … (+{others:,})" if others > 0 else text
 
 
 def one_per_row(argument: str, values: Any, names: pd.Index) -> pd.Series:

@@ -16,6 +16,7 @@ from julei.text.wording import Phrase
 R = TypeVar("R")
 Scale = Literal["zscore", "center", "range", "centered_range", "max", "robust", "log", "hellinger"]
 
+_CELLS = 16_000
 _DESCRIPTIONS = {
     None: Phrase("none"),
     "zscore": Phrase("z-scores, with divisor n - 1"),
@@ -48,17 +49,24 @@ class Scaling:
 
     def stretched(self, table: Table) -> Floats:
         values = curved(table, self.name)
-        if (self.divisor == 1).all():
-            return values - self.origin if self.origin.any() else values
-        values = values - self.origin
-        values /= self.divisor
-        return values
+        is_same = (self.divisor == 1).all() and not self.origin.any()
+        return values if is_same else self._applied(values, np.zeros(len(self.offset)))
 
     def scaled(self, table: Table) -> Floats:
-        values = self.stretched(table)
-        if values is table.values:
-            return values + self.offset
-        return np.add(values, self.offset, out=values) if self.offset.any() else values
+        return self._applied(curved(table, self.name), self.offset)
+
+    def _applied(self, values: Floats, offset: Floats) -> Floats:
+        """A flat stretch at a time, which stays in the cache. NumPy is slow along short rows."""
+        rows = min(len(values), _CELLS // len(offset)) or 1
+        steps = [(np.subtract, self.origin, 0), (np.divide, self.divisor, 1), (np.add, offset, 0)]
+        tiled = [(step, np.tile(by, rows)) for step, by, idle in steps if (by != idle).any()]
+        out = np.empty(values.shape)
+        for first in range(0, len(values), rows):
+            out[first : first + rows] = values[first : first + rows]
+            line = out[first : first + rows].ravel()
+            for step, by in tiled:
+                step(line, by[: len(line)], out=line)
+        return out
 
     def restored(self, stretched: Floats) -> Floats:
         """In the table's own units, if the scaling is linear."""
@@ -94,7 +102,7 @@ class Values:
 
     def medians(self, of: Callable[[Floats], Floats]) -> Floats:
         def present(column: Floats) -> tuple[Floats, Floats | None]:
-            rows = ~np.isnan(column)
+            rows = ~gaps if (gaps := np.isnan(column)).any() else slice(None)
             return column[rows], None if self._freq is None else self._freq[rows]
 
         return np.array([median(*present(column)) for column in transposed(of(self._values))])
@@ -102,7 +110,8 @@ class Values:
     @np.errstate(over="ignore", invalid="ignore")
     def scaling(self) -> Scaling:
         # The quartiles of a sample of the rows; each is one of the column's own values.
-        sample = np.sort(np.nan_to_num(self._values[:: len(self._values) // 64 + 1]), axis=0)
+        sample = self._values[:: len(self._values) // 64 + 1]
+        sample = np.sort(np.where(np.isnan(sample), 0.0, sample), axis=0)
         low, middle, high = sample[len(sample) * np.arange(1, 4) // 4]
         # A middle value is the origin if it is far from 0 and can be added back exactly.
         origin = np.where(np.abs(middle) > 100 * (high - low), middle, 0.0)
@@ -160,12 +169,12 @@ class _Extent(NamedTuple):
     def of(
         cls, origin: Floats, has_moments: bool, values: Floats, freq: Floats | None
     ) -> "_Extent":
-        columns = transposed(values)
-        if origin.any():
-            columns -= origin[:, None]
-        low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
+        columns = transposed(values) if has_moments or values.shape[1] < 32 else values.T
+        low, high = (way.reduce(columns, axis=1) - origin for way in (np.fmin, np.fmax))
         if not has_moments:  # Then n says only whether there are any values.
             return cls(1.0 * (low == low), low, high, *np.zeros((2, len(low))))
+        if origin.any():
+            columns -= origin[:, None]
         gaps = np.isnan(columns)
         weights = freq
         if gaps.any():
@@ -208,7 +217,9 @@ def _deviations(origin: Floats, center: Floats, values: Floats) -> Floats:
 def median(values: Floats, weights: Floats | None) -> float:
     """The median, with each value repeated as often as its weight."""
     if weights is None:
-        return float(np.median(values))
+        middle = len(values) // 2
+        parted = np.partition(values, middle)  # With one place, unlike np.median's, it vectorises.
+        return parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
     order = np.argsort(values)
     passed = np.cumsum(weights[order])
     low, high = (np.searchsorted(passed, passed[-1] / 2, side=side) for side in ("left", "right"))

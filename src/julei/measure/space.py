@@ -77,7 +77,7 @@ class Coordinates:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """It has coordinates, or a matrix of distances, or both, unless its objects are only names."""
+    """It has coordinates, or a matrix of distances, or both, unless it has only names."""
 
     objects: Objects
     metric: str  # As a summary names it
@@ -131,7 +131,7 @@ class Space:
         if function:
             condensed = _called(function, self.coordinates.points, self.objects)
         else:
-            condensed = pairs.triangle(self.pairs(), lower=False)
+            condensed = pairs.triangle(self.pairs())
         return replace(self, condensed=condensed)
 
     @cached_property
@@ -249,7 +249,8 @@ def place(
     points = metric.embed(located, table.has_gaps)
     if traits.angle is not None:
         check_directions(points, objects, traits.centered)
-    check_magnitude(points)
+    if traits.angle is None or table.has_gaps:  # Otherwise they have length √½.
+        check_magnitude(points)
     coordinates = Coordinates(
         table, Embedding(table.variables, scaling, metric, missing), located, points
     )
@@ -290,7 +291,8 @@ def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights
 
 def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
     """Refuse an object that has no angle with the others."""
-    pointless = ~(np.abs(points) > 0).any(axis=1)
+    pointless: Any = ~(np.abs(points[:, :8]) > 0).any(axis=1)  # Few need a longer look.
+    pointless[pointless] = ~(np.abs(points[pointless]) > 0).any(axis=1)
     if pointless.any():
         problem = (
             "is constant, so it has no correlation"
@@ -303,14 +305,18 @@ def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
         )
 
 
+def magnitude(values: Floats) -> float:
+    """The largest absolute value present."""
+    return max(-np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None))
+
+
 def check_magnitude(values: Floats) -> None:
-    if values.size:
-        largest = max(-np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None))
-        if not (largest == 0 or 1 / LIMIT <= largest <= LIMIT):
-            raise InputError(
-                f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} "
-                "are supported. Change their units, or use `scale=`."
-            )
+    largest = magnitude(values) if values.size else 0
+    if not (largest == 0 or 1 / LIMIT <= largest <= LIMIT):
+        raise InputError(
+            f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} "
+            "are supported. Change their units, or use `scale=`."
+        )
 
 
 def _called(function: Function, points: Floats, objects: Objects) -> Floats:

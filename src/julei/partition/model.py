@@ -12,8 +12,9 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.blockwise import by_rows, is_dask, is_frame
 from julei.data.blockwise import lazily
 from julei.data.table import NoRowsError, Table, new_rows
-from julei.measure.pairs import nearest_targets
-from julei.measure.space import Embedding, check_directions, check_magnitude
+from julei.measure.formulas import Formula
+from julei.measure.pairs import nearest_targets, to_targets
+from julei.measure.space import Embedding, check_directions, check_magnitude, magnitude
 from julei.partition.discriminant import Normals
 from julei.text.errors import InputError, check_choice
 
@@ -55,17 +56,25 @@ class Model:
         """New rows, checked and scaled."""
         table = new_rows(new, self.embedding.variables, self.embedding.missing)
         values = self.embedding.located(table)
-        check_magnitude(np.append(np.fmax.reduce(np.abs(values), axis=None), 1.0))
+        check_magnitude(np.array([magnitude(values), 1.0]))
         return table, values
 
+    def distances(self, new: Any) -> Floats:
+        """(rows, k): from each new row to each centre; NaN for a row that is left out."""
+        table, values = self.located(new)
+        return table.rows.spread_values(to_targets(*self._embedded(values, table)))
+
     def _nearest(self, values: Floats, table: Table) -> Ints:
+        points, centers, formula = self._embedded(values, table)
+        if function := self.embedding.metric.function:
+            return np.argmin([[function(x, center) for center in centers] for x in points], axis=1)
+        return nearest_targets(points, centers, formula)
+
+    def _embedded(self, values: Floats, table: Table) -> tuple[Floats, Floats, Formula]:
+        """The rows and the centres as the metric measures them, and how it does."""
         metric = self.embedding.metric
         has_gaps = table.has_gaps or bool(np.isnan(self.centers).any())
         points, centers = metric.embed(values, has_gaps), metric.embed(self.centers, has_gaps)
         if metric.traits.angle is not None:
             check_directions(points, table.rows, metric.traits.centered)
-        if metric.function:
-            return np.argmin(
-                [[metric.function(x, center) for center in centers] for x in points], axis=1
-            )
-        return nearest_targets(points, centers, metric.formula(has_gaps))
+        return points, centers, metric.formula(has_gaps)

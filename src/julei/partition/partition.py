@@ -71,10 +71,15 @@ class Partition(Result):
         counts = np.bincount(self.assigned + 1, self.space.objects.freq, self.k + 1)
         return frozen(counts[1:].astype(np.int64))
 
+    @cached_property
+    def head_counts(self) -> Ints:
+        """The number of objects in each cluster, whatever their frequencies."""
+        return np.bincount(self.assigned + 1, minlength=self.k + 1)[1:]
+
     @property
     def n_clustered(self) -> int:
         """The number of objects in the clusters, whatever their frequencies."""
-        return int((self.assigned >= 0).sum())
+        return int(self.head_counts.sum())
 
     @property
     def members(self) -> list[list[Hashable]]:
@@ -87,8 +92,20 @@ class Partition(Result):
         narrow = self.assigned.astype(np.min_scalar_type(-self.k))  # Which sorts in linear time
         order = frozen(np.argsort(narrow, kind="stable"))
         return np.split(
-            order, np.cumsum(np.bincount(self.assigned + 1, minlength=self.k + 1))[:-1]
-        )[1:]
+            order[len(order) - self.head_counts.sum() :], self.head_counts.cumsum()[:-1]
+        )
+
+    def assigned_at(self, positions: Ints) -> Ints:
+        return self.assigned[positions]
+
+    def first_positions(self, most: int) -> list[Ints]:
+        return [rows[:most] for rows in self.positions]
+
+    def listed_members(self, most: int = _MOST_NAMES) -> list[str]:
+        """Each cluster's first names as one text, with a count of the others."""
+        names, firsts = self.space.objects.shown_names, self.first_positions(most)
+        counts = self.head_counts.tolist()
+        return [joined(names[rows], most, n) for rows, n in zip(firsts, counts, strict=True)]
 
     @property
     def representatives(self) -> list[Hashable]:
@@ -176,7 +193,7 @@ class Partition(Result):
 
     def merged(self, groups: Ints, method: Phrase) -> "Partition":
         """The same objects in fewer clusters, given the new cluster of each old one, or -1."""
-        return _Merged(self.space, np.append(groups, -1)[self.assigned], method, self, groups)
+        return _Merged(self, groups, method)
 
     def title(self) -> Phrase:
         return Phrase(
@@ -200,7 +217,8 @@ class Partition(Result):
         lines = []
         if np.isfinite(self.pseudo_f):
             lines.append(Phrase("R² = {r2:.4f}, pseudo F = {f:.2f}.", r2=self.r2, f=self.pseudo_f))
-        return [*lines, self.unclustered_note()] if (self.assigned < 0).any() else lines
+        is_whole = self.head_counts.sum() == len(self.space)
+        return lines if is_whole else [*lines, self.unclustered_note()]
 
     def unclustered_note(self) -> Phrase:
         names = self.space.objects.shown_names[self.assigned < 0]
@@ -209,8 +227,7 @@ class Partition(Result):
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         names = self.space.objects.shown_names
-        members = [joined(names[rows], _MOST_NAMES) for rows in self.positions]
-        table = self.by_cluster({"size": self.sizes, "members": members})
+        table = self.by_cluster({"size": self.sizes, "members": self.listed_members()})
         has_correlations = self.space.coordinates is not None or self.space.correlations is not None
         if self.space.objects.of == "variables" and has_correlations:
             chosen, means = zip(
@@ -235,8 +252,8 @@ class Partition(Result):
         return {"labels": self.labels_table()}
 
     def labels_table(self) -> pd.DataFrame:
-        objects = self.space.objects
-        clusters = pd.arrays.IntegerArray(self.labels + 1, self.labels < 0)
+        objects, numbers = self.space.objects, self.labels + 1
+        clusters = pd.arrays.IntegerArray(numbers, numbers == 0)
         return pd.DataFrame({"cluster": clusters}, for_people(objects.names).rename(objects.noun))
 
     def center_tables(self) -> dict[str, pd.DataFrame]:
@@ -321,12 +338,44 @@ class Partition(Result):
         return within, float(total - within.sum()) if self.k > 1 else 0.0
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class _Merged(Partition):
-    """Unions of clusters. It pools their sums, so that many cuts share one pass over the rows."""
+    """Unions of clusters. It answers from theirs, so that many cuts share one pass over the rows.
+
+    Only a cut whose labels are asked for holds them.
+    """
 
     parts: Partition
-    groups: Ints
+    groups: Ints  # The union of each part, or -1
+
+    def __init__(self, parts: Partition, groups: Ints, method: Phrase) -> None:
+        vars(self).update(space=parts.space, method=method, parts=parts, groups=groups)
+
+    @cached_property
+    def assigned(self) -> Ints:
+        return self.assigned_at(slice(None))
+
+    @cached_property
+    def k(self) -> int:
+        return int(self.groups.max()) + 1
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return frozen(self._totals(self.parts.sizes))
+
+    @cached_property
+    def head_counts(self) -> Ints:
+        return self._totals(self.parts.head_counts)
+
+    def _totals(self, counts: Ints) -> Ints:
+        return np.bincount(self.groups + 1, counts)[1:].astype(np.int64)
+
+    def assigned_at(self, positions: Ints | slice) -> Ints:
+        return np.append(self.groups, -1)[self.parts.assigned[positions]]
+
+    def first_positions(self, most: int) -> list[Ints]:
+        firsts = self.parts.first_positions(most)
+        unions = (np.flatnonzero(self.groups == union) for union in range(self.k))
+        return [np.sort(np.concatenate([firsts[i] for i in each]))[:most] for each in unions]
 
     def moments_of(self, values: Floats) -> Moments:
         known = self.parts._lent_moments
@@ -354,7 +403,10 @@ class _Classes(Partition):
         given = one_per_row("labels", labels, space.objects.names)
         if space.objects.kept is not None:
             given = given.iloc[space.objects.kept]
-        assigned, classes = pd.factorize(given.mask(given.isin([-1])))
+        assigned, classes = pd.factorize(given)
+        for minus_one in np.flatnonzero(classes.isin([-1])).tolist():
+            assigned = np.where(assigned == minus_one, -1, assigned - (assigned > minus_one))
+            classes = classes.delete(minus_one)
         if not len(classes):
             raise InputError("No row has a label.")
         return cls(space, assigned, Phrase("given classes"), pd.Index(classes))

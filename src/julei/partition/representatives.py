@@ -2,17 +2,52 @@
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Bools, Floats, Ints, narrowed
+from julei.measure.formulas import Formula
 from julei.measure.metrics import TRAITS, Metric
 from julei.measure.pairs import cosines, to_targets
 from julei.measure.space import Space
 from julei.text.errors import InputError
+
+_CELLS = 1_000_000  # Of the correlations, held at once
 
 
 def correlations_among(space: Space, members: Ints) -> Floats:
     """The correlations of some variables; 0 for a pair that has none."""
     if space.correlations is not None:
         return space.correlations[np.ix_(members, members)]
+    points, formula = _directions(space, members)
+    r = np.nan_to_num(
+        1 - to_targets(points, points, formula) if formula.has_gaps else cosines(points, formula)
+    )
+    varies = _varies(points)
+    return r * np.outer(varies, varies)
+
+
+def representative(space: Space, members: Ints) -> tuple[int, float]:
+    """The variable with the highest mean r² with the others, the first of equals; and that mean."""
+    if len(members) == 1:
+        return members[0], np.nan
+    means = _squares_with_others(space, members) / (len(members) - 1)
+    best = int(np.argmax(means >= means.max() - 1e-12))
+    return members[best], means[best]
+
+
+def _squares_with_others(space: Space, members: Ints) -> Floats:
+    """Each variable's Σ r², without a square of correlations that is larger than the table."""
+    if space.correlations is not None or len(members) ** 2 <= _CELLS:
+        squares = correlations_among(space, members) ** 2
+        return squares.sum(axis=1) - squares.diagonal()
+    points, formula = _directions(space, members)
+    varies = _varies(points)
+    if not formula.has_gaps:  # With r = 2 x·y, Σ r² = 4 x'(Y'Y)x, and Y'Y has a small root.
+        return 4 * ((points @ narrowed(points.T)) ** 2).sum(axis=1) - varies
+    targets, blocks = points[varies], np.array_split(points, len(points) ** 2 // _CELLS)
+    sums = [np.nansum((1 - to_targets(each, targets, formula)) ** 2, axis=1) for each in blocks]
+    return (np.concatenate(sums) - 1).clip(0) * varies
+
+
+def _directions(space: Space, members: Ints) -> tuple[Floats, Formula]:
     if space.coordinates is None:
         raise InputError(
             "Representatives need correlations. Cluster the data or a `Similarities`, not "
@@ -22,19 +57,8 @@ def correlations_among(space: Space, members: Ints) -> Floats:
     weights = table.rows.weights
     metric = Metric("correlation", weights, np.full(len(weights), TRAITS["correlation"].kind))
     points = metric.embed(space.coordinates.located[members], table.has_gaps)
-    formula = metric.formula(table.has_gaps)
-    r = np.nan_to_num(
-        1 - to_targets(points, points, formula) if table.has_gaps else cosines(points, formula)
-    )
-    varies = (np.abs(points) > 0).any(axis=1)
-    return r * np.outer(varies, varies)
+    return points, metric.formula(table.has_gaps)
 
 
-def representative(space: Space, members: Ints) -> tuple[int, float]:
-    """The variable with the highest mean r² with the others, the first of equals; and that mean."""
-    if len(members) == 1:
-        return members[0], np.nan
-    squares = correlations_among(space, members) ** 2
-    means = (squares.sum(axis=1) - squares.diagonal()) / (len(members) - 1)
-    best = int(np.argmax(means >= means.max() - 1e-12))
-    return members[best], means[best]
+def _varies(points: Floats) -> Bools:
+    return np.fmax.reduce(np.abs(points), axis=1) > 0

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import pandas as pd
 
-from julei.data.objects import joined
 from julei.ordered.segmentation import Segmentation
 from julei.partition.blockwise import BlockPartition
 from julei.partition.partition import Partition
@@ -14,7 +13,7 @@ from julei.present.traits import table_of_rows, traits
 from julei.text.errors import InputError
 from julei.text.tables import headed_by_user
 
-_USUAL_MAX_K, _MOST_NAMES, _MOST_ROWS = 12, 200, 10_000
+_USUAL_MAX_K, _MOST_ROWS = 12, 10_000
 
 
 class Handout:
@@ -26,7 +25,7 @@ class Handout:
         """How the input was read, as the command said it or as `read` noted it."""
         grouping = self.analysis.grouping
         table = table_of_rows(grouping) if grouping else None
-        noted = table.source.attrs.get("notes", []) if table else []
+        noted = getattr(table.given, "attrs", {}).get("notes", []) if table else []
         return list(self.analysis.reading) or list(map(str, noted))
 
     @cached_property
@@ -51,15 +50,15 @@ class Handout:
         has_rows = not isinstance(analysis.partition, BlockPartition)
         if len(self.cuts) > 1 and not isinstance(analysis.result, Segmentation) and has_rows:
             tables["members_for_each_k"] = self._members()
-            if len(next(iter(self.cuts.values())).assigned) <= _MOST_ROWS:
+            if len(next(iter(self.cuts.values())).space) <= _MOST_ROWS:
                 tables["labels_for_each_k"] = self._labels()
         return tables
 
     def _members(self) -> pd.DataFrame:
         rows = [
-            (k, number, size, joined(cut.space.objects.shown_names[members], _MOST_NAMES))
+            (k, number, *each)
             for k, cut in self.cuts.items()
-            for number, (size, members) in enumerate(zip(cut.sizes, cut.positions, strict=True), 1)
+            for number, each in enumerate(zip(cut.sizes, cut.listed_members(), strict=True), 1)
         ]
         return pd.DataFrame(rows, columns=["k", "cluster", "size", "members"]).set_index("k")
 

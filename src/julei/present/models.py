@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
@@ -129,14 +129,14 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
         "centers": model.centers,
         "normals": model.normals and vars(model.normals),
     }
-    text = json.dumps(document, ensure_ascii=False, indent=1, allow_nan=False, default=_listed)
-    stream.write(f"{text}\n".encode())
+    text = partial(json.dumps, ensure_ascii=False, allow_nan=False, default=_listed)
+    # A line for each entry. `indent` would give each number one, and takes json's slow route.
+    entries = ",\n".join(f" {text(key)}: {text(value)}" for key, value in document.items())
+    stream.write(f"{{\n{entries}\n}}\n".encode())
 
 
 def _listed(array: Any) -> Any:
-    values = array.astype(object)
-    values[np.isnan(array)] = None
-    return values.tolist()
+    return np.ma.array(array, mask=np.isnan(array)).tolist()
 
 
 def _labels(index: pd.Index) -> dict[str, Any]:

@@ -48,14 +48,15 @@ def sample_of(n: int, most: int, partitions: Sequence[Partition] = ()) -> Ints:
     """Ascending positions, the same on every run, with one from any cluster that chance missed."""
     chosen = at_most(np.arange(n), most)
     for partition in partitions:
-        missed = np.setdiff1d(np.arange(partition.k), partition.assigned[chosen])[: most // 10]
-        chosen = np.append(chosen, np.array([partition.positions[c][0] for c in missed], int))
+        missed = np.setdiff1d(np.arange(partition.k), partition.assigned_at(chosen))[: most // 10]
+        firsts = partition.first_positions(1) if len(missed) else []
+        chosen = np.concatenate([chosen, *(firsts[cluster] for cluster in missed)])
     return np.sort(chosen)
 
 
 def has_several(partition: Partition) -> Bools:
     """Whether each cluster has more than one object. A centre's mark would only hide a lone one."""
-    return np.bincount(partition.assigned + 1, minlength=partition.k + 1)[1:] > 1
+    return partition.head_counts > 1
 
 
 def is_an_axis(names: pd.Index) -> bool:

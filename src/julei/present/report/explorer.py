@@ -66,7 +66,7 @@ def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> dict[str, A
         "ks": list(cuts),
         "start": list(cuts).index(chosen.k),
         "names": [clipped(name, 40) for name in texts(names)],
-        "labels": [cut.assigned[plane.positions].tolist() for cut in cuts.values()],
+        "labels": [cut.assigned_at(plane.positions).tolist() for cut in cuts.values()],
         "views": views,
         "caption": str(plane.caption or ""),
         "edges": result.edge_rows.tolist() if isinstance(result, SpanningTree) and is_whole else [],

@@ -10,7 +10,6 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from julei.data.objects import joined
 from julei.hierarchy.tree import Tree
 from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
@@ -90,8 +89,7 @@ def _described(cut: Partition) -> dict[str, Any]:
     """What the page shows of one k."""
     tables = [next(iter(cut.highlights().values()))]
     if "members" in tables[0] and len(cut.space) > _MOST_NAMES:
-        names, most = cut.space.objects.shown_names, max(8, _MOST_NAMES // cut.k)
-        tables[0]["members"] = [joined(names[rows], most) for rows in cut.positions]
+        tables[0]["members"] = cut.listed_members(max(8, _MOST_NAMES // cut.k))
     if 1 < cut.k <= _MOST_ROWS:
         tables.append(traits(cut).drop(columns="size"))
     members, *apart = (_table(table, MOST_ROWS, most=_MOST_CHARACTERS // 8) for table in tables)
