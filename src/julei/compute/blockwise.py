@@ -104,7 +104,7 @@ class Blocks(Generic[B]):
         return Blocks(list(dask.persist(*self.items)), self.numbers)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)  # Dask would print its arrays for every task.
 class _Call:
     """Bad input travels as a value: workers log nothing, and the first block's error is raised."""
 

@@ -1,6 +1,7 @@
 """Assigning every row to its nearest centre, again and again as the centres move."""
 
 import math
+import threading
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -23,6 +24,18 @@ from julei.dynamic.sample import (
     own_scores,
 )
 from julei.text.errors import InputError
+
+_LONGEST = 1 << 16  # The rows of a block
+
+
+class _Room(threading.local):
+    """Each thread's lists of rows. Dask's workers would pay for fresh memory in every block."""
+
+    def __init__(self) -> None:
+        self.sifted, self.moves = np.empty((2, 2, _LONGEST), np.int64)
+
+
+_room = _Room()
 
 
 class Moves(NamedTuple):
@@ -80,7 +93,7 @@ class Assignment:
         """
         drift = self._follow(centers, since)
         if 4 * len(rows) > len(self.labels) or len(drift.groups) > 1:
-            _sift.sized(4 * len(rows))(self.bounds, drift, len(drift.groups), rows.start, rows.stop)
+            _loosen.sized(4 * len(rows))(self.bounds, drift, rows.start, rows.stop)
         else:
             moves = self._sweep(drift, rows)
             self.labels[moves.rows] = moves.sources
@@ -113,13 +126,16 @@ class Assignment:
             factors = screen.screen_for(self.centers, self._origin, bounds.scale)
 
         def block(first: int, last: int) -> Moves:
-            doubtful, crowded = sift(bounds, drift, most, rows.start + first, rows.start + last)
-            if len(crowded):
-                screen.renew(sample, groups, bounds, factors, crowded, is_first)
-            moves = Moves(*settle(sample, groups, bounds, doubtful))
-            return Moves(doubtful[:0].copy(), doubtful[:0].copy()) if is_first else moves
+            doubtful, crowded = _room.sifted
+            span = rows.start + first, rows.start + last
+            doubts, crowds = sift(bounds, drift, most, *span, doubtful, crowded)
+            if crowds:
+                screen.renew(sample, groups, bounds, factors, crowded[:crowds], is_first)
+            moves, gain = settle(sample, groups, bounds, doubtful[:doubts], *_room.moves)
+            moved, sources = _room.moves[:, : 0 if is_first else moves].copy()
+            return Moves(moved, sources, gain)
 
-        longest = min(1 << 16, block_size(sample, groups.members.size) * (4 if is_screened else 1))
+        longest = min(_LONGEST, block_size(sample, groups.members.size) * (4 if is_screened else 1))
         count = max(-(-n // longest), min(4, n * (groups.columns.size + 200) // 5_000_000))
         with serial_blas if is_screened else nullcontext():
             moved, sources, gains = zip(*in_blocks(block, n, -(-n // count), ""), strict=True)
@@ -143,9 +159,16 @@ def refill(labels: Ints, counts: Ints, values: Floats) -> Moves:
 
 
 @kernel
-def _sift(bounds: Bounds, drift: Drift, most: int, first: int, last: int) -> tuple[Ints, Ints]:
+def _loosen(bounds: Bounds, drift: Drift, first: int, last: int) -> None:
+    for i in range(first, last):
+        loosen(bounds, drift, np.uint64(i))
+
+
+@kernel
+def _sift(
+    bounds: Bounds, drift: Drift, most: int, first: int, last: int, doubtful: Ints, crowded: Ints
+) -> tuple[int, int]:
     """Loosen the bounds. List the rows in doubt, and those with more than `most` groups open."""
-    doubtful, crowded = np.empty(last - first, np.int64), np.empty(last - first, np.int64)
     doubts = crowds = 0
     for i in range(first, last):
         count = loosen(bounds, drift, np.uint64(i))
@@ -154,12 +177,14 @@ def _sift(bounds: Bounds, drift: Drift, most: int, first: int, last: int) -> tup
         if most < len(drift.groups):
             crowded[np.uint64(crowds)] = i
             crowds += count > most
-    return doubtful[:doubts], crowded[:crowds]
+    return doubts, crowds
 
 
 @kernel
-def _settle(sample: Sample, groups: Groups, bounds: Bounds, rows: Ints) -> tuple[Ints, Ints, float]:
-    moved, sources = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+def _settle(
+    sample: Sample, groups: Groups, bounds: Bounds, rows: Ints, moved: Ints, sources: Ints
+) -> tuple[int, float]:
+    """Give these rows their nearest centres, and list the moves. Returns their count and gain."""
     values, still = np.empty(groups.members.shape[1]), np.zeros(len(groups.members))
     count, total = 0, 0.0
     for place, row in enumerate(rows):
@@ -170,15 +195,14 @@ def _settle(sample: Sample, groups: Groups, bounds: Bounds, rows: Ints) -> tuple
             if best != bounds.labels[i]:
                 moved[count], sources[count], bounds.labels[i] = row, bounds.labels[i], best
                 count, total = count + 1, total + sample.weights[i] * gain
-    return moved[:count].copy(), sources[:count].copy(), total
+    return count, total
 
 
 @kernel
 def _settle_tiles(
-    sample: Sample, groups: Groups, bounds: Bounds, rows: Ints
-) -> tuple[Ints, Ints, float]:
+    sample: Sample, groups: Groups, bounds: Bounds, rows: Ints, moved: Ints, sources: Ints
+) -> tuple[int, float]:
     """As `_settle`, for one group. With so few centres, it is faster to give each row a lane."""
-    moved, sources = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     centers, p = groups.columns[0].T.copy(), sample.p
     tile, table = np.empty((centers.shape[1], LANES)), np.empty((len(groups.group), LANES))
     nearest, upper, lower = np.empty(LANES), np.empty(LANES), np.empty(LANES)
@@ -205,4 +229,4 @@ def _settle_tiles(
             moved[count], sources[count], bounds.labels[row] = row, bounds.labels[row], target
             total += sample.weights[row] * (table[sources[count], place] - table[target, place])
             count += 1
-    return moved[:count].copy(), sources[:count].copy(), total
+    return count, total
