@@ -25,9 +25,22 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.squares import squared_distances
+from julei.compute.lanes import (
+    LANES,
+    Lanes,
+    aligned,
+    bits,
+    chosen,
+    first_bit,
+    in_whole_lanes,
+    lesser,
+    load,
+    lowest,
+    roots,
+    spread,
+    store,
+)
 from julei.compute.threads import in_blocks
-from julei.ordered.least import any_below, improved
 from julei.ordered.problem import Optima, Problem
 
 
@@ -39,6 +52,7 @@ class _Runs(NamedTuple):
 
 class _State(NamedTuple):
     width: int
+    rows: Floats  # 0, 1, 2, ...
     columns: Floats  # (v, n): the values
     heads: _Runs  # Offsets from row e - 1; in the open block, up to t and from their own first rows
     middles: _Runs  # Offsets from row e - 1
@@ -52,7 +66,6 @@ class _State(NamedTuple):
     measured_at: Ints  # whose entry here is t
     hopeful: Ints  # The rest is scratch space.
     point: Floats
-    scratch: Floats
 
 
 def solve(problem: Problem, optima: Optima) -> None:
@@ -75,24 +88,30 @@ def solve(problem: Problem, optima: Optima) -> None:
 
 def _fresh_state(values: Floats, layers: int) -> _State:
     n, v = values.shape
-    width = 16 * max(1, round(math.sqrt(n) / 32))
-    blocks = n // width + 1
+    width = LANES * max(1, round(math.sqrt(n) / 32))
+    blocks, rows = in_whole_lanes(n // width + 1), in_whole_lanes(n)
+    columns = aligned((v, rows), 0.0)
+    columns[:, :n] = values.T
+
+    def zeros(*shape: int) -> Floats:
+        return aligned(shape, 0.0)
+
     return _State(
         width,
-        values.T.copy(),
-        heads=_Runs(np.zeros(n), np.zeros((v, n)), np.zeros(n)),
-        middles=_Runs(np.zeros(blocks), np.zeros((v, blocks)), np.zeros(blocks)),
-        from_open=np.empty((v, blocks)),
-        tail_cost=np.zeros(blocks),
-        drift=np.zeros(blocks),
-        margin=np.zeros((layers, blocks)),
-        bound=np.empty((layers, blocks)),
-        diameter=np.empty(n),
+        np.arange(rows, dtype=float),
+        columns,
+        heads=_Runs(zeros(rows), zeros(v, rows), zeros(rows)),
+        middles=_Runs(zeros(blocks), zeros(v, blocks), zeros(blocks)),
+        block_size=zeros(blocks),
+        from_open=zeros(v, blocks),
+        tail_cost=zeros(blocks),
+        bound=aligned((layers, blocks), np.inf),
+        drift=zeros(blocks),
+        margin=zeros(layers, blocks),
+        diameter=zeros(rows),
         measured_at=np.zeros(blocks, np.int64),
         hopeful=np.empty(blocks, np.int64),
         point=np.empty(v),
-        scratch=np.empty(max(width, blocks)),
-        block_size=np.empty(blocks),
     )
 
 
@@ -123,43 +142,44 @@ def _advance(problem: Problem, state: _State, optima: Optima, first: int, last: 
 @inner
 def _take_in(state: _State, opened: int, t: int, weight: float) -> None:
     """Add row t - 1 to the open block's heads, by Welford's update, and renew the tails' costs."""
-    heads, middles, shares = state.heads, state.middles, state.scratch
-    first, count = np.uint64(opened * state.width), t - opened * state.width
-    for i in range(count):
-        heads.size[first + np.uint64(i)] += weight
-        shares[i] = weight / heads.size[first + np.uint64(i)]
-    for variable in range(len(state.columns)):
-        x = state.columns[variable, t - 1]
-        for i in range(count):
-            s = first + np.uint64(i)
-            gap = (x - state.columns[variable, s]) - heads.offset[variable, s]
-            heads.offset[variable, s] += shares[i] * gap
-            heads.cost[s] += weight * (1 - shares[i]) * gap * gap
-        state.point[variable] = heads.offset[variable, first]
-    for i in range(count):
-        state.diameter[first + np.uint64(i)] = heads.cost[first + np.uint64(i)]
+    heads, middles, first = state.heads, state.middles, opened * state.width
+    for at in range(first, t, LANES):
+        added = chosen(load(state.rows, at) < t, spread(weight), spread(0.0))
+        size = load(heads.size, at) + added
+        shares, squares = added / _greater(size, spread(1.0)), spread(0.0)
+        for variable in range(len(state.columns)):
+            column, offsets = state.columns[variable], heads.offset[variable]
+            gaps = (column[t - 1] - load(column, at)) - load(offsets, at)
+            store(offsets, at, load(offsets, at) + shares * gaps)
+            squares = squares + gaps * gaps
+        cost = load(heads.cost, at) + added * (1.0 - shares) * squares
+        store(heads.size, at, size)
+        store(heads.cost, at, cost)
+        store(state.diameter, at, cost)
     state.measured_at[opened] = t
 
     open_size, open_cost = heads.size[first], heads.cost[first]
-    squares, costs = state.scratch, state.tail_cost
-    squared_distances(state.point, state.from_open, 0, opened, squares)
-    for block in range(opened):
-        size = middles.size[block] + open_size
-        cost = (
-            middles.cost[block]
-            + open_cost
-            + _between(squares[block], middles.size[block], open_size)
+    for at in range(0, opened, LANES):
+        squares, earlier = spread(0.0), load(middles.size, at)
+        for variable in range(len(state.columns)):
+            gaps = load(state.from_open[variable], at) - heads.offset[variable, first]
+            squares = squares + gaps * gaps
+        size = earlier + open_size
+        cost = load(middles.cost, at) + open_cost + squares * (earlier * open_size / size)
+        rise = abs(cost - load(state.tail_cost, at)) + 1e-14 * cost  # How far the mean has moved
+        step = (
+            rise
+            * weight
+            * load(state.block_size, at)
+            / (size * _greater(size - weight, spread(1.0)))
         )
-        rise = abs(cost - costs[block]) + 1e-14 * cost  # It tells how far the mean has moved.
-        step = rise * weight * state.block_size[block] / (size * max(size - weight, 1.0))
-        state.drift[block] += math.sqrt(step)
-        costs[block] = cost
+        store(state.drift, at, load(state.drift, at) + roots(step))
+        store(state.tail_cost, at, cost)
 
 
 @inner
-def _between(squared: float, size: float, other_size: float) -> float:
-    """What joining two runs adds to their costs, given the squared distance between their means."""
-    return squared * (size * other_size / (size + other_size))
+def _greater(first: Lanes, second: Lanes) -> Lanes:
+    return chosen(first > second, first, second)
 
 
 @inner
@@ -182,11 +202,13 @@ def _measure(state: _State, block: int, opened: int, t: int) -> None:
     state.measured_at[block] = t
     heads, first = state.heads, block * state.width
     tail_size, tail_cost = _tail(state, block, opened), state.tail_cost[block]
-    squared_distances(state.point, heads.offset, first, state.width, state.scratch)
-    for i in range(state.width):
-        s = np.uint64(first) + np.uint64(i)
-        between = _between(state.scratch[i], heads.size[s], tail_size)
-        state.diameter[s] = heads.cost[s] + tail_cost + between
+    for at in range(first, first + state.width, LANES):
+        squares, size = spread(0.0), load(heads.size, at)
+        for variable in range(len(state.point)):
+            gaps = load(heads.offset[variable], at) - state.point[variable]
+            squares = squares + gaps * gaps
+        between = squares * (size * tail_size / (size + tail_size))
+        store(state.diameter, at, load(heads.cost, at) + tail_cost + between)
 
 
 @inner
@@ -206,7 +228,7 @@ def _close(state: _State, loss: Floats, opened: int, t: int) -> None:
         for block in range(opened + 1):
             apart = columns[variable, (block + 1) * state.width - 1] - columns[variable, t]
             state.from_open[variable, block] = apart + middles.offset[variable, block]
-    state.block_size[opened] = heads.size[t - state.width]
+    state.block_size[opened], state.tail_cost[opened] = heads.size[t - state.width], 0.0
     for k in range(1, len(loss)):
         least = np.inf
         for s in range(t - state.width, t):
@@ -217,24 +239,22 @@ def _close(state: _State, loss: Floats, opened: int, t: int) -> None:
 @inner
 def _hopeful(state: _State, k: int, blocks: int, best: float) -> int:
     """List the blocks whose bound is below the best, and count them."""
-    bounds, margins, least, count = state.bound[k], state.margin[k], state.scratch, 0
-    for block in range(blocks):
-        left = max(0.0, margins[block] - state.drift[block])
-        least[block] = bounds[block] + left * left
-    for group in range(0, blocks, 16):
-        first, size = np.uint64(group), min(16, blocks - group)
-        if any_below(least, state.tail_cost, first, size, best):
-            for place in range(first, first + np.uint64(size)):
-                state.hopeful[np.uint64(count)] = place
-                count += least[place] + state.tail_cost[place] < best
+    count = 0
+    for at in range(0, blocks, LANES):
+        left = _greater(load(state.margin[k], at) - load(state.drift, at), spread(0.0))
+        found = bits(load(state.bound[k], at) + left * left + load(state.tail_cost, at) < best)
+        while found:
+            state.hopeful[count] = block = at + first_bit(found)
+            count, found = count + (block < blocks), found & (found - 1)
     return count
 
 
 @inner
 def _note_margin(state: _State, k: int, block: int, earlier: Floats) -> None:
-    first, least = np.uint64(block * state.width), np.inf
-    for i in range(state.width):
-        least = min(least, earlier[first + np.uint64(i)] + state.diameter[first + np.uint64(i)])
+    sums = spread(np.inf)
+    for at in range(block * state.width, (block + 1) * state.width, LANES):
+        sums = lesser(sums, load(earlier, at) + load(state.diameter, at))
+    least = lowest(sums)
     between = least * (1 - 1e-14) - state.bound[k, block] - state.tail_cost[block]
     state.margin[k, block] = math.sqrt(max(between, 0.0)) + state.drift[block]
 
@@ -245,5 +265,10 @@ def _best_in(
 ) -> tuple[float, int]:
     """Improve the best loss and its start with the starts of one measured block."""
     first = block * state.width
-    count = min(state.width, latest + 1 - first)
-    return improved(earlier, state.diameter, first, count, best, start)
+    last = min(first + state.width, latest + 1)
+    for at in range(first, last, LANES):
+        if at + LANES > last or bits(load(earlier, at) + load(state.diameter, at) < best):
+            for s in range(at, min(at + LANES, last)):
+                if earlier[s] + state.diameter[s] < best:
+                    best, start = earlier[s] + state.diameter[s], s
+    return best, start

@@ -45,7 +45,7 @@ class Breaks(Segmentation):
             labels,
             self.method,
             self.cost,
-            self._diameters(self._optimum(k), self.cost),
+            self._diameters(self._optimum(k)),
             bounds,
         )
 

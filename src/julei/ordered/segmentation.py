@@ -68,7 +68,7 @@ class Segmentation(Result):
         lengths = np.diff([0, *starts[1 - wraps :], len(self.space)])
         labels, diameters = (
             np.repeat(np.arange(len(lengths)) % k, lengths),
-            self._diameters(starts, self.cost),
+            self._diameters(starts),
         )
         return Runs(
             self.space,
@@ -185,19 +185,24 @@ class Segmentation(Result):
             )
         return self.optima[k - 1]
 
-    def _diameters(self, starts: Ints, cost: Cost) -> Floats:
+    def _diameters(self, starts: Ints) -> Floats:
         values, weights, *_ = self.problem
-        n = len(values)
-        runs = [
-            slice(s, t) if t <= n else np.r_[s:n, : t - n]
-            for s, t in pairwise([*starts, starts[0] + n])
-        ]
+        n, known = len(values), self._known_diameters
+        runs = list(pairwise([*starts.tolist(), int(starts[0]) + n]))
         with serial_blas:
-            return np.array([row_costs(values[run], weights[run], cost).sum() for run in runs])
+            for s, t in set(runs) - known.keys():
+                rows = slice(s, t) if t <= n else np.r_[s:n, : t - n]
+                known[s, t] = row_costs(values[rows], weights[rows], self.cost).sum()
+        return np.array([known[run] for run in runs])
+
+    @cached_property
+    def _known_diameters(self) -> dict[tuple[int, int], float]:
+        """By start and end. The optima for different k share many runs."""
+        return {}
 
     @cached_property
     def _losses(self) -> Floats:
-        return np.array([self._diameters(starts, self.cost).sum() for starts in self.optima])
+        return np.array([self._diameters(starts).sum() for starts in self.optima])
 
     @cached_property
     def _squares(self) -> Floats:
