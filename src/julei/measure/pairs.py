@@ -199,9 +199,11 @@ def _find_nearest(
     last: int,
 ) -> None:
     """From each target to a tile of points: there are seldom enough targets to fill a vector."""
-    tile, buffer, least = np.empty((points.shape[1], TILE)), np.empty(TILE), np.empty(TILE)
-    for start in range(first, last, TILE):
-        count = min(TILE, last - start)
+    size = min(TILE, max(64, 4096 // points.shape[1]))  # The tile should stay in the cache,
+    tile = np.empty((points.shape[1], size + 8))  # and a stride of 2^k would crowd it there.
+    buffer, least = np.empty(size), np.empty(size)
+    for start in range(first, last, size):
+        count = min(size, last - start)
         values, nearest, rows = buffer[:count], labels[start:], points[start:]
         for i in range(count):
             least[i] = np.inf

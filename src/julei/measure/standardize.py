@@ -54,7 +54,7 @@ def _like(data: Any, table: Table, scaling: Scaling) -> Any:
     scaled, kept = scaling.scaled(table), table.rows.kept
     if foreign.kind_of(data):
         return foreign.with_values(data, kept, table.variables.names, scaled)
-    if isinstance(data, np.ndarray) and table.used == list(range(table.source.shape[1])):
+    if isinstance(data, np.ndarray) and table.used == list(range(table.given.shape[1])):
         return scaled.reshape(-1, *data.shape[1:])
     result = table.source.copy(deep=False) if kept is None else table.source.iloc[kept]
     result.isetitem(table.used, scaled)

@@ -13,7 +13,7 @@ from julei.compute import progress
 
 _NUMBERS = frozenset(map(np.dtype, "fd" + np.typecodes["AllInteger"]))
 _NEEDS_QUOTES = re.compile('[,"\r\n]')
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 50_000
 _END = os.linesep.encode()
 
 
@@ -28,7 +28,9 @@ def lines_of(frame: pd.DataFrame) -> Iterator[bytes]:
     for first in range(0, len(frame), step):
         progress.report("Writing rows", first / len(frame))
         parts = (part for run in runs for part in _parts(run.iloc[first : first + step]))
-        lines = (line or b'""' for line in map(b",".join, zip(*parts, strict=True)))
+        lines = list(map(b",".join, zip(*parts, strict=True)))
+        if frame.shape[1] == 1:  # An empty line would be no row.
+            lines = [line or b'""' for line in lines]
         yield _END.join([*lines, b""])
 
 

@@ -66,7 +66,8 @@ def write_csv(frame: pd.DataFrame, stream: BinaryIO, is_first: bool = True) -> N
             frame.isetitem(place, frame.iloc[:, place].map(_inert))
     if is_first:
         frame.iloc[:0].to_csv(stream, index=False, encoding="utf-8-sig")
-    stream.writelines(lines_of(frame))
+    for lines in lines_of(frame):
+        stream.write(lines)
 
 
 def _may_hold_formulas(column: pd.Series) -> bool:
