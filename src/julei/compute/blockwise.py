@@ -59,10 +59,9 @@ class Blocks(Generic[B]):
         import dask
 
         calls = zip(self.items, self.numbers, *each, strict=True)
-        name = getattr(task, "func", task).__name__.strip("_")
         return Blocks(
             [
-                dask.delayed(_Call(task, number, arguments), name=name, pure=False)(item)
+                dask.delayed(_Call(task, number, arguments), pure=False)(item)
                 for item, number, *arguments in calls
             ],
             self.numbers,
@@ -104,13 +103,18 @@ class Blocks(Generic[B]):
         return Blocks(list(dask.persist(*self.items)), self.numbers)
 
 
-@dataclass(frozen=True, eq=False, repr=False)  # Dask would print its arrays for every task.
+@dataclass(frozen=True, eq=False)
 class _Call:
     """Bad input travels as a value: workers log nothing, and the first block's error is raised."""
 
     task: Callable[..., Any]
     number: int
     arguments: list[Any]
+
+    @property
+    def __name__(self) -> str:
+        """Dask's name for the task, which it would otherwise make by printing the arguments."""
+        return getattr(self.task, "func", self.task).__name__.strip("_")
 
     def __call__(self, block: Any) -> Any:
         if isinstance(block, InputError):

@@ -9,20 +9,13 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
-from julei.compute.lanes import LANES, chosen, first_bit, lesser, roots, spread, store
+from julei.compute.lanes import LANES, first_bit, roots, store
 from julei.compute.threads import in_blocks, serial_blas
 from julei.dynamic import screen
 from julei.dynamic.bounds import Bounds, Drift, least_of, loosen, revise, rounded_down, rounded_up
 from julei.dynamic.groups import Groups, are_few, grouped
-from julei.dynamic.sample import (
-    Sample,
-    block_size,
-    distances_between,
-    fetch_row,
-    fill_tile,
-    lane_scores,
-    own_scores,
-)
+from julei.dynamic.sample import Sample, block_size, distances_between, fetch_row, own_scores
+from julei.dynamic.tiles import fill_tile, rank_centers
 from julei.text.errors import InputError
 
 _LONGEST = 1 << 16  # The rows of a block
@@ -209,13 +202,7 @@ def _settle_tiles(
     count, total = 0, 0.0
     for start in range(0, len(rows), LANES):
         filled = fill_tile(sample, rows, start, tile)
-        least, second, best = spread(math.inf), spread(math.inf), spread(0.0)
-        for center in range(len(table)):
-            values = lane_scores(sample, centers[center], tile, 0, table[center])
-            second = lesser(chosen(values < least, least, values), second)
-            best = chosen(values < least, spread(float(center)), best)
-            least = lesser(values, least)
-        store(nearest, 0, best)
+        least, second = rank_centers(sample, centers, tile, table, nearest)
         store(upper, 0, rounded_up((roots(least) if p == 2 else least) * bounds.scale))
         store(lower, 0, (roots(second) if p == 2 else second) * bounds.scale)
         changes = 0

@@ -128,17 +128,6 @@ def fetch_row(sample: Sample, rows: Ints, place: int) -> int:
 
 
 @inner
-def fill_tile(sample: Sample, rows: Ints, start: int, tile: Floats) -> int:
-    """Lay rows from `start` on in a (v, LANES) tile. Returns how many; the last fills the rest."""
-    for place in range(LANES):
-        fetch_row(sample, rows, start + place)
-        row = sample.rows[np.uint64(rows[np.uint64(min(start + place, len(rows) - 1))])]
-        for j in range(len(row)):
-            tile[j, place] = row[j]
-    return min(LANES, len(rows) - start)
-
-
-@inner
 def distance_of(p: float, value: float) -> float:
     """The distance that has this score."""
     return math.sqrt(value) if p == 2 else value

@@ -12,7 +12,6 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.data.blockwise import Part
-from julei.dynamic.assignment import Assignment
 from julei.dynamic.blockwise.problem import BlockProblem, Placing
 from julei.dynamic.draws import drawn_rows, with_whole_weights
 from julei.dynamic.problem import Problem, distinct_rows
@@ -20,6 +19,7 @@ from julei.dynamic.sample import Sample, filled, loss_of, own_scores, stacked
 from julei.dynamic.search import stand_in_size
 from julei.dynamic.starts.choice import Init, generator
 from julei.dynamic.starts.plusplus import drawn
+from julei.dynamic.tiles import nearest_of_few
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.wording import Phrase
@@ -109,7 +109,7 @@ def _far_rows(
 def _cells(placing: Placing, centers: Floats, part: Part) -> tuple[float, Floats]:
     """The block's loss, and the weight of its rows nearest to each candidate."""
     sample = placing.of(part).sample
-    labels, scores = part.cache["nearest"] = _nearest(sample, centers)
+    labels, scores = part.cache["nearest"] = nearest_of_few(sample, centers)
     weights = np.bincount(labels, sample.weights, len(centers)).astype(float)
     return loss_of(sample, scores), weights
 
@@ -118,7 +118,7 @@ def _draw(
     placing: Placing, centers: Floats, part: Part, size: int, seed: int
 ) -> tuple[Sample, Ints]:
     sample = placing.of(part).sample
-    labels, scores = part.cache.pop("nearest", None) or _nearest(sample, centers)
+    labels, scores = part.cache.pop("nearest", None) or nearest_of_few(sample, centers)
     rows, weights = drawn_rows(sample.weights, scores, size, generator(seed))
     return sample.only(rows, weights), labels[rows]
 
@@ -126,8 +126,3 @@ def _draw(
 def _seeds(problem: BlockProblem, random: np.random.Generator) -> list[int]:
     """One for each block, so that a task that is repeated draws the same."""
     return random.integers(1 << 62, size=len(problem.table.parts)).tolist()
-
-
-def _nearest(sample: Sample, centers: Floats) -> tuple[Ints, Floats]:
-    assignment = Assignment(sample, centers)
-    return assignment.labels, assignment.scores()

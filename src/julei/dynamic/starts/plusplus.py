@@ -15,7 +15,8 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
 from julei.compute.lanes import LANES, bits, chosen, first_bit, in_whole_lanes, load, spread, store
 from julei.compute.threads import in_blocks
-from julei.dynamic.sample import Sample, block_size, fill_tile, lane_scores, own_scores, score
+from julei.dynamic.sample import Sample, block_size, lane_scores, own_scores, score
+from julei.dynamic.tiles import fill_tile
 
 
 def drawn(chances: Floats, count: int, random: np.random.Generator) -> Ints:

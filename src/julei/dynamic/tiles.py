@@ -1,0 +1,61 @@
+"""Measuring rows against a few centres, a tile of rows at a time, with a row in each lane."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.kernel import inner, kernel
+from julei.compute.lanes import LANES, Lanes, chosen, lesser, spread, store
+from julei.compute.threads import in_blocks
+from julei.dynamic.sample import Sample, block_size, fetch_row, lane_scores
+
+
+@inner
+def fill_tile(sample: Sample, rows: Ints, start: int, tile: Floats) -> int:
+    """Lay rows from `start` on in a (v, LANES) tile. Returns how many; the last fills the rest."""
+    for place in range(LANES):
+        fetch_row(sample, rows, start + place)
+        row = sample.rows[np.uint64(rows[np.uint64(min(start + place, len(rows) - 1))])]
+        for j in range(len(row)):
+            tile[j, place] = row[j]
+    return min(LANES, len(rows) - start)
+
+
+@inner
+def rank_centers(
+    sample: Sample, centers: Floats, tile: Floats, table: Floats, nearest: Floats
+) -> tuple[Lanes, Lanes]:
+    """Fill a (k, LANES) table with scores, and note each row's nearest. Returns its two least."""
+    least, second, best = spread(math.inf), spread(math.inf), spread(0.0)
+    for center in range(len(table)):
+        values = lane_scores(sample, centers[center], tile, 0, table[center])
+        second = lesser(chosen(values < least, least, values), second)
+        best = chosen(values < least, spread(float(center)), best)
+        least = lesser(values, least)
+    store(nearest, 0, best)
+    return least, second
+
+
+def nearest_of_few(sample: Sample, centers: Floats) -> tuple[Ints, Floats]:
+    """Each row's label and score, where no later assignment will need bounds."""
+    n = len(sample.rows)
+    labels, values = np.empty(n, np.int64), np.empty(n)
+    task = partial(_label.sized(n * centers.size), sample, centers, labels, values)
+    in_blocks(task, n, min(8192, block_size(sample, len(centers))), "")
+    return labels, values
+
+
+@kernel
+def _label(
+    sample: Sample, centers: Floats, labels: Ints, values: Floats, first: int, last: int
+) -> None:
+    rows, tile = np.arange(first, last), np.empty((centers.shape[1], LANES))
+    table, nearest = np.empty((len(centers), LANES)), np.empty(LANES)
+    for start in range(0, len(rows), LANES):
+        count = fill_tile(sample, rows, start, tile)
+        rank_centers(sample, centers, tile, table, nearest)
+        for place in range(count):
+            i, label = rows[start + place], int(nearest[place])
+            labels[i], values[i] = label, table[label, place]
