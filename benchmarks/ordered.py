@@ -117,6 +117,10 @@ JOBS = [
         partial(steps, 100_000, 1),
         ours(cost="median"),
     ),
+    *(
+        Job(f"segment 20,000 × 4 {cost}", partial(steps, 20_000, 4), ours(cost=cost))
+        for cost in ("median", "absolute")
+    ),
     Job(
         "segment circular 365 × 5, k 8",
         partial(season, 365, 5),

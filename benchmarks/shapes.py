@@ -1,8 +1,9 @@
 """Every public function on tables of many shapes: its time, growth, memory and lead over a peer.
 
-    python -m benchmarks.shapes                   everything, in about five minutes
+    python -m benchmarks.shapes                   everything, in about ten minutes
     python -m benchmarks.shapes segment "sas "    the tasks whose names hold one of these words
     python -m benchmarks.shapes --times 10 read   on ten times the rows
+    python -m benchmarks.shapes --alone           without the peers
 
 A cell holds the processor time on one thread; the power of the rows by which that grew from a tenth
 of them; the peak memory that the call added; and the peer's time over Julei's. This is a search for
@@ -14,6 +15,7 @@ import math
 import time
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -21,8 +23,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import julei as jl
+from benchmarks import output_tasks, tasks
 from benchmarks.jobs import Lazy, blobs, chain, duplicates, heavy_tails, memory_megabytes
-from benchmarks.tasks import TASKS
 
 datasets = Lazy("sklearn.datasets")
 
@@ -76,7 +78,7 @@ def cell(task, shape, v, times, is_first):
     """The cell's text, and what is amiss in it."""
     if v > task.variables == 1:
         return "", []
-    n = int(times * task.rows * min(1, task.variables / v) ** (1 / task.power))
+    n = max(100, int(times * task.rows * min(1, task.variables / v) ** (1 / task.power)))
     small, large = (task.prepare(shape(rows, v)) for rows in (n // 10, n))
     for given in (large, small) if is_first else (small,):  # To import and compile
         task.run(given)
@@ -106,13 +108,15 @@ def main():
     parser.add_argument("words", nargs="*")
     parser.add_argument("--times", type=float, default=1, help="multiplies the rows")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--alone", action="store_true", help="leaves the peers out")
     options, found = parser.parse_args(), {}
     print("| Task | Rows |", *(f"{name} |" for name in options.shapes))
     print("| --- " * (len(options.shapes) + 2) + "|")
     warnings.simplefilter("ignore")
-    for task in TASKS:
+    for task in [*tasks.TASKS, *output_tasks.TASKS]:
         if not any(word in task.name for word in options.words or [""]):
             continue
+        task = replace(task, peer=None) if options.alone else task
         print(f"| {task.name} | {options.times * task.rows:,.0f} |", end="")
         for name in options.shapes:
             shape, v = SHAPES[name]
