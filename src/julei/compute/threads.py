@@ -32,7 +32,7 @@ class Job:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        count = None if self.threads is None else check_count("threads", self.threads)
+        count = _threads.get() if self.threads is None else check_count("threads", self.threads)
         token = _threads.set(count)
         try:
             with progress.shown(self.progress):

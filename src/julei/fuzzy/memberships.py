@@ -15,13 +15,12 @@ import numpy as np
 from julei.compute import memory, progress
 from julei.compute.arrays import Floats
 from julei.compute.kernel import inner, kernel
-from julei.compute.squares import squared_distances
+from julei.compute.lanes import LANES, chosen, in_whole_lanes, lesser, load, spread, store
 from julei.compute.threads import in_blocks
 from julei.dynamic.run import lowest
-from julei.dynamic.sample import Sample
+from julei.dynamic.sample import Sample, lane_scores
+from julei.dynamic.tiles import fill_tile
 from julei.measure.formulas import powers_of
-
-_LANES = 32  # Rows are taken in tiles of four times so many, and all loops run across a tile.
 
 
 class Fit(NamedTuple):
@@ -35,15 +34,16 @@ class Fit(NamedTuple):
 class Sweep(NamedTuple):
     """What one pass finds, about given centres."""
 
-    pull: Floats  # (v, k): Σ u^m (x - c)
-    mass: Floats  # (k,): Σ u^m
+    pull: Floats  # (k, v): Σ u^m (x - c)
+    mass: Floats  # (k, 1): Σ u^m
     loss: float
     change: float  # The largest, of any membership
 
     @classmethod
     def of_all(cls, blocks: Iterable[tuple[Floats, Floats, float, float]]) -> "Sweep":
         pulls, masses, losses, changes = zip(*blocks, strict=True)
-        return cls(np.sum(pulls, axis=0), np.sum(masses, axis=0), sum(losses), max(changes))
+        mass = np.sum(masses, axis=(0, 2))[:, None]
+        return cls(np.sum(pulls, axis=0), mass, sum(losses), max(changes))
 
 
 def require_memberships(n: int, k: int, copies: int = 1) -> None:
@@ -82,7 +82,7 @@ def settle(
         pull, mass, loss, change = sweep_about(centers)
         if change <= tol or n_iter == max_iter:
             return centers, loss, n_iter, bool(change <= tol)
-        centers, n_iter = centers + (pull / np.where(mass > 0, mass, 1)).T, n_iter + 1
+        centers, n_iter = centers + pull / np.where(mass > 0, mass, 1), n_iter + 1
 
 
 def sweep(
@@ -91,59 +91,56 @@ def sweep(
     """Overwrite the memberships with those for these centres, in one of about so many passes."""
     run = _sweep.sized(memberships.size * (2 * rows.shape[1] + 8) * passes)
     size = max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
-    task = partial(run, rows, weights, np.array(centers, order="C"), m, memberships)
+    task = partial(run, Sample(rows, weights), np.array(centers, order="C"), m, memberships)
     return Sweep.of_all(in_blocks(task, len(rows), size, ""))
 
 
 @kernel
 def _sweep(
-    rows: Floats,
-    weights: Floats,
-    centers: Floats,
-    m: float,
-    memberships: Floats,
-    first: int,
-    last: int,
+    sample: Sample, centers: Floats, m: float, memberships: Floats, first: int, last: int
 ) -> tuple[Floats, Floats, float, float]:
-    """Update some memberships. Returns the fields of their `Sweep`."""
-    k, v = centers.shape
-    lanes = min(_LANES, -(-(last - first) // 4))
-    width = 4 * lanes
-    tile, shares, nearness = np.zeros((v, width)), np.empty((k, width)), np.empty((k, width))
-    least, totals, scales = np.empty(width), np.empty(width), np.empty(width)
-    pulls, masses, loss, change = np.zeros((k, v, lanes)), np.zeros((k, width)), 0.0, 0.0
-    for start in range(first, last, width):
-        count = min(width, last - start)
-        for i in range(count):
-            for variable in range(v):
-                tile[variable, i] = rows[np.uint64(start + i), variable]
-        _share_out(tile, centers, m, least, nearness, shares, totals)
+    """Update some memberships. Returns the fields of their `Sweep`, the mass lane by lane."""
+    (k, v), rows = centers.shape, np.arange(first, last)
+    tile, lines = np.empty((v, LANES)), np.zeros((LANES, in_whole_lanes(v)))
+    origins, pulls = np.zeros((k, lines.shape[1])), np.zeros((k, lines.shape[1]))
+    for j in range(k):
+        _copy(centers[j], origins[j])
+    nearness, shares = np.empty((k, LANES)), np.empty((k, LANES))
+    least, totals, scales = np.empty(LANES), np.empty(LANES), np.zeros(LANES)
+    masses, loss, change = np.zeros((k, LANES)), 0.0, 0.0
+    for start in range(first, last, LANES):
+        count = fill_tile(sample, rows, start - first, tile)
+        _share_out(sample, tile, centers, m, least, nearness, shares, totals)
         scales[count:] = 0.0  # What is left of the last tile weighs nothing.
         for i in range(count):
-            weight = weights[np.uint64(start + i)]
+            row = np.uint64(start + i)
+            _copy(sample.rows[row], lines[i])
+            weight = sample.weights[row]
             scales[i] = weight / totals[i] if m == 2 else weight * totals[i] ** (1 - m)
             loss += scales[i] * least[i]
-            own, largest = memberships[np.uint64(start + i)], 0.0
+            own, largest = memberships[row], 0.0
             for j in range(k):
                 gap = abs(shares[j, i] - own[j])
                 largest, own[j] = gap if gap > largest else largest, shares[j, i]
             change = max(change, largest)
         for j in range(k):
-            for i in range(width):
-                shares[j, i] *= nearness[j, i] * scales[i]  # Now the weight times u^m
-                masses[j, i] += shares[j, i]
-            for variable in range(v):
-                _pull(shares[j], tile[variable], centers[j, variable], pulls[j, variable])
-    pull, mass = np.zeros((v, k)), np.zeros(k)
-    for j in range(k):
-        mass[j] = _sum(masses[j])
-        for variable in range(v):
-            pull[variable, j] = _sum(pulls[j, variable])
-    return pull, mass, loss, change
+            mass = load(shares[j], 0) * load(nearness[j], 0) * load(scales, 0)  # Weight times u^m
+            store(shares[j], 0, mass)
+            store(masses[j], 0, load(masses[j], 0) + mass)
+        for j in range(k):
+            _pull(shares[j, :count], lines, origins[j], pulls[j])
+    return pulls[:, :v], masses, loss, change
+
+
+@inner
+def _copy(source: Floats, target: Floats) -> None:
+    for j in range(len(source)):
+        target[j] = source[j]
 
 
 @inner
 def _share_out(
+    sample: Sample,
     tile: Floats,
     centers: Floats,
     m: float,
@@ -153,42 +150,28 @@ def _share_out(
     totals: Floats,
 ) -> None:
     """For each row of a tile: its least square, that over each square, u, and what divided u."""
-    k, width = shares.shape
-    for i in range(width):
-        least[i], totals[i] = np.inf, 0.0
-    for j in range(k):
-        squared_distances(centers[j], tile, 0, width, nearness[j])
-        for i in range(width):
-            square, old = nearness[j, i], least[i]
-            least[i] = (square if square < old else old) + 0.0
-    for j in range(k):
-        for i in range(width):
-            square = nearness[j, i]
-            shares[j, i] = nearness[j, i] = least[i] / square if square > 0 else 1.0
+    smallest, total = spread(np.inf), spread(0.0)
+    for j in range(len(centers)):
+        smallest = lesser(lane_scores(sample, centers[j], tile, 0, nearness[j]), smallest)
+    for j in range(len(centers)):
+        squares = load(nearness[j], 0)
+        ratios = chosen(squares > 0, smallest / squares, spread(1.0))
+        store(nearness[j], 0, ratios)
+        store(shares[j], 0, ratios)
         if m != 2:
             powers_of(nearness[j], 1 / (m - 1), shares[j])
-        for i in range(width):
-            totals[i] += shares[j, i]
-    for j in range(k):
-        for i in range(width):
-            shares[j, i] /= totals[i]
+        total += load(shares[j], 0)
+    for j in range(len(centers)):
+        store(shares[j], 0, load(shares[j], 0) / total)
+    store(least, 0, smallest)
+    store(totals, 0, total)
 
 
 @inner
-def _sum(values: Floats) -> float:
-    """In order, unlike NumPy's, so that it rounds alike interpreted and compiled."""
-    total = 0.0
-    for i in range(len(values)):
-        total += values[i]
-    return total
-
-
-@inner
-def _pull(masses: Floats, values: Floats, center: float, sums: Floats) -> None:
-    """Add four rows to each of several running sums. One sum alone could not be vectorised."""
-    step = np.uint64(len(sums))
-    for lane in range(len(sums)):
-        a = np.uint64(lane)
-        b, c, d = a + step, a + step + step, a + step + step + step
-        first = masses[a] * (values[a] - center) + masses[b] * (values[b] - center)
-        sums[a] += first + (masses[c] * (values[c] - center) + masses[d] * (values[d] - center))
+def _pull(masses: Floats, lines: Floats, center: Floats, sums: Floats) -> None:
+    """Add Σ mass (x - c), with a variable in each lane."""
+    for at in range(0, len(sums), LANES):
+        total, origin = load(sums, at), load(center, at)
+        for i in range(len(masses)):
+            total += masses[i] * (load(lines[i], at) - origin)
+        store(sums, at, total)
