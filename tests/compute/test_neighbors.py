@@ -28,6 +28,23 @@ def test_equals_brute_force(n, v, screened, kernels, monkeypatch):
     np.testing.assert_allclose(np.take_along_axis(costs, found.slot, 1), found.cost, rtol=1e-13)
 
 
+@pytest.mark.parametrize("screened", [False, True])
+@pytest.mark.parametrize("n", [2, 16, 17, 33, 100, 250, 300, 4000])
+def test_every_depth_of_tree_finds_tied_neighbours(n, screened, monkeypatch):
+    monkeypatch.setattr(boxtree, "WIDEST_LEAF", 16)
+    monkeypatch.setattr(boxtree, "_CACHED", 64)
+    monkeypatch.setattr(screen, "is_faster", lambda *_: screened)
+    points = np.random.default_rng(n).integers(12, size=(n, 3)).astype(float)
+    tree, order = boxtree.build(points, np.full(n, 0.5), np.zeros(n))
+    costs, k = cdist(points[order], points[order], "sqeuclidean"), min(n - 1, 4)
+    np.fill_diagonal(costs, np.inf)
+    expected = np.sort(costs)[:, :k]
+    for slot, cost in neighbors.nearest(tree, np.arange(n), k, ""), neighbors.of_all(tree, k, ""):
+        assert np.array_equal(cost, expected)
+        assert np.array_equal(np.take_along_axis(costs, slot, 1), cost)
+        assert (np.diff(np.sort(slot)) > 0).all()
+
+
 def test_first_copies(kernels):
     points = np.random.default_rng(0).choice([0.0, -0.0, 1.0, 2.5], size=(200, 3))
     expected = (points[:, None] == points).all(axis=2).argmax(axis=1)

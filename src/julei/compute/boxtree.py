@@ -18,11 +18,14 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
+from julei.compute.lanes import LANES, aligned
 from julei.compute.threads import in_blocks
 
 GONE = -1  # The group of a slot whose point has left.
 MIXED = -2  # The group of a node that holds several.
 WIDEST_LEAF = 128
+EASE, SPREAD, GROUP = range(3)  # The rows of `traits`
+_CACHED = 16384  # So many points fit in a core's cache.
 
 
 class BoxTree(NamedTuple):
@@ -31,51 +34,72 @@ class BoxTree(NamedTuple):
     ease: Floats  # (n,)
     spread: Floats  # (n,)
     group: Ints  # (n,)
+    traits: Floats  # (3, slots): those three as walks read them, with room to fill every leaf
     depth: int
-    axis: Ints  # (nodes,): the variable that splits a node
-    boxes: Floats  # (nodes, v, 2): least and greatest value
+    boxes: Floats  # (nodes, v, 2): least and greatest value; in Fortran's order
     node_ease: Floats  # (nodes,): no slot below has more
-    node_group: Ints  # (nodes,)
+    node_group: Floats  # (nodes,)
 
 
 def build(points: Floats, ease: Floats, spread: Floats) -> tuple[BoxTree, Ints]:
     """The tree, with every slot in a group of its own, and which point each slot holds."""
     n, v = points.shape
-    widest = min(WIDEST_LEAF, 16 * max(2, v))
+    widest = min(WIDEST_LEAF, max(32, 4 * v))
     depth = ((n - 1) // widest).bit_length()
-    width = (((n - 1) >> depth) | 15) + 1  # Whole vectors, so that no loop has a remainder.
-    nodes = 2 << depth
-    order, keys, axis = np.arange(n), np.empty(n), np.zeros(nodes, np.int64)
-    split = _split_nodes.sized(n * depth * 4)
-    for level in range(depth):
-        span = width << (depth - level)
-        task = partial(split, points, order, keys, axis[1 << level :], span)
-        in_blocks(task, -(-n // span), 50_000 / span, "Indexing")
+    width = (
+        ((n - 1) >> depth) | (LANES - 1)
+    ) + 1  # Whole vectors, so that no loop has a remainder.
+    nodes = (2 << depth) + LANES  # At a power of two, the variables would compete for the cache.
+    order, rows = _sorted(points, width, depth)
+    traits = aligned((3, -(-n // width) * width), 1.0)
+    traits[EASE, :n], traits[SPREAD, :n], traits[GROUP, :n] = (
+        ease[order],
+        spread[order],
+        np.arange(n),
+    )
     tree = BoxTree(
-        points.take(order, axis=0), np.empty((1 << depth, v, width)), ease[order], spread[order],
-        np.arange(n), depth, axis, np.empty((nodes, v, 2)), np.empty(nodes), np.full(nodes, MIXED),
+        rows, aligned((1 << depth, v, width), np.inf), traits[EASE, :n],
+        traits[SPREAD, :n], np.arange(n), traits, depth, aligned((2, v, nodes), 0.0).T,
+        np.zeros(nodes), np.full(nodes, float(MIXED)),
     )  # fmt: skip
     _fit_boxes.sized(n * v)(tree)
     return tree, order
 
 
 def regroup(tree: BoxTree) -> None:
-    """After changing `tree.group`, let walks skip the nodes that lie within one group."""
+    """After changing `tree.group`, let walks pass over the slots and nodes of their own group."""
+    tree.traits[GROUP, : len(tree.group)] = tree.group
     _label_nodes.sized(len(tree.group))(tree)
+
+
+def _sorted(points: Floats, width: int, depth: int) -> tuple[Ints, Floats]:
+    """Which point each slot holds, and those points."""
+    n, span = len(points), width << depth
+    order, keys = np.arange(n), np.empty(n)
+    split = _split_nodes.sized(n * depth * 4)
+    while span > width:
+        # One level for all nodes at first, and then each node to the end, while it is in the cache.
+        least = span // 2 if span > _CACHED else width
+        task = partial(split, points, order, keys, span, least)
+        in_blocks(task, -(-n // span), _CACHED / span, "Indexing")
+        span = least
+    return order, points.take(order, axis=0)
 
 
 @kernel
 def _split_nodes(
-    points: Floats, order: Ints, keys: Floats, axis: Ints, span: int, first: int, last: int
+    points: Floats, order: Ints, keys: Floats, span: int, least: int, first: int, last: int
 ) -> None:
-    """Split some nodes of a level, which span so many slots each, by their widest variables."""
-    for node in range(first, last):
-        start, stop = node * span, min((node + 1) * span, len(order))
-        axis[node] = widest = _widest_variable(points, order, start, stop)
-        if start + span // 2 < stop:
-            for slot in range(start, stop):
-                keys[slot] = points[order[slot], widest]
+    """Halve some nodes of `span` slots by their widest variables, down to `least` slots."""
+    begin, end = first * span, min(last * span, len(order))
+    while span > least:
+        for start in range(begin, end - span // 2, span):
+            stop = min(start + span, end)
+            widest = _widest_variable(points, order, start, stop)
+            for slot in range(np.uint64(start), np.uint64(stop)):
+                keys[slot] = points[np.uint64(order[slot]), widest]
             _select(keys, order, start, stop, start + span // 2)
+        span //= 2
 
 
 @inner
@@ -133,8 +157,8 @@ def _fit_boxes(tree: BoxTree) -> None:
             start, block = first_slot(tree, node), tree.blocks[node - leaves]
             rows = tree.rows[start : start + block.shape[1]]
             for variable in range(len(block)):
-                for place in range(block.shape[1]):
-                    block[variable, place] = rows[place, variable] if place < len(rows) else np.inf
+                for place in range(len(rows)):
+                    block[variable, place] = rows[place, variable]
                 low, high = _extremes(block[variable, : len(rows)])
                 boxes[node, variable, 0], boxes[node, variable, 1] = low, high
             tree.node_ease[node] = max(0.0, _extremes(tree.ease[start : start + len(rows)])[1])

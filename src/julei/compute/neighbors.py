@@ -6,9 +6,9 @@ the queries go to `screen` instead.
 
 import numpy as np
 
-from julei.compute import screen
+from julei.compute import flock, screen
 from julei.compute.arrays import Floats, Ints
-from julei.compute.boxtree import BoxTree, pair_cost
+from julei.compute.boxtree import BoxTree
 from julei.compute.kernel import inner, kernel
 from julei.compute.shortlist import Shortlists, offer, shortlists
 from julei.compute.threads import in_blocks
@@ -26,21 +26,11 @@ def nearest(
     than its own limit, nor than what its group has found already. If it finds nothing, its
     cost is how far it looked.
     """
-    n, v = tree.rows.shape
-    search = _search.sized(len(queries) * min(n, 300) * (v + 5))
-    scanned, is_sharp = min(n, 64 << min(v, 20)), True
-    tries = SAMPLE if v <= 64 else SAMPLE // 4  # Each walk is then dear, and much like the others.
-    if v > 4 and len(queries) > tries:
-        sample = queries[:: len(queries) // tries].copy()
-        lists = shortlists(len(sample), k)
-        scanned = search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
-        is_sharp = screen.is_sharp(tree, sample, lists.cost[:, -1])
-    found = shortlists(len(queries), k, limits)
-    if is_sharp and screen.is_faster(n, v, len(queries), scanned):
+    found, size = shortlists(len(queries), k, limits), _walks_in_block(tree, queries, k, limits)
+    if size is None:
         screen.search(tree, queries, found, activity)
     else:
-        size = min(1e8 / (scanned * v + 1), 8192, max(64, len(queries) / 8))
-        by_group = limits is not None
+        search, by_group = _search.sized(_steps(tree, queries)), limits is not None
         in_blocks(
             lambda *block: search(tree, queries, found, by_group, new_walk(), *block),
             len(queries),
@@ -48,6 +38,35 @@ def nearest(
             activity,
         )
     return found
+
+
+def of_all(tree: BoxTree, k: int, activity: str) -> Shortlists:
+    """As `nearest` for every slot, in a fresh tree whose costs are squared distances."""
+    every = np.arange(len(tree.rows))
+    if size := _walks_in_block(tree, every, k, None):
+        return flock.nearest(tree, k, size, activity)
+    screen.search(tree, every, found := shortlists(len(every), k), activity)
+    return found
+
+
+def _walks_in_block(tree: BoxTree, queries: Ints, k: int, limits: Floats | None) -> float | None:
+    """How many queries make a good block for a thread; None if they are better screened."""
+    n, v = tree.rows.shape
+    scanned, is_sharp = min(n, (16 + 8 * k) << min(v - 1, 20)), True
+    stride = len(queries) // min(SAMPLE, 3 + len(queries) // 200)
+    if v > 4 and stride:
+        sample, search = queries[::stride].copy(), _search.sized(_steps(tree, queries))
+        lists = shortlists(len(sample), k, None if limits is None else limits[::stride])
+        scanned = search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
+        is_sharp = screen.is_sharp(tree, sample, lists.cost[:, -1])
+    walk = 50 + scanned * (0.7 + 0.07 * v)  # In nanoseconds
+    if is_sharp and screen.is_faster(n, v, len(queries), walk):
+        return None
+    return min(1e7 / walk, 8192, max(5e5 / walk, len(queries) / 8))
+
+
+def _steps(tree: BoxTree, queries: Ints) -> int:
+    return len(queries) * min(len(tree.rows), 300) * (tree.rows.shape[1] + 5)
 
 
 @kernel
@@ -85,9 +104,7 @@ def search_from(tree: BoxTree, slot: int, found: Shortlists, query: int, walk: W
             return scanned
         scanned += tree.blocks.shape[2]
         while True:
-            other, squared = next_slot(tree, slot, leaf, limit, walk)
+            other, cost = next_slot(tree, leaf, limit, walk)
             if other < 0:
                 break
-            cost = pair_cost(tree, slot, other, squared)
-            if cost < limit:
-                limit = offer(found, query, other, cost)
+            limit = offer(found, query, other, cost)

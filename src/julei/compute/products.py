@@ -16,24 +16,27 @@ _MOST_MEASURED = 4_000_000  # Differences held at once
 
 class Products(NamedTuple):
     points: Floats
-    centered: Floats
-    lengths: Floats
+    factors: Floats  # (n, v + 2): the centred point, its squared length, and 1
 
     @classmethod
     def of(cls, points: Floats) -> "Products":
-        centered = points - np.median(points[:: len(points) // 15 + 1], axis=0)
-        return cls(points, centered, np.einsum("ij,ij->i", centered, centered))
+        factors = np.empty((len(points), points.shape[1] + 2))
+        middle = np.median(points[:: len(points) // 15 + 1], axis=0)
+        centered = np.subtract(points, middle, out=factors[:, :-2])
+        factors[:, -2], factors[:, -1] = np.einsum("ij,ij->i", centered, centered), 1.0
+        return cls(points, factors)
 
     def squares(self, first: int, last: int) -> Floats | None:
         """From these points to all from `first` on; None where too many pairs would cancel."""
-        points, centered, lengths = (each[first:] for each in self)
-        count = last - first
-        table = (-2 * centered[:count]) @ centered.T
-        table += lengths
-        table += lengths[:count, None]
-        cancels = table < _CANCELS * lengths[:count, None]
+        points, own = self.points[first:], self.factors[first:last]
+        table = np.column_stack([-2 * own[:, :-2], own[:, -1], own[:, -2]]) @ self.factors[first:].T
+        np.fill_diagonal(table, np.inf)
+        limits = _CANCELS * own[:, -2]
+        doubtful = np.flatnonzero(table.min(axis=1) < limits)
+        cancels = table[doubtful] < limits[doubtful, None]
         if np.count_nonzero(cancels) * points.shape[1] > _MOST_MEASURED:
             return None
         i, j = np.nonzero(cancels)
-        table[i, j] = ((points[i] - points[j]) ** 2).sum(axis=1)
+        table[doubtful[i], j] = ((points[doubtful[i]] - points[j]) ** 2).sum(axis=1)
+        np.fill_diagonal(table, 0.0)
         return table

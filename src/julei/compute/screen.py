@@ -1,10 +1,11 @@
-"""Nearest neighbours by matrix products, for data on which a tree prunes nothing.
+"""Nearest neighbours by inner products, for data on which a tree prunes little.
 
 A float32 product gives ‖x‖² + ‖y‖² - 2 x·y less its largest possible rounding error: a lower bound
 on the squared distance. Only the pairs which that bound cannot rule out are measured, by direct
 differences in float64, so the result is exact.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,26 +14,28 @@ from numpy.typing import NDArray
 from julei.compute.arrays import Floats, Ints
 from julei.compute.boxtree import GONE, BoxTree, pair_cost
 from julei.compute.kernel import inner, kernel
+from julei.compute.lanes import LANES, aligned, bits, first_bit, load, store
 from julei.compute.shortlist import Shortlists, offer
 from julei.compute.squares import squared_distance
-from julei.compute.threads import in_blocks, serial_blas
+from julei.compute.threads import in_blocks
 
 Singles = NDArray[np.float32]
 
-_QUERIES, _TARGETS, _RUN = 192, 1024, 64  # A tile of products stays in the cache.
 _UNDERFLOW, _FARTHEST = 1e-30, 1e30
+_AT_ONCE = 4  # Queries, whose sums stay in registers
 
 
 class _Targets(NamedTuple):
     slot: Ints
-    factors: Singles  # (targets, v + 2): the point, its squared length and spread, and 1
+    points: Singles  # (panels, v, LANES): centred and scaled
+    lengths: Singles  # Squared, with the spread, and rounded well down; infinite after the last
     ease: Singles
     scale: float  # What squared distances were multiplied by
 
 
-def is_faster(n: int, v: int, queries: int, scanned: int) -> bool:
-    """Whether products beat a tree that scans so many of n slots per query. In nanoseconds."""
-    return queries * n * (0.65 + 0.026 * v) + 12 * n * v + 4e5 < queries * scanned * (1 + 0.24 * v)
+def is_faster(n: int, v: int, queries: int, walk: float) -> bool:
+    """Whether products beat walks that take so many nanoseconds each."""
+    return queries * n * (0.05 + 0.014 * v) + 2 * n * v + 1e5 < queries * walk
 
 
 def is_sharp(tree: BoxTree, sample: Ints, costs: Floats) -> bool:
@@ -51,79 +54,112 @@ def product_error(v: int) -> float:
 
 
 def _middle(tree: BoxTree) -> Floats:
-    return np.median(tree.rows[:: len(tree.rows) // 15 + 1], axis=0)
+    return np.median(_some(tree.rows), axis=0)
+
+
+def _some(values: Floats) -> Floats:
+    return values[:: len(values) // 15 + 1]
 
 
 def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: str) -> None:
     """Improve the shortlists with every slot of the tree."""
     targets = _targets(tree)
-    count = len(targets.slot)
-    sift = _sift.sized(len(queries) * count)
-
-    def block(first: int, last: int) -> None:
-        own = targets.factors[np.searchsorted(targets.slot, queries[first:last])]
-        factors = np.column_stack([-2 * own[:, :-2], own[:, -1], own[:, -2]])
-        for start in range(0, count, _TARGETS):
-            bounds = factors @ targets.factors[start : start + _TARGETS].T
-            sift(tree, targets, bounds, start, queries, first, found)
-
-    size = min(_QUERIES, max(16, 4e9 / targets.factors.size), (len(queries) + 1) // 2)
-    with serial_blas:
-        in_blocks(block, len(queries), size, activity)
+    places = np.searchsorted(targets.slot, queries)
+    sift = _sift.sized(len(queries) * targets.points.size)
+    size = min(
+        256, max(16, min(3e4 / tree.rows.shape[1], 4e9 / targets.points.size)), len(queries) / 4
+    )
+    in_blocks(
+        lambda *block: sift(tree, targets, places, found, *block),
+        len(queries),
+        _AT_ONCE * (size // _AT_ONCE + 1),
+        activity,
+    )
 
 
 def _targets(tree: BoxTree) -> _Targets:
-    slots = np.flatnonzero(tree.group != GONE)
-    v = tree.rows.shape[1]
-    points = tree.rows.take(slots, axis=0)
-    points -= _middle(tree)
-    lengths = np.einsum("ij,ij->i", points, points) + tree.spread[slots]
-    scale = 1 / (np.median(lengths[:: len(points) // 15 + 1]) or lengths.max() or 1.0)
-    is_far = lengths > _FARTHEST / scale  # These would overflow, so nothing is ruled out for them.
-    points[is_far], lengths[is_far] = 0.0, -1e6 * _FARTHEST / scale
-    factors = np.ones((len(slots), v + 2), np.float32)
-    np.multiply(points, np.sqrt(scale), out=factors[:, :v], casting="same_kind")
-    factors[:, v] = lengths * (scale * (1 - product_error(v))) - _UNDERFLOW
-    return _Targets(slots, factors, tree.ease[slots].astype(np.float32), scale)
+    slots, middle = np.flatnonzero(tree.group != GONE), _middle(tree)
+    panels, v = -(-len(slots) // LANES), len(middle)
+    lengths = np.square(_some(tree.rows) - middle).sum(axis=1) + _some(tree.spread)
+    targets = _Targets(
+        slots,
+        aligned((panels, v, LANES // 2), 0.0).view(np.float32),
+        np.full(panels * LANES, np.inf, np.float32),
+        np.ones(panels * LANES, np.float32),
+        1 / float(np.median(lengths) or lengths.max() or 1.0),
+    )
+    _round.sized(len(slots) * v)(tree, middle, 1 - product_error(v), targets)
+    return targets
+
+
+@kernel
+def _round(tree: BoxTree, middle: Floats, share: float, targets: _Targets) -> None:
+    root = math.sqrt(targets.scale)
+    for place in range(len(targets.slot)):
+        slot, panel = targets.slot[place], targets.points[place // LANES]
+        point, length = tree.rows[slot], tree.spread[slot] * targets.scale
+        for variable in range(len(point)):
+            value = (point[variable] - middle[variable]) * root
+            panel[variable, place % LANES] = value
+            length += value * value
+        if length > _FARTHEST:  # It would overflow, so nothing is ruled out for it.
+            length = -1e6 * _FARTHEST
+            for variable in range(len(point)):
+                panel[variable, place % LANES] = 0.0
+        targets.lengths[place], targets.ease[place] = length * share - _UNDERFLOW, tree.ease[slot]
 
 
 @kernel
 def _sift(
-    tree: BoxTree,
-    targets: _Targets,
-    bounds: Singles,
-    start: int,
-    queries: Ints,
-    first: int,
-    found: Shortlists,
+    tree: BoxTree, targets: _Targets, places: Ints, found: Shortlists, first: int, last: int
 ) -> None:
-    """Measure the pairs of one tile whose bound is below the cost to beat."""
-    for row in range(len(bounds)):
-        query = first + row
-        slot = queries[query]
-        own_ease = np.float32(tree.ease[slot])
-        limit = found.cost[query, found.cost.shape[1] - 1]
-        for run in range(0, bounds.shape[1], _RUN):
-            bound = bounds[row, run : run + _RUN]
-            ease = targets.ease[start + run : start + run + _RUN]
-            scaled_limit = np.float32(limit * targets.scale)
-            if not _any_below(bound, ease, own_ease, scaled_limit):
+    """Measure the pairs whose bound is below the cost to beat, for the targets at some places."""
+    v, count = tree.rows.shape[1], -(-(last - first) // _AT_ONCE) * _AT_ONCE
+    factors, bounds = np.zeros((count, v), np.float32), np.empty(_AT_ONCE * LANES, np.float32)
+    lengths, ease = np.full(count, np.inf, np.float32), np.ones(count, np.float32)
+    limits = np.zeros(count, np.float32)
+    for i in range(last - first):
+        place = places[first + i]
+        for variable in range(v):
+            factors[i, variable] = -2 * targets.points[place // LANES, variable, place % LANES]
+        lengths[i], ease[i] = targets.lengths[place], targets.ease[place]
+        limits[i] = found.cost[first + i, -1] * targets.scale
+
+    for turn in range(len(targets.points)):  # The queries' own panels first: they cut the limits.
+        start = (places[first] // LANES + turn) % len(targets.points) * LANES
+        panel, theirs = targets.points[start // LANES], load(targets.lengths, start)
+        their_ease = load(targets.ease, start)
+        for i in range(np.uint64(0), np.uint64(count), np.uint64(_AT_ONCE)):
+            own, x, limit, own_ease = lengths[i:], factors[i:], limits[i:], ease[i:]
+            a, b, c, d = theirs + own[0], theirs + own[1], theirs + own[2], theirs + own[3]
+            for variable in range(v):
+                y = load(panel[variable], 0)
+                a, b = a + y * x[0, variable], b + y * x[1, variable]
+                c, d = c + y * x[2, variable], d + y * x[3, variable]
+            near = (
+                bits(a < (their_ease + own_ease[0]) * limit[0])
+                | bits(b < (their_ease + own_ease[1]) * limit[1]) << LANES
+                | bits(c < (their_ease + own_ease[2]) * limit[2]) << 2 * LANES
+                | bits(d < (their_ease + own_ease[3]) * limit[3]) << 3 * LANES
+            )
+            if not near:
                 continue
-            for j in range(len(bound)):
-                if bound[j] < scaled_limit * (own_ease + ease[j]):
-                    other = targets.slot[start + run + j]
-                    if tree.group[other] != tree.group[slot]:
-                        cost = pair_cost(
-                            tree, slot, other, squared_distance(tree.rows, slot, other)
-                        )
-                        if cost < limit:
-                            limit = offer(found, query, other, cost)
-                            scaled_limit = np.float32(limit * targets.scale)
+            for row, bound in enumerate((a, b, c, d)):
+                store(bounds, row * LANES, bound)
+            while near:
+                at, near = first_bit(near), near & (near - 1)
+                row, place = at // LANES, start + at % LANES
+                if bounds[at] < (targets.ease[place] + own_ease[row]) * limit[row]:
+                    query = first + int(np.int64(i)) + row
+                    slot, other = targets.slot[places[query]], targets.slot[place]
+                    limit[row] = _measured(tree, slot, other, found, query) * targets.scale
 
 
 @inner
-def _any_below(bound: Singles, ease: Singles, own_ease: np.float32, limit: np.float32) -> bool:
-    below = False
-    for j in range(len(bound)):  # No early exit, so that it vectorises.
-        below |= bound[j] < limit * (own_ease + ease[j])
-    return below
+def _measured(tree: BoxTree, slot: int, other: int, found: Shortlists, query: int) -> float:
+    """Offer one pair, and return the cost to beat."""
+    if tree.group[other] != tree.group[slot]:
+        cost = pair_cost(tree, slot, other, squared_distance(tree.rows, slot, other))
+        if cost < found.cost[query, -1]:
+            offer(found, query, other, cost)
+    return found.cost[query, -1]

@@ -1,11 +1,14 @@
 """Visiting the slots of a `BoxTree` that may cost less than a limit, which the caller tightens.
 
-height = start_walk(tree, slot, walk)
-while True:
-    leaf, height = next_leaf(tree, slot, limit, walk, height)
-    if not leaf:
-        break
-    other, squared = next_slot(tree, slot, leaf, limit, walk)  # Again, until other is -1.
+    height = start_walk(tree, slot, walk)
+    while True:
+        leaf, height = next_leaf(tree, slot, limit, walk, height)
+        if not leaf:
+            break
+        other, cost = next_slot(tree, leaf, limit, walk)  # Again, until other is -1.
+
+A walk takes four levels at a step: the sixteen nodes so far below a node lie side by side, and are
+bounded at once. Bounds and costs are rounded alike, so no bound is above a cost beneath it.
 """
 
 from typing import NamedTuple
@@ -13,85 +16,129 @@ from typing import NamedTuple
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.boxtree import WIDEST_LEAF, BoxTree, first_slot, leaf_of
+from julei.compute.boxtree import EASE, GROUP, SPREAD, WIDEST_LEAF, BoxTree, first_slot, leaf_of
 from julei.compute.kernel import inner
-from julei.compute.squares import squared_distances
+from julei.compute.lanes import (
+    LANES,
+    Lanes,
+    bits,
+    chosen,
+    first_bit,
+    lesser,
+    load,
+    lowest,
+    spread,
+    store,
+)
 
-_PLACE = WIDEST_LEAF - 1  # The low bits of a key
-_NEVER = 0x7FF0 << 48  # The bits of infinity
+_LEVELS, _ALL = LANES.bit_length() - 1, (1 << LANES) - 1
 
 
 class Walk(NamedTuple):
     """One thread's scratch space."""
 
-    stack: Ints  # Nodes still to visit
-    squares: Floats  # Squared distances to the current leaf
-    keys: Ints  # The same memory as integers, which order alike
+    stack: Ints  # Nodes still to visit; a negative one stands for the others of its sixteen.
+    bounds: Floats  # On the costs beneath each of those
+    costs: Floats  # Of the current leaf's slots, or the bounds of the nodes being stacked
 
 
 def new_walk() -> Walk:
-    squares = np.empty(WIDEST_LEAF)
-    return Walk(np.empty(64, np.int64), squares, squares.view(np.int64))
+    return Walk(np.empty(12 * LANES, np.int64), np.empty(12 * LANES), np.empty(WIDEST_LEAF))
 
 
 @inner
 def start_walk(tree: BoxTree, slot: int, walk: Walk) -> int:
-    """Stack a slot's own leaf above the siblings of its ancestors. Returns the stack's height."""
-    leaf = leaf_of(tree, slot)
-    for level in range(tree.depth):
-        walk.stack[level] = (leaf >> (tree.depth - 1 - level)) ^ 1
-    walk.stack[tree.depth] = leaf
-    return tree.depth + 1
-
-
-@inner
-def _reach(tree: BoxTree, slot: int, node: int, limit: float) -> float:
-    """The squared distance beyond which nothing under a node costs less than `limit`."""
-    own = np.uint64(slot)
-    return limit * (tree.ease[own] + tree.node_ease[np.uint64(node)]) - tree.spread[own]
+    """Stack a slot's own leaf above all that lies beside its path. Returns the stack's height."""
+    leaf, steps = leaf_of(tree, slot), (tree.depth + _LEVELS - 1) // _LEVELS
+    for height in range(steps):
+        walk.stack[height], walk.bounds[height] = -(leaf >> _LEVELS * (steps - 1 - height)), 0.0
+    walk.stack[steps], walk.bounds[steps] = leaf, 0.0
+    return steps + int(tree.node_group[leaf] != tree.traits[GROUP, slot])
 
 
 @inner
 def next_leaf(tree: BoxTree, slot: int, limit: float, walk: Walk, height: int) -> tuple[int, int]:
     """Measure the next leaf that is within reach. Returns it, or 0; and the stack's new height."""
-    point, own_group, stack = tree.rows[slot], tree.group[slot], walk.stack
     while height:
         height -= 1
-        node = stack[np.uint64(height)]
-        if tree.node_group[np.uint64(node)] == own_group:
+        node = walk.stack[np.uint64(height)]
+        if walk.bounds[np.uint64(height)] >= limit:
             continue
-        box, squared = tree.boxes[np.uint64(node)], 0.0
-        for variable in range(len(point)):
-            gap = point[variable] - min(max(point[variable], box[variable, 0]), box[variable, 1])
-            squared += gap * gap
-        if squared >= _reach(tree, slot, node, limit):
-            continue
-        if node >> tree.depth:
-            block = tree.blocks[np.uint64(node - (1 << tree.depth))]
-            squared_distances(point, block, 0, block.shape[1], walk.squares)
+        if node >= 1 << tree.depth:
+            _measure(tree, slot, node, walk)
             return node, height
-        axis = np.uint64(tree.axis[np.uint64(node)])
-        near = 2 * node + (point[axis] > tree.boxes[np.uint64(2 * node), axis, 1])
-        stack[np.uint64(height)], stack[np.uint64(height + 1)] = near ^ 1, near
-        height += 2
+        if node > 0:
+            first, wanted = node * LANES, _ALL
+        else:
+            first, top = -node & -LANES, 1 << (tree.depth % _LEVELS)  # The top level is narrower.
+            wanted = (_ALL if first else (1 << 2 * top) - (1 << top)) ^ (1 << (-node - first))
+        height = _stack(first, wanted, _bounds(tree, slot, first), limit, walk, height)
     return 0, 0
 
 
 @inner
-def next_slot(tree: BoxTree, slot: int, leaf: int, limit: float, walk: Walk) -> tuple[int, float]:
-    """A leaf's next closest slot of another group, or -1 if out of reach; and its squared distance.
+def _bounds(tree: BoxTree, slot: int, first: int) -> Lanes:
+    """On the costs beneath sixteen nodes."""
+    own, sides = np.uint64(slot), tree.boxes.T
+    squared = spread(0.0)
+    for variable in range(tree.rows.shape[1]):
+        value = spread(tree.rows[own, variable])
+        low, high = load(sides[0, variable], first), load(sides[1, variable], first)
+        inside = lesser(value, high)
+        gap = chosen(inside > low, inside, low) - value
+        squared = squared + gap * gap
+    bounds = (squared + tree.spread[own]) / (load(tree.node_ease, first) + tree.ease[own])
+    return chosen(load(tree.node_group, first) == tree.traits[GROUP, own], spread(np.inf), bounds)
 
-    With each place written over the last bits of its distance, one vectorised minimum finds both.
-    """
-    start = first_slot(tree, leaf)
-    groups, own_group = tree.group[start : start + tree.blocks.shape[2]], tree.group[slot]
-    least = _NEVER
-    for place in range(len(groups)):
-        key = (walk.keys[place] & ~_PLACE) | place
-        least = min(least, key if groups[place] != own_group else _NEVER)
-    at = least & _PLACE
-    squared = walk.squares[at]
-    if least >= _NEVER or squared * (1 - 2.0**-44) >= _reach(tree, slot, leaf, limit):
-        return -1, squared
-    walk.squares[at] = np.inf
-    return start + at, squared
+
+@inner
+def _stack(first: int, wanted: int, bounds: Lanes, limit: float, walk: Walk, height: int) -> int:
+    """Stack those of sixteen nodes that are wanted and within reach, with the nearest on top."""
+    wanted &= bits(bounds < limit)
+    store(walk.costs, 0, bounds)
+    top, least, start = height, np.inf, height
+    while wanted:
+        lane = first_bit(wanted)
+        bound = walk.costs[np.uint64(lane)]
+        walk.stack[np.uint64(height)], walk.bounds[np.uint64(height)] = first + lane, bound
+        top, least = height if bound < least else top, min(least, bound)
+        wanted, height = wanted & (wanted - 1), height + 1
+    if height > start + 1:
+        a, b = np.uint64(top), np.uint64(height - 1)
+        walk.stack[a], walk.stack[b] = walk.stack[b], walk.stack[a]
+        walk.bounds[a], walk.bounds[b] = walk.bounds[b], walk.bounds[a]
+    return height
+
+
+@inner
+def _measure(tree: BoxTree, slot: int, leaf: int, walk: Walk) -> None:
+    """The costs to a leaf's slots: infinite for those that are gone, or of the same group."""
+    own, traits = np.uint64(slot), tree.traits
+    block, start = tree.blocks[np.uint64(leaf - (1 << tree.depth))], first_slot(tree, leaf)
+    for place in range(0, block.shape[1], LANES):
+        squared = spread(0.0)
+        for variable in range(len(block)):
+            gap = load(block[variable], place) - tree.rows[own, variable]
+            squared = squared + gap * gap
+        costs = squared + (load(traits[SPREAD], start + place) + tree.spread[own])
+        costs = costs / (load(traits[EASE], start + place) + tree.ease[own])
+        costs = chosen(
+            load(traits[GROUP], start + place) == traits[GROUP, own], spread(np.inf), costs
+        )
+        store(walk.costs, place, costs)
+
+
+@inner
+def next_slot(tree: BoxTree, leaf: int, limit: float, walk: Walk) -> tuple[int, float]:
+    """The current leaf's next cheapest slot, or -1 if none is below the limit; and its cost."""
+    width, least = tree.blocks.shape[2], spread(np.inf)
+    for place in range(0, width, LANES):
+        least = lesser(load(walk.costs, place), least)
+    if not bits(least < limit):
+        return -1, limit
+    cost, at = lowest(least), 0
+    for place in range(width - LANES, -1, -LANES):
+        found = bits(load(walk.costs, place) == cost)
+        at = place + first_bit(found) if found else at
+    walk.costs[np.uint64(at)] = np.inf
+    return first_slot(tree, leaf) + at, cost

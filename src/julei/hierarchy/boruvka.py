@@ -35,9 +35,7 @@ def edges(points: Floats) -> Merges:
             Merges(np.column_stack([line[:-1], line[1:]]), np.diff(points[line, 0]) ** 2)
         )
     tree, order = boxtree.build(points, np.full(n, 0.5), np.zeros(n))
-    lists = neighbors.nearest(
-        tree, np.arange(n), min(n - 1, v if v <= 3 else 6), "Finding neighbours"
-    )
+    lists = neighbors.of_all(tree, min(n - 1, v + 1, 5), "Finding neighbours")
     out, components = room_for(n - 1), n
     due = np.empty(n, np.int64)
     while components > 1:

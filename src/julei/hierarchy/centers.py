@@ -51,21 +51,18 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
         sparse = len(forest.tree.group) * (0.4 if in_rounds or points.shape[1] < 5 else 0.85)
         if len(due) and not _search(forest, due, n - step):
             break
+        before = step
         if in_rounds:
-            before = step
-            step, due = mutual_neighbors.merge(forest, out, step)
-            # A round costs a pass over the slots, and searches. Chains and hubs repay neither.
-            waste = max(0.0, waste + len(forest.tree.group) / 50 + len(due) - 20 * (step - before))
-            in_rounds = waste < 2 * n
+            step = mutual_neighbors.merge(forest, out, step)
         else:
-            stop = min(last, max(step, n - int(sparse)) + 1)
-            closest_first.merge(forest, out, step, stop, linkage.is_monotone)
-            step, due = stop, due[:0]
+            step = min(last, max(step, n - int(sparse)) + 1)
+            closest_first.merge(forest, out, before, step, linkage.is_monotone)
         if step < last and n - step < sparse:
             forest = replanted(forest)
-            if len(due):
-                clusters = forest.clusters
-                due = np.flatnonzero(forest.tree.group[clusters.nearest] != clusters.nearest_group)
+        due = mutual_neighbors.due(forest) if in_rounds else due[:0]
+        # A round costs a pass over the slots, and searches. Chains and hubs repay neither.
+        waste = max(0.0, waste + len(forest.tree.group) / 50 + len(due) - 20 * (step - before))
+        in_rounds &= waste < 2 * n
     if step < n - 1:
         out.pairs[step:], out.values[step:] = _finish_on_matrix(forest, linkage)
     out = renamed(out, order)

@@ -136,10 +136,11 @@ def _by_search(points: Floats, first: Ints, weights: Floats, ball: Ball) -> _Bal
     while len(queries) and n > 1:
         length = min(length, n - 1)
         _require_room(len(queries) * length + sum(map(len, found)))
-        is_known = len(found) > 1 or not ball.neighbors
-        limits = np.nextafter(squared[queries] * _WIDER**2, np.inf) if is_known else None
-        slot, cost = neighbors.nearest(tree, queries, length, "Finding neighbours", limits)
-        if not is_known:
+        if len(found) > 1 or not ball.neighbors:
+            limits = np.nextafter(squared[queries] * _WIDER**2, np.inf)
+            slot, cost = neighbors.nearest(tree, queries, length, "Finding neighbours", limits)
+        else:
+            slot, cost = neighbors.of_all(tree, length, "Finding neighbours")
             squared = _squared_radii(slot, cost, copies, ball.neighbors)
         reach = squared * _WIDER**2
         is_inside = (cost <= reach[queries, None]) & (slot >= 0)

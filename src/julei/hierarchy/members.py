@@ -12,7 +12,6 @@ import numpy as np
 
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints, transposed
-from julei.compute.boxtree import pair_cost
 from julei.compute.kernel import inner, kernel
 from julei.compute.shortlist import Shortlists, offer, shortlists
 from julei.compute.squares import squared_distance, squared_distances
@@ -76,14 +75,13 @@ def search_members(forest: Forest, slot: int, found: Shortlists, query: int, wal
             return scanned * (1 + 0.24 * v) + pairs * (4 + 0.7 * v)
         scanned += tree.blocks.shape[2]
         while True:
-            other, squared = next_slot(tree, slot, leaf, limit, walk)
+            other, _ = next_slot(tree, leaf, limit, walk)
             if other < 0:
                 break
-            if pair_cost(tree, slot, other, squared) < limit:
-                cost, measured = _cost(forest, slot, other, limit)
-                pairs += measured
-                if cost < limit:
-                    limit = offer(found, query, other, cost)
+            cost, measured = _cost(forest, slot, other, limit)
+            pairs += measured
+            if cost < limit:
+                limit = offer(found, query, other, cost)
 
 
 @inner

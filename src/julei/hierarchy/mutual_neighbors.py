@@ -16,15 +16,27 @@ from julei.hierarchy.clusters import Forest, join, knows_nearest
 from julei.hierarchy.merges import Merges
 
 
-def merge(forest: Forest, out: Merges, step: int) -> tuple[int, Ints]:
-    """Returns the next step, and the slots that must search before the next round."""
-    due = np.empty(len(forest.tree.group), np.int64)
-    step, count = _merge_round.sized(10 * len(due))(forest, out, step, due)
-    return step, due[:count]
+def merge(forest: Forest, out: Merges, step: int) -> int:
+    """Returns the next step."""
+    return _merge_round.sized(10 * len(forest.tree.group))(forest, out, step)
+
+
+def due(forest: Forest) -> Ints:
+    """The slots that should search before the next round.
+
+    The cost to a lost neighbour is still a lower bound. Where that is high, the cluster may wait:
+    it would lose its next neighbour too, long before it merged.
+    """
+    n = len(forest.tree.group)
+    some = slice(None, None, n // 100 + 1)
+    costs = np.sort(forest.clusters.cost[some][forest.tree.group[some] != GONE])
+    limit = costs[len(costs) // 2] if len(costs) > 10 else np.inf
+    slots = np.empty(n, np.int64)
+    return slots[: _list_due.sized(3 * n)(forest, limit, slots)]
 
 
 @kernel
-def _merge_round(forest: Forest, out: Merges, step: int, due: Ints) -> tuple[int, int]:
+def _merge_round(forest: Forest, out: Merges, step: int) -> int:
     clusters, group = forest.clusters, forest.tree.group
     for slot in range(len(group)):
         if group[slot] != GONE and knows_nearest(forest, slot):
@@ -34,8 +46,13 @@ def _merge_round(forest: Forest, out: Merges, step: int, due: Ints) -> tuple[int
                 cost = max(cost, clusters.formed_at[slot], clusters.formed_at[other])
                 join(forest, slot, other, cost, out, step)
                 step += 1
-    count = 0
+    return step
+
+
+@kernel
+def _list_due(forest: Forest, limit: float, slots: Ints) -> int:
+    group, cost, count = forest.tree.group, forest.clusters.cost, 0
     for slot in range(len(group)):
-        due[count] = slot
-        count += (group[slot] != GONE) & (not knows_nearest(forest, slot))
-    return step, count
+        slots[count] = slot
+        count += (group[slot] != GONE) & (cost[slot] <= limit) & (not knows_nearest(forest, slot))
+    return count
