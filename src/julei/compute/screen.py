@@ -33,6 +33,15 @@ class _Targets(NamedTuple):
     scale: float  # What squared distances were multiplied by
 
 
+class _Queries(NamedTuple):
+    first: int  # Their first shortlist
+    place: Ints  # Among the targets
+    factors: Singles  # (queries, v): -2 times the point
+    lengths: Singles
+    ease: Singles
+    limits: Singles  # The costs to beat, scaled
+
+
 def is_faster(n: int, v: int, queries: int, walk: float) -> bool:
     """Whether products beat walks that take so many nanoseconds each."""
     return queries * n * (0.05 + 0.014 * v) + 2 * n * v + 1e5 < queries * walk
@@ -64,17 +73,22 @@ def _some(values: Floats) -> Floats:
 def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: str) -> None:
     """Improve the shortlists with every slot of the tree."""
     targets = _targets(tree)
-    places = np.searchsorted(targets.slot, queries)
     sift = _sift.sized(len(queries) * targets.points.size)
-    size = min(
-        256, max(16, min(3e4 / tree.rows.shape[1], 4e9 / targets.points.size)), len(queries) / 4
-    )
-    in_blocks(
-        lambda *block: sift(tree, targets, places, found, *block),
-        len(queries),
-        _AT_ONCE * (size // _AT_ONCE + 1),
-        activity,
-    )
+
+    def block(first: int, last: int) -> None:
+        count = -(-(last - first) // _AT_ONCE) * _AT_ONCE
+        which = np.minimum(np.arange(first, first + count), last - 1)
+        places = targets.slot.searchsorted(queries[which])
+        lengths, limits = targets.lengths[places], found.cost[which, -1] * targets.scale
+        lengths[last - first :] = np.inf
+        asking = _Queries(
+            first, places, -2 * targets.points[places // LANES, :, places % LANES], lengths,
+            targets.ease[places], np.where(limits < _FARTHEST, limits, np.inf).astype(np.float32),
+        )  # fmt: skip
+        sift(tree, targets, asking, found, np.empty(_AT_ONCE * LANES, np.float32))
+
+    size = min(256, 3e4 / tree.rows.shape[1], 4e9 / targets.points.size, len(queries) / 4)
+    in_blocks(block, len(queries), _AT_ONCE * max(4, size // _AT_ONCE), activity)
 
 
 def _targets(tree: BoxTree) -> _Targets:
@@ -86,7 +100,7 @@ def _targets(tree: BoxTree) -> _Targets:
         aligned((panels, v, LANES // 2), 0.0).view(np.float32),
         np.full(panels * LANES, np.inf, np.float32),
         np.ones(panels * LANES, np.float32),
-        1 / float(np.median(lengths) or lengths.max() or 1.0),
+        1 / max(float(np.median(lengths) or lengths.max() or 1.0), _UNDERFLOW**5),
     )
     _round.sized(len(slots) * v)(tree, middle, 1 - product_error(v), targets)
     return targets
@@ -111,48 +125,39 @@ def _round(tree: BoxTree, middle: Floats, share: float, targets: _Targets) -> No
 
 @kernel
 def _sift(
-    tree: BoxTree, targets: _Targets, places: Ints, found: Shortlists, first: int, last: int
+    tree: BoxTree, targets: _Targets, queries: _Queries, found: Shortlists, bounds: Singles
 ) -> None:
-    """Measure the pairs whose bound is below the cost to beat, for the targets at some places."""
-    v, count = tree.rows.shape[1], -(-(last - first) // _AT_ONCE) * _AT_ONCE
-    factors, bounds = np.zeros((count, v), np.float32), np.empty(_AT_ONCE * LANES, np.float32)
-    lengths, ease = np.full(count, np.inf, np.float32), np.ones(count, np.float32)
-    limits = np.zeros(count, np.float32)
-    for i in range(last - first):
-        place = places[first + i]
-        for variable in range(v):
-            factors[i, variable] = -2 * targets.points[place // LANES, variable, place % LANES]
-        lengths[i], ease[i] = targets.lengths[place], targets.ease[place]
-        limits[i] = found.cost[first + i, -1] * targets.scale
-
+    """Measure the pairs whose bound is below the cost to beat."""
+    first, places, x, lengths, ease, limits = queries
     for turn in range(len(targets.points)):  # The queries' own panels first: they cut the limits.
-        start = (places[first] // LANES + turn) % len(targets.points) * LANES
+        start = (places[0] // LANES + turn) % len(targets.points) * LANES
         panel, theirs = targets.points[start // LANES], load(targets.lengths, start)
         their_ease = load(targets.ease, start)
-        for i in range(np.uint64(0), np.uint64(count), np.uint64(_AT_ONCE)):
-            own, x, limit, own_ease = lengths[i:], factors[i:], limits[i:], ease[i:]
-            a, b, c, d = theirs + own[0], theirs + own[1], theirs + own[2], theirs + own[3]
-            for variable in range(v):
+        for four in range(len(places) // _AT_ONCE):
+            i, j, k, m = 4 * four, 4 * four + 1, 4 * four + 2, 4 * four + 3
+            a, b = theirs + lengths[i], theirs + lengths[j]
+            c, d = theirs + lengths[k], theirs + lengths[m]
+            for variable in range(len(panel)):
                 y = load(panel[variable], 0)
-                a, b = a + y * x[0, variable], b + y * x[1, variable]
-                c, d = c + y * x[2, variable], d + y * x[3, variable]
+                a, b = a + y * x[i, variable], b + y * x[j, variable]
+                c, d = c + y * x[k, variable], d + y * x[m, variable]
             near = (
-                bits(a < (their_ease + own_ease[0]) * limit[0])
-                | bits(b < (their_ease + own_ease[1]) * limit[1]) << LANES
-                | bits(c < (their_ease + own_ease[2]) * limit[2]) << 2 * LANES
-                | bits(d < (their_ease + own_ease[3]) * limit[3]) << 3 * LANES
+                bits(a < (their_ease + ease[i]) * limits[i])
+                | bits(b < (their_ease + ease[j]) * limits[j]) << LANES
+                | bits(c < (their_ease + ease[k]) * limits[k]) << 2 * LANES
+                | bits(d < (their_ease + ease[m]) * limits[m]) << 3 * LANES
             )
-            if not near:
-                continue
-            for row, bound in enumerate((a, b, c, d)):
-                store(bounds, row * LANES, bound)
+            if near:
+                store(bounds, 0, a)
+                store(bounds, LANES, b)
+                store(bounds, 2 * LANES, c)
+                store(bounds, 3 * LANES, d)
             while near:
                 at, near = first_bit(near), near & (near - 1)
-                row, place = at // LANES, start + at % LANES
-                if bounds[at] < (targets.ease[place] + own_ease[row]) * limit[row]:
-                    query = first + int(np.int64(i)) + row
-                    slot, other = targets.slot[places[query]], targets.slot[place]
-                    limit[row] = _measured(tree, slot, other, found, query) * targets.scale
+                own, place = i + at // LANES, start + at % LANES
+                if bounds[at] < (targets.ease[place] + ease[own]) * limits[own]:
+                    slot, other = targets.slot[places[own]], targets.slot[place]
+                    limits[own] = _measured(tree, slot, other, found, first + own) * targets.scale
 
 
 @inner

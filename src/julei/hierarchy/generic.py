@@ -103,10 +103,10 @@ def _merge_some(
     while step < n - 1 and work < 20_000_000:
         work += n
         least = least_key(matrix.queue)
-        if not abs(least) < 1e300:
-            return -1
         if _repaired(matrix, first_at_most(matrix.queue, least)):
             continue
+        if not abs(least) < 1e300:
+            return -1
         equal, close = least + abs(least) * EQUAL_TOLERANCE, least + abs(least) * TIE_TOLERANCE
         earlier, later = _first_pair(matrix, equal)
         between = matrix.entries[matrix.origin[earlier] + later]
@@ -203,7 +203,7 @@ def _merge(
             value = updated(merge, of_k[j], of_l[j], between, sizes[j])
             of_k[j] = value if sizes[j] else 0.0  # What is gone must not turn subnormal, and slow.
     floor[earlier] = -np.inf
-    set_key(queue, earlier, _least_entry(matrix, earlier, earlier + 1, len(size)))
+    set_key(queue, earlier, -np.inf)  # So that it is scanned next
     set_key(queue, later, np.inf)
     for place in range(second, count - 1):
         live[np.uint64(place)] = live[np.uint64(place + 1)]

@@ -5,56 +5,72 @@ centres a and b says much. With lean(x) = ‖x - a‖² - ‖x - b‖² for x in
 likewise for y in the second, ‖x - y‖ ≥ -(lean(x) + lean(y)) / (2 ‖a - b‖).
 """
 
-import math
-
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.squares import squared_distances
+from julei.compute.lanes import LANES, Lanes, chosen, lesser, load, lowest, spread, store
 
 
 def squared_bounds(rows: Floats, group: Ints, count: int, queries: Ints) -> Floats:
     """For each query, a squared distance within which all points are of its own group."""
-    return _squared_bounds.sized(rows.size * count)(rows, group, count, queries)
+    width, sizes = -(-count // LANES) * LANES, np.bincount(group)
+    centers, apart = np.zeros((rows.shape[1], width)), np.zeros((width, width))
+    for center, values in zip(centers, rows.T, strict=True):
+        center[:count] = np.bincount(group, values) / sizes
+        apart += np.subtract.outer(center, center) ** 2
+    most_lean, bounds = np.full((width, width), -np.inf), np.empty(len(queries))
+    _find_most_leans.sized(rows.size * count)(rows, group, centers, most_lean)
+    np.fill_diagonal(most_lean, -np.inf)  # No bound comes from a point's own group.
+    bound = _bound.sized(len(queries) * centers.size)
+    bound(rows, group, centers, most_lean.T.copy(), 2 * np.sqrt(apart), queries, bounds)
+    return bounds**2
 
 
 @kernel
-def _squared_bounds(rows: Floats, group: Ints, count: int, queries: Ints) -> Floats:
-    n, v = rows.shape
-    centers, columns, sizes = np.zeros((count, v)), np.zeros((v, count)), np.zeros(count)
-    for i in range(n):
-        own = group[i]
-        sizes[own] += 1
-        for variable in range(v):
-            centers[own, variable] += (rows[i, variable] - centers[own, variable]) / sizes[own]
-            columns[variable, own] = centers[own, variable]
-    apart, lean = np.empty((count, count)), np.empty(count)
-    for own in range(count):
-        squared_distances(centers[own], columns, 0, count, apart[own])
+def _find_most_leans(rows: Floats, group: Ints, centers: Floats, most_lean: Floats) -> None:
+    for i in range(len(rows)):
+        most, to_own = most_lean[group[i]], _to_own(rows[i], centers, group[i])
+        for other in range(0, len(most), LANES):
+            lean, so_far = _lean(rows[i], centers, to_own, other), load(most, other)
+            store(most, other, chosen(lean > so_far, lean, so_far))
 
-    most_lean = np.full((count, count), -np.inf)
-    for i in range(n):
-        _lean(rows[i], columns, group[i], lean)
-        for other in range(count):
-            most_lean[group[i], other] = max(most_lean[group[i], other], lean[other])
 
-    bounds = np.full(len(queries), np.inf)
+@kernel
+def _bound(
+    rows: Floats,
+    group: Ints,
+    centers: Floats,
+    theirs: Floats,
+    twice_apart: Floats,
+    queries: Ints,
+    out: Floats,
+) -> None:
     for query in range(len(queries)):
-        own = group[queries[query]]
-        _lean(rows[queries[query]], columns, own, lean)
-        for other in range(count):
-            if other != own:
-                margin = -(lean[other] + most_lean[other, own])
-                gap = margin / (2 * math.sqrt(apart[own, other])) if margin > 0 else 0.0
-                bounds[query] = min(bounds[query], gap * gap)
-    return bounds
+        point, own, least = rows[queries[query]], group[queries[query]], spread(np.inf)
+        to_own = _to_own(point, centers, own)
+        for other in range(0, centers.shape[1], LANES):
+            margin = 0.0 - (_lean(point, centers, to_own, other) + load(theirs[own], other))
+            gap = chosen(margin > 0.0, margin / load(twice_apart[own], other), spread(0.0))
+            least = lesser(gap, least)
+        out[query] = lowest(least)
 
 
 @inner
-def _lean(point: Floats, centers: Floats, own: int, out: Floats) -> None:
-    """A point's lean towards each centre, rounded well upwards."""
-    squared_distances(point, centers, 0, len(out), out)
-    to_own = out[own] * (1 + 1e-10)
-    for other in range(len(out)):
-        out[other] = to_own - out[other] * (1 - 1e-10)
+def _to_own(point: Floats, centers: Floats, own: int) -> float:
+    squared = 0.0
+    for variable in range(len(point)):
+        squared += (centers[variable, own] - point[variable]) * (
+            centers[variable, own] - point[variable]
+        )
+    return squared
+
+
+@inner
+def _lean(point: Floats, centers: Floats, to_own: float, first: int) -> Lanes:
+    """A point's lean towards sixteen centres, rounded well upwards."""
+    squared = spread(0.0)
+    for variable in range(len(point)):
+        gap = load(centers[variable], first) - point[variable]
+        squared = squared + gap * gap
+    return to_own * (1 + 1e-10) - squared * (1 - 1e-10)
