@@ -153,6 +153,7 @@ SMALL = {
     "quakes, scaled": lambda: from_r("scale(quakes)"),
     "digits": lambda: datasets.load_digits().data,
     "EuStockMarkets": lambda: from_r("as.data.frame(EuStockMarkets)"),
+    "synthetic blobs": lambda: overlapping(1000, 500),
 }
 LARGE = {
     "china.jpg, pixels": lambda: photograph("china.jpg").reshape(-1, 3),
@@ -169,20 +170,19 @@ def timed(function, *arguments):
 
 
 def small_losses(counts=(3, 8, 20)):
-    """Julei's loss over the median of 21 runs of R's kmeans(nstart = 10)."""
+    """Julei's loss over the median of 21 runs of R's kmeans(nstart = 10), and the two times."""
     print("| Table | Shape |", *(f"k = {k} |" for k in counts), "\n" + "| --- " * 5 + "|")
-    loss = "kmeans(x, k, iter.max = 100, nstart = 10)$tot.withinss"
-    theirs = f"sapply(c{counts}, function(k) median(replicate(21, {loss})))"
     for name, load in SMALL.items():
-        x = load()
-        peer = r.contender(
-            f"suppressWarnings({theirs})", "result", "set.seed(1); x <- as.matrix(x)"
-        )
-        cells = []
-        for k, median in zip(counts, peer.answer(peer.run(x)), strict=True):
-            jl.kmeans(x, k)  # Compiles what it needs.
-            result, seconds = timed(jl.kmeans, x, k)
-            cells.append(f"{result.loss / median:.5f} in {seconds:.2f} s |")
+        x, cells = load(), []
+        for k in counts:
+            loss = f"suppressWarnings(kmeans(x, {k}, iter.max = 100, nstart = 10))$tot.withinss"
+            setup = "set.seed(1); x <- as.matrix(x)"
+            total, median = r.contender(f"median(replicate(21, {loss}))", "result", setup).run(x)
+            result, seconds = min(
+                (timed(jl.kmeans, x, k) for _ in range(3)), key=lambda run: run[1]
+            )
+            times = f"{1000 * seconds:.0f} / {1000 * total / 21:.0f} ms"
+            cells.append(f"{result.loss / median:.4f}, {times} |")
         print(f"| {name} | {len(x):,} × {x.shape[1]} |", *cells, flush=True)
 
 

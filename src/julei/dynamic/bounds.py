@@ -26,7 +26,7 @@ from julei.compute.lanes import (
     spread,
 )
 from julei.dynamic.groups import Groups
-from julei.dynamic.sample import Sample, distance_of, scores
+from julei.dynamic.sample import Sample, distance_of, lane_scores
 
 SAFETY = 2.0**-22  # More than float32 rounds by
 _UP, _DOWN = np.float32(1 + SAFETY), np.float32(1 - SAFETY)
@@ -78,11 +78,11 @@ def least_of(values: NDArray[np.floating[Any]]) -> float:
 
 
 @inner
-def _two_least(values: Floats) -> tuple[float, float]:
-    """Of whole lanes."""
-    least, second = load(values, 0), spread(math.inf)
-    for at in range(LANES, len(values), LANES):
-        more = load(values, at)
+def two_least(sample: Sample, point: Floats, columns: Floats, out: Floats) -> tuple[float, float]:
+    """Of the scores from a point to a group's centres, which are left in `out`."""
+    least = second = spread(math.inf)
+    for at in range(0, len(out), LANES):
+        more = lane_scores(sample, point, columns, at, out)
         least, second = lesser(more, least), lesser(chosen(more < least, least, more), second)
     first = lowest(least)
     is_tied = count_bits(bits(least == first)) > 1
@@ -118,8 +118,7 @@ def revise(
         group = home + step - (count if home + step >= count else 0)
         if step and lower[group] - drift[group] > reach:
             continue
-        scores(sample, sample.rows[i], groups.columns[group], values)
-        least, second = _two_least(values)
+        least, second = two_least(sample, sample.rows[i], groups.columns[group], values)
         lower[group] = rounded_down(distance_of(p, least) * bounds.scale - drift[group])
         if not step:
             best_value = values[groups.place[own]]

@@ -12,10 +12,9 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import prefetch
 from julei.compute.threads import in_blocks
 from julei.dynamic.assignment import Moves
-from julei.dynamic.sample import Sample, fetch_row
+from julei.dynamic.sample import Sample, fetch_move
 from julei.ordered.wide_sums import product
 
 
@@ -137,8 +136,6 @@ def _transfer(
 ) -> None:
     for move in range(first, last):
         i = moves.rows[move]
-        later = fetch_row(sample, moves.rows, move)
-        prefetch(labels, later)
-        prefetch(sample.weights, later)
+        fetch_move(sample, labels, moves.rows, move)
         add(totals, moves.sources[move], sample.rows[i], -sample.weights[i])
         add(totals, labels[i], sample.rows[i], sample.weights[i])

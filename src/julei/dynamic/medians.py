@@ -15,7 +15,7 @@ from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.assignment import Moves
-from julei.dynamic.sample import Sample
+from julei.dynamic.sample import Sample, fetch_move
 
 Narrow = NDArray[np.unsignedinteger[Any]]
 
@@ -94,6 +94,7 @@ def _count_rows(sample: Sample, labels: Ints, cursors: Cursors) -> None:
 def _transfer(sample: Sample, labels: Ints, cursors: Cursors, rows: Ints, sources: Ints) -> None:
     for move in range(len(rows)):
         i = rows[move]
+        fetch_move(sample, labels, rows, move)
         _count(cursors, sources[move], sample.rows[i], -sample.weights[i])
         _count(cursors, labels[i], sample.rows[i], sample.weights[i])
 

@@ -131,9 +131,9 @@ def _visit(
 ) -> tuple[int, float]:
     """Returns how many rows moved, and the fall in the loss."""
     values, sizes, drift = np.empty(groups.members.shape[1]), clusters.sizes, clusters.drift
-    smallest = sizes.min() if is_hartigan else math.inf
+    smallest = least_of(sizes) if is_hartigan else math.inf
     moves, fall = 0, 0.0
-    is_by_variable = is_hartigan and sample.has_gaps
+    is_by_variable = is_hartigan and sample.has_gaps  # No bound holds then.
     margins = np.zeros((3, last - first + LANES))
     if not is_by_variable:
         _note_margins(sample, bounds, first, last, margins)

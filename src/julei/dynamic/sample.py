@@ -103,11 +103,13 @@ def lane_scores(sample: Sample, point: Floats, columns: Floats, at: int, out: Fl
         for j in range(len(point)):
             gap = load(columns[j], at) - point[j]
             total = total + gap * gap
+    elif sample.p == 1 and not sample.has_gaps:
+        for j in range(len(point)):
+            total = total + abs(load(columns[j], at) - point[j])
     elif sample.p == 2 or sample.p == 1:
         for j in range(len(point)):
-            gap = load(columns[j], at) - point[j]
-            term = gap * gap if sample.p == 2 else abs(gap)
-            total = total + chosen(term > zero, term, zero)
+            gap = abs(load(columns[j], at) - point[j])
+            total = total + chosen(gap > 0, gap * gap if sample.p == 2 else gap, zero)
     else:
         for j in range(at, at + LANES):
             out[j] = score(sample.p, point, columns[:, j])
@@ -125,6 +127,14 @@ def fetch_row(sample: Sample, rows: Ints, place: int) -> int:
         prefetch(row, j)
     prefetch(row, len(row) - 1)
     return later
+
+
+@inner
+def fetch_move(sample: Sample, labels: Ints, rows: Ints, place: int) -> None:
+    """As `fetch_row`, with its label and weight."""
+    later = fetch_row(sample, rows, place)
+    prefetch(labels, later)
+    prefetch(sample.weights, later)
 
 
 @inner

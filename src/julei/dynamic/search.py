@@ -16,19 +16,13 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.batch import lloyd
-from julei.dynamic.bounds import least_of
+from julei.dynamic.bounds import two_least
 from julei.dynamic.draws import stand_in
 from julei.dynamic.groups import grouped
 from julei.dynamic.problem import distinct_rows
 from julei.dynamic.rowwise import hartigan
 from julei.dynamic.run import Fit, Limits, Run
-from julei.dynamic.sample import (
-    Sample,
-    block_size,
-    distances_between,
-    filled,
-    scores,
-)
+from julei.dynamic.sample import Sample, block_size, distances_between, filled
 from julei.dynamic.starts.plusplus import drawn
 from julei.text.errors import InputError
 
@@ -133,7 +127,6 @@ def _second_scores(sample: Sample, columns: Floats, labels: Ints, first: int, la
     """From each row to the nearest centre but its own."""
     values, out = np.empty(columns.shape[1]), np.empty(last - first)
     for i in range(first, last):
-        scores(sample, sample.rows[i], columns, values)
-        values[labels[i]] = math.inf
-        out[i - first] = least_of(values)
+        least, second = two_least(sample, sample.rows[i], columns, values)
+        out[i - first] = second if values[labels[i]] == least else least
     return out
