@@ -5,7 +5,6 @@ They follow scikit-learn in `n_clusters` and `random_state`, and Julei in all el
 """
 
 from abc import ABC, abstractmethod
-from functools import reduce
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -13,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import julei as jl
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.threads import Job
 from julei.data.columns import as_frame
 from julei.data.foreign import in_pandas
@@ -229,7 +228,7 @@ class KMeans(_AboutCenters):
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the loss of these rows about their nearest centres."""
-        nearest = reduce(np.fmin, self._distances(X).T)
+        nearest = np.fmin.reduce(transposed(self._distances(X)))
         return -float(np.nanmax(nearest) if self.p == np.inf else np.nansum(nearest**self.p))
 
 

@@ -72,5 +72,5 @@ class Diameters:
             add(columns, orders, self._weights, self._cost == "median", starts, part)
             return part
 
-        size = np.clip(math.ceil(v / 2), 3e4 / steps, 1e7 / steps)
+        size = min(max(math.ceil(v / 2), 1e5 / steps), 1e7 / steps)
         return reduce(lambda a, b: Growth(*map(np.add, a, b)), in_waves(block, v, size, ""))

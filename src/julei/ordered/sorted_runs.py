@@ -45,9 +45,9 @@ def optimal_starts(values: Floats, weights: Floats, max_k: int, cost: str) -> li
     optima = [np.zeros(1, np.int64)]
     for k in range(2, max_k + 1):
         progress.report("Finding breaks", (k - 1) / max_k)
-        order = np.arange(k + 1)
-        low = np.maximum.accumulate(np.r_[0, optima[-1], n] - order) + order
-        high = np.minimum(np.r_[optima[-1], n, n], n - k + order)
+        order, cuts = np.arange(k + 1), np.array([0, *optima[-1].tolist(), n])
+        low = np.maximum.accumulate(cuts - order) + order
+        high = np.minimum(np.append(cuts[1:], n), n - k + order)
         optima.append(solve(data, low, high, loss, last_start))
     return optima
 
