@@ -73,3 +73,15 @@ class Brief:
 app.run = lambda: (Brief() and None, [time.sleep(0.01) for _ in range(3000)])"""
     ended = subprocess.run(command(before), capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (143, "julei: interrupted\n")
+
+
+def test_ctrl_c_ends_a_local_cluster_in_one_line():
+    before = """from julei.cli.scheduler import connected
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def run():
+    with connected("local"):
+        signal.raise_signal(signal.SIGINT)
+app.run = run"""
+    # The workers share the pipes, so this returns only once they have ended too.
+    ended = subprocess.run(command(before), capture_output=True, text=True, timeout=120)
+    assert (ended.returncode, ended.stderr) == (130, "julei: interrupted\n")
