@@ -5,7 +5,7 @@ back in the order of the blocks, so the number of workers changes nothing. A blo
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -44,6 +44,7 @@ def is_frame(data: Any) -> bool:
 class Blocks(Generic[B]):
     items: list[Any]  # Each a `dask.delayed` of a B
     numbers: list[int]  # Their places among the user's blocks, from 1
+    _latest: list[Any] = field(default_factory=list)  # The futures of the last `gather`
 
     @classmethod
     def of(cls, data: Any) -> "Blocks[Any]":
@@ -68,7 +69,14 @@ class Blocks(Generic[B]):
         )
 
     def gather(self, task: Callable[..., R], *each: Iterable[Any]) -> list[R]:
-        return _computed(self.mapped(task, *each).items)
+        items = self.mapped(task, *each).items
+        if not _has_workers():
+            return _computed(items)
+        from distributed import get_client
+
+        # Letting futures go is a message, and the client holds its next one back for 10 ms.
+        self._latest[:] = get_client().compute(items, optimize_graph=False)
+        return _unless_refused(get_client().gather(self._latest))
 
     def total(self, task: Callable[..., R]) -> R:
         """The sum of large results, which the workers add up among themselves."""
@@ -98,7 +106,7 @@ class Blocks(Generic[B]):
         """
         import dask
 
-        if dask.config.get("scheduler", None) != "dask.distributed" and not memory.fits(size()):
+        if not _has_workers() and not memory.fits(size()):
             return self
         return Blocks(list(dask.persist(*self.items)), self.numbers)
 
@@ -130,10 +138,19 @@ def _alone(block: Any, task: Callable[..., R], *arguments: Any) -> R:
         return task(block, *arguments)
 
 
+def _has_workers() -> bool:
+    import dask
+
+    return dask.config.get("scheduler", None) == "dask.distributed"
+
+
 def _computed(items: list[Any]) -> list[Any]:
     import dask
 
-    results = list(dask.compute(*items, optimize_graph=False))
+    return _unless_refused(list(dask.compute(*items, optimize_graph=False)))
+
+
+def _unless_refused(results: list[R]) -> list[R]:
     for result in results:
         if isinstance(result, InputError):
             raise result
