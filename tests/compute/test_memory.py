@@ -148,6 +148,7 @@ def test_the_rows_of_an_array_are_held_once_though_some_are_dropped(tmp_path):
     x[[0, 4], [1, 0]] = np.nan
     expected, tree = x.copy(), jl.hierarchical(x, missing="drop")
     x[:] = 0
-    assert tree.space.coordinates.table.given.shape == (2, 2)
+    table = tree.space.coordinates.table
+    assert table.given.values is table.values
     jl.save(tree, tmp_path / "rows.csv", k=2)
     np.testing.assert_array_equal(pd.read_csv(tmp_path / "rows.csv")[["x1", "x2"]], expected)

@@ -44,11 +44,34 @@ class Variables:
 
 
 @dataclass(frozen=True, eq=False)
+class _Array:
+    """An array of floats as it was given, without a second copy of the rows that take part."""
+
+    values: Floats
+    rows: Objects
+    left_out: Floats
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows.names), self.values.shape[1]
+
+    @property
+    def columns(self) -> pd.Index:
+        return pd.RangeIndex(self.values.shape[1])
+
+    def whole(self) -> pd.DataFrame:
+        every = self.rows.spread_values(self.values)
+        if self.rows.kept is not None:
+            every[np.delete(np.arange(len(every)), self.rows.kept)] = self.left_out
+        return pd.DataFrame(every, copy=False)
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     values: Floats  # (rows that take part, variables); NaN only under missing="pairwise"
     rows: Objects
     variables: Variables
-    given: pd.DataFrame | Floats  # The `source`; or, of an array, just the rows that `values` lacks
+    given: pd.DataFrame | _Array  # The `source`, or what makes it
     used: list[int]  # Which of its columns the variables are
     carried: pd.Index  # Its columns that were passed over as text
     has_gaps: bool
@@ -57,16 +80,11 @@ class Table:
     @property
     def source(self) -> pd.DataFrame:
         """Every row and column, as given."""
-        if isinstance(self.given, pd.DataFrame):
-            return self.given
-        every = self.rows.spread_values(self.values)
-        if self.rows.kept is not None:
-            every[np.delete(np.arange(len(every)), self.rows.kept)] = self.given
-        return pd.DataFrame(every, copy=False)
+        return self.given if isinstance(self.given, pd.DataFrame) else self.given.whole()
 
     def without_source(self) -> "Table":
         """One that keeps only the headings and types of what was given."""
-        return replace(self, given=pd.DataFrame(self.given).iloc[:0].copy())
+        return replace(self, given=self.source.iloc[:0].copy())
 
     def check_unchanged(self) -> None:
         if self.checksums is not None and self.checksums != _checksums(self.values):
@@ -87,9 +105,7 @@ class Table:
             )
 
     def notes(self) -> list[Phrase]:
-        names = joined(
-            for_people(pd.DataFrame(self.given).columns)[self.used[:12]], 12, len(self.used)
-        )
+        names = joined(for_people(self.given.columns)[self.used[:12]], 12, len(self.used))
         notes = [Phrase("Variables ({count:,}): {names}.", count=len(self.used), names=names)]
         if len(self.carried):
             notes.append(
@@ -156,9 +172,10 @@ def as_table(
     # Kernels are compiled for writeable arrays that lie row by row.
     values = np.require(values, requirements=["C", "W"] if is_lent else ["C", "W", "O"])
     is_borrowed = is_lent and not is_part and np.may_share_memory(values, data)
-    kept: pd.DataFrame | Floats = source
-    if is_plain:
-        kept = np.empty((0, width)) if rows.kept is None else np.delete(given, rows.kept, axis=0)
+    kept: pd.DataFrame | _Array = source
+    if is_plain and not is_part:
+        left_out = np.empty((0, width)) if rows.kept is None else np.delete(given, rows.kept, 0)
+        kept = _Array(values, rows, left_out)
     elif isinstance(data, np.ndarray) and not is_part:
         kept = source.copy()  # pandas copies on write, but an array could change later.
     checksums = _checksums(values) if is_borrowed else None
