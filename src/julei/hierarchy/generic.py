@@ -1,8 +1,8 @@
 """Any linkage, in true order, on a matrix: the generic algorithm of Müllner (2011).
 
-Row i of a condensed matrix holds the dissimilarities to the clusters after i. A
- queue keeps a lower bound on each row's least entry, and a row is scanned
-again only when its bound comes to the front. Time is O(n²) in practice, and memory 4n² bytes.
+Row i of a condensed matrix holds the dissimilarities to the clusters after i. A queue keeps a lower
+bound on each row's least entry, and a row is scanned again only when its bound comes to the front.
+Time is O(n²) in practice, and memory 4n² bytes.
 
 Reading along a row vectorises, but each entry of a column is in a new cache line. So a merged
 cluster keeps its first row: the more it grows, the shorter its column.
@@ -19,12 +19,11 @@ from numpy.typing import NDArray
 from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import prefetch
+from julei.compute.lanes import LANES, chosen, lesser, load, lowest, prefetch, spread
 from julei.compute.threads import in_blocks
 from julei.data.matrix import row_starts
 from julei.hierarchy.linkage import Recurrence, for_sizes, updated
 from julei.hierarchy.merges import EQUAL_TOLERANCE, TIE_TOLERANCE, Merges, Outcome, record, room_for
-from julei.hierarchy.ranks import INFINITY, LOWEST, rank_of, value_of
 from julei.hierarchy.tournament import (
     first_at_most,
     key_of,
@@ -67,7 +66,7 @@ def merges(condensed: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
     matrix = matrix._replace(queue=tournament(matrix.queue))
 
     result, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
-    merge = _merge_some.sized(3 * n * n)
+    merge = _merge_some.sized(4 * n * n)
     step = 0
     while step < n - 1:
         progress.report("Merging", step / n)
@@ -79,13 +78,16 @@ def merges(condensed: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
 
 @inner
 def _least_entry(matrix: _Matrix, row: int, start: int, stop: int) -> float:
-    """Between two columns; minus infinity after an overflow."""
+    """Between two columns."""
     entries, size = matrix.entries[matrix.origin[row] + start :], matrix.size[start:stop]
-    least = INFINITY
-    for j in range(len(size)):
-        least = min(least, max(rank_of(entries[j]), LOWEST if size[j] else INFINITY))
-    value = value_of(least)
-    return value if value == value else -np.inf
+    lanes, whole = spread(np.inf), len(size) // LANES * LANES
+    for j in range(0, whole, LANES):
+        lanes = lesser(chosen(load(size, j) > 0.0, load(entries, j), spread(np.inf)), lanes)
+    least = lowest(lanes)
+    for j in range(whole, len(size)):
+        if size[j] and entries[j] < least:
+            least = entries[j]
+    return least
 
 
 @kernel

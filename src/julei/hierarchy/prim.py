@@ -7,8 +7,8 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
+from julei.compute.lanes import LANES, chosen, lesser, load, lowest, spread, store
 from julei.hierarchy.merges import Merges, by_value, record, room_for
-from julei.hierarchy.ranks import INFINITY, rank_of, value_of
 from julei.measure.formulas import TILE, measure, new_scratch
 from julei.measure.pairs import Pairs, condensed_place, cost_of
 
@@ -17,8 +17,8 @@ class _Outside(NamedTuple):
     """The objects not yet in the tree come first in each array, and then the newest in it."""
 
     objects: Ints
-    gap: Floats  # To the tree
-    link: Ints  # The object in the tree that is so near
+    gap: Floats  # To the tree; infinite after the last, for a vector's length
+    link: Floats  # The object in the tree that is so near
 
 
 def edges(pairs: Pairs) -> Merges:
@@ -26,7 +26,7 @@ def edges(pairs: Pairs) -> Merges:
     n, cost = pairs.n, cost_of(pairs)
     # From the top of a matrix, the tree of sorted objects grows along its rows.
     objects = np.roll(np.arange(n), -1 if len(pairs.given) else 0)
-    outside = _Outside(objects, np.full(n, np.inf), np.full(n, objects[-1]))
+    outside = _Outside(objects, np.full(n + LANES, np.inf), np.zeros(n + LANES))
     out, scratch = room_for(n - 1), new_scratch(len(pairs.columns))
     grow = _grow.sized(n * n * cost / 2)
     stride = max(1, int(5e7 / (n * cost)))
@@ -41,27 +41,31 @@ def _grow(
     pairs: Pairs, outside: _Outside, out: Merges, scratch: Floats, first: int, last: int
 ) -> None:
     objects, gap, link = outside
-    n, columns, buffer = pairs.n, pairs.columns, np.empty(TILE)
+    n, columns, buffer = pairs.n, pairs.columns, np.empty(TILE + LANES)
     for step in range(first, last):
         count = n - 1 - step
-        newest, best, least = objects[count], 0, INFINITY
+        newest, best, least = objects[count], 0, np.inf
         for start in range(0, count, TILE):
             run = buffer[: min(TILE, count - start)]
             if len(columns):
                 measure(pairs.formula, pairs.rows[newest], columns, start, run, scratch)
             else:
                 _look_up(pairs, newest, objects[start : start + len(run)], run)
-            gaps, links, lowest = gap[start:], link[start:], INFINITY
-            for j in range(len(run)):  # Arithmetic, as a masked store is slow.
-                links[j] += (newest - links[j]) * (run[j] < gaps[j])
-                gaps[j] = nearer = min(gaps[j], run[j]) + 0.0
-                lowest = min(lowest, rank_of(nearer))
-            if lowest < least:
-                best, least = start, lowest
-        while gap[best] > value_of(least):
+            store(buffer, len(run), spread(np.inf))
+            nearest = spread(np.inf)
+            for j in range(0, len(run), LANES):
+                new, old = load(buffer, j), load(gap, start + j)
+                store(
+                    link, start + j, chosen(new < old, spread(float(newest)), load(link, start + j))
+                )
+                store(gap, start + j, lesser(new, old))
+                nearest = lesser(lesser(new, old), nearest)
+            if lowest(nearest) < least:
+                best, least = start, lowest(nearest)
+        while gap[best] > least:
             best += 1
-        record(out, step, link[best], objects[best], gap[best])
-        end, chosen = count - 1, objects[best]
+        record(out, step, int(link[best]), objects[best], least)
+        end, joining = count - 1, objects[best]
         if len(columns):  # The last takes its place.
             objects[best], gap[best], link[best] = objects[end], gap[end], link[end]
             for variable in range(len(columns)):
@@ -70,7 +74,7 @@ def _grow(
             _drop_first(objects[best:count])
             _drop_first(gap[best:count])
             _drop_first(link[best:count])
-        objects[end] = chosen
+        objects[end], gap[end] = joining, np.inf
 
 
 @inner
