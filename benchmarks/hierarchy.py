@@ -68,6 +68,16 @@ def from_distances(method):
     )
 
 
+def from_awkward_distances(method, shape):
+    return replace(
+        from_distances(method),
+        name=f"{method} from the distances of a 10,000 × 2 {shape.__name__}",
+        data=lambda: distance.pdist(shape(10_000, 2)),
+        target=1,
+        agree=ties_allowed if shape is grid and method != "single" else close,
+    )
+
+
 def history_and_cut(tree):
     fresh = type(tree)(tree.space, tree.children, tree.heights, tree.ties, tree.method, tree.job)
     fresh.cut(20)
@@ -139,6 +149,11 @@ JOBS = [
     from_points("single", blobs, 1_000_000, 2, 1),
     preclustered(10_000_000, 10, 1000),
     *map(from_distances, METHODS),
+    *(
+        from_awkward_distances(method, shape)
+        for shape in (chain, grid)
+        for method in ("single", "average", "centroid")
+    ),
     cophenetic(10_000, 10),
     silhouette("8,000 × 500", 500, same, same, "euclidean"),
     silhouette(

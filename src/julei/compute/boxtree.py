@@ -6,7 +6,7 @@ which may be empty. The cost between two slots is
 
     (‖x_i - x_j‖² + spread_i + spread_j) / (ease_i + ease_j)
 
-which is the squared distance at ease ½, Ward's criterion at ease 1/size, and the mean squared
+which is the squared distance at ease ½, Ward's criterion at ease 1/(2 size), and the mean squared
 distance between two clusters' members when spread is their variance. Slots of the same group are
 never neighbours.
 """
@@ -41,10 +41,15 @@ class BoxTree(NamedTuple):
     node_group: Floats  # (nodes,)
 
 
-def build(points: Floats, ease: Floats, spread: Floats) -> tuple[BoxTree, Ints]:
-    """The tree, with every slot in a group of its own, and which point each slot holds."""
+def build(
+    points: Floats, ease: Floats, spread: Floats, per_variable: int = 4
+) -> tuple[BoxTree, Ints]:
+    """The tree, with every slot in a group of its own, and which point each slot holds.
+
+    Boxes prune less among more variables, so a leaf may hold `per_variable` points for each.
+    """
     n, v = points.shape
-    widest = min(WIDEST_LEAF, max(32, 4 * v))
+    widest = min(WIDEST_LEAF, max(32, per_variable * v))
     depth = ((n - 1) // widest).bit_length()
     width = (
         ((n - 1) >> depth) | (LANES - 1)

@@ -1,7 +1,7 @@
 """The nearest neighbours of every point of a fresh `BoxTree`, sixteen points to a walk.
 
-Each point of a flock, in its own lane, meets every slot that any of them needs. That is more
-arithmetic than single walks take, but far less waiting and branching. Costs are squared distances.
+Each point of a flock, in its own lane, meets every slot that any of them needs. With few
+variables, single walks lose more by waiting and branching. Costs are squared distances.
 """
 
 import numpy as np
@@ -14,12 +14,12 @@ from julei.compute.shortlist import Shortlists
 from julei.compute.threads import in_blocks
 
 
-def nearest(tree: BoxTree, k: int, size: float, activity: str) -> Shortlists:
-    """For each slot the k nearest others, nearest first; in blocks of about this size."""
+def nearest(tree: BoxTree, k: int, activity: str) -> Shortlists:
+    """For each slot the k nearest others, nearest first."""
     n = len(tree.rows)
     found = Shortlists(np.empty((n, k), np.int64), np.empty((n, k)))
     search = _search.sized(n * 100 * k)
-    in_blocks(lambda *block: search(tree, found, *block), n, LANES * (size // LANES + 1), activity)
+    in_blocks(lambda *block: search(tree, found, *block), n, LANES * max(1, 3000 // k), activity)
     return found
 
 

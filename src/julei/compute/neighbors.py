@@ -15,6 +15,7 @@ from julei.compute.threads import in_blocks
 from julei.compute.walk import Walk, new_walk, next_leaf, next_slot, start_walk
 
 SAMPLE = 24
+_FEW = 4  # Variables, among which boxes are sure to prune
 
 
 def nearest(
@@ -26,11 +27,21 @@ def nearest(
     than its own limit, nor than what its group has found already. If it finds nothing, its
     cost is how far it looked.
     """
-    found, size = shortlists(len(queries), k, limits), _walks_in_block(tree, queries, k, limits)
-    if size is None:
+    n, v = tree.rows.shape
+    search = _search.sized(len(queries) * min(n, 300) * (v + 5))
+    scanned, is_sharp = min(n, (16 + 8 * k) << min(v - 1, 20)), True
+    stride = len(queries) // min(SAMPLE, 3 + len(queries) // 200)
+    if v > _FEW and stride:
+        sample = queries[::stride].copy()
+        lists = shortlists(len(sample), k, None if limits is None else limits[::stride])
+        scanned = search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
+        is_sharp = screen.is_sharp(tree, sample, lists.cost[:, -1])
+    found, walk = shortlists(len(queries), k, limits), 50 + scanned * (0.7 + 0.07 * v)  # In ns
+    if is_sharp and screen.is_faster(n, v, len(queries), walk):
         screen.search(tree, queries, found, activity)
     else:
-        search, by_group = _search.sized(_steps(tree, queries)), limits is not None
+        size = min(1e7 / walk, 8192, max(5e5 / walk, len(queries) / 8))
+        by_group = limits is not None
         in_blocks(
             lambda *block: search(tree, queries, found, by_group, new_walk(), *block),
             len(queries),
@@ -42,31 +53,9 @@ def nearest(
 
 def of_all(tree: BoxTree, k: int, activity: str) -> Shortlists:
     """As `nearest` for every slot, in a fresh tree whose costs are squared distances."""
-    every = np.arange(len(tree.rows))
-    if size := _walks_in_block(tree, every, k, None):
-        return flock.nearest(tree, k, size, activity)
-    screen.search(tree, every, found := shortlists(len(every), k), activity)
-    return found
-
-
-def _walks_in_block(tree: BoxTree, queries: Ints, k: int, limits: Floats | None) -> float | None:
-    """How many queries make a good block for a thread; None if they are better screened."""
-    n, v = tree.rows.shape
-    scanned, is_sharp = min(n, (16 + 8 * k) << min(v - 1, 20)), True
-    stride = len(queries) // min(SAMPLE, 3 + len(queries) // 200)
-    if v > 4 and stride:
-        sample, search = queries[::stride].copy(), _search.sized(_steps(tree, queries))
-        lists = shortlists(len(sample), k, None if limits is None else limits[::stride])
-        scanned = search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
-        is_sharp = screen.is_sharp(tree, sample, lists.cost[:, -1])
-    walk = 50 + scanned * (0.7 + 0.07 * v)  # In nanoseconds
-    if is_sharp and screen.is_faster(n, v, len(queries), walk):
-        return None
-    return min(1e7 / walk, 8192, max(5e5 / walk, len(queries) / 8))
-
-
-def _steps(tree: BoxTree, queries: Ints) -> int:
-    return len(queries) * min(len(tree.rows), 300) * (tree.rows.shape[1] + 5)
+    if tree.rows.shape[1] <= _FEW:
+        return flock.nearest(tree, k, activity)
+    return nearest(tree, np.arange(len(tree.rows)), k, activity)
 
 
 @kernel

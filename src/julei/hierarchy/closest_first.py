@@ -27,14 +27,18 @@ def merge(forest: Forest, out: Merges, step: int, stop: int, monotone: bool) -> 
     """Make the merges from `step` up to `stop`. Every cluster's cost must bound it as above."""
     queue = tournament(np.where(forest.tree.group == GONE, np.inf, forest.clusters.cost))
     merge_some = _merge_some.sized((stop - step) * forest.tree.rows.size)
+    by_members = None if forest.geometry.measure == CENTERS else True
     while step < stop:
         progress.report("Merging", step / len(out.values))
-        step = merge_some(forest, queue, shortlists(1, 1), new_walk(), monotone, out, step, stop)
+        step = merge_some(
+            forest, by_members, queue, shortlists(1, 1), new_walk(), monotone, out, step, stop
+        )
 
 
 @kernel
 def _merge_some(
     forest: Forest,
+    by_members: bool | None,  # Numba leaves out a branch on an argument that is None.
     queue: Floats,
     found: Shortlists,
     walk: Walk,
@@ -56,7 +60,7 @@ def _merge_some(
             set_key(queue, slot + other - kept, np.inf)
             slot, step = kept, step + 1
         found.cost[0, 0] = np.inf
-        if forest.geometry.measure == CENTERS:
+        if by_members is None:
             effort += search_from(tree, slot, found, 0, walk) * tree.rows.shape[1]
         else:
             effort += search_members(forest, slot, found, 0, walk)
