@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import julei as jl
+from julei.assess.silhouette import silhouettes
 from julei.compute import memory
 
 MB = 10**6
@@ -152,3 +153,10 @@ def test_the_rows_of_an_array_are_held_once_though_some_are_dropped(tmp_path):
     assert table.given.values is table.values
     jl.save(tree, tmp_path / "rows.csv", k=2)
     np.testing.assert_array_equal(pd.read_csv(tmp_path / "rows.csv")[["x1", "x2"]], expected)
+
+
+def test_a_sample_of_silhouettes_does_not_copy_the_table():
+    x = np.random.default_rng(0).normal(size=(100_000, 20))
+    partition = jl.Partition.from_labels(x, x[:, 0] > 0)
+    silhouettes(partition, 200)
+    assert peak_of(lambda: silhouettes(partition, 200))[1] < x.nbytes / 4

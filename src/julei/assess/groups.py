@@ -13,7 +13,6 @@ from julei.assess.silhouette import from_sums
 from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
 from julei.hierarchy.tree import Tree
-from julei.measure.rows import rows_among
 from julei.measure.space import Space
 from julei.partition.statistics import (
     cubic_clustering,
@@ -30,7 +29,7 @@ def advice_on(result: Any, max_k: int) -> Advice:
     space, k = result.space, np.arange(1, max_k + 1)
     n, points = space.objects.total, space.statistics_points
     seen, places, rows, notes = witnesses_of(result, max_k)
-    square, weights = rows_among(seen.pairs(), places)(0, len(rows)), seen.objects.weights[places]
+    square, weights = seen.rows_among(places)(0, len(rows)), seen.objects.weights[places]
     labels, within = cuts_of(result, max_k, rows)
     values = {
         "r2": 1 - ratio(within, within[0]),

@@ -14,7 +14,6 @@ from julei.compute.threads import in_blocks, serial_blas
 from julei.compute.waves import in_waves
 from julei.measure.formulas import TILE, new_scratch
 from julei.measure.pairs import Pairs, cost_of, read_pairs
-from julei.measure.rows import rows_among
 from julei.measure.space import Space
 from julei.partition.partition import Partition
 from julei.partition.statistics import ratio
@@ -101,7 +100,7 @@ def _by_rows(partition: Partition, positions: Ints) -> Floats:
         partition.space.objects.weights[objects],
         partition.space.objects.freq is not None,
     )
-    rows, sizes = rows_among(partition.space.pairs(), objects), np.add.reduceat(weights, starts)
+    rows, sizes = partition.space.rows_among(objects), np.add.reduceat(weights, starts)
 
     def block(first: int, last: int) -> Floats:
         distances = rows(first, last)

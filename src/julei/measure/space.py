@@ -1,6 +1,6 @@
 """The space in which objects are clustered: who they are, where they lie, how they are measured."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -8,7 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from julei.compute import memory, progress
-from julei.compute.arrays import Floats, transposed
+from julei.compute.arrays import Floats, Ints, transposed
 from julei.data.columns import Columns
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, Of, for_people, joined
@@ -26,6 +26,7 @@ from julei.measure.metrics import (
     fit_metric,
     metric_name,
 )
+from julei.measure.rows import rows_among
 from julei.measure.scaling import Scale, Scaling, scaling_for
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
@@ -121,6 +122,14 @@ class Space:
             self.coordinates.table.has_gaps, squared
         )
         return pairs.among(self.coordinates.points, formula)
+
+    def rows_among(self, positions: Ints) -> Callable[[int, int], Floats]:
+        """Gives the rows `first` to `last` of the square matrix of these, and reads no others."""
+        if self.condensed is not None or self.coordinates is None:
+            return rows_among(self.pairs(), positions)
+        formula = self.coordinates.embedding.metric.formula(self.coordinates.table.has_gaps)
+        some = pairs.among(self.coordinates.points[positions], formula)
+        return rows_among(some, np.arange(len(positions)))
 
     def with_matrix(self) -> "Space":
         """The same space, with every distance computed and checked."""

@@ -14,7 +14,6 @@ from julei.assess.sampling import at_most, principal_coordinates
 from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.threads import serial_blas
 from julei.data.objects import for_people
-from julei.measure.rows import rows_among
 from julei.measure.space import Space
 from julei.partition.partition import Partition
 from julei.partition.sums import moments
@@ -67,7 +66,7 @@ def is_an_axis(names: pd.Index) -> bool:
 
 def distances_among(space: Space, positions: Ints) -> Floats:
     """The square matrix among some of the objects."""
-    return rows_among(space.pairs(), positions)(0, len(positions))
+    return space.rows_among(positions)(0, len(positions))
 
 
 def project(partitions: Sequence[Partition], dimensions: int, most: int) -> Projection:

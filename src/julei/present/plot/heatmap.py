@@ -45,10 +45,10 @@ def heatmap(
     with language(lang):
         standard = _standard_for(result)
         if standard:
-            bands = _bands(labels[order])
-            means = _averaged(result.space.coordinates.table.values, order, bands)
+            starts = _band_starts(labels[order])
+            means = _averaged(result.space.coordinates.table.values, order, starts)
             values, across = standard.scores(means), standard.names
-            order = order[np.flatnonzero(np.diff(bands, prepend=-1))]
+            order = order[starts]
             scale, is_signed = Phrase("Standard score"), True
             detail = None if len(order) == len(objects) else _bands_note(len(objects) / len(order))
         else:
@@ -85,24 +85,24 @@ def _standard_for(result: Any) -> Standard | None:
     return standard if standard.names else None
 
 
-def _bands(labels: Ints) -> Ints:
-    """The band of each row. Unless the clusters are too many, no band takes in two of them."""
-    even = np.arange(len(labels)) * min(len(labels), _MOST_BANDS) // len(labels)
-    changes = np.diff(labels) != 0
-    if changes.sum() > _MOST_BANDS:
-        return even
-    return np.append(0, np.cumsum(changes | (np.diff(even) != 0)))
+def _band_starts(labels: Ints) -> Ints:
+    """Unless the clusters are too many, no band takes in two of them."""
+    count = min(len(labels), _MOST_BANDS)
+    even = -(-np.arange(count) * len(labels) // count)
+    changes = np.flatnonzero(labels[1:] != labels[:-1]) + 1
+    return even if len(changes) > _MOST_BANDS else np.union1d(even, changes)
 
 
 def _bands_note(rows: float) -> Phrase:
     return Phrase("Each band is the mean of about {count:,.0f} rows", count=np.ceil(rows))
 
 
-def _averaged(values: Floats, order: Ints, bands: Ints) -> Floats:
-    of_rows = np.empty_like(bands)
-    of_rows[order] = bands
+def _averaged(values: Floats, order: Ints, starts: Ints) -> Floats:
+    bands = np.empty_like(order)
+    for band, rows in enumerate(np.split(order, starts[1:])):
+        bands[rows] = band
     with np.errstate(invalid="ignore"):  # A band may lack a variable altogether.
-        return moments(values, of_rows, np.ones(len(bands)), bands[-1] + 1).means
+        return moments(values, bands, np.ones(len(bands)), len(starts)).means
 
 
 def _matrix(result: Any, order: Ints) -> tuple[Floats, Phrase]:
