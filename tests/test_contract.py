@@ -69,8 +69,9 @@ tree = partial(method, jl.hierarchical)
 DENSITIES = ("density", "twostage")
 METHODS = {
     **{name: tree(method=name) for name in get_args(Linkage)},
-    **{name: tree(method=name, large=4000) for name in ("ward", "single", "average", "complete")},
-    **{name: tree(method=name, neighbors=4, large=6000) for name in DENSITIES},
+    **{name: tree(method=name, large=4000) for name in ("ward", "average", "complete")},
+    "single": tree(method="single", large=20_000),
+    **{name: tree(method=name, neighbors=4, large=20_000) for name in DENSITIES},
     "cityblock": tree(metric="cityblock", large=3000),
     "mahalanobis": tree(metric="mahalanobis"),
     "gower": tree(metric="gower"),
@@ -80,7 +81,7 @@ METHODS = {
     "coniss": tree(ordered=True, notices="order"),
     "precluster": tree(precluster=8, notices="order", large=60_000),
     "variables": tree(of="variables"),
-    "spanning_tree": method(jl.spanning_tree, large=4000),
+    "spanning_tree": method(jl.spanning_tree, large=20_000),
     **{f"kmeans {name}": method(jl.kmeans, k=3, algorithm=name) for name in get_args(Algorithm)},
     "kmeans auto": method(jl.kmeans, k=3, large=100_000),
     "k-medians": method(jl.kmeans, k=3, p=1, large=100_000),
