@@ -242,7 +242,7 @@ def _usable_rows(
         row = rows.name(int(np.isnan(counts).argmax()))
         raise InputError(f'freq is missing in {row}. To leave such rows out, use `missing="drop"`.')
     with np.errstate(all="ignore"):
-        is_clean = np.isfinite(values.sum())
+        is_clean = np.isfinite(np.einsum("ij->", values))  # Twice as fast as `sum`
     if is_clean and counts is None and len(values):
         return values, rows, False
     keep = np.ones(len(values), bool) if counts is None else counts > 0
