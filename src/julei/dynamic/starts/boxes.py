@@ -10,7 +10,7 @@ from julei.dynamic.sample import score
 
 
 def tree_of(rows: Floats) -> tuple[BoxTree, Ints]:
-    return boxtree.build(rows, np.ones(len(rows)), np.zeros(len(rows)))
+    return boxtree.build(rows, np.ones(len(rows)), np.zeros(len(rows)), per_variable=16)
 
 
 @inner
