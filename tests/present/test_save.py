@@ -1,7 +1,9 @@
 import errno
 import io
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -56,6 +58,23 @@ def test_cells_of_every_type_are_spelt_as_pandas_spells_them():
     )
     for columns in (frame.columns, *([name] for name in frame)):
         assert written(frame[columns]) == frame[columns].to_csv(index=False)
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", "category", object, "large_string[pyarrow]"])
+def test_text_is_no_formula_however_it_is_stored(dtype):
+    frame = pd.DataFrame({"a": pd.Series(["=1", None, "-5", "\u3000@x"], dtype=dtype)})
+    assert written(frame).splitlines() == ["a", "'=1", '""', "-5", "'\u3000@x"]
+
+
+def test_other_objects_are_no_formulas_and_numbers_among_them_stay_whole():
+    cells = {"a": [b"=1", b"\xff", Path("=1")], "b": [2**60 + 1, -1e-20, None]}
+    lines = written(pd.DataFrame(cells, dtype=object)).splitlines()
+    assert lines[1:] == ["b'=1',1152921504606846977", "b'\\xff',-1e-20", "'=1,"]
+
+
+def test_headings_of_every_level_are_written_like_cells():
+    frame = pd.DataFrame({("=a", "b\r=c"): [1], ("d,", "@e"): [2]})
+    assert written(frame).split(os.linesep) == ['\'=a,"d,"', '"b\r=c",\'@e', "1,2", ""]
 
 
 def test_every_float_reads_back_bit_for_bit():

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from numbers import Number
 
 import numpy as np
 import orjson
@@ -12,9 +13,17 @@ import pandas as pd
 from julei.compute import progress
 
 _NUMBERS = frozenset(map(np.dtype, "fd" + np.typecodes["AllInteger"]))
+# A spreadsheet runs text that starts like this, unless it is only a number or a dash.
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*\s*%?$|-*$))")
 _NEEDS_QUOTES = re.compile('[,"\r\n]')
 _CELLS_AT_ONCE = 50_000
 _END = os.linesep.encode()
+
+
+def headings_of(columns: pd.Index) -> bytes:
+    """A line for each level of the names."""
+    levels = (pd.Series(columns.get_level_values(level)) for level in range(columns.nlevels))
+    return _ended([b",".join(_fields(_texts(level))) for level in levels])
 
 
 def lines_of(frame: pd.DataFrame) -> Iterator[bytes]:
@@ -28,28 +37,48 @@ def lines_of(frame: pd.DataFrame) -> Iterator[bytes]:
     for first in range(0, len(frame), step):
         progress.report("Writing rows", first / len(frame))
         parts = (part for run in runs for part in _parts(run.iloc[first : first + step]))
-        lines = list(map(b",".join, zip(*parts, strict=True)))
-        if frame.shape[1] == 1:  # An empty line would be no row.
-            lines = [line or b'""' for line in lines]
-        yield _END.join([*lines, b""])
+        yield _ended(list(map(b",".join, zip(*parts, strict=True))))
+
+
+def _ended(lines: list[bytes]) -> bytes:
+    if not all(lines):  # An empty line would be no row.
+        lines = [line or b'""' for line in lines]
+    return _END.join([*lines, b""])
 
 
 def _parts(run: pd.DataFrame) -> list[list[bytes]]:
     """Columns of one type as lists with an entry per row, each for one column or for several."""
-    if run.iloc[:, 0].dtype in _NUMBERS and not np.isinf(values := run.to_numpy()).any():
-        text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-        text = text.replace(b"null", b"") if np.isnan(values).any() else text
-        return [[row[:-2] for row in text[2:].split(b"[")]]  # Of [[1,2],[3,4]]
-    return [_fields(_texts(column).tolist()) for _, column in run.items()]
+    if run.iloc[:, 0].dtype not in _NUMBERS:
+        return [_fields(column) for _, column in run.items()]
+    if np.isinf(values := run.to_numpy()).any():  # JSON has no word for it.
+        return [_fields(_texts(column)) for _, column in run.items()]
+    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    text = text.replace(b"null", b"") if np.isnan(values).any() else text
+    return [[row[:-2] for row in text[2:].split(b"[")]]  # Of [[1,2],[3,4]]
 
 
 def _texts(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.CategoricalDtype):  # A gap would make floats of whole numbers.
-        column = column.cat.codes.map(dict(enumerate(column.cat.categories.astype(str))))
+    """Each cell as text that cannot run as a formula. A gap is empty."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.cat.codes.map(_texts(pd.Series(column.cat.categories)))
+    elif _may_hold_formulas(column):
+        column = column.astype(object).map(_inert, na_action="ignore")
     return column.astype(str).fillna("")
 
 
-def _fields(cells: list[str]) -> list[bytes]:
+def _may_hold_formulas(column: pd.Series) -> bool:
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.str.match("[^0-9A-Za-z]*[-+=@]").any()
+    return column.dtype.kind in "OSU"
+
+
+def _inert(value: object) -> str:
+    text = str(value)
+    return f"'{text}" if _FORMULA.match(text) and not isinstance(value, Number) else text
+
+
+def _fields(texts: pd.Series) -> list[bytes]:
+    cells = texts.tolist()
     if _NEEDS_QUOTES.search("".join(cells)):
         cells = ['"' + x.replace('"', '""') + '"' if _NEEDS_QUOTES.search(x) else x for x in cells]
     return list(map(str.encode, cells))

@@ -1,8 +1,8 @@
 """CSV output: the rows with their clusters, or a matrix."""
 
-import re
+import codecs
 from collections.abc import Callable
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -11,10 +11,7 @@ from julei.data.objects import is_unnamed
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
 from julei.present.analysis import Analysis
-from julei.present.csv_lines import lines_of
-
-# A spreadsheet runs text that starts like this, unless it is only a number or a dash.
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*\s*%?$|-*$))")
+from julei.present.csv_lines import headings_of, lines_of
 
 
 def labelled_rows(analysis: Analysis, reword: Callable[[str], str] = str) -> pd.DataFrame:
@@ -60,19 +57,7 @@ def with_names(frame: pd.DataFrame) -> pd.DataFrame:
 def write_csv(frame: pd.DataFrame, stream: BinaryIO, is_first: bool = True) -> None:
     """In UTF-8 with a byte-order mark, by which Excel knows it. No cell can run as a formula."""
     frame = with_names(frame)
-    frame.columns = frame.columns.map(_inert)
-    for place, dtype in enumerate(frame.dtypes):
-        if dtype.kind == "O" and _may_hold_formulas(frame.iloc[:, place]):
-            frame.isetitem(place, frame.iloc[:, place].map(_inert))
     if is_first:
-        frame.iloc[:0].to_csv(stream, index=False, encoding="utf-8-sig")
+        stream.write(codecs.BOM_UTF8 + headings_of(frame.columns))
     for lines in lines_of(frame):
         stream.write(lines)
-
-
-def _may_hold_formulas(column: pd.Series) -> bool:
-    return column.astype(str).str.match("[^0-9A-Za-z]*[-+=@]").any()
-
-
-def _inert(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
