@@ -218,6 +218,7 @@ def test_average_links_are_measured_only_when_they_are_read(monkeypatch):
         patch.delattr(jl.Tree, "distance_sums")
         output = run(cluster + "proc tree n=2 out=a; by g; copy x:;", data)
         assert len(output.datasets["a"]) == 40
+        assert "t" in output.datasets and list(output.datasets) == ["t", "a"]
     nodes = pickle.loads(pickle.dumps(output)).datasets["t"]
     is_cluster, is_pair = nodes["_FREQ_"] > 1, nodes["_FREQ_"] == 2
     assert (nodes["_AVLINK_"].notna() == is_cluster).all()
@@ -226,6 +227,14 @@ def test_average_links_are_measured_only_when_they_are_read(monkeypatch):
         assert made(cluster + step, "b", **data)["_AVLINK_"].equals(nodes["_AVLINK_"])
     listed = table(run(cluster + "proc tree list; by g; height _avlink_;", data), "Nodes")
     assert set(listed["Height"]) != {"."}
+
+
+def test_the_data_sets_can_be_used_as_a_dictionary():
+    frames = run("proc cluster m=ward outtree=t;", {"p": DATA}).datasets
+    both = frames | {"p": DATA}
+    assert both["p"] is DATA and both.copy()["t"] is frames["t"]
+    assert made("data b; set t;", "b", **both)["_AVLINK_"].equals(frames.pop("t")["_AVLINK_"])
+    assert list(frames) == [] and list(both) == ["t", "p"]
 
 
 def test_wards_is_ward_and_lines_are_cosmetic():

@@ -1,6 +1,7 @@
 """A whole program: every step is parsed before any runs, and all run before anything is shown."""
 
 import re
+from collections import UserDict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
@@ -42,20 +43,12 @@ _NOT_COSMETIC = re.compile(
 )
 
 
-class _Frames(Mapping[str, pd.DataFrame]):
-    """A data set's deferred variables are computed only if it is asked for."""
-
-    def __init__(self, made: dict[str, DataSet]) -> None:
-        self._made = made
+class _Frames(UserDict[str, pd.DataFrame]):
+    """A dictionary in which a `DataSet` stands for its frame, until that is asked for."""
 
     def __getitem__(self, name: str) -> pd.DataFrame:
-        return self._made[name].completed.frame
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._made)
-
-    def __len__(self) -> int:
-        return len(self._made)
+        entry = self.data[name]
+        return entry.completed.frame if isinstance(entry, DataSet) else entry
 
     def __repr__(self) -> str:
         return repr(dict(self))
@@ -67,7 +60,7 @@ class Output:
 
     listing: str = field(repr=False)
     tables: list[tuple[str, pd.DataFrame]] = field(repr=False)  # The listing's, cell for cell
-    datasets: Mapping[str, pd.DataFrame] = field(repr=False)  # By name in lower case
+    datasets: UserDict[str, pd.DataFrame] = field(repr=False)  # By name in lower case
     figures: dict[str, Analysis] = field(repr=False)  # For `plot.dendrogram` or `save`
     notes: list[str]
     files_read: list[Path]
