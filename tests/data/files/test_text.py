@@ -54,6 +54,10 @@ FORMS = {
         ' town rain\tflow \r\f\r  Bern 1200.5 3\t\r "New York"  7.25 14\r \r Oslo -8 1500 \r  ',
         "",
     ),
+    "aligned, with vertical tabs": (
+        "town  rain  flow\n\v  Bern  1200.5  3\nNew York  7.25  14 \v\nOslo  -8  1500\n",
+        "",
+    ),
     "single spaces": (CLEAN.replace(",", " "), ""),
     "aligned by tabs": (CLEAN.replace(",", "\t").replace("Bern", "Bern\t"), ""),
     "Markdown": (

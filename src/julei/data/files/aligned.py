@@ -10,6 +10,8 @@ from julei.data.files.cells import Kind, is_number, kind
 from julei.data.files.separator import GAP, fields, first_lines, unevenness
 from julei.data.files.source import Bytes, Source, content, holds, is_ascii_without, lines_of
 
+_TAB, _SPACE = b"\t "
+_FEEDS = b"\f\v"  # Blank, though not to pandas
 _PADDED = re.compile(r"\s*([\u3400-\u9fff])\s+([\u3400-\u9fff])(?=\s)")  # 北  京
 _WIDE_GAP = re.compile(r"[^\S\r\n]{2,}")
 _LINE = re.compile(r"[^\r\n]+")
@@ -18,19 +20,24 @@ _LONE_SPACE = re.compile(r" (?=\S)(?<=\S )")
 
 def with_names_joined(data: Source) -> Source:
     """The text with spaces or tabs between its fields, and none but no-break spaces within them."""
-    if not is_ascii_without(data, b"\f"):
-        text = content(_joined(_unpadded(content(data).replace(b"\f", b" ")), False))
-        return text.replace("\u3000".encode(), b" ")
-    return _joined(data, True) if holds(data, lambda _, b, __: (b == 32) | (b == 9)) else data
+    if not is_ascii_without(data, _FEEDS):
+        text = content(data).translate(bytes.maketrans(_FEEDS, b"  "))
+        return content(_joined(_unpadded(text), is_ascii=False)).replace("\u3000".encode(), b" ")
+    has_gaps = holds(data, lambda _, byte, __: (byte == _SPACE) | (byte == _TAB))
+    return _joined(data, is_ascii=True) if has_gaps else data
 
 
 def is_padded(data: Source) -> bool:
     """Whether there is a tab, or any space but a single one between two fields."""
-    return holds(data, lambda a, b, c: (b == 9) | ((b == 32) & (np.minimum(a, c) <= 32)))
+    return holds(data, _is_padding)
+
+
+def _is_padding(before: Bytes, byte: Bytes, after: Bytes) -> Bools:
+    return (byte == _TAB) | ((byte == _SPACE) & (np.minimum(before, after) <= _SPACE))
 
 
 def _is_lone_space(before: Bytes, byte: Bytes, after: Bytes) -> Bools:
-    return (byte == 32) & (np.minimum(before, after) > 32)
+    return (byte == _SPACE) & (np.minimum(before, after) > _SPACE)
 
 
 def _unpadded(data: bytes) -> bytes:

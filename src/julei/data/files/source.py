@@ -36,8 +36,9 @@ def blocks_of(source: Source) -> Iterator[bytes]:
         yield from iter(partial(stream.read, SAMPLE), b"")
 
 
-def is_ascii_without(source: Source, byte: bytes) -> bool:
-    return all(block.isascii() and byte not in block for block in blocks_of(source))
+def is_ascii_without(source: Source, unwanted: bytes) -> bool:
+    blocks = blocks_of(source)
+    return all(block.isascii() and not any(x in block for x in unwanted) for block in blocks)
 
 
 def holds(source: Source, test: Callable[[Bytes, Bytes, Bytes], Bools]) -> bool:
