@@ -93,6 +93,14 @@ def test_a_group_without_values_is_skipped_and_its_rows_are_kept(julei, gaps):
     assert sorted(map(str, Path().glob("*.nwk"))) == ["t-北.nwk", "t-南.nwk"]
 
 
+def test_groups_that_alternate_add_no_column_of_row_numbers(julei):
+    Path("in.csv").write_text("g,x\np,1\nq,2\nq,4\np,8\n")
+    flags = ["--by", "g", "--id", "none", "-k", 2, "-o", "g.csv"]
+    assert julei("hierarchical", "in.csv", *flags)[0] == 0
+    lines = Path("g.csv").read_text("utf-8-sig").split()
+    assert lines == ["g,x,cluster", "p,1,1", "q,2,1", "q,4,2", "p,8,2"]
+
+
 def test_some_group_must_have_values(julei):
     Path("in.csv").write_text("name,g,x,y\na,p,1,\nb,p,2,\nc,q,,3\nd,q,,4\n")
     status, _, err = julei("hierarchical", "in.csv", "--by", "g", "-k", 2)

@@ -26,6 +26,7 @@ class Groups:
     analyses: dict[str, Analysis]
     left_out: list[pd.DataFrame]  # The rows of the groups that have no values
     order: Ints  # Restores the file's order to the analysed rows and then those left out
+    index: pd.Index  # The file's. Rows that were only counted must not come out named.
 
     def writers(self, path: Path, figure: FigureName | None) -> Iterator[tuple[Path, Writer]]:
         """The groups' rows share one CSV file. All else gets a file per group."""
@@ -33,7 +34,7 @@ class Groups:
         partition = analyses[0].partition
         if path.suffix.lower() == ".csv" and partition and partition.space.objects.of == "rows":
             rows = pd.concat([*map(labelled_rows, analyses), *self.left_out])
-            yield path, partial(write_csv, rows.iloc[self.order])
+            yield path, partial(write_csv, rows.iloc[self.order].set_axis(self.index))
             return
         stems = (path.stem + "-" + re.sub(r"[^\w.-]", "_", group)[:60] for group in self.analyses)
         for stem, analysis in zip(distinct(stems), analyses, strict=True):
@@ -56,7 +57,7 @@ def analysed_by(
     for reason in reasons.values():
         note(str(Phrase("Skipped a group. {reason}", reason=with_flags(reason))))
     order = np.argsort(np.concatenate([groups[group] for group in (*analyses, *reasons)]))
-    return Groups(analyses, [frame.iloc[groups[group]] for group in reasons], order)
+    return Groups(analyses, [frame.iloc[groups[group]] for group in reasons], order, frame.index)
 
 
 def _groups_in(frame: pd.DataFrame, by: str) -> dict[str, Ints]:
