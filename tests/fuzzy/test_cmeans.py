@@ -67,3 +67,16 @@ def test_hard_input(item):
 def test_m_must_be_above_1(m):
     with pytest.raises(jl.InputError, match="above 1"):
         jl.fuzzy_cmeans(X, 2, m=m)
+
+
+@pytest.mark.parametrize("far", [1e12, 1e45])
+@pytest.mark.parametrize("m", [1.01, 1.5])
+def test_a_far_row_does_not_end_the_run_before_the_centres_settle(far, m):
+    x = X * np.where(np.isin(np.arange(30), [7, 20]), far, 1)[:, None]
+    for seed in range(8):
+        result = jl.fuzzy_cmeans(x, 4, m=m, init="random_partition", n_init=1, seed=seed)
+        masses = result.memberships**m
+        masses = masses[:, masses.any(axis=0)]
+        means = masses.T @ x / masses.sum(axis=0)[:, None]
+        assert result.converged
+        assert result.loss <= (masses * ((x[:, None] - means) ** 2).sum(axis=2)).sum() * 1.001

@@ -56,7 +56,7 @@ def fuzzy_cmeans(
     max_iter
         The most times that the centres move.
     tol
-        Stop once no membership changes by more than this.
+        Stop once no membership changes by more than this, nor the loss by this share of it.
     missing
         With missing values: stop with an error, or drop those rows.
 

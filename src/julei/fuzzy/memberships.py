@@ -75,14 +75,21 @@ def best_fit(sample: Sample, starts: Iterable[Floats], m: float, max_iter: int, 
 def settle(
     sweep_about: Callable[[Floats], Sweep], centers: Floats, max_iter: int, tol: float
 ) -> tuple[Floats, float, int, bool]:
-    """The last centres, their loss, how often they moved, and whether they converged."""
+    """The last centres, their loss, how often they moved, and whether they converged.
+
+    The loss must have settled too: a row that is far enough drags a centre by a membership far
+    below `tol`.
+    """
     n_iter = 0
     while True:
         progress.report(f"Iteration {n_iter:,}")
         pull, mass, loss, change = sweep_about(centers)
-        if change <= tol or n_iter == max_iter:
-            return centers, loss, n_iter, bool(change <= tol)
-        centers, n_iter = centers + pull / np.where(mass > 0, mass, 1), n_iter + 1
+        moved = centers + pull / np.where(mass > 0, mass, 1)
+        fall = (mass * (moved - centers) ** 2).sum()
+        converged = bool(change <= tol and fall <= max(tol, 1e-12) * loss)
+        if converged or n_iter == max_iter:
+            return centers, loss, n_iter, converged
+        centers, n_iter = moved, n_iter + 1
 
 
 def sweep(
