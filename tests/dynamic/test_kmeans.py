@@ -57,6 +57,15 @@ def test_the_default_is_as_good_as_ten_starts_of_r(r, name, k):
     assert jl.kmeans(np.reshape(values, (int(n), -1)), k).loss <= median * (1 + 1e-12)
 
 
+def test_the_shorter_search_of_a_wide_table_converges_below_ten_starts_of_r(r):
+    x = oracle.table(1000, 200)
+    result = jl.kmeans(x, 20)
+    assert result.converged
+    assert_array_equal(result.labels, oracle.distances(x, result.centers).argmin(axis=1))
+    fit = "set.seed(1); suppressWarnings(kmeans(x, 20, 100, nstart = 10))$tot.withinss"
+    assert result.loss <= r(fit, x=pd.DataFrame(x))[0]
+
+
 def test_a_large_table_is_searched_without_missing_its_far_rows():
     x = oracle.table(40_000, 4, groups=12)
     x[[5, 20_000]] += [[3000], [-3000]]

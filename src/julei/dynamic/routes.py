@@ -128,12 +128,12 @@ def follow(sample: Sample, centers: Floats, options: Options) -> Fit:
 
 
 def _searched(sample: Sample, k: int, options: Options) -> Solution:
-    random, is_small = generator(options.seed), len(sample.rows) <= search.SMALL
+    random, is_cheap = generator(options.seed), search.is_cheap(sample, k)
     fewer = search.fewer_rows(sample, k, random)
     start = random_start(fewer, k, "k-means++")
     usual = search.starts_for(sample, k) if fewer is sample else search.starts_on_stand_in(k)
     count = start.count(options.n_init, usual)
-    limits = options.limits if is_small else options.limits._replace(patience=search.PATIENCE)
+    limits = options.limits if is_cheap else options.limits._replace(patience=search.PATIENCE)
     if swaps.suits(sample, k):  # The first proposal has a history to show, if it ends as low.
         proposals = swaps.proposals(sample, k, count, limits.max_iter, random)
         fit = lowest(follow(sample, centers, options) for centers in proposals)
@@ -141,7 +141,7 @@ def _searched(sample: Sample, k: int, options: Options) -> Solution:
         fit = lowest(search.explore(fewer, start.draw(random), limits) for _ in range(count))
         patience = 3 if search.starts_for(sample, k) > 8 else 1
         fit = search.breathe(fewer, fit, limits, patience, random)
-    if not is_small:
+    if not is_cheap:
         fit = follow(sample, fit.centers, options)
     how = Phrase(
         "Start: found by a search that relocates centres, from {start} (starts: {count:,}, seed: "

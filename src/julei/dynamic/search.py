@@ -26,9 +26,10 @@ from julei.dynamic.sample import Sample, block_size, distances_between, filled
 from julei.dynamic.starts.plusplus import drawn
 from julei.text.errors import InputError
 
-PATIENCE = 5e-4  # On a large table, a descent stops once its loss falls by less than this share.
+PATIENCE = 5e-4  # On a large job, a descent stops once its loss falls by less than this share.
 DEEPEST = 5  # The centres that the first breath adds
-SMALL = 10_000  # Up to so many rows, the search takes the time to be thorough.
+SMALL = 10_000  # Up to so many rows, the search is made on them all, from several starts.
+_CHEAP = 4e6  # Up to so many steps a pass, it takes the time to be thorough.
 
 
 def descend(run: Run) -> None:
@@ -53,12 +54,22 @@ def stand_in_size(n: int, k: int) -> int:
     return max(4000, 50 * k, min(n // 12, 500 * k))
 
 
+def is_cheap(sample: Sample, k: int) -> bool:
+    """Whether the search can follow every descent to its end."""
+    return len(sample.rows) <= SMALL and _steps(sample, k) <= _CHEAP
+
+
 def starts_for(sample: Sample, k: int) -> int:
     """How many starts to make on a table."""
-    n, v = sample.rows.shape
-    if k == 1 or n > SMALL:
+    if k == 1 or len(sample.rows) > SMALL:
         return 1
-    return int(np.clip(2e8 / (n * k * (v + 10) * (1 if sample.p in (1, 2) else 30)), 3, 16))
+    slowness = 1 if sample.p in (1, 2) else 10
+    return int(np.clip(16 * _CHEAP / (_steps(sample, k) * slowness), 3, 16))
+
+
+def _steps(sample: Sample, k: int) -> int:
+    n, v = sample.rows.shape
+    return n * k * (v + 10)
 
 
 def starts_on_stand_in(k: int) -> int:
