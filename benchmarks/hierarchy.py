@@ -53,6 +53,11 @@ def from_points(method, shape, n, v, target):
     return Job(name, partial(shape, n, v), ours(method), peers, target, agree)
 
 
+def rounded(n, v):
+    """As measurements are recorded, so that many distances tie."""
+    return blobs(n, v).round(1)
+
+
 def ties_allowed(ours, theirs):
     """On a grid, the order of tied merges changes the later heights, but not their sum by much."""
     return abs(ours.sum() / theirs.sum() - 1) < 0.15
@@ -164,6 +169,12 @@ JOBS = [
         "precomputed",
     ),
     *(from_points(method, blobs, 2_000, 10, 1) for method in METHODS),
+    *(from_points("single", rounded, 2_000, v, 0.5) for v in (2, 10)),
+    replace(
+        from_points("single", rounded, 2_000, 2, 0.5),
+        name="single 2,000 × 2 rounded, against fastcluster",
+        peers={"fastcluster linkage_vector": theirs("linkage_vector", "single")},
+    ),
     Job(
         "history and cut 1,000,000 × 2",
         partial(blobs, 1_000_000, 2),

@@ -27,11 +27,10 @@ from julei.dynamic.result import CenteredPartition, partition_of
 from julei.dynamic.rowwise import first_least
 from julei.dynamic.run import Fit, ending
 from julei.dynamic.sample import Sample, block_size, filled, loss_of, own_scores, scores
-from julei.dynamic.starts.density import checked_length
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.partition.partition import by_first_appearance
-from julei.text.errors import check_count
+from julei.text.errors import check_count, check_length
 from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
@@ -100,8 +99,8 @@ def adaptive_kmeans(
     [0, 0, 1, 1, 2]
     """
     limits = (
-        checked_length("min_separation", min_separation),
-        checked_length("max_radius", max_radius),
+        check_length("min_separation", min_separation),
+        check_length("max_radius", max_radius),
     )
     check_count("max_iter", max_iter)
     with Job(threads, progress).running():

@@ -18,13 +18,13 @@ from julei.compute.threads import Job
 from julei.data.columns import Columns
 from julei.data.table import Missing
 from julei.dynamic.rowwise import first_least
-from julei.dynamic.starts.density import checked_length
 from julei.measure.formulas import TILE, measure, new_scratch
 from julei.measure.given import space_of
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.pairs import Pairs, condensed_place, cost_of
 from julei.measure.scaling import Scale
 from julei.partition.partition import Partition
+from julei.text.errors import check_length
 from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
@@ -93,7 +93,7 @@ def leader(
     >>> leader([0, 2, 3, 9, 2], radius=2).labels.tolist()
     [0, 0, 1, 2, 1]
     """
-    radius = checked_length("radius", radius)
+    radius = check_length("radius", radius)
     with Job(threads, progress).running():
         space = space_of(
             data, metric, p=p, types=types, columns=columns, scale=scale,

@@ -57,3 +57,10 @@ def check_number(argument: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or value != value:
         raise InputError(f"{argument} must be a number; got {shown(value)}.")
     return float(value)
+
+
+def check_length(argument: str, value: object) -> float:
+    """A distance that the user gives."""
+    if (length := check_number(argument, value)) < 0:
+        raise InputError(f"{argument} is a distance, so it must be at least 0; got {length:g}.")
+    return length

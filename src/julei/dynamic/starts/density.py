@@ -17,14 +17,7 @@ from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.sample import Sample, block_size, distance_of, distances_between, scores
 from julei.dynamic.starts.boxes import farthest_score, nearest_score, tree_of
-from julei.text.errors import InputError, check_number, counted
-
-
-def checked_length(argument: str, value: object) -> float:
-    """A distance that the user gives."""
-    if (length := check_number(argument, value)) < 0:
-        raise InputError(f"{argument} is a distance, so it must be at least 0; got {length:g}.")
-    return length
+from julei.text.errors import InputError, check_length, check_number, counted
 
 
 @dataclass(frozen=True)
@@ -46,11 +39,11 @@ class DensitySeeds:
     min_density: float = 0
 
     def __post_init__(self) -> None:
-        checked_length("radius", self.radius)
+        check_length("radius", self.radius)
         check_number("min_density", self.min_density)
         if self.separation is None:
             object.__setattr__(self, "separation", 2 * self.radius)
-        checked_length("separation", self.separation)
+        check_length("separation", self.separation)
 
 
 def density_rows(sample: Sample, k: int, rule: DensitySeeds | None) -> tuple[Ints, DensitySeeds]:
