@@ -274,3 +274,17 @@ def test_a_file_that_is_not_there(tmp_path):
     for path in (tmp_path / "absent.csv", tmp_path):
         with pytest.raises(jl.InputError, match="Cannot read"):
             jl.read(path)
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-8-sig", "utf-16"])
+def test_names_beyond_ascii_are_decoded_wherever_they_stand_in_a_long_file(saved, encoding):
+    names = [f"站点{i}" if i < 15_000 or i == 59_000 else f"site {i}" for i in range(60_000)]
+    text = "名称,x,y\n" + "".join(f"{name},1.5,2.5\n" for name in names)
+    assert jl.read(saved(text, encoding), encoding=encoding).index.tolist() == names
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+def test_a_damaged_line_far_down_is_named(saved, encoding):
+    path = saved(("名称,x\n" + "a,1.5\n" * 80_000).encode(encoding) + b"\xff\xff,2\n")
+    with pytest.raises(jl.InputError, match="Line 80,002 is not valid"):
+        jl.read(path, encoding=encoding)

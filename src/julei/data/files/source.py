@@ -17,6 +17,8 @@ from julei.text.wording import Phrase
 
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 SAMPLE = 200_000  # Bytes
+# In these, ASCII stands for itself, and each line can be decoded alone.
+_ASCII_BY_LINES = ("utf-8", "gb18030", "gbk", "gb2312", "cp1252", "iso8859-1")
 
 Source = Path | bytes
 Bytes = NDArray[np.uint8]
@@ -70,19 +72,30 @@ def as_utf8(raw: bytes, encoding: str | None, notes: list[Phrase]) -> bytes:
         if not encoding.lower().startswith(("ascii", "utf")):
             notes.append(Phrase("Decoded as {name} (`encoding=` overrides).", name=encoding))
     try:
-        if is_ascii and encoding == "ascii":
-            return raw
-        text = raw.decode(encoding)
-        is_utf8 = codecs.lookup(encoding).name == "utf-8"
-        return (raw if is_utf8 else text.encode()).removeprefix(codecs.BOM_UTF8)
+        return raw if is_ascii and encoding == "ascii" else _recoded(raw, encoding)
     except LookupError:
         raise InputError(f"`encoding=` names no known encoding: {shown(encoding)}.") from None
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"Line {line:,} is not valid {encoding}. The file is cut short or damaged, or has "
-            "another encoding: give `encoding=`."
-        ) from None
+
+
+def _recoded(raw: bytes, encoding: str) -> bytes:
+    """Where the encoding allows, some lines at a time, and only those that go beyond ASCII."""
+    name, start, pieces = codecs.lookup(encoding).name, 0, []
+    by_lines = name in _ASCII_BY_LINES
+    while start < len(raw):
+        end = (by_lines and raw.find(b"\n", start + SAMPLE) + 1) or len(raw)
+        piece = raw[start:end]
+        try:
+            text = None if by_lines and piece.isascii() else piece.decode(encoding)
+            if name != "utf-8":
+                pieces.append(piece if text is None else text.encode())
+        except UnicodeError as error:
+            line = raw.count(b"\n", 0, start + getattr(error, "start", 0)) + 1
+            raise InputError(
+                f"Line {line:,} is not valid {encoding}. The file is cut short or damaged, or has "
+                "another encoding: give `encoding=`."
+            ) from None
+        start = end
+    return (raw if name == "utf-8" else b"".join(pieces)).removeprefix(codecs.BOM_UTF8)
 
 
 def _first_beyond_ascii(raw: bytes) -> int:
