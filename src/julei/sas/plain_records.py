@@ -46,12 +46,13 @@ def plain_table(lines: Lines, inputs: list[list[Item]], layout: Layout) -> pd.Da
         return None
     if frame.shape[1] != len(fields) or (layout.stays_on_line and len(frame) != lines.total()):
         return None
-    columns = {}
-    for each, (_, column) in zip(fields, frame.items(), strict=True):
-        if each.is_text and not (cells := column.str.strip()).isin(["", "."]).any():
-            columns[each.name] = cells.fillna("")
-        elif column.dtype.kind in "iuf" and not np.isinf(column).any():
-            columns[each.name] = column.astype(float)
-        else:
-            return None
-    return pd.DataFrame(columns, copy=False)
+    frame.columns = pd.Index(names)
+    texts = {each.name: frame[each.name].str.strip() for each in fields if each.is_text}
+    numbers = frame.drop(columns=list(texts))
+    if any(dtype.kind not in "iuf" for dtype in numbers.dtypes):
+        return None
+    values = numbers.to_numpy(float)
+    if np.isinf(values).any() or any(cells.isin(["", "."]).any() for cells in texts.values()):
+        return None
+    floats = pd.DataFrame(values, columns=numbers.columns, copy=False)
+    return pd.concat([floats, pd.DataFrame(texts).fillna("")], axis=1)[names] if texts else floats
