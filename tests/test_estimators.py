@@ -146,3 +146,21 @@ def test_without_scikit_learn_the_error_says_what_to_do(tmp_path):
     command = [sys.executable, "-c", "import julei.estimators"]
     last = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr.splitlines()
     assert last[-1].endswith('needs the extra `sklearn`: run pip install "scikit-learn>=1.6"')
+
+
+@pytest.mark.parametrize(("k", "v", "p"), [(3, 1, 2), (5, 70, 2), (30, 3, 2), (4, 9, 1)])
+def test_new_rows_are_measured_alike_in_every_tile(k, v, p):
+    old, new = np.split(np.random.default_rng(k).normal(size=(701, v)), [100])
+    model = KMeans(k, p=p, algorithm="lloyd", n_init=1, missing="drop").fit(old)
+    expected = cdist(new, model.cluster_centers_, "minkowski", p=p)
+    new[7, 0] = expected[7] = np.nan
+    assert model.transform(new) == pytest.approx(expected, nan_ok=True)
+    assert (np.delete(model.predict(new) - expected.argmin(axis=1), 7) == 0).all()
+    assert model.score(new) == pytest.approx(-np.nansum(expected.min(axis=1) ** p))
+
+
+@pytest.mark.parametrize("method", ["predict", "transform", "score"])
+@pytest.mark.parametrize(("value", "words"), [(np.nan, "NaN"), (np.inf, "inf"), (1e80, "reach")])
+def test_a_new_value_that_cannot_be_measured_is_refused(method, value, words):
+    with pytest.raises(ValueError, match=words):
+        getattr(KMeans(3).fit(X), method)([[0.0, 1.0], [value, 1.0]])

@@ -5,14 +5,15 @@ They follow scikit-learn in `n_clusters` and `random_state`, and Julei in all el
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from numbers import Integral
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 import julei as jl
-from julei.compute.arrays import Floats, Ints, transposed
+from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import Job
 from julei.data.columns import as_frame
 from julei.data.foreign import in_pandas
@@ -41,6 +42,8 @@ except ImportError as error:
 
 __all__ = ["Breaks", "FuzzyCMeans", "Hierarchical", "KMeans"]
 
+R = TypeVar("R")
+
 
 class _Estimator(BaseEstimator, ABC):
     """Checks X as scikit-learn does, but leaves a table its names and its categories."""
@@ -49,7 +52,7 @@ class _Estimator(BaseEstimator, ABC):
     threads: int | None
     _least_rows = 1
 
-    def _checked(self, X: Any, *, reset: bool) -> Any:
+    def _checked(self, X: Any, *, reset: bool, finite: bool = True) -> Any:
         if not reset:
             check_is_fitted(self)
         X = in_pandas(X)
@@ -57,11 +60,20 @@ class _Estimator(BaseEstimator, ABC):
             X = check_array(
                 X,
                 dtype=None if getattr(self, "metric", None) in FOR_CATEGORIES else "numeric",
-                ensure_all_finite=self.missing == "error" or "allow-nan",
+                ensure_all_finite=finite and (self.missing == "error" or "allow-nan"),
                 ensure_min_samples=self._least_rows if reset else 1,
                 estimator=self,
             )
         return validate_data(self, X, reset=reset, skip_check_array=True)
+
+    def _applied(self, task: Callable[[Any], R], X: Any) -> R:
+        """A task on new rows. It checks their values, so scikit-learn need only word a refusal."""
+        try:
+            with Job(self.threads).running():
+                return task(self._checked(X, reset=False, finite=False))
+        except jl.InputError:
+            self._checked(X, reset=False)
+            raise
 
     def _keywords(self, X: Any, *own: str) -> dict[str, Any]:
         """The parameters as the function takes them. Every column of a table is a variable."""
@@ -97,9 +109,7 @@ class _Clusterer(ClusterMixin, _Estimator):
     @available_if(lambda self: getattr(self, "metric", None) != "precomputed")
     def predict(self, X: Any) -> Ints:
         """The cluster whose centre is nearest to each row."""
-        X = self._checked(X, reset=False)
-        with Job(self.threads).running():
-            return self.partition_.predict(X)
+        return self._applied(lambda rows: self.partition_.predict(rows), X)
 
 
 class _AboutCenters(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Clusterer):
@@ -118,9 +128,7 @@ class _AboutCenters(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Clustere
         return self._distances(X)
 
     def _distances(self, X: Any) -> Floats:
-        X = self._checked(X, reset=False)
-        with Job(self.threads).running():
-            return self.partition_.model.distances(X)
+        return self._applied(lambda rows: self.partition_.model.distances(rows), X)
 
 
 class Hierarchical(_Clusterer):
@@ -228,8 +236,8 @@ class KMeans(_AboutCenters):
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the loss of these rows about their nearest centres."""
-        nearest = np.fmin.reduce(transposed(self._distances(X)))
-        return -float(np.nanmax(nearest) if self.p == np.inf else np.nansum(nearest**self.p))
+        nearest = self._applied(lambda rows: self.partition_.model.least_distances(rows), X)
+        return -float(nearest.max(initial=0.0) if self.p == np.inf else (nearest**self.p).sum())
 
 
 class FuzzyCMeans(_AboutCenters):
@@ -269,9 +277,7 @@ class FuzzyCMeans(_AboutCenters):
 
     def predict_proba(self, X: Any) -> Floats:
         """(rows, k): the memberships of these rows."""
-        X = self._checked(X, reset=False)
-        with Job(self.threads).running():
-            return self.partition_.predict_memberships(X)
+        return self._applied(lambda rows: self.partition_.predict_memberships(rows), X)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the loss of these rows, Σ u^m ‖x - c‖²."""

@@ -271,3 +271,12 @@ def test_long_variables_measured_by_products_keep_every_digit(metric, monkeypatc
     direct = jl.distances(x, metric, of="variables").condensed
     assert found.condensed == approx(direct, rel=1e-13, abs=0)
     assert tree.heights == approx(jl.hierarchical(x.T, metric=metric).heights, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("n", [12, 130])
+def test_the_oblique_metric_on_many_variables_is_its_definition_and_keeps_copies_at_0(n):
+    x = np.random.default_rng(n).normal(size=(n, 110)).cumsum(axis=1)
+    x[-1] = x[0]
+    r, found = np.corrcoef(x.T), jl.distances(x, "oblique")
+    assert found.condensed == approx(pairwise(lambda a, b: np.sqrt((a - b) @ r @ (a - b)) / 110, x))
+    assert found.square[0, -1] == 0

@@ -140,7 +140,7 @@ def _sum_terms(
     """
     count, always, everything = len(out), 0.0, 0.0
     _fill(out, count, 0.0)
-    _fill(counted, count, 0.0)
+    _fill(counted, count if formula.averaged or formula.has_gaps else 0, 0.0)
     for variable in range(len(point)):
         x, ys = point[variable], columns[variable, start : start + count]
         term, weight = kinds[variable], formula.weights[variable]

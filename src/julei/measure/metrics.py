@@ -72,7 +72,10 @@ TRAITS = {
     "gaussian": Traits(f.GAUSSIAN, averaged=True),
     "function": Traits(f.ABSOLUTE, differences=False),
 }
-_CACHED = 200_000  # Values that stay in the cache over several passes
+# Any root of the correlations gives the oblique metric. Principal axes suit a search by boxes, but
+# beyond this many variables they cost more than they save.
+_MOST_TURNED = 100
+_CACHED = 60_000  # Values that stay in the cache over several passes
 FOR_CATEGORIES = ("gower", "matching", "jaccard")
 _TERMS = {
     "interval": f.ABSOLUTE,
@@ -203,8 +206,11 @@ def _standardizing(name: str, values: Floats, objects: Objects, own: Floats) -> 
     if name == "mahalanobis":
         return _whitening(scores, objects) / deviations[:, None]
     if name == "oblique":
+        units = (own * (np.ptp(scores, axis=0) > 0))[:, None]
+        if len(own) > _MOST_TURNED:
+            return units * _triangular(scores).T / len(own)
         roots, axes = _decomposed(scores)
-        return (own * (np.ptp(scores, axis=0) > 0))[:, None] * axes.T * roots / len(own)
+        return units * axes.T * roots / len(own)
     return own / deviations
 
 
@@ -223,10 +229,16 @@ def standard_scores(values: Floats, freq: Floats) -> tuple[Floats, Floats]:
     return scores / np.where(lengths > 0, lengths, 1.0), deviations
 
 
+def _triangular(scores: Floats) -> Floats:
+    """R, in QR."""
+    steps = scores.size * min(scores.shape)
+    return np.asarray(interruptibly(lambda: np.linalg.qr(scores, "r"), steps))
+
+
 def _decomposed(scores: Floats) -> tuple[Floats, Floats]:
     """The singular values and right vectors. Those of R, in QR, are the same and come sooner."""
-    steps = scores.size * min(scores.shape)
-    found = interruptibly(lambda: np.linalg.svd(np.linalg.qr(scores, "r"), False), steps)
+    r = _triangular(scores)
+    found = interruptibly(lambda: np.linalg.svd(r, False), r.size * len(r))
     return found.S, found.Vh
 
 
@@ -244,33 +256,31 @@ def _whitening(scores: Floats, objects: Objects) -> Floats:
 
 def _directions(values: Floats, weights: Floats, centered: bool, has_gaps: bool) -> Floats:
     """Rows as vectors of length √½; zeros if they have no direction. With gaps, only made small."""
-    points = np.empty(values.shape)
+    points, counts = np.empty(values.shape), weights > 0
+    is_whole, total = not has_gaps and counts.all(), weights.sum()
+    roots = np.sqrt(weights) if (weights != 1).any() else None
 
     @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused later.
     def fill(first: int, last: int) -> None:
-        _direct(values[first:last], weights, centered, has_gaps, points[first:last])
+        rows = values[first:last]
+        usable = np.ones((1, 1), bool) if is_whole else ~np.isnan(rows) & counts
+        # Subtracting one of its own values first makes a constant row exactly 0.
+        firsts = rows[np.arange(len(rows)), usable.argmax(axis=1)][:, None]
+        rows = np.subtract(rows, firsts if centered else 0.0, out=points[first:last])
+        counted = rows if is_whole else np.where(usable, rows, 0.0)
+        extents = np.maximum(counted.max(axis=1), -counted.min(axis=1))[:, None]
+        rows /= np.where(extents > 0, extents, np.inf)
+        if has_gaps:
+            return
+        if centered:
+            rows -= np.einsum("ij,j->i", rows, weights)[:, None] / total
+        if roots is not None:
+            rows *= roots
+        lengths = np.sqrt(2 * np.einsum("ij,ij->i", rows, rows))[:, None]
+        rows /= np.where(lengths > 0, lengths, 1.0)
 
     in_blocks(fill, len(values), _CACHED / values.shape[1], "Measuring angles")
     return points
-
-
-def _direct(values: Floats, weights: Floats, centered: bool, has_gaps: bool, out: Floats) -> None:
-    is_whole = not has_gaps and weights.all()
-    usable = np.ones((1, 1), bool) if is_whole else ~np.isnan(values) & (weights > 0)
-    # Subtracting one of its own values first makes a constant row exactly 0.
-    firsts = values[np.arange(len(values)), usable.argmax(axis=1)][:, None]
-    values = np.subtract(values, firsts if centered else 0.0, out=out)
-    counted = values if is_whole else np.where(usable, values, 0.0)
-    extents = np.maximum(counted.max(axis=1), -counted.min(axis=1))[:, None]
-    values /= np.where(extents > 0, extents, np.inf)
-    if has_gaps:
-        return
-    if centered:
-        values -= np.einsum("ij,j->i", values, weights)[:, None] / weights.sum()
-    if (weights != 1).any():
-        values *= np.sqrt(weights)
-    lengths = np.sqrt(2 * np.einsum("ij,ij->i", values, values))[:, None]
-    values /= np.where(lengths > 0, lengths, 1.0)
 
 
 def fit_categories(
@@ -283,15 +293,15 @@ def fit_categories(
         return Metric(name, weights, np.full(len(weights), TRAITS[name].kind))
     kinds = _variable_types(table, types)
     _check_binary(table, [variable for variable, kind in enumerate(kinds) if kind == "asymmetric"])
-    ranks, origin, stretch = {}, np.zeros(len(kinds)), np.ones(len(kinds))
+    ranks, low, high = {}, np.fmin.reduce(values), np.fmax.reduce(values)
     for variable, kind in enumerate(kinds):
-        column = values[~np.isnan(values[:, variable]), variable]
         if kind == "ordinal" and variable not in table.variables.levels:
-            ranks[variable] = np.unique(column)
-            column = np.arange(len(ranks[variable]), dtype=float)
-        if _TERMS[kind] == f.ABSOLUTE and len(column):
-            origin[variable], stretch[variable] = column.min(), 1 / (np.ptp(column) or 1.0)
+            ranks[variable] = np.unique(values[~np.isnan(values[:, variable]), variable])
+            low[variable], high[variable] = 0, len(ranks[variable]) - 1
     terms = np.array([_TERMS[kind] for kind in kinds])
+    is_ranged = (terms == f.ABSOLUTE) & (low <= high)
+    origin = np.where(is_ranged, low, 0.0)
+    stretch = 1 / np.where(is_ranged & (low < high), high - low, 1.0)
     return Metric(name, weights, terms, stretch=stretch, origin=origin, ranks=ranks)
 
 

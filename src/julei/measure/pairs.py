@@ -24,6 +24,7 @@ from julei.measure.formulas import (
 from julei.measure.products import originals, products
 
 PRODUCTS_FROM = 256  # Dimensions, from which angles come sooner from matrix products
+_FEW = 24  # Targets, up to which vectors are better filled with points
 
 
 class Pairs(NamedTuple):
@@ -72,13 +73,20 @@ def read_pairs(pairs: Pairs, i: int, start: int, out: Floats, scratch: Floats) -
     raise_to(pairs.formula.exponent, out)
 
 
+def triangle_among(points: Floats, formula: Formula) -> Floats:
+    """As `triangle`, but the points are transposed only if a kernel is to read them."""
+    by_products = _by_products(points, formula)
+    return _by_differences(among(points, formula)) if by_products is None else by_products
+
+
 def triangle(pairs: Pairs) -> Floats:
     """All dissimilarities: the upper triangle, row by row, which is SciPy's order."""
-    n, cost, v = pairs.n, cost_of(pairs), len(pairs.columns)
-    if pairs.formula.has_directions and v >= max(PRODUCTS_FROM, n / 4):
-        square, close = products(pairs.rows, 0.99)
-        if 2 * len(close) < n:
-            return _from_cosines(pairs, square, close)
+    by_products = _by_products(pairs.rows, pairs.formula)
+    return _by_differences(pairs) if by_products is None else by_products
+
+
+def _by_differences(pairs: Pairs) -> Floats:
+    n, cost = pairs.n, cost_of(pairs)
     out = np.empty(n * (n - 1) // 2)
     fill = _fill_rows.sized(len(out) * cost)
     in_blocks(
@@ -90,14 +98,20 @@ def triangle(pairs: Pairs) -> Floats:
     return out
 
 
-def _from_cosines(pairs: Pairs, c: Floats, close: Ints) -> Floats:
-    angle = pairs.formula.angle
+def _by_products(points: Floats, formula: Formula) -> Floats | None:
+    """None unless these are angles in many dimensions, and most are wide enough."""
+    (n, v), angle = points.shape, formula.angle
+    if not formula.has_directions or v < max(PRODUCTS_FROM, n / 4):
+        return None
+    c, close = products(points, 0.99)
+    if 2 * len(close) >= n:
+        return None
     c[close] = c[:, close] = 0.0
     square = (1 - c) * (1 + c) if angle == SINE else 1 - (np.abs(c) if angle == UNSIGNED else c)
-    square **= pairs.formula.exponent
-    for some, exact in _rows_of(close, pairs.rows, pairs.formula):
+    square **= formula.exponent
+    for some, exact in _rows_of(close, points, formula):
         square[some], square[:, some] = exact, exact.T
-    return square[~np.tri(pairs.n, dtype=bool)]
+    return square[~np.tri(n, dtype=bool)]
 
 
 def cosines(points: Floats, formula: Formula) -> Floats:
@@ -147,9 +161,7 @@ def _fill_rows(pairs: Pairs, out: Floats, scratch: Floats, first: int, last: int
 
 def to_targets(points: Floats, targets: Floats, formula: Formula) -> Floats:
     """The (points, targets) table of dissimilarities."""
-    memory.require(8 * len(points) * len(targets), "The table of distances", "Use fewer clusters.")
-    out = np.empty((len(points), len(targets)))
-    columns = transposed(targets)
+    out, columns = _new_table(points, targets), transposed(targets)
     fill = fill_table.sized(points.size * len(targets))
     in_blocks(
         lambda *block: fill(formula, points, columns, out, new_scratch(len(columns)), *block),
@@ -158,6 +170,11 @@ def to_targets(points: Floats, targets: Floats, formula: Formula) -> Floats:
         "Measuring distances",
     )
     return out
+
+
+def _new_table(points: Floats, targets: Floats) -> Floats:
+    memory.require(8 * len(points) * len(targets), "The table of distances", "Use fewer clusters.")
+    return np.empty((len(points), len(targets)))
 
 
 @kernel
@@ -177,44 +194,84 @@ def fill_table(
 
 def nearest_targets(points: Floats, targets: Floats, formula: Formula) -> Ints:
     """For each point its nearest target, the first of equals; -1 if none can be measured."""
-    labels, find = np.full(len(points), -1), _find_nearest.sized(points.size * (len(targets) + 1))
-    points, targets = (np.require(each, requirements=["C", "W"]) for each in (points, targets))
-    in_blocks(
-        lambda *block: find(formula, points, targets, labels, new_scratch(points.shape[1]), *block),
-        len(points),
-        max(TILE, 2e7 / (targets.size + 100)),
-        "Measuring distances",
-    )
+    labels = np.full(len(points), -1)
+    _by_tiles(points, targets, formula, labels, np.empty(0), np.empty((0, 0)))
     return labels
 
 
+def to_nearest(points: Floats, targets: Floats, formula: Formula) -> Floats:
+    """From each point to its nearest target; infinity if none can be measured."""
+    least = np.empty(len(points))
+    _by_tiles(points, targets, formula, np.empty(0, np.int64), least, np.empty((0, 0)))
+    return least
+
+
+def to_centers(points: Floats, centers: Floats, formula: Formula) -> Floats:
+    """As `to_targets`, for many points and what may be few targets."""
+    if len(centers) > _FEW:
+        return to_targets(points, centers, formula)
+    table = _new_table(points, centers)
+    _by_tiles(points, centers, formula, np.empty(0, np.int64), np.empty(0), table)
+    return table
+
+
+def _by_tiles(
+    points: Floats, targets: Floats, formula: Formula, labels: Ints, least: Floats, table: Floats
+) -> None:
+    """Fill those of the last three that are not empty."""
+    fill, v = _fill_tiles.sized(points.size * (len(targets) + 1)), points.shape[1]
+    points, targets = (np.require(each, requirements=["C", "W"]) for each in (points, targets))
+
+    def block(first: int, last: int) -> None:
+        own = slice(first, last)
+        fill(formula, points[own], targets, labels[own], least[own], table[own], new_scratch(v))
+
+    in_blocks(block, len(points), max(TILE, 2e7 / (targets.size + 100)), "Measuring distances")
+
+
 @kernel
-def _find_nearest(
+def _fill_tiles(
     formula: Formula,
     points: Floats,
     targets: Floats,
     labels: Ints,
+    least: Floats,
+    table: Floats,
     scratch: Floats,
-    first: int,
-    last: int,
 ) -> None:
     """From each target to a tile of points: there are seldom enough targets to fill a vector."""
-    size = min(TILE, max(64, 4096 // points.shape[1]))  # The tile should stay in the cache,
+    size = min(TILE, max(64, 256 // points.shape[1] * 16))  # The tile should stay in the cache,
     tile = np.empty((points.shape[1], size + 8))  # and a stride of 2^k would crowd it there.
-    buffer, least = np.empty(size), np.empty(size)
-    for start in range(first, last, size):
-        count = min(size, last - start)
-        values, nearest, rows = buffer[:count], labels[start:], points[start:]
+    buffer, spare = np.empty(size), np.empty(size)
+    for start in range(0, len(points), size):
+        count = min(size, len(points) - start)
+        values, nearest, rows = buffer[:count], labels[start:], table[start:]
+        lowest = least[start:] if len(least) else spare
+        _lay_out(points[start : start + count], tile)
         for i in range(count):
-            least[i] = np.inf
-            for variable in range(len(tile)):
-                tile[variable, i] = rows[i, variable]
+            lowest[i] = np.inf
         for target in range(len(targets)):
             measure(formula, targets[target], tile, 0, values, scratch)
-            for i in range(count):  # Arithmetic, as a masked store is slow.
-                value, old = values[i], least[i]
-                nearest[i] += (target - nearest[i]) * (value < old)
-                least[i] = (value if value < old else old) + 0.0
+            for i in range(count if len(table) else 0):
+                rows[i, target] = values[i]
+            for i in range(count if len(labels) else 0):  # Arithmetic, as a masked store is slow.
+                nearest[i] += (target - nearest[i]) * (values[i] < lowest[i])
+            for i in range(0 if len(table) else count):
+                lowest[i] = (values[i] if values[i] < lowest[i] else lowest[i]) + 0.0
+
+
+@inner
+def _lay_out(rows: Floats, tile: Floats) -> None:
+    """Transpose, eight rows at a time, which fill a line of the cache."""
+    whole = len(rows) // 8
+    for group in range(whole):
+        for variable in range(len(tile)):
+            for i in range(8):
+                at = np.uint64(8 * group + i)
+                tile[variable, at] = rows[at, variable]
+    for i in range(8 * whole, len(rows)):
+        for variable in range(len(tile)):
+            tile[variable, i] = rows[i, variable]
 
 
 def first_unmeasured(pairs: Pairs) -> tuple[int, int] | None:

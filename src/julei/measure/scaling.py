@@ -211,7 +211,9 @@ def _less(origin: Floats, values: Floats) -> Floats:
 
 
 def _deviations(origin: Floats, center: Floats, values: Floats) -> Floats:
-    return np.abs(values - origin - center)
+    gaps = values - origin
+    gaps -= center
+    return np.abs(gaps, out=gaps)
 
 
 def median(values: Floats, weights: Floats | None) -> float:

@@ -136,11 +136,12 @@ class Space:
         if self.condensed is not None or self.coordinates is None:
             return self
         memory.require_matrix(len(self), 4, "The distance matrix", WITHOUT_MATRIX)
-        function = self.coordinates.embedding.metric.function
-        if function:
-            condensed = _called(function, self.coordinates.points, self.objects)
+        metric, points = self.coordinates.embedding.metric, self.coordinates.points
+        if metric.function:
+            condensed = _called(metric.function, points, self.objects)
         else:
-            condensed = pairs.triangle(self.pairs())
+            formula = metric.formula(self.coordinates.table.has_gaps)
+            condensed = pairs.triangle_among(points, formula)
         return replace(self, condensed=condensed)
 
     @cached_property
@@ -314,14 +315,13 @@ def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
         )
 
 
-def magnitude(values: Floats) -> float:
-    """The largest absolute value present."""
-    return max(-np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None))
-
-
-def check_magnitude(values: Floats) -> None:
-    largest = magnitude(values) if values.size else 0
-    if not (largest == 0 or 1 / LIMIT <= largest <= LIMIT):
+@np.errstate(over="ignore", under="ignore")
+def check_magnitude(values: Floats, may_be_tiny: bool = False) -> None:
+    least, flat = 0.0 if may_be_tiny else 1 / LIMIT, values.ravel("K")
+    if len(flat) * least**2 <= np.einsum("i,i", flat, flat) <= LIMIT**2:  # Mostly, one pass tells.
+        return
+    largest = max(-np.fmin.reduce(flat), np.fmax.reduce(flat))
+    if not (largest == 0 or least <= largest <= LIMIT):
         raise InputError(
             f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} "
             "are supported. Change their units, or use `scale=`."

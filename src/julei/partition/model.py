@@ -13,8 +13,8 @@ from julei.compute.blockwise import by_rows, is_dask, is_frame
 from julei.data.blockwise import lazily
 from julei.data.table import NoRowsError, Table, new_rows
 from julei.measure.formulas import Formula
-from julei.measure.pairs import nearest_targets, to_targets
-from julei.measure.space import Embedding, check_directions, check_magnitude, magnitude
+from julei.measure.pairs import nearest_targets, to_centers, to_nearest
+from julei.measure.space import Embedding, check_directions, check_magnitude
 from julei.partition.discriminant import Normals
 from julei.text.errors import InputError, check_choice
 
@@ -56,13 +56,19 @@ class Model:
         """New rows, checked and scaled."""
         table = new_rows(new, self.embedding.variables, self.embedding.missing)
         values = self.embedding.located(table)
-        check_magnitude(np.array([magnitude(values), 1.0]))
+        check_magnitude(values, may_be_tiny=True)
         return table, values
 
     def distances(self, new: Any) -> Floats:
         """(rows, k): from each new row to each centre; NaN for a row that is left out."""
         table, values = self.located(new)
-        return table.rows.spread_values(to_targets(*self._embedded(values, table)))
+        return table.rows.spread_values(to_centers(*self._embedded(values, table)))
+
+    def least_distances(self, new: Any) -> Floats:
+        """From each new row to its nearest centre, without the rows that have none."""
+        table, values = self.located(new)
+        least = to_nearest(*self._embedded(values, table))
+        return least[least < np.inf] if least.max() == np.inf else least
 
     def _nearest(self, values: Floats, table: Table) -> Ints:
         points, centers, formula = self._embedded(values, table)
