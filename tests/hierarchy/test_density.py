@@ -11,6 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import julei as jl
 from julei.hierarchy import density_graph, density_linking
+from julei.hierarchy.merges import Merges
 
 
 def sample(kind, n=45, v=2, seed=0):
@@ -212,3 +213,10 @@ def test_trim_on_a_matrix():
 def test_refusals(method, keywords, message):
     with pytest.raises(jl.InputError, match=message):
         jl.hierarchical(sample("blobs"), method, **keywords)
+
+
+def test_many_tied_edges_merge_in_their_given_order_on_any_processor():
+    values = np.random.default_rng(0).integers(1, 4, 2500).astype(float)
+    star = np.column_stack([np.zeros(2500, int), np.arange(1, 2501)])
+    links, _ = density_linking.linked(Merges(star, values), np.ones(2501), 2, False)
+    assert links.merges.pairs[:, 1].tolist() == sorted(range(1, 2501), key=lambda i: values[i - 1])

@@ -12,7 +12,7 @@ import numpy as np
 
 from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.hierarchy.merges import TIE_TOLERANCE, Merges, find, record, room_for
+from julei.hierarchy.merges import TIE_TOLERANCE, Merges, by_value, find, record, room_for
 from julei.hierarchy.routes import TIE_RULE_UP_TO
 
 _MOST_TIED = 100_000  # Edges compared at once. The rest of a longer run of ties waits its turn.
@@ -36,16 +36,12 @@ class _Clusters(NamedTuple):
 def linked(edges: Merges, sparsity: Floats, mode: int, two_stages: bool) -> tuple[Links, int]:
     """The merges, and how many of them the first stage made."""
     n = len(sparsity)
-    if n <= TIE_RULE_UP_TO:
-        order, window = np.argsort(edges.values, kind="stable"), _MOST_TIED
-    else:
-        order, window = np.argsort(edges.values), 1
-    edges = Merges(edges.pairs.take(order, axis=0), edges.values[order])
+    edges, window = by_value(edges), _MOST_TIED if n <= TIE_RULE_UP_TO else 1
     clusters = _Clusters(np.arange(n), np.ones(n, np.int64), sparsity.copy())
     out = Links(
         room_for(n - 1), np.zeros(n - 1, np.bool_), np.zeros(n - 1, np.bool_), np.empty((n - 1, 2))
     )
-    link = _link.sized(30 * len(order))
+    link = _link.sized(30 * len(edges.values))
     step = first_stage = link(edges, clusters, mode, two_stages, window, out, 0)
     if two_stages:
         step = link(edges, clusters, mode, False, window, out, step)

@@ -44,8 +44,9 @@ def by_value(merges: Merges) -> Merges:
     """Sorted. Equal values keep their order, so a cluster is formed before it merges again."""
     order = np.argsort(merges.values)
     values = merges.values[order]
-    if (values[1:] == values[:-1]).any():  # Only now is the slower sort needed.
-        order = np.argsort(merges.values, kind="stable")
+    if not (rises := values[1:] != values[:-1]).all():  # Faster than a stable sort
+        offsets = np.append(0, rises.cumsum()) * len(order)
+        order = np.sort(offsets + order) - offsets
     return Merges(merges.pairs.take(order, axis=0), values)
 
 
