@@ -141,3 +141,21 @@ def test_a_pdf_embeds_truetype_fonts_as_they_are(tmp_path):
     content = (tmp_path / "t.pdf").read_bytes()
     assert b"/FontFile2" in content
     assert b"/Type3" not in content
+
+
+def test_more_files_are_written_than_may_be_open_at_once(tmp_path):
+    resource = pytest.importorskip("resource")
+    limits, counts = resource.getrlimit(resource.RLIMIT_NOFILE), []
+
+    def write(stream):
+        counts.append(stream.fileno())  # So that it cannot stay in memory
+        stream.write(b"%d" % len(counts))
+
+    paths = [tmp_path / str(number) for number in range(1, 301)]
+    already_open = len(list(Path("/dev/fd").iterdir()))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (already_open + 200, limits[1]))
+    try:
+        write_all(dict.fromkeys(paths, write))
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == {p: p.name for p in paths}

@@ -4,16 +4,16 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO
 
 from julei.text.errors import InputError
 
 Writer = Callable[[BinaryIO], object]
 
-_IN_MEMORY = 4_000_000  # Bytes, so that many small files need not all be open
+_OPEN_AT_ONCE = 100  # macOS lets a process open 256 files.
 
 
 def check_destination(path: Path) -> None:
@@ -30,24 +30,21 @@ def write_all(writers: Mapping[Path, Writer]) -> None:
     """Move the files into place once all are complete.
 
     They are made without names, so that a process killed meanwhile leaves nothing. Only to be
-    renamed does each become a draft beside its destination.
+    renamed, or to make room for more, does each become a draft beside its destination.
     """
-    spools: dict[Path, Any] = {}
+    paths = list(writers)
     drafts: dict[Path, Path] = {}
     try:
-        for path, write in writers.items():
-            folder = str(path.resolve().parent)
-            spools[path] = SpooledTemporaryFile(_IN_MEMORY, dir=folder)  # noqa: SIM115
-            write(spools[path])
-        for path, spool in spools.items():
-            draft = drafts[path] = path.resolve().with_name(f".julei-{secrets.token_hex(6)}.part")
-            with spool, draft.open("xb") as stream:
-                if path.exists():
-                    shutil.copymode(path, draft)
-                spool.seek(0)
-                shutil.copyfileobj(spool, stream, 1 << 20)
-                stream.flush()
-                os.fsync(stream.fileno())
+        for first in range(0, len(paths), _OPEN_AT_ONCE):
+            with ExitStack() as stack:
+                unnamed: dict[Path, Any] = {}
+                for path in paths[first : first + _OPEN_AT_ONCE]:
+                    unnamed[path] = stack.enter_context(TemporaryFile(dir=path.resolve().parent))
+                    writers[path](unnamed[path])
+                    unnamed[path].seek(0)
+                for path, source in unnamed.items():
+                    drafts[path] = path.resolve().with_name(f".julei-{secrets.token_hex(6)}.part")
+                    _copy(source, drafts[path], like=path)
         for path, draft in drafts.items():
             draft.replace(path.resolve())
     except Exception as error:
@@ -55,11 +52,18 @@ def write_all(writers: Mapping[Path, Writer]) -> None:
             raise
         raise InputError(f"Cannot write {path}: {cause.strerror or cause}.") from error
     finally:
-        for spool in spools.values():
-            with suppress(OSError):  # Closing flushes, which a full disk refuses again.
-                spool.close()
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def _copy(source: BinaryIO, draft: Path, like: Path) -> None:
+    """The source is closed, which frees its room on the disk."""
+    with source, draft.open("xb") as stream:
+        if like.exists():
+            shutil.copymode(like, draft)
+        shutil.copyfileobj(source, stream, 1 << 20)
+        stream.flush()
+        os.fsync(stream.fileno())
 
 
 def _system_error(error: BaseException | None) -> OSError | None:
