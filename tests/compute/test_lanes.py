@@ -19,6 +19,7 @@ def everything(x, y, number, at, out):
     store(out[2], at, lanes.roots(abs(a)))
     store(out[3], at, lanes.lesser(a, b))
     store(out[4], at, lanes.chosen(a > b, a, lanes.spread(number)))
+    store(out[5], at, lanes.greater(a, b))
     below = lanes.bits(a < number)
     return (
         (below, lanes.bits(a <= b), lanes.bits(a == b)),
@@ -37,7 +38,7 @@ def test_lanes_compute_as_arrays_do(kernels, given, wanted, at):
     x, y = np.random.default_rng(at).normal(size=(2, 21 + LANES)).astype(given)
     x[at + 1], x[at + 5], y[at + 7] = np.nan, y[at + 5], np.inf
     a, b, number = x[at : at + LANES], y[at : at + LANES], given(0.3)
-    out, expected = np.zeros((2, 5, len(x)), wanted)
+    out, expected = np.zeros((2, 6, len(x)), wanted)
     with np.errstate(invalid="ignore"):
         expected[:, at : at + LANES] = [
             (a + b) * number - a * b,
@@ -45,6 +46,7 @@ def test_lanes_compute_as_arrays_do(kernels, given, wanted, at):
             np.sqrt(np.abs(a)),
             np.fmin(a, b),
             np.where(a > b, a, number),
+            np.fmax(a, b),
         ]
     masks, places, least = everything.sized(1)(x, y, number, at, out)
     np.testing.assert_array_equal(out, expected)

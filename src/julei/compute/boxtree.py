@@ -18,7 +18,7 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import LANES, aligned
+from julei.compute.lanes import LANES, aligned, in_whole_lanes
 from julei.compute.threads import in_blocks
 
 GONE = -1  # The group of a slot whose point has left.
@@ -51,17 +51,12 @@ def build(
     n, v = points.shape
     widest = min(WIDEST_LEAF, max(32, per_variable * v))
     depth = ((n - 1) // widest).bit_length()
-    width = (
-        ((n - 1) >> depth) | (LANES - 1)
-    ) + 1  # Whole vectors, so that no loop has a remainder.
+    width = in_whole_lanes(((n - 1) >> depth) + 1)  # So that no loop has a remainder
     nodes = (2 << depth) + LANES  # At a power of two, the variables would compete for the cache.
     order, rows = _sorted(points, width, depth)
     traits = aligned((3, -(-n // width) * width), 1.0)
-    traits[EASE, :n], traits[SPREAD, :n], traits[GROUP, :n] = (
-        ease[order],
-        spread[order],
-        np.arange(n),
-    )
+    traits[EASE, :n], traits[SPREAD, :n] = ease[order], spread[order]
+    traits[GROUP, :n] = np.arange(n)
     tree = BoxTree(
         rows, aligned((1 << depth, v, width), np.inf), traits[EASE, :n],
         traits[SPREAD, :n], np.arange(n), traits, depth, aligned((2, v, nodes), 0.0).T,

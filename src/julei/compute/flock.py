@@ -9,7 +9,7 @@ import numpy as np
 from julei.compute.arrays import Floats, Ints
 from julei.compute.boxtree import GROUP, BoxTree, first_slot, leaf_of
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import LANES, Lanes, bits, chosen, lesser, load, spread, store
+from julei.compute.lanes import LANES, Lanes, bits, chosen, greater, lesser, load, spread, store
 from julei.compute.shortlist import Shortlists
 from julei.compute.threads import in_blocks
 
@@ -73,9 +73,9 @@ def _walk(tree: BoxTree, start: int, stack: Ints, costs: Floats, slots: Floats) 
 def _to_box(block: Floats, at: int, box: Floats) -> Lanes:
     squared = spread(0.0)
     for variable in range(len(block)):
-        value, low = load(block[variable], at), spread(box[variable, 0])
-        inside = lesser(value, spread(box[variable, 1]))
-        gap = chosen(inside > low, inside, low) - value
+        value = load(block[variable], at)
+        low, high = spread(box[variable, 0]), spread(box[variable, 1])
+        gap = greater(lesser(value, high), low) - value
         squared = squared + gap * gap
     return squared
 

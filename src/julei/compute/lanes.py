@@ -58,6 +58,11 @@ def lesser(first: Lanes, second: Lanes) -> Lanes:
     return np.where(first < second, first, second)
 
 
+def greater(first: Lanes, second: Lanes) -> Lanes:
+    """The second where either is NaN."""
+    return np.where(first > second, first, second)
+
+
 def roots(values: Lanes) -> Lanes:
     return np.sqrt(values)
 

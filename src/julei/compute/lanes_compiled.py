@@ -130,14 +130,14 @@ def _each(name: str, code: _Code, values: Any) -> Any:
     return code.call(f"llvm.{name}.v{LANES}f{code.kinds[0].item.bitwidth}", values.type, values)
 
 
-def _lesser(code: _Code, first: Any, second: Any) -> Any:
-    return code.builder.select(code.builder.fcmp_ordered("<", first, second), first, second)
+def _first_if(symbol: str, code: _Code, first: Any, second: Any) -> Any:
+    return code.builder.select(code.builder.fcmp_ordered(symbol, first, second), first, second)
 
 
 def _lowest(code: _Code, values: Any) -> Any:
     while (half := values.type.count // 2) > 0:
         halves = (code.shuffled(values, list(range(at, at + half))) for at in (0, half))
-        values = _lesser(code, *halves)
+        values = _first_if("<", code, *halves)
     return code.builder.extract_element(values, _INT32(0))
 
 
@@ -162,7 +162,8 @@ _define(lanes.store, lambda *k: _loaded(*k[:2]) and types.none, _store, (*_ITEM,
 _define(lanes.prefetch, lambda *k: _loaded(*k) and types.none, _prefetch, _ITEM)
 _define(lanes.spread, Vector, _Code.spread, (types.Float,))
 _define(lanes.chosen, _vector_among, lambda code, *v: code.builder.select(*v), (Vector, *_TWO))
-_define(lanes.lesser, _vector_among, _lesser, _TWO)
+_define(lanes.lesser, _vector_among, partial(_first_if, "<"), _TWO)
+_define(lanes.greater, _vector_among, partial(_first_if, ">"), _TWO)
 _define(lanes.lowest, lambda values: values.item, _lowest, _ONE)
 _define(lanes.bits, lambda _: types.int64, _bits, _ONE)
 _define(lanes.first_bit, lambda k: k, lambda c, v: c.builder.cttz(v, cgutils.true_bit), _WHOLE)

@@ -24,6 +24,7 @@ from julei.compute.lanes import (
     bits,
     chosen,
     first_bit,
+    greater,
     lesser,
     load,
     lowest,
@@ -84,8 +85,7 @@ def _bounds(tree: BoxTree, slot: int, first: int) -> Lanes:
     for variable in range(tree.rows.shape[1]):
         value = spread(tree.rows[own, variable])
         low, high = load(sides[0, variable], first), load(sides[1, variable], first)
-        inside = lesser(value, high)
-        gap = chosen(inside > low, inside, low) - value
+        gap = greater(lesser(value, high), low) - value
         squared = squared + gap * gap
     bounds = (squared + tree.spread[own]) / (load(tree.node_ease, first) + tree.ease[own])
     return chosen(load(tree.node_group, first) == tree.traits[GROUP, own], spread(np.inf), bounds)

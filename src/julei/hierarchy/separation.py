@@ -9,12 +9,23 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import LANES, Lanes, chosen, lesser, load, lowest, spread, store
+from julei.compute.lanes import (
+    LANES,
+    Lanes,
+    chosen,
+    greater,
+    in_whole_lanes,
+    lesser,
+    load,
+    lowest,
+    spread,
+    store,
+)
 
 
 def squared_bounds(rows: Floats, group: Ints, count: int, queries: Ints) -> Floats:
     """For each query, a squared distance within which all points are of its own group."""
-    width, sizes = -(-count // LANES) * LANES, np.bincount(group)
+    width, sizes = in_whole_lanes(count), np.bincount(group)
     centers, apart = np.zeros((rows.shape[1], width)), np.zeros((width, width))
     for center, values in zip(centers, rows.T, strict=True):
         center[:count] = np.bincount(group, values) / sizes
@@ -32,8 +43,7 @@ def _find_most_leans(rows: Floats, group: Ints, centers: Floats, most_lean: Floa
     for i in range(len(rows)):
         most, to_own = most_lean[group[i]], _to_own(rows[i], centers, group[i])
         for other in range(0, len(most), LANES):
-            lean, so_far = _lean(rows[i], centers, to_own, other), load(most, other)
-            store(most, other, chosen(lean > so_far, lean, so_far))
+            store(most, other, greater(_lean(rows[i], centers, to_own, other), load(most, other)))
 
 
 @kernel
@@ -60,9 +70,8 @@ def _bound(
 def _to_own(point: Floats, centers: Floats, own: int) -> float:
     squared = 0.0
     for variable in range(len(point)):
-        squared += (centers[variable, own] - point[variable]) * (
-            centers[variable, own] - point[variable]
-        )
+        gap = centers[variable, own] - point[variable]
+        squared += gap * gap
     return squared
 
 

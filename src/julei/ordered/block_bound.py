@@ -27,11 +27,11 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import (
     LANES,
-    Lanes,
     aligned,
     bits,
     chosen,
     first_bit,
+    greater,
     in_whole_lanes,
     lesser,
     load,
@@ -146,7 +146,7 @@ def _take_in(state: _State, opened: int, t: int, weight: float) -> None:
     for at in range(first, t, LANES):
         added = chosen(load(state.rows, at) < t, spread(weight), spread(0.0))
         size = load(heads.size, at) + added
-        shares, squares = added / _greater(size, spread(1.0)), spread(0.0)
+        shares, squares = added / greater(size, spread(1.0)), spread(0.0)
         for variable in range(len(state.columns)):
             column, offsets = state.columns[variable], heads.offset[variable]
             gaps = (column[t - 1] - load(column, at)) - load(offsets, at)
@@ -167,19 +167,10 @@ def _take_in(state: _State, opened: int, t: int, weight: float) -> None:
         size = earlier + open_size
         cost = load(middles.cost, at) + open_cost + squares * (earlier * open_size / size)
         rise = abs(cost - load(state.tail_cost, at)) + 1e-14 * cost  # How far the mean has moved
-        step = (
-            rise
-            * weight
-            * load(state.block_size, at)
-            / (size * _greater(size - weight, spread(1.0)))
-        )
+        before = greater(size - weight, spread(1.0))
+        step = rise * weight * load(state.block_size, at) / (size * before)
         store(state.drift, at, load(state.drift, at) + roots(step))
         store(state.tail_cost, at, cost)
-
-
-@inner
-def _greater(first: Lanes, second: Lanes) -> Lanes:
-    return chosen(first > second, first, second)
 
 
 @inner
@@ -241,7 +232,7 @@ def _hopeful(state: _State, k: int, blocks: int, best: float) -> int:
     """List the blocks whose bound is below the best, and count them."""
     count = 0
     for at in range(0, blocks, LANES):
-        left = _greater(load(state.margin[k], at) - load(state.drift, at), spread(0.0))
+        left = greater(load(state.margin[k], at) - load(state.drift, at), spread(0.0))
         found = bits(load(state.bound[k], at) + left * left + load(state.tail_cost, at) < best)
         while found:
             state.hopeful[count] = block = at + first_bit(found)
