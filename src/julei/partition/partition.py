@@ -74,7 +74,7 @@ class Partition(Result):
     @cached_property
     def head_counts(self) -> Ints:
         """The number of objects in each cluster, whatever their frequencies."""
-        return np.bincount(self.assigned + 1, minlength=self.k + 1)[1:]
+        return frozen(np.bincount(self.assigned + 1, minlength=self.k + 1)[1:])
 
     @property
     def n_clustered(self) -> int:
@@ -360,14 +360,14 @@ class _Merged(Partition):
 
     @cached_property
     def sizes(self) -> Ints:
-        return frozen(self._totals(self.parts.sizes))
+        return self._totals(self.parts.sizes)
 
     @cached_property
     def head_counts(self) -> Ints:
         return self._totals(self.parts.head_counts)
 
     def _totals(self, counts: Ints) -> Ints:
-        return np.bincount(self.groups + 1, counts)[1:].astype(np.int64)
+        return frozen(np.bincount(self.groups + 1, counts)[1:].astype(np.int64))
 
     def assigned_at(self, positions: Ints | slice) -> Ints:
         return np.append(self.groups, -1)[self.parts.assigned[positions]]
