@@ -104,3 +104,12 @@ def test_values_that_are_equal_wherever_both_are_present_have_no_correlation():
     rows = [[7, *[0.1] * 30], [np.nan, *np.sqrt(range(30))], [1, *range(30)]]
     with pytest.raises(jl.InputError, match="share too few"):
         jl.similarities(rows, missing="pairwise")
+
+
+@pytest.mark.parametrize("parallel", [4, 30, 40])
+def test_cosines_stay_symmetric_however_many_rows_are_nearly_parallel(parallel):
+    x = np.random.default_rng(0).normal(size=(40, 5))
+    x[:parallel] = 1 + 1e-8 * x[:parallel]
+    found, units = jl.similarities(x, "cosine").square, x / np.linalg.norm(x, axis=1)[:, None]
+    assert (found == found.T).all()
+    assert np.abs(found - units @ units.T).max() < 2e-15

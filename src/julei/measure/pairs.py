@@ -24,7 +24,7 @@ from julei.measure.formulas import (
 from julei.measure.products import originals, products
 
 PRODUCTS_FROM = 256  # Dimensions, from which angles come sooner from matrix products
-_FEW = 24  # Targets, up to which vectors are better filled with points
+_FEW = 16  # Targets, up to which vectors are better filled with points
 
 
 class Pairs(NamedTuple):
@@ -134,10 +134,13 @@ def _distinct_cosines(points: Floats, formula: Formula) -> Floats:
     square, perfect = products(points, 1 - 1e-12)
     if formula.angle == UNSIGNED:
         np.abs(square, out=square)
+    others = np.delete(np.arange(len(points)), perfect)
     for some, exact in _rows_of(perfect, points, formula):
         square[some] = np.maximum(np.subtract(1, exact, out=exact), -1, out=exact)
-        if len(perfect) < len(points):
+        if len(others) > len(perfect):
             square[:, some] = exact.T
+        else:
+            square[np.ix_(others, some)] = exact.take(others, 1).T
     np.fill_diagonal(square, 1.0)
     return square
 
