@@ -58,6 +58,11 @@ def rounded(n, v):
     return blobs(n, v).round(1)
 
 
+def many_scales(n, v):
+    """One cluster in the middle takes in the rows one by one."""
+    return noise(n, v) * np.exp(2 * np.random.default_rng(9).normal(size=(n, 1)))
+
+
 def ties_allowed(ours, theirs):
     """On a grid, the order of tied merges changes the later heights, but not their sum by much."""
     return abs(ours.sum() / theirs.sum() - 1) < 0.15
@@ -128,6 +133,7 @@ def silhouette(name, v, prepare, peer_prepare, metric):
     )
 
 
+AWKWARD = [(chain, 2), (grid, 2), (duplicates, 5), (heavy_tails, 30), (many_scales, 12)]
 JOBS = [
     from_points("ward", blobs, 20_000, 10, 10),
     from_points("ward", blobs, 50_000, 2, 100),
@@ -171,7 +177,7 @@ JOBS = [
     *(from_points(method, blobs, 2_000, 10, 1) for method in METHODS),
     *(from_points("single", rounded, 2_000, v, 0.5) for v in (2, 10)),
     replace(
-        from_points("single", rounded, 2_000, 2, 0.5),
+        from_points("single", rounded, 2_000, 2, 1),
         name="single 2,000 × 2 rounded, against fastcluster",
         peers={"fastcluster linkage_vector": theirs("linkage_vector", "single")},
     ),
@@ -184,7 +190,7 @@ JOBS = [
     ),
     *(
         from_points(method, shape, 10_000, v, 0.5)
-        for shape, v in [(chain, 2), (grid, 2), (duplicates, 5), (heavy_tails, 30)]
+        for shape, v in AWKWARD
         for method in ("single", "average", "complete", "ward", "centroid")
     ),
 ]

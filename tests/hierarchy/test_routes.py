@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import julei as jl
 from julei.compute import boxtree, memory, screen
-from julei.hierarchy import centers, members, routes, slink
+from julei.hierarchy import centers, closest_first, members, prim, routes, slink, tied_edges
 from julei.hierarchy.merges import EQUAL_TOLERANCE, children_of
 from tests.hierarchy.oracle import Oracle, pairs_of
 
@@ -128,6 +128,28 @@ def test_single_linkage_keeps_the_tie_rule_when_it_tries_a_spanning_tree_first()
     assert (pairs_of(tree), tree.history["tie"].tolist()) == (pairs, ties)
 
 
+@pytest.mark.parametrize("blur", [0, 2e-16, 1e-15, 3e-13])
+@pytest.mark.parametrize(("v", "levels"), [(1, 30), (2, 8), (5, 3)])
+def test_tied_edges_merge_as_on_the_matrix(kernels, v, levels, blur):
+    """The blur makes distances that are equal, or only marked as tied, without being the same."""
+    random = np.random.default_rng(levels)
+    x = random.integers(levels, size=(45, v)) * (
+        0.1 + 0.1 * blur * random.integers(7, size=(45, v))
+    )
+    for data in (x, jl.distances(x, "cityblock")):
+        tree = jl.hierarchical(data, "single")
+        found, ties = tied_edges.merges(tree.space.pairs(), prim.edges(tree.space.pairs()))
+        assert children_of(found).tolist() == tree.children.tolist()
+        assert (found.values.tolist(), ties.tolist()) == (tree.heights.tolist(), tree.ties.tolist())
+
+
+def test_single_linkage_keeps_the_tie_rule_when_nearly_every_pair_ties():
+    x = np.random.default_rng(2).integers(2, size=(505, 1))
+    pairs, _, ties = Oracle(squareform(pdist(x)), "single").run()
+    tree = jl.hierarchical(x, "single")
+    assert (pairs_of(tree), tree.history["tie"].tolist()) == (pairs, ties)
+
+
 @pytest.mark.parametrize("method", IN_SCIPY)
 def test_frequencies_act_as_copies(method, route):
     random = np.random.default_rng(3)
@@ -239,6 +261,19 @@ def test_rounds_may_stall_at_any_point(v):
     x = np.cumsum(1 + np.arange(3000) / 100)[:, None] * np.linspace(1, 2, v)
     tree = jl.hierarchical(x, "average", squared=True)
     assert tree.heights**2 == approx(linkage(pdist(x, "sqeuclidean"), "average")[:, 2])
+
+
+def test_a_cluster_that_grows_row_by_row_is_handed_to_the_matrix(monkeypatch):
+    random, steps, merge = np.random.default_rng(0), [], closest_first.merge
+    x = random.normal(size=(5000, 8)) * np.exp(4 * random.normal(size=(5000, 1)))
+
+    def watched(forest, out, step, stop, *others):
+        steps.append((merge(forest, out, step, stop, *others), stop))
+        return steps[-1][0]
+
+    monkeypatch.setattr(closest_first, "merge", watched)
+    assert jl.hierarchical(x, "average").heights == approx(linkage(x, "average")[:, 2], rel=1e-9)
+    assert steps[-1][0] < steps[-1][1]
 
 
 @pytest.mark.parametrize("method", ["median", "mcquitty"])

@@ -45,18 +45,25 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
     small = min(SMALL_MATRIX, max(500, n // (4 if points.shape[1] > 4 else 12)))
     last = n - 1 if geometry.measure == CENTERS else max(0, n - small)
     in_rounds = linkage.merges_in_any_order
-    due, waste = np.arange(n), 0.0
+    due, waste, spent = np.arange(n), 0.0, 0.0
     while step < last:
         # Once so few slots are in use, a fresh tree pays: sooner where scanning is dear.
         sparse = len(forest.tree.group) * (0.4 if in_rounds or points.shape[1] < 5 else 0.85)
-        if len(due) and not _search(forest, due, n - step):
-            break
+        if len(due):
+            effort = 0.0 if geometry.measure == CENTERS else members.search_effort(forest, due)
+            spent += effort
+            if max(4 * effort, spent) > _matrix_effort(forest, n - step):
+                break
+            _search(forest, due, effort, f"Merging, {n - step:,} clusters left")
         before = step
         if in_rounds:
             step = mutual_neighbors.merge(forest, out, step)
         else:
-            step = min(last, max(step, n - int(sparse)) + 1)
-            closest_first.merge(forest, out, before, step, linkage.is_monotone)
+            stop = min(last, max(step, n - int(sparse)) + 1)
+            budget = _matrix_effort(forest, n - step) * (stop - step) / (last - step)
+            step = closest_first.merge(forest, out, step, stop, linkage.is_monotone, budget)
+            if step < stop:  # A large cluster that grows row by row is measured anew each time.
+                break
         if step < last and n - step < sparse:
             forest = replanted(forest)
         due = mutual_neighbors.due(forest) if in_rounds else due[:0]
@@ -69,20 +76,21 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
     return by_value(out) if linkage.merges_in_any_order else out
 
 
-def _search(forest: Forest, due: Ints, count: int) -> bool:
-    """Find the nearest of some clusters, unless a matrix of all `count` would now be cheaper."""
-    activity = f"Merging, {count:,} clusters left"
+def _search(forest: Forest, due: Ints, effort: float, activity: str) -> None:
+    """Find the nearest of some clusters."""
     if forest.geometry.measure == CENTERS:
         found = neighbors.nearest(forest.tree, due, 1, activity)
     else:
-        effort = members.search_effort(forest, due)
-        if 4 * effort > members.matrix_effort(forest, count) and memory.fits(4.0 * count * count):
-            return False
         found = members.nearest(forest, due, effort, activity)
     clusters, slots = forest.clusters, found.slot[:, 0]
     clusters.nearest[due], clusters.cost[due] = slots, found.cost[:, 0]
     clusters.nearest_group[due] = forest.tree.group[slots]
-    return True
+
+
+def _matrix_effort(forest: Forest, count: int) -> float:
+    """Infinite unless so many clusters may be finished on a matrix."""
+    may = forest.geometry.measure != CENTERS and memory.fits(4.0 * count * count)
+    return members.matrix_effort(forest, count) if may else np.inf
 
 
 def _finish_on_matrix(forest: Forest, linkage: Linkage) -> Merges:

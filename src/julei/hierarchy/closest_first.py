@@ -22,17 +22,24 @@ from julei.hierarchy.members import search_members
 from julei.hierarchy.merges import Merges
 from julei.hierarchy.tournament import first_at_most, least_key, set_key, tournament
 
+_MOMENT = 2e7  # Nanoseconds of effort
 
-def merge(forest: Forest, out: Merges, step: int, stop: int, monotone: bool) -> None:
-    """Make the merges from `step` up to `stop`. Every cluster's cost must bound it as above."""
+
+def merge(forest: Forest, out: Merges, step: int, stop: int, monotone: bool, budget: float) -> int:
+    """Merge from `step` up to `stop`, or for so many nanoseconds of effort. Returns the next step.
+
+    Every cluster's cost must bound it as above.
+    """
     queue = tournament(np.where(forest.tree.group == GONE, np.inf, forest.clusters.cost))
     merge_some = _merge_some.sized((stop - step) * forest.tree.rows.size)
     by_members = None if forest.geometry.measure == CENTERS else True
-    while step < stop:
+    while step < stop and budget > 0:
         progress.report("Merging", step / len(out.values))
         step = merge_some(
             forest, by_members, queue, shortlists(1, 1), new_walk(), monotone, out, step, stop
         )
+        budget -= _MOMENT
+    return step
 
 
 @kernel
@@ -50,7 +57,7 @@ def _merge_some(
     """Merge for a moment, and return the next step."""
     tree, clusters = forest.tree, forest.clusters
     effort = 0.0
-    while step < stop and effort < 2e7:
+    while step < stop and effort < _MOMENT:
         slot = first_at_most(queue, least_key(queue))
         if knows_nearest(forest, slot):
             other, cost = clusters.nearest[slot], clusters.cost[slot]

@@ -9,9 +9,9 @@ from julei.compute import memory
 from julei.compute.arrays import Floats
 from julei.compute.duplicates import first_copies
 from julei.compute.kernel import kernel
-from julei.hierarchy import adjacent, boruvka, centers, far_groups, generic, prim, slink
+from julei.hierarchy import adjacent, boruvka, centers, far_groups, generic, prim, slink, tied_edges
 from julei.hierarchy.linkage import WARD, Linkage
-from julei.hierarchy.merges import TIE_TOLERANCE, Merges, Outcome, joined, renamed
+from julei.hierarchy.merges import Merges, Outcome, joined, renamed
 from julei.measure import pairs
 from julei.measure.space import WITHOUT_MATRIX, Space
 from julei.text.errors import InputError
@@ -29,9 +29,9 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
             (given is not None and slink.merges(given, len(space))) or spanning_edges(space)
         )
     if linkage.name == "single" and len(space) > 500:
-        edges = spanning_edges(space)
-        if (np.diff(edges.values) > 4 * TIE_TOLERANCE * edges.values[1:]).all():
-            return Outcome(edges, np.zeros(len(edges.values), np.bool_))
+        outcome = tied_edges.merges(space.pairs(), spanning_edges(space))
+        if outcome is not None:
+            return outcome
     if len(space) > TIE_RULE_UP_TO:
         geometry = centers.geometry_of(linkage, space.euclidean * (2 if squares else 1))
         if points is not None and geometry is not None:
