@@ -52,7 +52,8 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
         if len(due):
             effort = 0.0 if geometry.measure == CENTERS else members.search_effort(forest, due)
             spent += effort
-            if max(4 * effort, spent) > _matrix_effort(forest, n - step):
+            is_dear = max(4 * effort, spent) > members.matrix_effort(forest, n - step)
+            if is_dear and _suits_matrix(forest, n - step):
                 break
             _search(forest, due, effort, f"Merging, {n - step:,} clusters left")
         before = step
@@ -60,7 +61,8 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
             step = mutual_neighbors.merge(forest, out, step)
         else:
             stop = min(last, max(step, n - int(sparse)) + 1)
-            budget = _matrix_effort(forest, n - step) * (stop - step) / (last - step)
+            budget = members.matrix_effort(forest, n - step) * (stop - step) / (last - step)
+            budget = budget if _suits_matrix(forest, n - step) else np.inf
             step = closest_first.merge(forest, out, step, stop, linkage.is_monotone, budget)
             if step < stop:  # A large cluster that grows row by row is measured anew each time.
                 break
@@ -87,10 +89,8 @@ def _search(forest: Forest, due: Ints, effort: float, activity: str) -> None:
     clusters.nearest_group[due] = forest.tree.group[slots]
 
 
-def _matrix_effort(forest: Forest, count: int) -> float:
-    """Infinite unless so many clusters may be finished on a matrix."""
-    may = forest.geometry.measure != CENTERS and memory.fits(4.0 * count * count)
-    return members.matrix_effort(forest, count) if may else np.inf
+def _suits_matrix(forest: Forest, count: int) -> bool:
+    return forest.geometry.measure != CENTERS and memory.fits(4.0 * count * count)
 
 
 def _finish_on_matrix(forest: Forest, linkage: Linkage) -> Merges:
