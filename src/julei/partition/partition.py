@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
-from julei.data.columns import as_frame, positions
-from julei.data.objects import for_people, joined, one_per_row
+from julei.data.objects import for_people, joined
 from julei.measure import formulas
-from julei.measure.given import space_of
 from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.space import Coordinates, Space
 from julei.partition import statistics
+from julei.partition.classes import classes_in
 from julei.partition.discriminant import Normals
 from julei.partition.model import Model, Rule
 from julei.partition.representatives import representative
@@ -54,7 +53,8 @@ class Partition(Result):
         >>> Partition.from_labels([1, 2, 10], ["a", "a", "b"]).centers.tolist()
         [[1.5], [10.0]]
         """
-        return _Classes.of(data, labels, keywords)
+        space, assigned, classes = classes_in(data, labels, keywords)
+        return _Classes(space, assigned, Phrase("given classes"), classes)
 
     @cached_property
     def k(self) -> int:
@@ -390,26 +390,6 @@ class _Classes(Partition):
     """The user's own classes."""
 
     classes: pd.Index  # The label that each cluster was given
-
-    @classmethod
-    def of(cls, data: Any, labels: Any, keywords: dict[str, Any]) -> "_Classes":
-        if isinstance(labels, str):
-            frame = as_frame(data)
-            if labels == frame.index.name and labels not in frame.columns:
-                frame[labels] = frame.index
-            (place,) = positions("labels", labels, frame.columns)
-            data, labels = frame.drop(columns=labels), frame.iloc[:, place]
-        space = space_of(data, **keywords)
-        given = one_per_row("labels", labels, space.objects.names)
-        if space.objects.kept is not None:
-            given = given.iloc[space.objects.kept]
-        assigned, classes = pd.factorize(given)
-        for minus_one in np.flatnonzero(classes.isin([-1])).tolist():
-            assigned = np.where(assigned == minus_one, -1, assigned - (assigned > minus_one))
-            classes = classes.delete(minus_one)
-        if not len(classes):
-            raise InputError("No row has a label.")
-        return cls(space, assigned, Phrase("given classes"), pd.Index(classes))
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         tables = super().highlights()

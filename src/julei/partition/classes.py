@@ -1,0 +1,34 @@
+"""Reading the user's own classes: a label per row, or the name of a column."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Ints
+from julei.data.columns import as_frame, positions
+from julei.data.objects import one_per_row
+from julei.measure.given import space_of
+from julei.measure.space import Space
+from julei.text.errors import InputError
+
+
+def classes_in(data: Any, labels: Any, keywords: dict[str, Any]) -> tuple[Space, Ints, pd.Index]:
+    """The rows, the class of each or -1, and the label of each class."""
+    if isinstance(labels, str):
+        frame = as_frame(data)
+        if labels == frame.index.name and labels not in frame.columns:
+            frame[labels] = frame.index
+        (place,) = positions("labels", labels, frame.columns)
+        data, labels = frame.drop(columns=labels), frame.iloc[:, place]
+    space = space_of(data, **keywords)
+    given = one_per_row("labels", labels, space.objects.names)
+    if space.objects.kept is not None:
+        given = given.iloc[space.objects.kept]
+    assigned, classes = pd.factorize(given)
+    for minus_one in np.flatnonzero(classes.isin([-1])).tolist():
+        assigned = np.where(assigned == minus_one, -1, assigned - (assigned > minus_one))
+        classes = classes.delete(minus_one)
+    if not len(classes):
+        raise InputError("No row has a label.")
+    return space, assigned, pd.Index(classes)
