@@ -26,6 +26,16 @@ def scattered(n: int, count: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(n, count, replace=False))
 
 
+def a_few(values: Floats) -> Floats:
+    """At most fifteen rows, evenly spaced."""
+    return values[:: len(values) // 15 + 1]
+
+
+def middle_of(points: Floats) -> Floats:
+    """An origin among the bulk of the points, wherever a few far ones lie."""
+    return np.median(a_few(points), axis=0)
+
+
 def narrowed(points: Floats) -> Floats:
     """Turned so that they need no more columns than rows. Their inner products stay the same."""
     is_wide = points.shape[1] > len(points)

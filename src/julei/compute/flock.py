@@ -11,6 +11,7 @@ from julei.compute.boxtree import GROUP, BoxTree, first_slot, leaf_of
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, Lanes, bits, chosen, greater, lesser, load, spread, store
 from julei.compute.shortlist import Shortlists
+from julei.compute.squares import lane_squares
 from julei.compute.threads import in_blocks
 
 
@@ -61,10 +62,7 @@ def _walk(tree: BoxTree, start: int, stack: Ints, costs: Floats, slots: Floats) 
         first = first_slot(tree, node)
         points = tree.rows[first : first + width]
         for i in range(len(points)):
-            cost, slot = spread(0.0), spread(float(first + i))
-            for variable in range(len(block)):
-                gap = load(block[variable], at) - points[i, variable]
-                cost = cost + gap * gap
+            cost, slot = lane_squares(points[i], block, at), spread(float(first + i))
             if bits(cost < limit):
                 limit = _offer(costs, slots, chosen(slot == own, spread(np.inf), cost), slot)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from julei.compute.arrays import Floats
+from julei.compute.arrays import Floats, middle_of
 
 _CANCELS = 1e-4  # A result below this share of the squared length
 _MOST_MEASURED = 4_000_000  # Differences held at once
@@ -21,8 +21,7 @@ class Products(NamedTuple):
     @classmethod
     def of(cls, points: Floats) -> "Products":
         factors = np.empty((len(points), points.shape[1] + 2))
-        middle = np.median(points[:: len(points) // 15 + 1], axis=0)
-        centered = np.subtract(points, middle, out=factors[:, :-2])
+        centered = np.subtract(points, middle_of(points), out=factors[:, :-2])
         factors[:, -2], factors[:, -1] = np.einsum("ij,ij->i", centered, centered), 1.0
         return cls(points, factors)
 

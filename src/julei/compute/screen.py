@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, a_few, middle_of
 from julei.compute.boxtree import GONE, BoxTree, pair_cost
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, aligned, bits, first_bit, load, store
@@ -52,7 +52,7 @@ def is_sharp(tree: BoxTree, sample: Ints, costs: Floats) -> bool:
 
     It cannot within tight groups that lie far from the middle of the data.
     """
-    gaps = tree.rows[sample] - _middle(tree)
+    gaps = tree.rows[sample] - middle_of(tree.rows)
     slack = product_error(gaps.shape[1]) * np.einsum("ij,ij->i", gaps, gaps)
     return bool((slack > 0.5 * costs * tree.ease[sample]).mean() < 0.2)
 
@@ -60,14 +60,6 @@ def is_sharp(tree: BoxTree, sample: Ints, costs: Floats) -> bool:
 def product_error(v: int) -> float:
     """Of a product, relative to the two squared lengths."""
     return (v + 16) * 2.0**-22
-
-
-def _middle(tree: BoxTree) -> Floats:
-    return np.median(_some(tree.rows), axis=0)
-
-
-def _some(values: Floats) -> Floats:
-    return values[:: len(values) // 15 + 1]
 
 
 def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: str) -> None:
@@ -92,9 +84,9 @@ def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: str) -> No
 
 
 def _targets(tree: BoxTree) -> _Targets:
-    slots, middle = np.flatnonzero(tree.group != GONE), _middle(tree)
+    slots, middle = np.flatnonzero(tree.group != GONE), middle_of(tree.rows)
     panels, v = -(-len(slots) // LANES), len(middle)
-    lengths = np.square(_some(tree.rows) - middle).sum(axis=1) + _some(tree.spread)
+    lengths = np.square(a_few(tree.rows) - middle).sum(axis=1) + a_few(tree.spread)
     targets = _Targets(
         slots,
         aligned((panels, v, LANES // 2), 0.0).view(np.float32),

@@ -1,12 +1,13 @@
 """Squared Euclidean distances, by direct differences.
 
-Both functions add the variables in the same order, so they agree to the last bit.
+These functions add the variables in the same order, so they agree to the last bit.
 """
 
 import numpy as np
 
 from julei.compute.arrays import Floats
 from julei.compute.kernel import inner
+from julei.compute.lanes import Lanes, load, spread
 
 
 @inner
@@ -16,6 +17,16 @@ def squared_distance(rows: Floats, i: int, j: int) -> float:
     for variable in range(rows.shape[1]):
         gap = rows[i, variable] - rows[j, variable]
         total += gap * gap
+    return total
+
+
+@inner
+def lane_squares(point: Floats, columns: Floats, at: int) -> Lanes:
+    """From a point to sixteen points of a (v, n) array, from `at` on."""
+    total = spread(0.0)
+    for variable in range(len(point)):
+        gap = load(columns[variable], at) - point[variable]
+        total = total + gap * gap
     return total
 
 

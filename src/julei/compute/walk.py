@@ -31,6 +31,7 @@ from julei.compute.lanes import (
     spread,
     store,
 )
+from julei.compute.squares import lane_squares
 
 _LEVELS, _ALL = LANES.bit_length() - 1, (1 << LANES) - 1
 
@@ -116,10 +117,7 @@ def _measure(tree: BoxTree, slot: int, leaf: int, walk: Walk) -> None:
     own, traits = np.uint64(slot), tree.traits
     block, start = tree.blocks[np.uint64(leaf - (1 << tree.depth))], first_slot(tree, leaf)
     for place in range(0, block.shape[1], LANES):
-        squared = spread(0.0)
-        for variable in range(len(block)):
-            gap = load(block[variable], place) - tree.rows[own, variable]
-            squared = squared + gap * gap
+        squared = lane_squares(tree.rows[own], block, place)
         costs = squared + (load(traits[SPREAD], start + place) + tree.spread[own])
         costs = costs / (load(traits[EASE], start + place) + tree.ease[own])
         costs = chosen(

@@ -20,6 +20,7 @@ from julei.compute.lanes import (
     chosen,
     count_bits,
     first_bit,
+    greater,
     lesser,
     load,
     lowest,
@@ -83,7 +84,7 @@ def two_least(sample: Sample, point: Floats, columns: Floats, out: Floats) -> tu
     least = second = spread(math.inf)
     for at in range(0, len(out), LANES):
         more = lane_scores(sample, point, columns, at, out)
-        least, second = lesser(more, least), lesser(chosen(more < least, least, more), second)
+        least, second = lesser(more, least), lesser(greater(least, more), second)
     first = lowest(least)
     is_tied = count_bits(bits(least == first)) > 1
     return first, first if is_tied else lowest(chosen(least == first, second, least))

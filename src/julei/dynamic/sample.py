@@ -13,6 +13,7 @@ import numpy as np
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, Lanes, chosen, load, prefetch, spread, store
+from julei.compute.squares import lane_squares
 from julei.compute.threads import in_blocks
 from julei.text.errors import InputError
 
@@ -100,9 +101,7 @@ def lane_scores(sample: Sample, point: Floats, columns: Floats, at: int, out: Fl
     """Those from `at` on, which are both returned and put in their place in `out`."""
     total = zero = spread(0.0)
     if sample.p == 2 and not sample.has_gaps:
-        for j in range(len(point)):
-            gap = load(columns[j], at) - point[j]
-            total = total + gap * gap
+        total = lane_squares(point, columns, at)
     elif sample.p == 1 and not sample.has_gaps:
         for j in range(len(point)):
             total = total + abs(load(columns[j], at) - point[j])

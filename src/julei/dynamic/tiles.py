@@ -7,7 +7,7 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import LANES, Lanes, chosen, lesser, spread, store
+from julei.compute.lanes import LANES, Lanes, chosen, greater, lesser, spread, store
 from julei.compute.threads import in_blocks
 from julei.dynamic.sample import Sample, block_size, fetch_row, lane_scores
 
@@ -31,7 +31,7 @@ def rank_centers(
     least, second, best = spread(math.inf), spread(math.inf), spread(0.0)
     for center in range(len(table)):
         values = lane_scores(sample, centers[center], tile, 0, table[center])
-        second = lesser(chosen(values < least, least, values), second)
+        second = lesser(greater(least, values), second)
         best = chosen(values < least, spread(float(center)), best)
         least = lesser(values, least)
     store(nearest, 0, best)

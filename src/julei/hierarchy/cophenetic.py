@@ -93,8 +93,7 @@ def _add_tiles(
 
 def _from_matrix(children: Ints, pairs: Pairs, weights: Floats, places: Ints) -> Floats:
     n, cost = pairs.n, cost_of(pairs) + 8
-    gaps = np.empty(n - 1, np.int64)
-    gaps[places[children[:, 1]] - 1] = np.arange(n - 1)
+    gaps = shape.in_gaps(children, places)
     add = _add_rows.sized(n * n * cost / 2)
 
     def block(first: int, last: int) -> Floats:

@@ -24,10 +24,7 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
     squares = _needs_squaring(space, linkage)
     points = space.euclidean_points
     if linkage.name == "single" and len(space) > TIE_RULE_UP_TO:
-        given = space.condensed if points is None else None
-        return Outcome(
-            (given is not None and slink.merges(given, len(space))) or spanning_edges(space)
-        )
+        return Outcome(_single(space))
     if linkage.name == "single" and len(space) > 500:
         outcome = tied_edges.merges(space.pairs(), spanning_edges(space))
         if outcome is not None:
@@ -60,6 +57,12 @@ def merges_of_neighbors(space: Space, linkage: Linkage) -> Outcome:
         points, triangle = np.empty((len(space), 0)), _triangle(space, linkage)
     found, ties = adjacent.merges(points, triangle, space.objects.weights, linkage.recurrence)
     return Outcome(_rooted(found) if linkage.squared else found, ties)
+
+
+def _single(space: Space) -> Merges:
+    if space.condensed is not None and space.euclidean_points is None:
+        return slink.merges(space.condensed, len(space)) or spanning_edges(space)
+    return spanning_edges(space)
 
 
 def spanning_edges(space: Space) -> Merges:

@@ -21,6 +21,7 @@ from julei.compute.lanes import (
     spread,
     store,
 )
+from julei.compute.squares import lane_squares
 
 
 def squared_bounds(rows: Floats, group: Ints, count: int, queries: Ints) -> Floats:
@@ -78,8 +79,4 @@ def _to_own(point: Floats, centers: Floats, own: int) -> float:
 @inner
 def _lean(point: Floats, centers: Floats, to_own: float, first: int) -> Lanes:
     """A point's lean towards sixteen centres, rounded well upwards."""
-    squared = spread(0.0)
-    for variable in range(len(point)):
-        gap = load(centers[variable], first) - point[variable]
-        squared = squared + gap * gap
-    return to_own * (1 + 1e-10) - squared * (1 - 1e-10)
+    return to_own * (1 + 1e-10) - lane_squares(point, centers, first) * (1 - 1e-10)

@@ -59,6 +59,13 @@ def first_places(children: Ints, counts: Floats) -> Ints:
     return places
 
 
+def in_gaps(children: Ints, places: Ints) -> Ints:
+    """The merge in each gap between neighbouring rows of the dendrogram, from `first_places`."""
+    gaps = np.empty(len(children), np.int64)
+    gaps[places[children[:, 1]] - 1] = np.arange(len(children))
+    return gaps
+
+
 @kernel
 def _place(children: Ints, counts: Ints, places: Ints) -> None:
     n = len(children) + 1

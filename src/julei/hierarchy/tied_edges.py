@@ -59,7 +59,7 @@ def _laid_out(tree: Merges) -> tuple[Ints, Floats]:
     children, n = children_of(tree), len(tree.values) + 1
     places = shape.first_places(children, shape.totals(children, np.ones(n)))
     heights = np.zeros((n.bit_length(), n))
-    heights[0, places[children[:, 1]] - 1] = tree.values
+    heights[0, :-1] = tree.values[shape.in_gaps(children, places)]
     for i in range(len(heights) - 1):
         heights[i + 1, : n - 2**i] = np.maximum(heights[i, : n - 2**i], heights[i, 2**i :])
     return places, heights

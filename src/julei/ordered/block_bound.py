@@ -40,6 +40,7 @@ from julei.compute.lanes import (
     spread,
     store,
 )
+from julei.compute.squares import lane_squares
 from julei.compute.threads import in_blocks
 from julei.ordered.problem import Optima, Problem
 
@@ -160,10 +161,8 @@ def _take_in(state: _State, opened: int, t: int, weight: float) -> None:
 
     open_size, open_cost = heads.size[first], heads.cost[first]
     for at in range(0, opened, LANES):
-        squares, earlier = spread(0.0), load(middles.size, at)
-        for variable in range(len(state.columns)):
-            gaps = load(state.from_open[variable], at) - heads.offset[variable, first]
-            squares = squares + gaps * gaps
+        squares = lane_squares(heads.offset[:, first], state.from_open, at)
+        earlier = load(middles.size, at)
         size = earlier + open_size
         cost = load(middles.cost, at) + open_cost + squares * (earlier * open_size / size)
         rise = abs(cost - load(state.tail_cost, at)) + 1e-14 * cost  # How far the mean has moved
@@ -194,10 +193,7 @@ def _measure(state: _State, block: int, opened: int, t: int) -> None:
     heads, first = state.heads, block * state.width
     tail_size, tail_cost = _tail(state, block, opened), state.tail_cost[block]
     for at in range(first, first + state.width, LANES):
-        squares, size = spread(0.0), load(heads.size, at)
-        for variable in range(len(state.point)):
-            gaps = load(heads.offset[variable], at) - state.point[variable]
-            squares = squares + gaps * gaps
+        squares, size = lane_squares(state.point, heads.offset, at), load(heads.size, at)
         between = squares * (size * tail_size / (size + tail_size))
         store(state.diameter, at, load(heads.cost, at) + tail_cost + between)
 

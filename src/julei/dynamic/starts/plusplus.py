@@ -13,7 +13,16 @@ from numpy.typing import NDArray
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
-from julei.compute.lanes import LANES, bits, chosen, first_bit, in_whole_lanes, load, spread, store
+from julei.compute.lanes import (
+    LANES,
+    bits,
+    first_bit,
+    greater,
+    in_whole_lanes,
+    load,
+    spread,
+    store,
+)
 from julei.compute.threads import in_blocks
 from julei.dynamic.sample import Sample, block_size, lane_scores, own_scores, score
 from julei.dynamic.tiles import fill_tile
@@ -65,7 +74,7 @@ def _weigh(
         for j in range(len(candidates)):
             gain = load(own, 0) - lane_scores(sample, candidates[j], tile, 0, values)
             closer[j, start // LANES] = bits(gain > 0)
-            gain = chosen(gain > 0, gain, spread(0.0)) * load(weights, 0)
+            gain = greater(gain, spread(0.0)) * load(weights, 0)
             store(gains[j], 0, load(gains[j], 0) + gain)
     return gains
 
