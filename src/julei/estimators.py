@@ -7,7 +7,7 @@ They follow scikit-learn in `n_clusters` and `random_state`, and Julei in all el
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -42,8 +42,6 @@ except ImportError as error:
 
 __all__ = ["Breaks", "FuzzyCMeans", "Hierarchical", "KMeans"]
 
-R = TypeVar("R")
-
 
 class _Estimator(BaseEstimator, ABC):
     """Checks X as scikit-learn does, but leaves a table its names and its categories."""
@@ -66,7 +64,7 @@ class _Estimator(BaseEstimator, ABC):
             )
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
-    def _applied(self, task: Callable[[Any], R], X: Any) -> R:
+    def _applied[R](self, task: Callable[[Any], R], X: Any) -> R:
         """A task on new rows. It checks their values, so scikit-learn need only word a refusal."""
         try:
             with Job(self.threads).running():
@@ -337,7 +335,9 @@ class Breaks(OneToOneFeatureMixin, TransformerMixin, _Estimator):
         frame = as_frame(self._checked(X, reset=False))
         columns = (column.to_numpy() for _, column in frame.items())
         with Job(self.threads).running():
-            return np.column_stack(list(map(jl.Partition.predict, self.partitions_, columns)))
+            return np.column_stack(
+                list(map(jl.Partition.predict, self.partitions_, columns, strict=True))
+            )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

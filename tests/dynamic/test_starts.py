@@ -91,7 +91,7 @@ def test_fastclus_gives_the_listing_of_sas(shared):
     changes = result.shifts / float(expected["min_seed_distance"])
     history = np.column_stack([np.sqrt(result.losses / x.size), changes])
     for ours, (_, *theirs) in zip(history, expected["iteration_history"]["rows"], strict=True):
-        assert all(map(as_printed, ours, theirs))
+        assert all(map(as_printed, ours, theirs, strict=True))
     assert as_printed(np.sqrt(result.loss / x.size), expected["final_criterion"])
     assert as_printed(result.pseudo_f, expected["pseudo_f"])
     assert not result.converged
@@ -100,14 +100,16 @@ def test_fastclus_gives_the_listing_of_sas(shared):
 def test_missing_values_give_the_listing_of_sas(shared):
     data, expected = case(shared, "sas_fastclus_missing")
     result = jl.kmeans(data[["x", "y"]], 2, algorithm="lloyd", init="fastclus", missing="pairwise")
-    assert all(map(as_printed, result.distances, [row[2] for row in expected["out"]["rows"]]))
+    assert all(
+        map(as_printed, result.distances, [row[2] for row in expected["out"]["rows"]], strict=True)
+    )
     tables = result.tables()
     ours = tables["variables"][["total_std", "within_std", "r2"]].to_numpy()
     for row, theirs in zip(ours, expected["variable_statistics"]["rows"][:2], strict=True):
-        assert all(map(as_printed, row, theirs[1:]))
+        assert all(map(as_printed, row, theirs[1:], strict=True))
     ours = tables["clusters"].drop(columns="within_ss").to_numpy()
     for row, theirs in zip(ours, expected["cluster_summary"]["rows"], strict=True):
-        assert all(map(as_printed, row, theirs[1:]))
+        assert all(map(as_printed, row, theirs[1:], strict=True))
 
 
 def test_plusplus_draws_with_the_chances_of_its_definition(kernels):

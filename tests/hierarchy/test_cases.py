@@ -82,7 +82,14 @@ def test_sas_cars(shared):
     tree = jl.hierarchical(table, "complete")
     check_listing(tree, expected["cluster_history"])
     heights = tree.linkage[-15:, 2] / jl.distances(table).condensed.mean()
-    assert all(map(as_printed, heights, [row[-1] for row in expected["cluster_history"]["rows"]]))
+    assert all(
+        map(
+            as_printed,
+            heights,
+            [row[-1] for row in expected["cluster_history"]["rows"]],
+            strict=True,
+        )
+    )
 
 
 @pytest.mark.parametrize("method", ["ward", "average"])

@@ -191,7 +191,7 @@ def test_weights_from_the_data(rule):
 def test_boys(shared):
     table, expected = case(shared, "boys_weight_gain", index_col=0)
     result, recomputed = jl.segment(table, 6), expected["recomputed"]
-    assert all(map(as_printed, result.losses, recomputed["loss_k1_to_6"]))
+    assert all(map(as_printed, result.losses, recomputed["loss_k1_to_6"], strict=True))
     assert {str(k): (result.starts(k) + 1).tolist() for k in range(2, 7)} == recomputed["starts"]
     for i, j in [(1, 2), (1, 3), (2, 4)]:
         assert as_printed(result.diameters.loc[i, j], expected["published"][f"D({i},{j})"])
@@ -201,10 +201,17 @@ def test_sheepdog(shared):
     table, expected = case(shared, "sheepdog_growth", index_col=0)
     result, published = jl.segment(table, 6), expected["published"]
     assert all(
-        map(as_printed, result.diameters.to_numpy().ravel(), np.ravel(published["diameters"]))
+        map(
+            as_printed,
+            result.diameters.to_numpy().ravel(),
+            np.ravel(published["diameters"]),
+            strict=True,
+        )
     )
     for t, losses in published["loss_by_n_for_k2_to_6"].items():
-        assert all(map(as_printed, result.loss_table.fillna(0).iloc[int(t) - 1, 1:], losses))
+        assert all(
+            map(as_printed, result.loss_table.fillna(0).iloc[int(t) - 1, 1:], losses, strict=True)
+        )
     assert (result.starts(4) + 1).tolist() == published["starts_k4"]
 
 

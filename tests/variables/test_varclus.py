@@ -19,7 +19,7 @@ HISTORY = {
 
 def check(frame, rows, skip):
     for values, printed in zip(frame.to_numpy(float), rows, strict=True):
-        assert all(map(as_printed, values, printed[skip:])), (values, printed)
+        assert all(map(as_printed, values, printed[skip:], strict=True)), (values, printed)
 
 
 @pytest.mark.parametrize(

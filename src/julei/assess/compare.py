@@ -10,7 +10,7 @@ import pandas as pd
 from julei.assess.evaluate import evaluation_of
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.objects import Of
 from julei.data.table import Missing
 from julei.hierarchy.hierarchical import check_enough, tree_in
@@ -89,10 +89,12 @@ def compare(
     types: Types = None,
     of: Of = "rows",
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Comparison:
@@ -118,6 +120,7 @@ def compare(
     >>> compare([1, 2, 6, 8, 11], 2, methods=["single", "ward"]).table["agreement"].tolist()
     [1.0, 1.0]
     """
+    columns = selection(columns, exclude, na)
     job = Job(threads, progress)
     with job.running():
         space = space_of(

@@ -9,7 +9,7 @@ import pandas as pd
 from julei.assess.silhouette import silhouettes
 from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale
@@ -94,10 +94,12 @@ def evaluate(
     p: float | None = None,
     types: Types = None,
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Evaluation:
@@ -121,6 +123,7 @@ def evaluate(
     >>> round(evaluate([0, 1, 9, 10], [0, 0, 1, 1]).silhouette, 3)
     0.889
     """
+    columns = selection(columns, exclude, na)
     with Job(threads, progress).running():
         partition = Partition.from_labels(
             data, labels.labels if isinstance(labels, Partition) else labels, metric=metric, p=p,

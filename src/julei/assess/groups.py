@@ -76,7 +76,7 @@ def advice_on(result: Any, max_k: int) -> Advice:
     if len(table) == 1 or len(distinct) == 1:
         reason = Phrase("There are too few distinct objects to find groups among.")
         return Advice(1, reason, picks, table, tuple(notes), 1)
-    is_coarse = len(distinct) < 0.8 * weights.sum()
+    is_coarse = len(distinct) < 0.8 * float(weights.sum())
     best, reason = _best_division(table, picks, space, len(distinct) if is_coarse else None)
     if none := _why_none(table, picks, is_coarse and len(distinct) <= 3, is_coarse):
         reason = Phrase("{why} If groups are needed all the same, take {k:,}.", why=none, k=best)

@@ -50,7 +50,7 @@ def _principal_scores(points: Floats, n: int) -> Floats:
 def completed_likelihood(points: Floats, labels: Ints, weights: Floats) -> float:
     """The best over clusters that are round or not, and alike or not."""
     _, labels = np.unique(labels, return_inverse=True)
-    normals = Normals.of(points, labels, weights, labels.max() + 1)
+    normals = Normals.of(points, labels, weights, int(labels.max()) + 1)
     (k, v), n = normals.means.shape, weights.sum()
     # One imagined row's worth of the total spread keeps every covariance from collapsing.
     floor = np.diag(points.var(axis=0)) / k ** (2 / v)

@@ -43,6 +43,7 @@ def subcommand(
 ) -> Callable[..., None]:
     """A command named, flagged and documented like a function of the library."""
     own = options.options_of(function, options.ANALYSIS)
+    own = [each for each in own if each.name != "na"]  # The file is read with it.
     if function in ADVISERS:
         own = [options.CUT[0] if each.name == "k" else each for each in own]
     parameters = [

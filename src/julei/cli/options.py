@@ -25,6 +25,8 @@ _SPELT_AS: dict[str, Any] = {
     "method": Method | None,
     "metric": MetricName | None,
     "columns": list[str] | None,
+    "exclude": list[str] | None,
+    "na": list[str] | None,
     "types": list[str] | None,
     "variable_weights": list[str] | None,
     "freq": str | None,

@@ -80,7 +80,7 @@ def _table(file: str) -> pd.DataFrame:
     return frame
 
 
-def _writers(output: "Output", folder: Path) -> dict[Path, Writer]:
+def _writers(output: Output, folder: Path) -> dict[Path, Writer]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -41,7 +41,7 @@ def connected(address: str) -> Iterator[None]:
                 "The workers died again and again on one block, most likely for lack of memory. "
                 "Give them more, or save the table in smaller files."
             ) from None
-        except (CancelledError, CommClosedError):
+        except CancelledError, CommClosedError:
             raise InputError(
                 f"The scheduler at {address} went away. Start it again, and repeat the command."
             ) from None
@@ -74,7 +74,7 @@ def _client(cluster: Any) -> Any:
 
     try:
         client = Client(cluster, timeout=SECONDS_TO_CONNECT)
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         raise InputError(
             f"No Dask scheduler answers at {cluster}. Start one with `dask scheduler`, and give "
             "the address that it prints; or use --scheduler local."

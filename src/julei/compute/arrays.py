@@ -1,6 +1,6 @@
 """Names for the kinds of array that kernels exchange."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,8 @@ Bools = NDArray[np.bool_]
 
 Position = int | np.integer[Any]
 
-Array = TypeVar("Array", bound=NDArray[Any])
 
-
-def frozen(array: Array) -> Array:
+def frozen[Array: NDArray[Any]](array: Array) -> Array:
     """A read-only view, for a result to hand out."""
     view = array.view()
     view.flags.writeable = False

@@ -6,7 +6,7 @@ back in the order of the blocks, so the number of workers changes nothing. A blo
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,6 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.threads import Job
 from julei.text.errors import InputError
-
-B = TypeVar("B")
-R = TypeVar("R")
 
 
 def is_dask(data: Any) -> bool:
@@ -41,13 +38,13 @@ def is_frame(data: Any) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks(Generic[B]):
+class Blocks[B]:
     items: list[Any]  # Each a `dask.delayed` of a B
     numbers: list[int]  # Their places among the user's blocks, from 1
     _latest: list[Any] = field(default_factory=list)  # The futures of the last `gather`
 
     @classmethod
-    def of(cls, data: Any) -> "Blocks[Any]":
+    def of(cls, data: Any) -> Blocks[Any]:
         items = by_rows(data).to_delayed()
         items = items if is_frame(data) else items[:, 0].tolist()
         return cls(items, list(range(1, len(items) + 1)))
@@ -55,7 +52,7 @@ class Blocks(Generic[B]):
     def __len__(self) -> int:
         return len(self.items)
 
-    def mapped(self, task: Callable[..., R], *each: Iterable[Any]) -> "Blocks[R]":
+    def mapped[R](self, task: Callable[..., R], *each: Iterable[Any]) -> Blocks[R]:
         """`task(block, ...)` for each block, with its own item of `each`. Nothing is run yet."""
         import dask
 
@@ -68,7 +65,7 @@ class Blocks(Generic[B]):
             self.numbers,
         )
 
-    def gather(self, task: Callable[..., R], *each: Iterable[Any]) -> list[R]:
+    def gather[R](self, task: Callable[..., R], *each: Iterable[Any]) -> list[R]:
         items = self.mapped(task, *each).items
         if not _has_workers():
             return _computed(items)
@@ -78,7 +75,7 @@ class Blocks(Generic[B]):
         self._latest[:] = get_client().compute(items, optimize_graph=False)
         return _unless_refused(get_client().gather(self._latest))
 
-    def total(self, task: Callable[..., R]) -> R:
+    def total[R](self, task: Callable[..., R]) -> R:
         """The sum of large results, which the workers add up among themselves."""
         import dask
 
@@ -89,17 +86,17 @@ class Blocks(Generic[B]):
             ]
         return _computed(items)[0]
 
-    def stream(self, task: Callable[..., R], *each: Iterable[Any]) -> Iterator[R]:
+    def stream[R](self, task: Callable[..., R], *each: Iterable[Any]) -> Iterator[R]:
         """As `gather`, holding only a few results at a time."""
         items = self.mapped(task, *each).items
         for first in range(0, len(items), 4):
             yield from _computed(items[first : first + 4])
 
-    def only(self, wanted: Iterable[bool]) -> "Blocks[B]":
+    def only(self, wanted: Iterable[bool]) -> Blocks[B]:
         places = np.flatnonzero(list(wanted))
         return Blocks([self.items[i] for i in places], [self.numbers[i] for i in places])
 
-    def kept(self, size: Callable[[], float]) -> "Blocks[B]":
+    def kept(self, size: Callable[[], float]) -> Blocks[B]:
         """Computed once, for many passes. Workers spill what they cannot hold to disk.
 
         Without workers, blocks of too many bytes are instead computed anew in each pass.
@@ -133,7 +130,7 @@ class _Call:
             return InputError(f"In block {self.number:,}: {error}")
 
 
-def _alone(block: Any, task: Callable[..., R], *arguments: Any) -> R:
+def _alone[R](block: Any, task: Callable[..., R], *arguments: Any) -> R:
     with Job(threads=1, progress=False).running():
         return task(block, *arguments)
 
@@ -150,7 +147,7 @@ def _computed(items: list[Any]) -> list[Any]:
     return _unless_refused(list(dask.compute(*items, optimize_graph=False)))
 
 
-def _unless_refused(results: list[R]) -> list[R]:
+def _unless_refused[R](results: list[R]) -> list[R]:
     for result in results:
         if isinstance(result, InputError):
             raise result

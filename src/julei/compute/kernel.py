@@ -25,14 +25,11 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 
 from julei.compute import progress
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 # The seconds that one kernel may run interpreted, over all its calls. The first allowance is about
 # what importing Numba costs, and the second what loading a cached kernel does.
@@ -52,13 +49,13 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-def inner(function: Callable[P, R]) -> Callable[P, R]:
+def inner[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Mark a function that kernels call. It may not create arrays, nor return them."""
     _unregistered.append(function)
     return function
 
 
-class Kernel(Generic[P, R]):
+class Kernel[**P, R]:
     """An entry from Python into a loop over arrays and scalars."""
 
     def __init__(self, function: Callable[P, R]) -> None:
@@ -124,12 +121,12 @@ class Kernel(Generic[P, R]):
         return _aside(work, tell)
 
 
-def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+def kernel[**P, R](function: Callable[P, R]) -> Kernel[P, R]:
     """Make a `Kernel` of a plain function."""
     return Kernel(function)
 
 
-def _aside(work: Callable[[], R], meanwhile: Callable[[], None]) -> R:
+def _aside[R](work: Callable[[], R], meanwhile: Callable[[], None]) -> R:
     """The compiler cannot be interrupted, so it gets a thread that Ctrl-C may abandon."""
     done: Future[R] = Future()
 

@@ -12,7 +12,7 @@ and comparisons, with each other or with a number, which is first converted to t
 """
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from julei.compute.kernel import inner
 
 LANES = 16
-Lanes: TypeAlias = NDArray[Any]
+type Lanes = NDArray[Any]
 
 
 @inner

@@ -78,7 +78,8 @@ def _define(
         def generic(self, kinds: Any, keywords: Any) -> Any:
             kinds = [types.unliteral(kind) for kind in kinds]
             fits = any(
-                len(kinds) == len(each) and all(map(isinstance, kinds, each)) for each in patterns
+                len(kinds) == len(each) and all(map(isinstance, kinds, each, strict=True))
+                for each in patterns
             )
             return signature(result(*kinds), *kinds) if fits else None
 

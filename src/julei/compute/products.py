@@ -19,7 +19,7 @@ class Products(NamedTuple):
     factors: Floats  # (n, v + 2): the centred point, its squared length, and 1
 
     @classmethod
-    def of(cls, points: Floats) -> "Products":
+    def of(cls, points: Floats) -> Products:
         factors = np.empty((len(points), points.shape[1] + 2))
         centered = np.subtract(points, middle_of(points), out=factors[:, :-2])
         factors[:, -2], factors[:, -1] = np.einsum("ij,ij->i", centered, centered), 1.0

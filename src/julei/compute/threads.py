@@ -13,12 +13,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from julei.compute import progress
 from julei.text.errors import check_count
-
-R = TypeVar("R")
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
@@ -41,7 +39,7 @@ class Job:
             _threads.reset(token)
 
 
-def in_blocks(task: Callable[[int, int], R], count: int, size: float, activity: str) -> list[R]:
+def in_blocks[R](task: Callable[[int, int], R], count: int, size: float, activity: str) -> list[R]:
     """Call `task(start, stop)` on each block of `range(count)`, and list the results in order."""
     step = max(1, int(size))
     starts = range(0, count, step)
@@ -69,7 +67,7 @@ def in_blocks(task: Callable[[int, int], R], count: int, size: float, activity: 
     return results
 
 
-def interruptibly(task: Callable[[], R], steps: float) -> R:
+def interruptibly[R](task: Callable[[], R], steps: float) -> R:
     """Call what cannot be cut into blocks, such as LAPACK, so that Ctrl-C need not wait for it."""
     if steps < 1e8:
         return task()

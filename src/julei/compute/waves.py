@@ -1,17 +1,16 @@
 """Blocks whose results are too large to hold all at once."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from julei.compute import progress
 from julei.compute.threads import in_blocks
 
-R = TypeVar("R")
-
 _BLOCKS = 8
 
 
-def in_waves(task: Callable[[int, int], R], count: int, size: float, activity: str) -> Iterator[R]:
+def in_waves[R](
+    task: Callable[[int, int], R], count: int, size: float, activity: str
+) -> Iterator[R]:
     """As `in_blocks`, a few blocks at a time, for objects that each pair with the later ones."""
     step = max(1, int(size))
     for wave in range(0, count, _BLOCKS * step):

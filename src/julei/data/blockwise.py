@@ -60,13 +60,13 @@ class Excerpt(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, table: Table, rows: Ints) -> "Excerpt":
+    def of(cls, table: Table, rows: Ints) -> Excerpt:
         objects = table.rows
         places = rows if objects.kept is None else objects.kept[rows]
         weights = np.ones(len(rows)) if objects.freq is None else objects.freq[rows]
         return cls(places, objects.names[places], table.values[rows], weights)
 
-    def only(self, wanted: Bools) -> "Excerpt":
+    def only(self, wanted: Bools) -> Excerpt:
         return Excerpt._make(each[wanted] for each in self)
 
 
@@ -132,7 +132,9 @@ class BlockTable:
         assert model is not None
         places, names, values, weights = zip(*excerpts, strict=True)
         if all(survey.is_numbered for survey in self.surveys):
-            index = pd.Index(np.concatenate(list(map(np.add, places, self.starts + 1))))
+            index = pd.Index(
+                np.concatenate(list(map(np.add, places, self.starts + 1, strict=True)))
+            )
         else:
             index = names[0].append(list(names[1:]))
         freq = None if self.reading.freq is None else np.concatenate(weights)

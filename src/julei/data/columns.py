@@ -1,6 +1,7 @@
 """Turning any table into a DataFrame, and its columns into numbers."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
@@ -14,9 +15,26 @@ from julei.data.codes import are_codes, is_identifier
 from julei.data.objects import Objects
 from julei.text.errors import InputError, listed, shown, suggestion
 
-Columns = Iterable[Hashable] | str | None
+Names = Iterable[Hashable] | str | None
+Codes = Iterable[float | str] | float | str | None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The keywords `columns`, `exclude` and `na`, which together say which cells are data."""
+
+    columns: Names = None
+    exclude: Names = None
+    na: Codes = None
+
+
+Columns = Names | Selection
 
 _CELLS_AT_ONCE = 1_000_000
+
+
+def selection(columns: Any, exclude: Any, na: Codes) -> Columns:
+    return columns if exclude is None and na is None else Selection(columns, exclude, na)
 
 
 def as_frame(data: Any) -> pd.DataFrame:

@@ -77,7 +77,7 @@ def with_values(data: Any, kept: Ints | None, names: pd.Index, values: Floats) -
 
     if kind_of(data) == "column":
         return column(wrapped.name, values[:, 0]).to_native()
-    return wrapped.with_columns(*map(column, names, values.T)).to_native()
+    return wrapped.with_columns(*map(column, names, values.T, strict=True)).to_native()
 
 
 def _library(data: Any) -> str:

@@ -82,7 +82,7 @@ class Table:
         """Every row and column, as given."""
         return self.given if isinstance(self.given, pd.DataFrame) else self.given.whole()
 
-    def without_source(self) -> "Table":
+    def without_source(self) -> Table:
         """One that keeps only the headings and types of what was given."""
         return replace(self, given=self.source.iloc[:0].copy())
 
@@ -126,6 +126,7 @@ def as_table(
     is_nominal: Callable[[Hashable], bool] | None = None,
     borrow: bool = False,
     is_part: bool = False,
+    typed: Iterable[Hashable] = (),
 ) -> Table:
     """Choose and check the variables.
 

@@ -18,7 +18,7 @@ from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import in_whole_lanes
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
 from julei.dynamic.batch import centers_of
 from julei.dynamic.means import Totals, add, no_totals, pool, put_mean
@@ -65,10 +65,12 @@ def adaptive_kmeans(
     max_radius: float = math.inf,
     max_iter: int = 1000,
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> AdaptivePartition:
@@ -98,6 +100,7 @@ def adaptive_kmeans(
     >>> adaptive_kmeans([0, 1, 10, 11, 30], 2, min_separation=3, max_radius=5).labels.tolist()
     [0, 0, 1, 1, 2]
     """
+    columns = selection(columns, exclude, na)
     limits = (
         check_length("min_separation", min_separation),
         check_length("max_radius", max_radius),

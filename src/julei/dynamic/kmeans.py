@@ -4,7 +4,7 @@ from typing import Any
 
 from julei.compute.blockwise import is_dask
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
 from julei.dynamic.blockwise.kmeans import check_options, kmeans_of_blocks
 from julei.dynamic.blockwise.problem import block_problem
@@ -30,10 +30,12 @@ def kmeans(
     max_iter: int = 1000,
     tol: float = 0.0,
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
@@ -62,6 +64,7 @@ def kmeans(
     >>> result.labels.tolist(), result.centers.tolist(), result.loss
     ([0, 0, 1, 1], [[0.0, 1.0], [9.0, 10.0]], 4.0)
     """
+    columns = selection(columns, exclude, na)
     options = checked_options(algorithm, init, p, n_init, max_iter, tol, seed)
     with Job(threads, progress).running():
         if is_dask(data):

@@ -15,7 +15,7 @@ from julei.compute import progress as reports
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.kernel import kernel
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
 from julei.dynamic.rowwise import first_least
 from julei.measure.formulas import TILE, measure, new_scratch
@@ -66,10 +66,12 @@ def leader(
     p: float | None = None,
     types: Types = None,
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> LeaderPartition:
@@ -93,6 +95,7 @@ def leader(
     >>> leader([0, 2, 3, 9, 2], radius=2).labels.tolist()
     [0, 0, 1, 2, 1]
     """
+    columns = selection(columns, exclude, na)
     radius = check_length("radius", radius)
     with Job(threads, progress).running():
         space = space_of(

@@ -25,7 +25,7 @@ class Totals(NamedTuple):
     sums: Floats
     errors: Floats
 
-    def include(self, other: "Totals") -> None:
+    def include(self, other: Totals) -> None:
         """Count in the members that these clusters have among other rows."""
         _add_totals.sized(4 * self.sums.size)(self, other)
 

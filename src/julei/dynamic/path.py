@@ -10,7 +10,7 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
 from julei.dynamic import line, routes, search
 from julei.dynamic.problem import Problem, problem_for
@@ -103,10 +103,12 @@ def kmeans_path(
     max_iter: int = 1000,
     tol: float = 0.0,
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
@@ -133,6 +135,7 @@ def kmeans_path(
     >>> path.losses.tolist(), path.cut(3).labels.tolist()
     ([406.0, 106.0, 6.0, 4.0, 2.0], [0, 0, 1, 1, 2, 2])
     """
+    columns = selection(columns, exclude, na)
     options = routes.checked_options(algorithm, init, p, n_init, max_iter, tol, seed)
     if not suits_any_k(init):
         raise InputError(

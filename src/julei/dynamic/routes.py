@@ -17,7 +17,6 @@ from julei.dynamic.run import Fit, Limits, Run, ending, lowest
 from julei.dynamic.sample import Sample
 from julei.dynamic.starts.choice import Init, Start, generator, random_start, start_for
 from julei.text.errors import InputError, check_choice, check_count, check_number
-from julei.text.keywords import F
 from julei.text.wording import Phrase
 
 Algorithm = Literal["auto", "lloyd", "sequential", "macqueen", "hartigan"]
@@ -50,7 +49,7 @@ missing
 """
 
 
-def with_run_options(function: F) -> F:
+def with_run_options[F: Callable[..., object]](function: F) -> F:
     """Describe the options that `kmeans` and `kmeans_path` share, at the end of the Parameters."""
     text = inspect.cleandoc(function.__doc__ or "")
     function.__doc__ = text.replace("\n\nReturns\n", f"{_RUN_OPTIONS}\nReturns\n")

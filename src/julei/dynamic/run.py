@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -47,10 +47,7 @@ class _HasLoss(Protocol):
     def loss(self) -> float: ...
 
 
-F = TypeVar("F", bound=_HasLoss)
-
-
-def lowest(fits: Iterable[F], margin: float = 1e-12) -> F:
+def lowest[F: _HasLoss](fits: Iterable[F], margin: float = 1e-12) -> F:
     """Of those whose losses are equal but for rounding, the first. Only two are held at a time."""
     best = None
     for fit in fits:

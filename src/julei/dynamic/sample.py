@@ -24,7 +24,7 @@ class Sample(NamedTuple):
     p: float = 2.0
     has_gaps: bool = False
 
-    def only(self, rows: Ints, weights: Floats | None = None) -> "Sample":
+    def only(self, rows: Ints, weights: Floats | None = None) -> Sample:
         """Some of the rows, with their own weights or with others."""
         weights = self.weights[rows] if weights is None else weights
         return self._replace(rows=self.rows[rows], weights=weights)

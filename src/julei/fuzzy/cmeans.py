@@ -6,7 +6,7 @@ import numpy as np
 
 from julei.compute.blockwise import is_dask
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.dynamic.blockwise.problem import block_problem
 from julei.dynamic.blockwise.seeds import is_drawn
 from julei.dynamic.problem import problem_for
@@ -31,10 +31,12 @@ def fuzzy_cmeans(
     max_iter: int = 1000,
     tol: float = 1e-6,
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Literal["error", "drop"] = "error",
+    na: Codes = None,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
@@ -70,6 +72,7 @@ def fuzzy_cmeans(
     >>> fuzzy_cmeans([0, 1, 9, 10], 2).memberships[1].round(2).tolist()
     [1.0, 0.0]
     """
+    columns = selection(columns, exclude, na)
     if not 1 < check_number("m", m) < np.inf:
         raise InputError(
             f"m must be above 1 and finite; got {m:g}. For crisp clusters, use kmeans."

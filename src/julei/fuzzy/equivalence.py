@@ -16,7 +16,7 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.matrix import squared_up
 from julei.data.objects import Of
 from julei.data.table import Missing
@@ -187,10 +187,12 @@ def fuzzy_equivalence(
     types: Types = None,
     of: Of = "rows",
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> FuzzyTree:
@@ -216,6 +218,7 @@ def fuzzy_equivalence(
     >>> tree.levels.tolist(), tree.cut(level=0.8).members
     ([1.0, 0.9, 0.8, 0.6], [[0, 1], [2, 3]])
     """
+    columns = selection(columns, exclude, na)
     if isinstance(data, Distances):
         raise InputError("A fuzzy relation holds similarities. For distances, use spanning_tree.")
     job = Job(threads, progress)

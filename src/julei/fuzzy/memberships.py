@@ -40,7 +40,7 @@ class Sweep(NamedTuple):
     change: float  # The largest, of any membership
 
     @classmethod
-    def of_all(cls, blocks: Iterable[tuple[Floats, Floats, float, float]]) -> "Sweep":
+    def of_all(cls, blocks: Iterable[tuple[Floats, Floats, float, float]]) -> Sweep:
         pulls, masses, losses, changes = zip(*blocks, strict=True)
         mass = np.sum(masses, axis=(0, 2))[:, None]
         return cls(np.sum(pulls, axis=0), mass, sum(losses), max(changes))

@@ -36,7 +36,7 @@ def checked_merges(linkage: Any) -> tuple[Ints, Floats]:
     """The two nodes of each merge, and its height."""
     try:
         matrix = np.array(linkage, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"A linkage matrix holds only numbers; got a {type(linkage).__name__} that does not."
         ) from None

@@ -8,7 +8,7 @@ import numpy as np
 
 from julei.compute.arrays import Floats
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.objects import Of
 from julei.data.table import Missing
 from julei.dynamic.preclusters import preclusters
@@ -50,10 +50,12 @@ def hierarchical(
     rmsstd: Any = None,
     precluster: int | None = None,
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
@@ -112,6 +114,7 @@ def hierarchical(
     >>> tree.cut(2).members
     [[0, 1], [2, 3, 4]]
     """
+    columns = selection(columns, exclude, na)
     if isinstance(data, np.ndarray) and data.ndim == 1:
         raise InputError(
             "A 1-D array could be condensed distances or one variable. For distances pass "

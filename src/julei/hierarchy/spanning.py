@@ -8,7 +8,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.objects import Of
 from julei.data.table import Missing
 from julei.hierarchy import routes, shape
@@ -103,10 +103,12 @@ def spanning_tree(
     types: Types = None,
     of: Of = "rows",
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> SpanningTree:
@@ -129,6 +131,7 @@ def spanning_tree(
     >>> spanning_tree([0, 1, 2, 7, 8, 9]).cut(inconsistency=2).members
     [[0, 1, 2], [3, 4, 5]]
     """
+    columns = selection(columns, exclude, na)
     job = Job(threads, progress)
     with job.running():
         space = space_of(

@@ -51,9 +51,7 @@ class Tree(Result):
         self.heights.flags.writeable = False
 
     @staticmethod
-    def from_linkage(
-        linkage: Any, data: Any = None, *, names: Any = None, **keywords: Any
-    ) -> "Tree":
+    def from_linkage(linkage: Any, data: Any = None, *, names: Any = None, **keywords: Any) -> Tree:
         """A tree from the linkage matrix of SciPy, fastcluster or seaborn.
 
         Alone it gives cuts, the dendrogram and Newick text. With the `data` that were clustered, a
@@ -68,7 +66,7 @@ class Tree(Result):
         return Tree(space, children, heights, None, method, Job(), is_given=True)
 
     @property
-    def of_leaves(self) -> "Tree":
+    def of_leaves(self) -> Tree:
         """The same tree, but its cuts label its leaves even where those are preclusters."""
         return self if self.preclusters is None else replace(self, preclusters=None)
 

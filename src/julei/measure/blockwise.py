@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,6 @@ from julei.compute.arrays import Floats
 from julei.data.blockwise import BlockTable, Part
 from julei.measure.scaling import Scale, Scaling, Values, curved
 
-R = TypeVar("R")
 Keys = NDArray[np.uint64]
 
 _DIGIT = 11  # The bits of a median that one pass finds
@@ -28,7 +27,7 @@ class _BlockValues(Values):
         super().__init__(table.probe, scale)
         self._parts = table.parts
 
-    def by_block(self, task: Callable[[Floats, Floats | None], R]) -> list[R]:
+    def by_block[R](self, task: Callable[[Floats, Floats | None], R]) -> list[R]:
         progress.report("Scaling")
         return self._parts.gather(partial(_on_values, task, self.scale))
 
@@ -48,7 +47,7 @@ class _BlockValues(Values):
         return np.where(found & _SIGN, found ^ _SIGN, ~found).view(float).sum(axis=0) / 2
 
 
-def _on_values(task: Callable[[Floats, Floats | None], R], scale: Scale | None, part: Part) -> R:
+def _on_values[R](task: Callable[[Floats, Floats | None], R], scale: Scale | None, part: Part) -> R:
     return task(curved(part.table, scale), part.table.rows.freq)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.files.read import read_matrix
 from julei.data.matrix import ROUNDING, Matrix, as_matrix, row_starts, squared_up
 from julei.data.objects import Objects, Of
@@ -32,7 +32,7 @@ class Distances(Result):
     space: Space
 
     @classmethod
-    def from_matrix(cls, matrix: Any, names: Any = None) -> "Distances":
+    def from_matrix(cls, matrix: Any, names: Any = None) -> Distances:
         """From a square matrix, one triangle of it, or SciPy's condensed vector.
 
         A triangle may be ragged, with or without its diagonal, or have NaN or 0 in its other half.
@@ -43,7 +43,7 @@ class Distances(Result):
         return cls(Space(Objects(checked.names), "given", 1, condensed=checked.condensed))
 
     @classmethod
-    def from_file(cls, path: str | PathLike[str], **options: Any) -> "Distances":
+    def from_file(cls, path: str | PathLike[str], **options: Any) -> Distances:
         """From a file that holds a square or triangular matrix. The options are those of `read`."""
         return cls.from_matrix(read_matrix(path, usual_diagonal=0.0, **options))
 
@@ -134,10 +134,12 @@ def distances(
     types: Types = None,
     of: Of = "rows",
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Distances:
@@ -161,6 +163,7 @@ def distances(
     >>> distances([[0, 0], [3, 4], [3, 0]], "cityblock").condensed.tolist()
     [7.0, 3.0, 4.0]
     """
+    columns = selection(columns, exclude, na)
     with Job(threads, progress).running():
         space = space_for(
             data, metric, p=p, types=types, of=of, columns=columns, scale=scale,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, NamedTuple, TypeVar, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from julei.data.table import Table
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
 
-R = TypeVar("R")
 Scale = Literal["zscore", "center", "range", "centered_range", "max", "robust", "log", "hellinger"]
 
 _CELLS = 16_000
@@ -93,7 +92,7 @@ class Values:
         self.scale, self.variables = scale, table.variables
         self._values, self._freq = curved(table, scale), table.rows.freq
 
-    def by_block(self, task: Callable[[Floats, Floats | None], R]) -> list[R]:
+    def by_block[R](self, task: Callable[[Floats, Floats | None], R]) -> list[R]:
         def block(first: int, last: int) -> R:
             freq = None if self._freq is None else self._freq[first:last]
             return task(self._values[first:last], freq)
@@ -166,9 +165,7 @@ class _Extent(NamedTuple):
 
     @classmethod
     @np.errstate(over="ignore", invalid="ignore")
-    def of(
-        cls, origin: Floats, has_moments: bool, values: Floats, freq: Floats | None
-    ) -> "_Extent":
+    def of(cls, origin: Floats, has_moments: bool, values: Floats, freq: Floats | None) -> _Extent:
         columns = transposed(values) if has_moments or values.shape[1] < 32 else values.T
         low, high = (way.reduce(columns, axis=1) - origin for way in (np.fmin, np.fmax))
         if not has_moments:  # Then n says only whether there are any values.
@@ -191,7 +188,7 @@ class _Extent(NamedTuple):
         return cls(n, low, high, mean, average(np.square(columns, out=columns)))
 
     @classmethod
-    def pooled(cls, blocks: "list[_Extent]") -> "_Extent":
+    def pooled(cls, blocks: list[_Extent]) -> _Extent:
         counts, lows, highs, means, variances = map(np.array, zip(*blocks, strict=True))
         n, low, high = counts.sum(axis=0), np.fmin.reduce(lows), np.fmax.reduce(highs)
         shares, unit = counts / np.maximum(n, 1), np.where(low < high, high - low, np.inf)

@@ -10,7 +10,7 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.files.read import read_matrix
 from julei.data.matrix import ROUNDING, as_matrix, squared_up
 from julei.data.objects import Objects, Of
@@ -53,7 +53,7 @@ class Similarities(Result):
     notes: tuple[Phrase, ...] = ()
 
     @classmethod
-    def from_matrix(cls, matrix: Any, names: Any = None) -> "Similarities":
+    def from_matrix(cls, matrix: Any, names: Any = None) -> Similarities:
         """From a square matrix, one triangle of it, or a condensed vector.
 
         A diagonal that is left out is taken to be 1. Any other diagonal marks covariances.
@@ -80,7 +80,7 @@ class Similarities(Result):
         return result
 
     @classmethod
-    def from_file(cls, path: str | PathLike[str], **options: Any) -> "Similarities":
+    def from_file(cls, path: str | PathLike[str], **options: Any) -> Similarities:
         """From a file that holds a square or triangular matrix. The options are those of `read`."""
         return cls.from_matrix(read_matrix(path, usual_diagonal=1.0, **options))
 
@@ -206,10 +206,12 @@ def similarities(
     types: Types = None,
     of: Of = "rows",
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Similarities:
@@ -235,6 +237,7 @@ def similarities(
     >>> similarities([[1, 2], [2, 2], [4, 4]], "max_min").square[1].round(2).tolist()
     [0.75, 1.0, 0.5]
     """
+    columns = selection(columns, exclude, na)
     with Job(threads, progress).running():
         space = space_under(
             data, measure, c, types, of, columns, scale, variable_weights, freq, missing

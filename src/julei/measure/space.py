@@ -131,7 +131,7 @@ class Space:
         some = pairs.among(self.coordinates.points[positions], formula)
         return rows_among(some, np.arange(len(positions)))
 
-    def with_matrix(self) -> "Space":
+    def with_matrix(self) -> Space:
         """The same space, with every distance computed and checked."""
         if self.condensed is not None or self.coordinates is None:
             return self
@@ -222,7 +222,7 @@ def table_for(
     def is_nominal(column: Hashable) -> bool:
         return name == "matching" or (types or {}).get(column) == "nominal"
 
-    return as_table(data, columns, freq, missing, is_nominal)
+    return as_table(data, columns, freq, missing, is_nominal, typed=types or ())
 
 
 @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.

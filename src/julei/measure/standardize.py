@@ -9,7 +9,7 @@ import pandas as pd
 from julei.compute.blockwise import is_dask, is_frame
 from julei.data import foreign
 from julei.data.blockwise import Reading, block_table
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing, Table, as_table
 from julei.measure.blockwise import scaling_of_blocks
 from julei.measure.scaling import Scale, Scaling, scaling_for
@@ -22,8 +22,10 @@ def standardize(
     scale: Scale = "zscore",
     *,
     columns: Columns = None,
+    exclude: Columns = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
 ) -> Any:
     """Scale the variables of a table.
 
@@ -44,6 +46,7 @@ def standardize(
     >>> standardize([1, 2, 3]).tolist()
     [-1.0, 0.0, 1.0]
     """
+    columns = selection(columns, exclude, na)
     if is_dask(data):
         return _lazily_scaled(data, scale, columns, freq, missing)
     table = as_table(data, columns, freq, missing)

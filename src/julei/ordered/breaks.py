@@ -8,7 +8,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.measure.space import place
 from julei.ordered.problem import Problem
 from julei.ordered.runs import Classes
@@ -68,8 +68,10 @@ def breaks(
     *,
     cost: Literal["squared", "median"] = "squared",
     columns: Columns = None,
+    exclude: Columns = None,
     freq: Any = None,
     missing: Literal["error", "drop"] = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Breaks:
@@ -100,6 +102,7 @@ def breaks(
     >>> breaks([12, 1, 25, 2, 11, 27, 4], 3).bounds(3).tolist()
     [[1.0, 4.0], [11.0, 12.0], [25.0, 27.0]]
     """
+    columns = selection(columns, exclude, na)
     check_choice("cost", cost, ("squared", "median"))
     job = Job(threads, progress)
     with job.running():

@@ -73,4 +73,6 @@ class Diameters:
             return part
 
         size = min(max(math.ceil(v / 2), 1e5 / steps), 1e7 / steps)
-        return reduce(lambda a, b: Growth(*map(np.add, a, b)), in_waves(block, v, size, ""))
+        return reduce(
+            lambda a, b: Growth(*map(np.add, a, b, strict=True)), in_waves(block, v, size, "")
+        )

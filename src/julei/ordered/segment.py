@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from julei.compute.threads import Job
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Table, as_table
 from julei.measure.given import is_matrix
 from julei.measure.metrics import Weights
@@ -30,10 +30,12 @@ def segment(
     min_size: int = 1,
     circular: bool = False,
     columns: Columns = None,
+    exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights | Literal["entropy", "cv"] = None,
     freq: Any = None,
     missing: Literal["error", "drop"] = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Segmentation:
@@ -70,6 +72,7 @@ def segment(
     >>> result.starts(3).tolist(), result.losses[2].round(4).item()
     ([0, 1, 7], 0.3675)
     """
+    columns = selection(columns, exclude, na)
     check_choice("cost", cost, get_args(Cost))
     job = Job(threads, progress)
     with job.running():

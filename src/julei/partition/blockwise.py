@@ -54,7 +54,7 @@ class Tally(NamedTuple):
     moments: list[Moments]  # Of the points; then, unless they follow, located and original values
 
     @classmethod
-    def of(cls, coordinates: Coordinates, labels: Ints, k: int) -> "Tally":
+    def of(cls, coordinates: Coordinates, labels: Ints, k: int) -> Tally:
         table, arrays = coordinates.table, [coordinates.points]
         if not _is_reversible(coordinates.embedding):
             arrays += [coordinates.located, table.values]
@@ -65,12 +65,12 @@ class Tally(NamedTuple):
         )
 
     @classmethod
-    def of_all(cls, blocks: Sequence["Tally"]) -> "Tally":
+    def of_all(cls, blocks: Sequence[Tally]) -> Tally:
         counts, sizes, sums = zip(*blocks, strict=True)
         each = [of_all_blocks(of_blocks) for of_blocks in zip(*sums, strict=True)]
         return cls(np.sum(counts, axis=0), np.sum(sizes, axis=0), each)
 
-    def merged(self, groups: Ints) -> "Tally":
+    def merged(self, groups: Ints) -> Tally:
         k = int(groups.max()) + 1
         counts, sizes = (np.bincount(groups + 1, each, k + 1)[1:] for each in self[:2])
         sums = [pooled(each, groups, k) for each in self.moments]
@@ -103,7 +103,7 @@ class Census(NamedTuple):
     details: Floats
 
     @classmethod
-    def of(cls, space: Space, labels: Ints, details: Floats, k: int, share: int) -> "Census":
+    def of(cls, space: Space, labels: Ints, details: Floats, k: int, share: int) -> Census:
         assert space.coordinates is not None
         tally, drawn = Tally.of(space.coordinates, labels, k), scattered(len(labels), share)
         clusters, firsts = np.unique(labels[: 100 * k], return_index=True)
@@ -195,7 +195,7 @@ class BlockPartition(Partition):
         blocks = [each for each in Blocks.of(self.data).gather(task) if each]
         return replace(self.model, normals=normals_of_all(blocks))
 
-    def merged(self, groups: Ints, method: Phrase) -> "BlockPartition":
+    def merged(self, groups: Ints, method: Phrase) -> BlockPartition:
         numbers = np.append(groups, -1)
         classify = partial(_renumbered, self.classifier.classify, numbers)
         return BlockPartition(

@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from julei.compute import memory
-from julei.compute.arrays import Array, Floats, Ints, transposed
+from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.threads import in_blocks, serial_blas
 from julei.measure.formulas import PLAIN_SQUARES
 from julei.measure.pairs import nearest_targets
@@ -22,7 +22,7 @@ class Normals:
     products: Floats  # (k, v, v): the sums of squares and products about each mean
 
     @classmethod
-    def of(cls, values: Floats, labels: Ints, weights: Floats, k: int) -> "Normals":
+    def of(cls, values: Floats, labels: Ints, weights: Floats, k: int) -> Normals:
         size = 8 * (k + 4) * values.shape[1] ** 2
         memory.require(size, "The covariance matrices", 'Use `rule="nearest"`.')
         counts, means, _ = moments(values, labels, weights, k)
@@ -92,7 +92,7 @@ class Normals:
         return axes[:, spreads] / np.sqrt(variances[spreads]) / deviations[:, None]
 
 
-def _by_blocks(task: Callable[[Floats], Array], values: Floats) -> Array:
+def _by_blocks[Array: np.ndarray](task: Callable[[Floats], Array], values: Floats) -> Array:
     """On a few rows at a time, which stay in the cache."""
     size = max(256, 30_000 // values.shape[1])
     with serial_blas:

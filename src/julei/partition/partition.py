@@ -45,7 +45,7 @@ class Partition(Result):
     method: Phrase
 
     @classmethod
-    def from_labels(cls, data: Any, labels: Any, **keywords: Any) -> "Partition":
+    def from_labels(cls, data: Any, labels: Any, **keywords: Any) -> Partition:
         """A partition from your own classes: one label per row, or the name of a column.
 
         A row whose label is missing or -1 is left out. The keywords are those of `distances`.
@@ -191,7 +191,7 @@ class Partition(Result):
         """
         return (self.model if rule == "nearest" else self.model_with_normals).predict(new, rule)
 
-    def merged(self, groups: Ints, method: Phrase) -> "Partition":
+    def merged(self, groups: Ints, method: Phrase) -> Partition:
         """The same objects in fewer clusters, given the new cluster of each old one, or -1."""
         return _Merged(self, groups, method)
 

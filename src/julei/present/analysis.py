@@ -72,12 +72,12 @@ class Analysis(Result):
         is_as_asked = partition is self.partition and self.asked
         return self.result.of_leaves.cut(**(self.asked if is_as_asked else {"k": partition.k}))
 
-    def with_advice(self) -> "Analysis":
+    def with_advice(self) -> Analysis:
         if self.advice or self.cuttable is None:
             return self
         return replace(self, advice=choose_k(self.cuttable))
 
-    def with_clusters(self) -> "Analysis":
+    def with_clusters(self) -> Analysis:
         """Cut at the recommended k, if it can be cut and has not been."""
         if self.partition or self.cuttable is None:
             return self

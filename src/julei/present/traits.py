@@ -32,13 +32,13 @@ class Standard(NamedTuple):
     deviations: Floats
 
     @classmethod
-    def of(cls, space: Space) -> "Standard":
+    def of(cls, space: Space) -> Standard:
         if space not in _STANDARDS:
             _STANDARDS[space] = cls._measured(space)
         return _STANDARDS[space]
 
     @classmethod
-    def _measured(cls, space: Space) -> "Standard":
+    def _measured(cls, space: Space) -> Standard:
         assert space.coordinates is not None
         table = space.coordinates.table
         columns = np.setdiff1d(np.arange(len(table.variables)), list(table.variables.levels))

@@ -35,7 +35,7 @@ class DataSet:
     deferred: dict[str, Callable[[], Floats]] = field(default_factory=dict)
 
     @cached_property
-    def completed(self) -> "DataSet":
+    def completed(self) -> DataSet:
         """With the values of the deferred variables."""
         values = {name: compute() for name, compute in self.deferred.items()}
         return replace(self, frame=self.frame.assign(**values), deferred={}) if values else self
@@ -88,12 +88,12 @@ class DataSet:
             )
         return own
 
-    def keeping(self, lists: Iterable[VariableList], wanted: bool) -> "DataSet":
+    def keeping(self, lists: Iterable[VariableList], wanted: bool) -> DataSet:
         """With only these variables, or without them."""
         chosen = self.frame.columns.isin(self.names(lists))
         return replace(self, frame=self.frame.loc[:, chosen == wanted])
 
-    def renamed(self, pairs: Iterable[tuple[str, Any]]) -> "DataSet":
+    def renamed(self, pairs: Iterable[tuple[str, Any]]) -> DataSet:
         names = {self._named(old): str(new) for old, new in pairs}
         frame = self.frame.rename(columns=names)
         _check_distinct(frame.columns)
@@ -101,7 +101,7 @@ class DataSet:
         labels = {keys.get(name, name): label for name, label in self.labels.items()}
         return DataSet(frame, self.type, labels)
 
-    def with_options(self, reference: Reference) -> "DataSet":
+    def with_options(self, reference: Reference) -> DataSet:
         """SAS applies KEEP= and DROP= before RENAME=, in whatever order they are written."""
         data = self.completed if reference.options else self
         rows = {"firstobs": 1, "obs": len(self.frame)}

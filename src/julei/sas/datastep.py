@@ -45,7 +45,7 @@ class DataStep:
     labels: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def opened_by(cls, statement: Statement) -> "DataStep":
+    def opened_by(cls, statement: Statement) -> DataStep:
         outputs = [check_options(each, False) for each in parsed(statement, "datasets")]
         return cls(statement.line, outputs or [Reference("_data_")])
 

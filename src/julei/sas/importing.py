@@ -33,7 +33,7 @@ class ImportStep:
     options: dict[str, Any]
 
     @classmethod
-    def opened_by(cls, statement: Statement) -> "ImportStep":
+    def opened_by(cls, statement: Statement) -> ImportStep:
         options = checked(parsed(statement, "options")[1:], _OPTIONS, "PROC IMPORT")[0]
         if not options.keys() >= {"datafile", "out"}:
             raise InputError("PROC IMPORT needs DATAFILE= and OUT=.")

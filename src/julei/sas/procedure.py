@@ -26,7 +26,7 @@ _TABLES_OPTIONS = {"nocol norow nopercent nocum nocellpercent plots": COSMETIC}
 
 class Procedure(NamedTuple):
     name: str
-    run: Callable[["Call"], None]
+    run: Callable[[Call], None]
     options: Mapping[str, Kind]  # Besides DATA=
     statements: tuple[str, ...]  # Each takes variables. BY and LABEL are always allowed.
     reads_only_named: bool = False  # Whether it has no use for a variable unless it names it
@@ -42,7 +42,7 @@ class ProcedureStep:
     labels: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def opened_by(cls, statement: Statement, procedure: Procedure) -> "ProcedureStep":
+    def opened_by(cls, statement: Statement, procedure: Procedure) -> ProcedureStep:
         kinds, given = {"data": INPUT, **procedure.options}, parsed(statement, "options")[1:]
         return cls(statement.line, procedure, *checked(given, kinds, f"PROC {procedure.name}"))
 

@@ -40,7 +40,7 @@ class Lines(NamedTuple):
     def numbered(self) -> list[tuple[int, str]]:
         return list(enumerate(self.text.split("\n")[: self.total()], self.first))
 
-    def between(self, first: int, last: int | None) -> "Lines":
+    def between(self, first: int, last: int | None) -> Lines:
         """Both are counted from 1, and included."""
         text = self.text
         if last is not None:

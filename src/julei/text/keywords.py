@@ -3,9 +3,6 @@
 import inspect
 import textwrap
 from collections.abc import Callable
-from typing import TypeVar
-
-F = TypeVar("F", bound=Callable[..., object])
 
 SHARED = {
     "p": "The power of the `minkowski` metric, at least 1.",
@@ -14,6 +11,8 @@ SHARED = {
     "asymmetric, and all else interval.",
     "of": "Whether the objects are the rows (Q-type) or the variables (R-type).",
     "columns": "The variables to use. By default, every numeric column.",
+    "exclude": "Columns that are not to be variables.",
+    "na": "Values that mean missing, such as -999; or none, if every number is a measurement.",
     "scale": "How to scale each variable first. By default, not at all.",
     "variable_weights": "A weight per variable, in order or by name, which multiplies its term in "
     "the distance.",
@@ -27,7 +26,7 @@ SHARED = {
 }
 
 
-def documented(function: F) -> F:
+def documented[F: Callable[..., object]](function: F) -> F:
     """Add the shared keywords that a function takes, and does not describe, to its Parameters."""
     text = inspect.cleandoc(function.__doc__ or "")
     entries = "".join(

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, get_args
+lazy import tomllib
 
 from julei.text.errors import check_choice
 
@@ -39,11 +40,11 @@ def current_language() -> Lang:
 @cache
 def catalogue(lang: Lang) -> dict[str, dict[str, str]]:
     """A language's `phrases` by their templates, `headings` and `titles` by key, and `terms`."""
-    if lang == "en":
-        return {"phrases": {}, "headings": {}, "titles": {}, "terms": {}}
-    import tomllib
-
-    return tomllib.loads(Path(__file__).with_name(f"{lang}.toml").read_text("utf-8"))
+    sections: dict[str, dict[str, str]] = {"phrases": {}, "headings": {}, "titles": {}, "terms": {}}
+    for file in sorted(Path(__file__).with_name(lang).glob("*.toml")):
+        for section, entries in tomllib.loads(file.read_text("utf-8")).items():
+            sections[section] |= entries
+    return sections
 
 
 def term(value: Any) -> Any:

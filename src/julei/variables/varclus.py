@@ -8,7 +8,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats
 from julei.compute.threads import Job, serial_blas
-from julei.data.columns import Columns
+from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
 from julei.measure.distances import Distances
 from julei.measure.given import refuse_table_keywords
@@ -136,8 +136,10 @@ def varclus(
     max_iter: int | None = None,
     max_search: int | None = None,
     columns: Columns = None,
+    exclude: Columns = None,
     freq: Any = None,
     missing: Missing = "error",
+    na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> VariableClusters:
@@ -180,6 +182,7 @@ def varclus(
     >>> varclus(table).members
     [['a', 'b'], ['c', 'd']]
     """
+    columns = selection(columns, exclude, na)
     if isinstance(data, Distances):
         raise InputError("varclus needs data, correlations or covariances, not distances.")
     with Job(threads, progress).running(), serial_blas:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ from julei.text.wording import Phrase
 InitName = Literal[
     "k-means++", "random", "random_partition", "first", "maximin", "density", "fastclus"
 ]
-Init: TypeAlias = InitName | DensitySeeds | Result | Sequence[Any] | Floats | pd.DataFrame
+type Init = InitName | DensitySeeds | Result | Sequence[Any] | Floats | pd.DataFrame
 
 _DESCRIPTIONS = {
     "k-means++": Phrase("greedy k-means++"),

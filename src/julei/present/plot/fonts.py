@@ -71,7 +71,7 @@ def _installed() -> list[font_manager.FontEntry]:
     ):
         try:
             manager.addfont(path)
-        except (RuntimeError, OSError):  # Not a font that matplotlib can draw with.
+        except RuntimeError, OSError:  # Not a font that matplotlib can draw with.
             continue
     fonts = [font for font in manager.ttflist if font.style == "normal" and not _is_last(font)]
     rank = {name: place for place, name in enumerate(_PREFERRED)}

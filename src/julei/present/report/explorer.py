@@ -32,7 +32,7 @@ class _Axis(NamedTuple):
     span: float
 
     @classmethod
-    def around(cls, title: str, values: Floats, span: float | None = None) -> "_Axis":
+    def around(cls, title: str, values: Floats, span: float | None = None) -> _Axis:
         span = 1.1 * (span or np.ptp(values)) or abs(values[0]) or 1
         return cls(title, (values.min() + values.max() - span) / 2, span)
 
