@@ -35,9 +35,9 @@ def space_of_means(clusters: Partition) -> Space:
     """The means P1, P2, ..., scaled and weighted as the rows were, with their sizes as freq."""
     points = clusters.model.embedding.metric.embed(clusters.located_centers, False)
     names = pd.Index([f"P{number}" for number in range(1, clusters.k + 1)])
-    return space_for(
-        pd.DataFrame(points, names), columns=range(points.shape[1]), freq=clusters.sizes
-    )
+    means = pd.DataFrame(points, names)
+    means.attrs["file"] = clusters.space.file
+    return space_for(means, columns=range(points.shape[1]), freq=clusters.sizes)
 
 
 def column_of(data: Any, rmsstd: Any, columns: Columns) -> tuple[Any, Any]:

@@ -17,7 +17,7 @@ from julei.data.objects import Objects, Of
 from julei.data.table import Missing
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale
-from julei.measure.space import LIMIT, Space, check_magnitude, space_for
+from julei.measure.space import LIMIT, Space, check_magnitude, file_of, space_for
 from julei.text.errors import InputError
 from julei.text.keywords import documented
 from julei.text.result import Result
@@ -40,7 +40,8 @@ class Distances(Result):
         """
         checked = as_matrix(matrix, names, usual_diagonal=0.0)
         _check_distances(checked)
-        return cls(Space(Objects(checked.names), "given", 1, condensed=checked.condensed))
+        objects, file = Objects(checked.names), file_of(matrix)
+        return cls(Space(objects, "given", 1, condensed=checked.condensed, matrix_file=file))
 
     @classmethod
     def from_file(cls, path: str | PathLike[str], **options: Any) -> Distances:

@@ -74,4 +74,5 @@ def _with_frequencies(space: Space, freq: Any) -> Space:
     rows = [condensed[starts[i] + kept[place + 1 :] - i - 1] for place, i in enumerate(kept)]
     among_all = kept if objects.kept is None else objects.kept[kept]
     objects = Objects(objects.names, among_all, counts[kept], objects.of)
-    return Space(objects, space.metric, space.euclidean, condensed=np.concatenate(rows))
+    condensed = np.concatenate(rows)
+    return Space(objects, space.metric, space.euclidean, None, condensed, matrix_file=space.file)

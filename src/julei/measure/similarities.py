@@ -19,7 +19,7 @@ from julei.measure.distances import Distances, matrix_table
 from julei.measure.metrics import Types, Weights
 from julei.measure.pairs import cosines, triangle
 from julei.measure.scaling import Scale
-from julei.measure.space import Space, place, table_for
+from julei.measure.space import Space, file_of, place, table_for
 from julei.text.errors import InputError, check_choice, check_number, shown
 from julei.text.keywords import documented
 from julei.text.result import Result
@@ -51,6 +51,7 @@ class Similarities(Result):
     objects: Objects
     measure: str
     notes: tuple[Phrase, ...] = ()
+    file: str | None = None  # That the table or the matrix was read from
 
     @classmethod
     def from_matrix(cls, matrix: Any, names: Any = None) -> Similarities:
@@ -73,9 +74,8 @@ class Similarities(Result):
         for entry in np.flatnonzero(~np.isfinite(checked.condensed)):
             problem = "missing" if np.isnan(checked.condensed[entry]) else "infinite"
             raise InputError(f"Entry {checked.entry(entry)} of the matrix is {problem}.")
-        result = cls(
-            squared_up(checked.condensed, diagonal), Objects(checked.names, of="variables"), "given"
-        )
+        square = squared_up(checked.condensed, diagonal)
+        result = cls(square, Objects(checked.names, of="variables"), "given", file=file_of(matrix))
         result.correlations()
         return result
 
@@ -119,7 +119,9 @@ class Similarities(Result):
             condensed, euclidean = 1 - np.abs(r), 0
         else:
             condensed, euclidean = np.sqrt((1 - r) * (1 + r)), 1
-        return Distances(Space(self.objects, conversion, euclidean, None, condensed, square))
+        return Distances(
+            Space(self.objects, conversion, euclidean, None, condensed, square, self.file)
+        )
 
     def summary(self) -> list[Phrase]:
         objects = self.objects
@@ -249,7 +251,7 @@ def similarities_in(space: Space, measure: str, c: float | None) -> Similarities
     """The whole matrix, for a space from `space_under`."""
     assert space.coordinates is not None
     memory.require_matrix(len(space), 12, "The similarity matrix", "Use fewer objects.")
-    metric, notes = space.coordinates.embedding.metric, space.notes()
+    metric = space.coordinates.embedding.metric
     if metric.traits.angle is not None and not space.coordinates.table.has_gaps:
         square = cosines(space.coordinates.points, metric.formula(has_gaps=False))
     else:
@@ -259,6 +261,5 @@ def similarities_in(space: Space, measure: str, c: float | None) -> Similarities
         for part in np.array_split(d, len(d) // 50_000 + 1):
             part[:] = from_dissimilarities(measure, part, c, least, most)
         square = squared_up(d, np.ones(len(space)))
-    return Similarities(
-        square, space.objects, measure, tuple(note for note in notes if "metric" not in note.values)
-    )
+    notes = tuple(note for note in space.notes() if "metric" not in note.values)
+    return Similarities(square, space.objects, measure, notes, space.file)

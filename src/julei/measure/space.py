@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, get_args
 
 import numpy as np
+import pandas as pd
 
 from julei.compute import memory, progress
 from julei.compute.arrays import Floats, Ints, transposed
@@ -86,9 +87,15 @@ class Space:
     coordinates: Coordinates | None = None
     condensed: Floats | None = None
     correlations: Floats | None = None  # The square matrix that the distances were made from
+    matrix_file: str | None = None  # The `file`, where there are no coordinates to tell it
 
     def __len__(self) -> int:
         return len(self.objects)
+
+    @property
+    def file(self) -> str | None:
+        """The file that the table or the matrix was read from, if it was."""
+        return file_of(self.coordinates.table.given) if self.coordinates else self.matrix_file
 
     @property
     def is_measurable(self) -> bool:
@@ -183,6 +190,11 @@ class Space:
         return Phrase(
             "Sums of squares are those of the scaled coordinates, as the metric is not Euclidean."
         )
+
+
+def file_of(data: Any) -> str | None:
+    """The path that `read` noted on a DataFrame."""
+    return data.attrs.get("file") if isinstance(data, pd.DataFrame) else None
 
 
 def space_for(
