@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
@@ -16,18 +16,31 @@ Writer = Callable[[BinaryIO], object]
 _OPEN_AT_ONCE = 100  # macOS lets a process open 256 files.
 
 
+def real(path: str | os.PathLike[str]) -> Path:
+    """The place that a path means, with ~ and links followed."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's fails on ~a.csv)
+
+
 def check_destination(path: Path) -> None:
     """Refuse a place that cannot be written, before any work is done."""
-    if path.is_dir():
+    place = real(path)
+    if place.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder.")
-    if not path.resolve().parent.is_dir():
+    if not place.parent.is_dir():
         raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+    if place.exists() and not (place.is_file() and os.access(place, os.W_OK)):
         raise InputError(f"Cannot write {path}: it is read-only, or not an ordinary file.")
+    if not os.access(place.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: its folder is read-only. Choose another folder.")
+    try:
+        with suppress(FileNotFoundError):
+            place.open("r+b").close()  # Windows refuses this while Excel has the file open.
+    except OSError as error:
+        raise _failure(path, error) from None
 
 
 def write_all(writers: Mapping[Path, Writer]) -> None:
-    """Move the files into place once all are complete.
+    """Move the files into place once all are complete. If one cannot be moved, none is.
 
     They are made without names, so that a process killed meanwhile leaves nothing. Only to be
     renamed, or to make room for more, does each become a draft beside its destination.
@@ -39,21 +52,55 @@ def write_all(writers: Mapping[Path, Writer]) -> None:
             with ExitStack() as stack:
                 unnamed: dict[Path, Any] = {}
                 for path in paths[first : first + _OPEN_AT_ONCE]:
-                    unnamed[path] = stack.enter_context(TemporaryFile(dir=path.resolve().parent))
+                    unnamed[path] = stack.enter_context(TemporaryFile(dir=real(path).parent))
                     writers[path](unnamed[path])
                     unnamed[path].seek(0)
                 for path, source in unnamed.items():
-                    drafts[path] = path.resolve().with_name(f".julei-{secrets.token_hex(6)}.part")
-                    _copy(source, drafts[path], like=path)
-        for path, draft in drafts.items():
-            draft.replace(path.resolve())
+                    drafts[path] = real(path).with_name(f".julei-{secrets.token_hex(6)}.part")
+                    _copy(source, drafts[path], like=real(path))
+        _move_in(drafts)
     except Exception as error:
         if (cause := _system_error(error)) is None:
             raise
-        raise InputError(f"Cannot write {path}: {cause.strerror or cause}.") from error
+        raise _failure(path, cause) from error
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def _move_in(drafts: dict[Path, Path]) -> None:
+    """Each earlier file is kept beside its draft, as `.old`, until the last draft is in place."""
+    last = next(reversed(drafts.values()), None)
+    try:
+        for path, draft in drafts.items():
+            if draft is not last and real(path).is_file():
+                real(path).replace(draft.with_suffix(".old"))
+            draft.replace(real(path))
+    except OSError as error:
+        raise _failure(path, error) from error
+    finally:  # After Ctrl-C too
+        if last is not None and last.exists():
+            _move_back(drafts)
+        else:
+            for draft in drafts.values():
+                with suppress(OSError):  # All is written, so a leftover is no failure.
+                    draft.with_suffix(".old").unlink()
+
+
+def _move_back(drafts: dict[Path, Path]) -> None:
+    stuck = []
+    for path, draft in reversed(drafts.items()):
+        earlier = draft.with_suffix(".old")
+        try:
+            if earlier.exists():
+                earlier.replace(real(path))
+            elif not draft.exists():
+                real(path).unlink()
+        except OSError:
+            kept = f" Its earlier content is in {earlier}." if earlier.exists() else ""
+            stuck.append(f"{path} could not be put back as it was.{kept}")
+    if stuck:
+        raise InputError(f"Not every file could be written. {' '.join(stuck)}")
 
 
 def _copy(source: BinaryIO, draft: Path, like: Path) -> None:
@@ -64,6 +111,13 @@ def _copy(source: BinaryIO, draft: Path, like: Path) -> None:
         shutil.copyfileobj(source, stream, 1 << 20)
         stream.flush()
         os.fsync(stream.fileno())
+
+
+def _failure(path: Path, error: OSError) -> InputError:
+    message = f"Cannot write {path}: {str(error.strerror or error).rstrip('.')}."
+    if isinstance(error, PermissionError):
+        message += " If it is open in Excel or another program, close it; or choose another name."
+    return InputError(message)
 
 
 def _system_error(error: BaseException | None) -> OSError | None:

@@ -35,12 +35,20 @@ def with_headings(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_columns(rows: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
-    """Both side by side. An added column never takes the name of one of the user's."""
-    rows = rows.copy(deep=False)
-    for name, column in added.items():
-        while name in rows.columns or name == rows.index.name:
-            name = f"{name}_new"
-        rows[name] = column.array
+    """Both side by side. An added column never takes the name of one of the user's.
+
+    The first added column holds the clusters. If it needs the ending `_new`, the others get it
+    too, so that new distances are not taken to belong to the old clusters.
+    """
+    rows, ending = rows.copy(deep=False), ""
+    for group in (added.iloc[:, :1], added.iloc[:, 1:]):
+        while any(
+            f"{name}{ending}" in rows.columns or f"{name}{ending}" in rows.index.names
+            for name in group
+        ):
+            ending += "_new"
+        for name, column in group.items():
+            rows[f"{name}{ending}"] = column.array
     return rows
 
 

@@ -1,6 +1,11 @@
 """`save`: one result to one file, in the format that the extension names."""
 
+import glob
+import os
+import sys
 import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -9,7 +14,7 @@ from typing import Any, Literal, get_args
 from julei.hierarchy.tree import Tree
 from julei.partition.blockwise import BlockPartition
 from julei.present.analysis import Analysis, analysis_of
-from julei.present.atomic import Writer, check_destination, write_all
+from julei.present.atomic import Writer, check_destination, real, write_all
 from julei.present.blockwise import write_blocks
 from julei.present.models import write_model
 from julei.present.rows import labelled_rows, write_csv
@@ -59,6 +64,48 @@ def save(
         write_all({path: writer_for(analysis, path, figure)})
         if analysis.follows_advice and extension not in _WITH_SUMMARY:
             warnings.warn(str(analysis.advice_note()), stacklevel=2)
+
+
+def check_outputs(paths: Iterable[Path], *inputs: str | PathLike[str] | None) -> None:
+    """Refuse a file that cannot be written, or that is one of the inputs under any name.
+
+    An input is a file, - for standard input, or a folder or pattern of Parquet files.
+    """
+    existing = {}
+    for path in paths:
+        check_output(path)
+        if identity := _identity(real(path)):
+            existing[identity] = path
+    if not existing:
+        return
+    for given in filter(None, inputs):
+        for file in _files_read(os.fspath(given)):
+            if (identity := _identity(file)) in existing:
+                raise InputError(
+                    f"Cannot write {existing[identity]}: it is the input. Choose another name."
+                )
+
+
+def _identity(file: Path | int) -> tuple[int, int | Path] | None:
+    """What all names of one file share, hard links too. None if there is no such file."""
+    try:
+        status = os.stat(file)  # noqa: PTH116 (It may be the number of an open file.)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino or file  # Some network drives number no files.
+
+
+def _files_read(given: str) -> Iterator[Path | int]:
+    if given == "-":
+        with suppress(AttributeError, OSError, ValueError):  # Standard input may be no file.
+            yield sys.stdin.fileno()
+        return
+    path = real(given.removeprefix("file://"))
+    matches = [path] if path.exists() else map(Path, glob.iglob(str(path), recursive=True))  # noqa: PTH207
+    for match in matches:
+        yield match
+        # Only Parquet files are read from a folder, so an earlier output there may be replaced.
+        yield from (file for file in match.rglob("*") if file.suffix.lower() not in FORMATS)
 
 
 def check_output(path: Path) -> None:
