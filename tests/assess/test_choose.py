@@ -77,7 +77,7 @@ def test_large_data_is_sampled_and_says_so():
 def test_the_permutation_test_keeps_its_level():
     noise, one_run = np.random.default_rng(1).normal(size=(300, 40, 1)), np.zeros(40, int)
     assert (
-        0.02 < np.mean([permutation.p_value(x, one_run, np.ones(40)) <= 0.05 for x in noise]) < 0.09
+        0.02 < np.mean([permutation.p_value(x, one_run) <= 0.05 for x in noise]) < 0.09
     )
 
 

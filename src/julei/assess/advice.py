@@ -17,6 +17,11 @@ class Advice(Result):
     notes: tuple[Phrase, ...]
     k_if_divided: int  # Where k is 1, the best number for those who need groups all the same
 
+    @property
+    def is_weak(self) -> bool:
+        """Whether the objects can be divided, although the criteria find no groups."""
+        return self.k < self.k_if_divided
+
     def summary(self) -> list[Phrase]:
         return [Phrase("Recommended number of clusters: {k:,}", k=self.k), self.reason, *self.notes]
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from julei.assess.copies import Copies
 from julei.assess.sampling import at_most
 from julei.compute.arrays import Floats, Ints
 from julei.hierarchy.tree import Tree
@@ -14,17 +15,13 @@ SAMPLE = 1500  # Objects, for the criteria that take more than linear time
 _GROUP = 10  # The fewest objects of a cluster that the sample must not miss
 
 
-def sample_in(space: Space, most: int) -> Ints:
-    return at_most(np.arange(len(space)), most)
-
-
-def sampling_notes(rows: Ints, space: Space) -> list[Phrase]:
+def sampling_notes(count: int, copies: Copies) -> list[Phrase]:
     note = Phrase(
         "Criteria that are slow on many objects use a sample of {count:,} of the {whole:,}.",
-        count=len(rows),
-        whole=len(space),
+        count=count,
+        whole=copies.total,
     )
-    return [note] if len(rows) < len(space) else []
+    return [note] if count < copies.total else []
 
 
 class Witnesses(NamedTuple):
@@ -33,40 +30,45 @@ class Witnesses(NamedTuple):
     space: Space
     places: Ints  # In that space
     rows: Ints  # The objects of the result whose labels they take
+    weights: Floats
     notes: list[Phrase]
 
 
-def witnesses_of(result: Any, max_k: int) -> Witnesses:
+def witnesses_of(result: Any, copies: Copies, max_k: int) -> Witnesses:
     """A sample of the objects; or, where those are clusters' means, rows simulated about them.
 
     The means alone would make every group look tighter, and better apart, than its rows are.
     """
     space, means = result.space, result.space.statistics_points
     if means is None or not isinstance(result, Tree) or result.within is None:
-        rows = sample_in(space, SAMPLE // 2 if means is None else SAMPLE)
-        rows = np.union1d(rows, _missed(result, max_k, rows))
-        return Witnesses(space, rows, rows, sampling_notes(rows, space))
-    sizes, total, v = space.objects.weights, space.objects.total, means.shape[1]
-    count = min(SAMPLE, int(total))
-    rows = np.cumsum(sizes).searchsorted((np.arange(count) + 0.5) * total / count)
-    rows = np.append(rows, _missed(result, max_k, rows))
+        rows, weights = copies.sample(SAMPLE // 2 if means is None else SAMPLE)
+        rows = np.append(rows, _missed(result, copies, max_k, rows))
+        order = np.argsort(rows)
+        weights = np.append(weights, np.ones(len(rows) - len(weights)))[order]
+        notes = sampling_notes(int(weights.sum()), copies)
+        return Witnesses(space, rows[order], rows[order], weights, notes)
+    count, v = min(SAMPLE, copies.total), means.shape[1]
+    rows = np.cumsum(copies.counts).searchsorted((np.arange(count) + 0.5) * copies.total / count)
+    rows = np.append(rows, _missed(result, copies, max_k, rows))
     noise = np.random.default_rng(0).standard_normal((len(rows), v))
-    points = means[rows] + noise * np.sqrt(result.within / (v * sizes))[rows, None]
+    points = means[rows] + noise * np.sqrt(result.within / (v * space.objects.weights))[rows, None]
     note = Phrase(
         "The silhouette, ICL and the gap use {count:,} rows simulated from the means and spreads "
         "of the preliminary clusters.",
         count=len(rows),
     )
-    return Witnesses(space_for(points, columns=range(v)), np.arange(len(rows)), rows, [note])
+    simulated = space_for(points, columns=range(v))
+    return Witnesses(simulated, np.arange(len(rows)), rows, np.ones(len(rows)), [note])
 
 
-def _missed(result: Any, max_k: int, rows: Ints) -> Ints:
+def _missed(result: Any, copies: Copies, max_k: int, rows: Ints) -> Ints:
     """Two members of each cluster that these rows miss, unless it is only a few stray objects."""
-    if len(np.unique(rows)) == len(result.space):
+    if len(np.unique(rows)) == len(copies.rows):
         return rows[:0]
     finest = (result.of_leaves if isinstance(result, Tree) else result).cut(max_k)
-    missed = np.setdiff1d(np.flatnonzero(finest.sizes >= _GROUP), finest.assigned[rows])
-    return np.concatenate([rows[:0], *(at_most(finest.positions[each], 2) for each in missed)])
+    groups = np.flatnonzero(finest.sizes >= _GROUP * copies.unit)
+    missed, labels = np.setdiff1d(groups, finest.assigned[rows]), finest.assigned[copies.rows]
+    return np.concatenate([rows[:0], *(at_most(copies.rows[labels == each], 2) for each in missed)])
 
 
 def cuts_of(result: Any, max_k: int, rows: Ints) -> tuple[list[Ints], Floats]:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from julei.assess import gap, mixture
 from julei.assess.advice import Advice
-from julei.assess.candidates import SAMPLE, cuts_of, sample_in, witnesses_of
+from julei.assess.candidates import SAMPLE, cuts_of, witnesses_of
+from julei.assess.copies import FEW_VALUES, Copies
 from julei.assess.sampling import at_most, principal_coordinates
 from julei.assess.silhouette import from_sums
 from julei.compute.arrays import Floats, Ints
@@ -25,11 +26,11 @@ from julei.partition.statistics import (
 from julei.text.wording import Phrase
 
 
-def advice_on(result: Any, max_k: int) -> Advice:
+def advice_on(result: Any, copies: Copies, max_k: int) -> Advice:
     space, k = result.space, np.arange(1, max_k + 1)
-    n, points = space.objects.total, space.statistics_points
-    seen, places, rows, notes = witnesses_of(result, max_k)
-    square, weights = seen.rows_among(places)(0, len(rows)), seen.objects.weights[places]
+    n, points = copies.total, space.statistics_points
+    seen, places, rows, weights, notes = witnesses_of(result, copies, max_k)
+    square = seen.rows_among(places)(0, len(rows))
     labels, within = cuts_of(result, max_k, rows)
     values = {
         "r2": 1 - ratio(within, within[0]),
@@ -38,26 +39,27 @@ def advice_on(result: Any, max_k: int) -> Advice:
     picks = {"r2": knee(within), "pseudo_f": peak(values["pseudo_f"])}
     if isinstance(result, Tree):
         # A costly merge that leaves k clusters speaks for the k + 1 before it.
-        for key in ("semipartial_r2", "pseudo_t2"):
-            values[key] = np.append(result.statistics[key][::-1], np.nan)[:max_k]
-            picks[key] = peak(np.append(np.nan, ratio(values[key][:-1], values[key][1:])))
+        for key, column in _last_merges(result, copies, max_k).items():
+            values[key] = column
+            picks[key] = peak(np.append(np.nan, ratio(column[:-1], column[1:])))
         heights = np.r_[np.nan, result.heights[::-1], 0.0][: max_k + 1]
         values["height_gap"] = heights[:-1] - heights[1:]
         picks["height_gap"] = peak(values["height_gap"])
     values["silhouette"] = np.array([_silhouette(square, each, weights) for each in labels])
     picks["silhouette"] = peak(values["silhouette"])
     first = first_copies(square)
-    distinct, copies = np.unique(first), np.bincount(first, weights)
+    distinct, counts = np.unique(first), np.bincount(first, weights)
 
     if space.objects.of == "rows" and len(distinct) > 1 and max_k > 1:
         if points is not None:
-            values["ccc"] = cubic_clustering(_variances(result, points), n, k, values["r2"])[1]
+            variances = _variances(result, copies, points)
+            values["ccc"] = cubic_clustering(variances, n, k, values["r2"])[1]
             picks["ccc"] = peak(values["ccc"])
         located = seen.statistics_points
         placed = _classical_scaling(square, space) if located is None else located[places]
         scores, owners = mixture.spread_out(placed[distinct])
         # Copies of a row say nothing more about the shape of its cluster.
-        shares = copies[distinct][owners] * (len(distinct) / copies[distinct][owners].sum())
+        shares = counts[distinct][owners] * (len(distinct) / counts[distinct][owners].sum())
         values["icl"] = np.array(
             [
                 mixture.completed_likelihood(scores, each[distinct][owners], shares)
@@ -66,7 +68,7 @@ def advice_on(result: Any, max_k: int) -> Advice:
         )
         picks["icl"] = peak(values["icl"])
         # On a small table, few enough rows that the eleven trees need no compiler.
-        few = at_most(np.arange(len(distinct)), 100 if len(seen) <= 400 else 500)
+        few = at_most(np.arange(len(distinct)), 100 if n <= 400 else 500)
         if len(few) > max_k:
             values["gap"], picks["gap"] = gap.gaps(scores[few, :8], max_k)
             notes.append(
@@ -78,17 +80,28 @@ def advice_on(result: Any, max_k: int) -> Advice:
         return Advice(1, reason, picks, table, tuple(notes), 1)
     is_coarse = len(distinct) < 0.8 * float(weights.sum())
     best, reason = _best_division(table, picks, space, len(distinct) if is_coarse else None)
-    if none := _why_none(table, picks, is_coarse and len(distinct) <= 3, is_coarse):
+    if none := _why_none(table, picks, is_coarse and len(distinct) <= FEW_VALUES, is_coarse):
         reason = Phrase("{why} If groups are needed all the same, take {k:,}.", why=none, k=best)
     return Advice(1 if none else best, reason, picks, table, tuple(notes), best)
 
 
-def _variances(result: Any, points: Floats) -> Floats:
+def _last_merges(tree: Tree, copies: Copies, count: int) -> dict[str, Floats]:
+    """The statistics of the merges that leave 1, 2, ... clusters. Merges of copies have none."""
+    made = min(count, len(copies.rows) - 1)
+    shares, t2 = (tree.statistics[key][::-1][:made] for key in ("semipartial_r2", "pseudo_t2"))
+    if copies.unit > 1:  # t² is proportional to the size of the new cluster, less 2.
+        sizes = tree.sizes[::-1][:made]
+        t2 = t2 * ratio(sizes / copies.unit - 2, sizes - 2)
+    lacking = np.full(count - made, np.nan)
+    return {"semipartial_r2": np.append(shares, lacking), "pseudo_t2": np.append(t2, lacking)}
+
+
+def _variances(result: Any, copies: Copies, points: Floats) -> Floats:
     """The covariance eigenvalues: a tree's own, and otherwise those of a large sample."""
     if isinstance(result, Tree) and (variances := result.principal_variances) is not None:
         return variances
-    many = sample_in(result.space, 20 * SAMPLE)
-    return principal_variances(points[many], result.space.objects.weights[many])
+    many, weights = copies.sample(20 * SAMPLE)
+    return principal_variances(points[many], weights)
 
 
 def _best_division(
@@ -102,7 +115,7 @@ def _best_division(
             "The silhouette is highest there, at {value:.2f}.", value=best
         )
     icl = peak(np.append(np.nan, table["icl"].to_numpy()[1:]))
-    if levels and levels <= min(3, len(table)):
+    if levels and levels <= min(FEW_VALUES, len(table)):
         return levels, Phrase("The rows take only that many distinct values.")
     if levels:
         return icl, Phrase(

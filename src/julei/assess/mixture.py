@@ -31,7 +31,9 @@ def spread_out(points: Floats) -> tuple[Floats, Ints]:
             steps.min(axis=0, where=steps > 1e-9 * steps.max(axis=0), initial=np.inf), posinf=0
         )
         scatter = random.uniform(-0.5, 0.5, (len(owners), len(cells)))
-        return (columns - columns[0])[owners] + cells * scatter
+        scatter *= cells
+        scatter += (columns - columns[0])[owners]
+        return narrowed(scatter)  # At once, so that two wide blocks are never held together
 
     blocks = np.hsplit(points, range(_COLUMNS_AT_ONCE, points.shape[1], _COLUMNS_AT_ONCE))
     spread = reduce(lambda *both: narrowed(np.hstack(both)), map(scattered, blocks))

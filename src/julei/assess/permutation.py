@@ -11,7 +11,7 @@ from julei.compute.arrays import Floats, Ints, narrowed
 SHUFFLES = 199
 
 
-def p_value(points: Floats, labels: Ints, weights: Floats) -> float:
+def p_value(points: Floats, labels: Ints) -> float:
     random, gains = np.random.default_rng(0), np.zeros(SHUFFLES + 1)
     for run in np.unique(labels):
         rows = np.flatnonzero(labels == run)
@@ -19,14 +19,12 @@ def p_value(points: Floats, labels: Ints, weights: Floats) -> float:
             rows = np.roll(rows, -int(np.argmax(labels != run)))
         if len(rows) < 2:
             continue
-        gaps, counts = points[rows] - points[rows[0]], weights[rows]
-        gaps = narrowed((gaps - counts @ gaps / counts.sum()) * counts[:, None])
-        orders = np.tile(np.arange(len(rows)), (SHUFFLES + 1, 1))
+        gaps, n = points[rows] - points[rows[0]], len(rows)
+        gaps = narrowed(gaps - gaps.mean(axis=0))
+        orders = np.tile(np.arange(n), (SHUFFLES + 1, 1))
         random.permuted(orders[1:], axis=1, out=orders[1:])
-        before = counts[orders].cumsum(axis=1)[:, :-1]
+        before = np.arange(1, n)
         totals = gaps.T.take(orders[:, :-1], axis=1).cumsum(axis=2)
         squares = np.einsum("vsr,vsr->sr", totals, totals)
-        gains = np.maximum(
-            gains, (squares * counts.sum() / (before * (counts.sum() - before))).max(axis=1)
-        )
+        gains = np.maximum(gains, (squares * n / (before * (n - before))).max(axis=1))
     return float((gains >= gains[0] * (1 - 1e-9)).mean())

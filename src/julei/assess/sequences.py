@@ -7,7 +7,8 @@ import pandas as pd
 
 from julei.assess import permutation
 from julei.assess.advice import Advice
-from julei.assess.candidates import cuts_of, sample_in, sampling_notes
+from julei.assess.candidates import cuts_of, sampling_notes
+from julei.assess.copies import Copies
 from julei.compute.arrays import Floats, Ints
 from julei.ordered.segmentation import Segmentation
 from julei.partition.statistics import knee, peak, principal_variances, sequence_criteria
@@ -15,15 +16,15 @@ from julei.partition.sums import moments
 from julei.text.wording import Phrase
 
 
-def advice_on(result: Any, max_k: int) -> Advice:
-    space, points = result.space, result.space.statistics_points
+def advice_on(result: Any, copies: Copies, max_k: int) -> Advice:
+    points, n = result.space.statistics_points, copies.total
     v = 1 if points is None else points.shape[1]
-    rows = sample_in(space, max(100, 4000 // v))
+    rows = copies.spelt_out(max(100, 4000 // v))
     labels, within = cuts_of(result, max_k, rows)
+    losses = within = within / copies.unit
     if isinstance(result, Segmentation):
-        table = result.criteria.iloc[:max_k]
-    else:
-        table = sequence_criteria(within, within, len(space), space.objects.total, v)
+        losses = result.losses[:max_k] / copies.unit
+    table = sequence_criteria(losses, within, n, n, v, getattr(result, "circular", False))
     beats = (table["gain"] > table["broken_stick"]).to_numpy()[1:]
     picks = {
         "r2": knee(table["loss"].to_numpy()),
@@ -36,19 +37,20 @@ def advice_on(result: Any, max_k: int) -> Advice:
     notes = [Phrase("The broken stick stops before the first k that fails to beat it.")]
     independent = 1.0
     if points is not None:
-        weights, some = space.objects.weights[rows], points[rows]
-        p = np.array([permutation.p_value(some, each, weights) for each in labels])
+        some = points[rows]
+        p = np.array([permutation.p_value(some, each) for each in labels])
         table = table.assign(permutation_p=p)
         is_enough = p > np.where(table.index == 1, 0.05, 0.01)  # Further cuts are further tests.
         picks["permutation_p"] = int(np.append(is_enough[:-1], True).argmax()) + 1
-        notes += sampling_notes(rows, space)
-        independent = _independent_variables(some, labels[-1], weights)
-    k, reason = _recommended(table, picks, within, space.objects.total, independent)
+        notes += sampling_notes(len(rows), copies)
+        independent = _independent_variables(some, labels[-1])
+    k, reason = _recommended(table, picks, within, n, independent)
     return Advice(k, reason, picks, table, tuple(notes), k if k > 1 else picks["r2"])
 
 
-def _independent_variables(points: Floats, labels: Ints, weights: Floats) -> float:
+def _independent_variables(points: Floats, labels: Ints) -> float:
     """(Σλ)² / Σλ² of the scatter within the runs: variables that move together count as one."""
+    weights = np.ones(len(points))
     means = moments(points, labels, weights, int(labels.max()) + 1).means
     variances = principal_variances(points - means[labels], weights)
     return float(variances.sum() ** 2 / (variances @ variances)) if variances[0] else 1.0

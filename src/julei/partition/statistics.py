@@ -80,6 +80,13 @@ def cubic_clustering(variances: Floats, n: float, k: Ints, r2: Floats) -> tuple[
     return expected, ccc
 
 
+def _harmonic(n: int) -> float:
+    """1 + 1/2 + ... + 1/n. For a large n, Euler's approximation is exact to rounding."""
+    if n < 10_000:
+        return float((1 / np.arange(n, 0, -1)).sum())
+    return float(np.log(n) + np.euler_gamma + 1 / (2 * n) - 1 / (12 * n**2))
+
+
 def sequence_criteria(
     losses: Floats, squares: Floats, rows: int, n: float, v: int, circular: bool = False
 ) -> pd.DataFrame:
@@ -90,7 +97,7 @@ def sequence_criteria(
     """
     k = np.arange(1, len(losses) + 1)
     cuts = np.where(k > 1, k - 1 + circular, 0)
-    pieces = np.cumsum(1 / np.arange(rows - 1, 0, -1))[::-1][: len(k) - 1] / max(rows - 1, 1)
+    pieces = (_harmonic(rows - 1) - (np.cumsum(1 / k) - 1 / k)[:-1]) / max(rows - 1, 1)
     with np.errstate(divide="ignore"):
         bic = n * v * np.log(squares / (n * v)) + (k * v + cuts) * np.log(n)
     columns = {

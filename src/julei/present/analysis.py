@@ -1,5 +1,6 @@
 """A result together with the partition chosen from it: what gets printed, drawn and saved."""
 
+import warnings
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -40,7 +41,14 @@ class Analysis(Result):
 
     def advice_note(self) -> Phrase:
         assert self.advice is not None
-        return Phrase("No k was given, so the recommended k = {k:,} is used.", k=self.advice.k)
+        k = self.advice.k_if_divided
+        if self.advice.is_weak:
+            return Phrase(
+                "No k was given. The evidence for groups is weak; k = {k:,} is used, as the best "
+                "from 2 up.",
+                k=k,
+            )
+        return Phrase("No k was given, so the recommended k = {k:,} is used.", k=k)
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         return {key: table for part in self._parts() for key, table in part.highlights().items()}
@@ -78,11 +86,11 @@ class Analysis(Result):
         return replace(self, advice=choose_k(self.cuttable))
 
     def with_clusters(self) -> Analysis:
-        """Cut at the recommended k, if it can be cut and has not been."""
+        """Cut at the best k from 2 up, if it can be cut and has not been."""
         if self.partition or self.cuttable is None:
             return self
         advice = self.advice or choose_k(self.cuttable)
-        partition = self.cuttable.cut(advice.k)
+        partition = self.cuttable.cut(advice.k_if_divided)
         return replace(self, partition=partition, advice=advice, follows_advice=True)
 
     def clusters(self, wanted_for: str) -> Partition:
@@ -91,9 +99,12 @@ class Analysis(Result):
         return self.partition
 
     def grouped(self, wanted_for: str) -> Partition:
-        """The `grouping`, at the recommended k if none was given."""
-        if (grouping := self.with_clusters().grouping) is None:
+        """The `grouping`, at the best k from 2 up if none was given."""
+        analysis = self.with_clusters()
+        if (grouping := analysis.grouping) is None:
             raise InputError(f"{wanted_for} needs objects in clusters, and this result has none.")
+        if analysis is not self and analysis.advice and analysis.advice.is_weak:
+            warnings.warn(str(analysis.advice_note()), stacklevel=3)
         return grouping
 
 
