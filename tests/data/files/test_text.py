@@ -82,7 +82,7 @@ FORMS = {
     "padded total": (CLEAN + "合　计,1199.75,1517\n", "合计"),
     "total on top": (HEADER + "全国,1199.75,1517\n" + ROWS, "summary"),
     "subtotal": (CLEAN.replace("Oslo", "小计,1207.75,17\nOslo"), "line 4"),
-    "unlabelled total": (CLEAN + ",1199.75,1517\n", "line 5"),
+    "total in more words": (CLEAN + "Total of all towns,1199.75,1517\n", "line 5"),
     "statistics": (CLEAN + "Average,399.9,505.7\nMax,1200.5,1500\n", "line 5-6"),
     "footnotes": (CLEAN + "* provisional\nSource: Office, 2020\n", "line 5-6"),
     "footnote apart": (CLEAN + "\nDraft\n", "line 6"),
@@ -157,9 +157,10 @@ def test_a_missing_value_keeps_its_place_in_a_series(saved):
     np.testing.assert_array_equal(jl.read(saved("x\n4\nNA\n1\nNA\n"))["x"], [4, np.nan, 1, np.nan])
 
 
-def test_the_sum_of_all_rows_is_a_total_under_any_name(saved):
-    assert len(jl.read(saved(CLEAN + "Rome,1,1\nWorld,1200.75,1518\n"))) == 4
-    assert len(jl.read(saved(CLEAN + "Rome,1,1\nWorld,1200.75,1600\n"))) == 5
+def test_a_row_with_an_ordinary_name_is_data_though_it_adds_up(saved):
+    frame = jl.read(saved(CLEAN + "Rome,1,1\nLima,1200.75,1518\n"))
+    assert (len(frame), frame.attrs["set_aside_rows"]) == (5, [])
+    assert "may be a summary of other rows: line 6" in notes(frame)
 
 
 @pytest.mark.parametrize("value", ["1200.5", "7.25", "-8"])

@@ -1,5 +1,6 @@
 """Finding the rows of a table that are not data: footnotes, summaries, and headers said again."""
 
+from collections.abc import Collection
 from itertools import compress, takewhile
 from numbers import Real
 
@@ -8,11 +9,13 @@ import pandas as pd
 
 from julei.data.files import words
 from julei.data.files.cells import Cell, tidy
-from julei.data.files.grid import HOW_TO_KEEP, is_among, lines_note
+from julei.data.files.grid import HOW_TO_KEEP, is_among, line_names, lines_note
 from julei.data.objects import joined
+from julei.text.errors import InputError
 from julei.text.wording import Phrase
 
 _TAIL = 200  # How many rows at the end may be other than data
+_STATISTICS = ["sum", "mean", "median", "std", "min", "max"]
 
 
 def data_rows(
@@ -20,25 +23,34 @@ def data_rows(
     variables: list[int],
     headings: list[str] | None,
     kept: list[range],
+    blanked: Collection[int],
     notes: list[Phrase],
-) -> pd.DataFrame:
-    """`body` is indexed by line and has no empty rows. `variables` are its columns of values."""
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows of data, and the names of the other rows that hold numbers.
+
+    `body` is indexed by line and has no empty rows. `variables` are its columns of values. A row is
+    a summary only if its name says so.
+    """
     names_tell = not (headings and words.LISTING.fullmatch(headings[body.columns[0]]))
-    end = _end(body, variables, names_tell)
+    tail = _Tail(body, variables, names_tell, blanked)
+    end = tail.end()
     above = body.iloc[:end]
     summaries, doubtful = _summaries_within(above, variables)
     if not names_tell:
         summaries, doubtful = [], summaries + doubtful
     remarks = _remarks_within(above, variables, headings)
     rest = above.drop(summaries + remarks) if summaries or remarks else above
-    if _is_sum(rest, variables):
-        (doubtful if _may_be_chance(rest, variables) else summaries).append(rest.index[-1])
+    if len(rest) and not is_among(rest.index[-1], kept):
+        _refuse_a_nameless_summary(rest, variables)
+        if _is_sum(rest, variables):
+            doubtful.append(rest.index[-1])
 
     summaries, remarks, doubtful, last = (
         [line for line in lines if not is_among(line, kept)]
         for lines in (summaries, remarks, doubtful, body.index[end:])
     )
     below = body.loc[last]
+    set_aside = _names(body.loc[sorted(summaries + last)], {*summaries, *tail.summary_lines()})
     within = summaries + remarks + (last if len(last) < len(body) - end else [])
     body = above if len(last) == len(body) - end else body
     body = body.drop(within) if within else body
@@ -54,23 +66,43 @@ def data_rows(
         notes.append(Phrase(note.template, **note.values, starts=joined(pd.Index(starts), 3)))
     if (summaries or remarks or last) and HOW_TO_KEEP not in notes:
         notes.append(HOW_TO_KEEP)
-    return body
+    return body, set_aside
 
 
-def _end(body: pd.DataFrame, variables: list[int], names_tell: bool) -> int:
-    """How many rows come before the summaries and footnotes."""
-    tail = _Tail(body, variables, names_tell)
-    rows = range(len(tail.labels))
-    end = next((i + 1 for i in reversed(rows) if tail.is_data(i)), len(rows))
-    while end in rows and tail.is_named_like_data(end):
-        end += 1
-    return tail.offset + end
+def _names(rows: pd.DataFrame, summaries: set[int]) -> list[str]:
+    """The summaries by their names, and then the other rows with numbers by their lines."""
+    names, lines = [], []
+    for line, row in zip(rows.index, rows.to_numpy(object), strict=True):
+        leading = [cell for cell in row[:3] if isinstance(cell, str)]
+        if line in summaries and leading:
+            names.append(" ".join(dict.fromkeys(leading)))
+        elif any(map(_is_value, row)):
+            lines.append(line)
+    return [*dict.fromkeys(names), *line_names(lines)]
+
+
+def _refuse_a_nameless_summary(body: pd.DataFrame, variables: list[int]) -> None:
+    """A last row that alone has no name, and is the sum or the mean, may or may not be data."""
+    names = body.iloc[:, 0]
+    if body.columns[0] in variables or pd.notna(names.iloc[-1]) or _label(body.iloc[-1].tolist()):
+        return
+    if names.count() < len(body) - 1:
+        return
+    # Where the first column holds categories, a row without one may well be near the mean.
+    if _is_statistic(body, variables, -1, ["sum", "mean"] if names.is_unique else ["sum"]):
+        line = body.index[-1]
+        raise InputError(
+            f"Line {line:,} has no name, and holds the sum or the mean of the rows above it. If it "
+            f"is a summary, give `skip_lines={line}`. If it is data, give `keep_lines={line}`."
+        )
 
 
 class _Tail:
     """The last rows of a table, with what marks each as data or not."""
 
-    def __init__(self, body: pd.DataFrame, variables: list[int], names_tell: bool) -> None:
+    def __init__(
+        self, body: pd.DataFrame, variables: list[int], names_tell: bool, blanked: Collection[int]
+    ) -> None:
         self.body, self.variables, self.names_tell = body, variables, names_tell
         self.offset = max(0, len(body) - max(20, min(_TAIL, 10_000 // body.shape[1])))
         tail = body.iloc[self.offset :]
@@ -87,7 +119,8 @@ class _Tail:
         if not self.counts.any():  # A table of text
             self.counts = is_filled.sum(axis=1)
         self.is_sparse = 2 * self.counts <= np.median(self.counts)
-        self.is_apart = np.diff(tail.index, prepend=tail.index[0]) > 1
+        lines = tail.index - np.searchsorted(sorted(blanked), tail.index)
+        self.is_apart = np.diff(lines, prepend=lines[0]) > 1
         names = list(compress(self.labels, self.counts))
         plain = [name for name in names if not words.REMARK.match(name)]
         self.has_marked_names = len(names) > max(2, 2 * len(plain))  # Table 1, #ff0000
@@ -95,6 +128,17 @@ class _Tail:
         self.is_summary: list[bool] = []
         for i in range(len(tail)):
             self.is_summary.append(self._summarises(i))
+
+    def end(self) -> int:
+        """How many rows of the table come before the summaries and footnotes."""
+        rows = range(len(self.labels))
+        end = next((i + 1 for i in reversed(rows) if self.is_data(i)), len(rows))
+        while end in rows and self.is_named_like_data(end):
+            end += 1
+        return self.offset + end
+
+    def summary_lines(self) -> list[int]:
+        return list(compress(self.body.index[self.offset :], self.is_summary))
 
     def _summarises(self, i: int) -> bool:
         label, follows = self.labels[i], i > 0 and self.is_summary[i - 1]
@@ -106,11 +150,16 @@ class _Tail:
             return False
         if label in words.TOTALS or words.SUMMARY.fullmatch(label):
             return True
-        is_suspect = words.PERHAPS_SUMMARY.fullmatch(label) or (self.is_labelled and not label)
-        return bool(is_suspect) and (
-            follows
-            or _is_statistic(self.body.iloc[: self.offset + i + 1], self.variables, -1, bool(label))
-        )
+        if self.is_labelled and not label:
+            return follows  # The second line of a summary
+        if words.PERHAPS_SUMMARY.fullmatch(label):
+            statistics = _STATISTICS
+        elif words.PERHAPS_TOTAL.fullmatch(label):
+            statistics = ["sum"]
+        else:
+            return False
+        rows = self.body.iloc[: self.offset + i + 1]
+        return follows or _is_statistic(rows, self.variables, -1, statistics)
 
     def is_data(self, i: int) -> bool:
         label, is_sparse = self.labels[i], self.is_sparse[i]
@@ -138,7 +187,7 @@ def _is_value(cell: Cell) -> bool:
     return not isinstance(cell, str) and isinstance(cell, (float, int, Real)) and cell == cell
 
 
-def _label(row: list[Cell], has_names: bool) -> str:
+def _label(row: list[Cell], has_names: bool = False) -> str:
     """The first word before the values of a row, or else the number that names it."""
     leading = [row[0], *takewhile(lambda cell: not _is_value(cell), row[1:3])]
     word = next((cell for cell in leading if isinstance(cell, str)), None)
@@ -150,21 +199,17 @@ def _numbers(body: pd.DataFrame, variables: list[int]) -> pd.DataFrame:
     return body[variables[:12]].apply(pd.to_numeric, errors="coerce").astype(float)
 
 
-def _is_statistic(body: pd.DataFrame, variables: list[int], place: int, is_named: bool) -> bool:
-    """Whether a row is one statistic of the others: up to rounding, or exactly for an extreme.
-
-    A row without a name must be their sum or mean, since data often equal a median or an extreme.
-    """
+def _is_statistic(body: pd.DataFrame, variables: list[int], place: int, among: list[str]) -> bool:
+    """Whether a row is one statistic of the others: up to rounding, or exactly for an extreme."""
     numbers = _numbers(body, variables)
     own = numbers.iloc[place].dropna()
     if len(body) < 3 or own.empty:
         return False
     with np.errstate(all="ignore"):
         rest = numbers.drop(body.index[place])[own.index]
-        statistics = rest.agg(["sum", "mean", "median", "std", "min", "max"])
-    rounding = np.array([[0.01]] * 4 + [[1e-9]] * 2)
-    agrees = np.isclose(statistics, own, rtol=rounding, atol=0).all(axis=1)
-    return bool(agrees[: None if is_named else 2].any())
+        statistics = rest.agg(among)
+    rounding = np.array([[1e-9 if name in ("min", "max") else 0.01] for name in among])
+    return bool(np.isclose(statistics, own, rtol=rounding, atol=0).all(axis=1).any())
 
 
 def _adds_up(column: pd.Series) -> bool:
@@ -180,15 +225,6 @@ def _adds_up(column: pd.Series) -> bool:
 def _is_sum(body: pd.DataFrame, variables: list[int]) -> bool:
     """Whether the last row, whatever its name, adds up the others."""
     return len(body) > 4 and len(variables) > 1 and all(_adds_up(body[j]) for j in variables[:12])
-
-
-def _may_be_chance(body: pd.DataFrame, variables: list[int]) -> bool:
-    """Whether a last row that adds up is of a few small counts, or has a number for its name."""
-    row = body.iloc[-1].tolist()
-    if _is_value(row[0]) and not _label(row, False) and not _adds_up(body.iloc[:, 0]):
-        return True
-    sums = _numbers(body.iloc[-1:], variables).to_numpy()
-    return bool((sums % 1 == 0).all() and np.log10(np.abs(sums) + 1).sum() < 4)
 
 
 def _summaries_within(body: pd.DataFrame, variables: list[int]) -> tuple[list[int], list[int]]:
@@ -210,7 +246,7 @@ def _summaries_within(body: pd.DataFrame, variables: list[int]) -> tuple[list[in
         if is_topped:
             is_named.iloc[0] = True
             is_total.iloc[0] |= not words.STATISTIC.fullmatch(top) or _is_statistic(
-                body, variables, 0, True
+                body, variables, 0, _STATISTICS
             )
         if not is_first and labels.dropna().duplicated().any():
             # Beside a name of its own, a word in a column of categories is one of them.

@@ -1,6 +1,6 @@
 """The cells of a text file or a sheet, before a table is found among them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -23,6 +23,9 @@ class Grid(NamedTuple):
     ends_abruptly: bool = False  # The last line is short of fields, and has no line end.
     lengths: Callable[[], list[int]] = list  # Of all the lines of a text, which takes a while
     may_hold_codes: Callable[[], bool] = lambda: True  # Whether some cell may begin like 007
+    blanked: Collection[
+        int
+    ] = ()  # The lines that were emptied, as they are hidden or to be skipped
 
 
 def head_length(width: int) -> int:
@@ -39,13 +42,27 @@ def is_among(line: int, spans: Sequence[range]) -> bool:
     return any(line in span for span in spans)
 
 
-def lines_note(template: str, lines: Sequence[int]) -> list[Phrase]:
-    """A note, if there are any such lines, that lists them in runs such as 1-3, 7."""
+def runs_of(lines: Iterable[int]) -> list[str]:
+    """Rising lines in runs, such as 1-3 and 7."""
     runs: list[list[int]] = []
     for line in lines:
         if runs and line == runs[-1][1] + 1:
             runs[-1][1] = line
         else:
             runs.append([line, line])
-    spans = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:8]]
-    return [Phrase(template, lines=", ".join(spans + ["…"] * (len(runs) > 8)))] if runs else []
+    return [str(first) if first == last else f"{first}-{last}" for first, last in runs]
+
+
+def shortened(names: list[str], most: int = 8) -> list[str]:
+    return names if len(names) <= most else [*names[:most], "…"]
+
+
+def line_names(lines: Iterable[int], template: str = "line {lines}") -> list[str]:
+    """What a result's summary calls the lines that were set aside."""
+    return [str(Phrase(template, lines=run)) for run in shortened(runs_of(lines))]
+
+
+def lines_note(template: str, lines: Sequence[int]) -> list[Phrase]:
+    """A note, if there are any such lines, that lists them in runs such as 1-3, 7."""
+    runs = shortened(runs_of(lines))
+    return [Phrase(template, lines=", ".join(runs))] if runs else []

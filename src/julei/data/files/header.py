@@ -27,6 +27,7 @@ class Top(NamedTuple):
     texts: list[int]  # The columns of text
     used: list[int]  # The columns that the first rows fill
     sample: list[list[Cell]]  # The first rows of data
+    passed: list[int]  # The lines above the header that hold numbers, and are no remarks
 
 
 def uncommented(grid: Grid) -> Grid:
@@ -76,7 +77,8 @@ def find_top(
     texts += [j for j in sorted(nones) if not (head.is_numeric[j] or head.is_text[j] or ragged)]
     if row is not None and headings and grid.sep and not ragged:
         headings = _aligned(head, row, headings, start, grid.sep, notes)
-    return Top(row, start, headings, texts, head.used, sample)
+    passed = [line for line in titles if head.is_data[line - 1]]
+    return Top(row, start, headings, texts, head.used, sample, passed)
 
 
 def _below_units(head: Head, start: int, kept: list[range], notes: list[Phrase]) -> int:

@@ -3,6 +3,7 @@
 import csv
 import re
 import sys
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ import pandas as pd
 
 from julei.data.files.datasets import dataset, dataset_format
 from julei.data.files.delimited import text_grid
+from julei.data.files.grid import shortened
 from julei.data.files.names import named
 from julei.data.files.source import Source, content
 from julei.data.files.table import Found, find_table
@@ -75,9 +77,9 @@ def read(
     """
     notes: list[Phrase] = []
     options = _Options(sheet, id, encoding, sep, decimal, header, keep_lines)
-    body, headings = _found(path, options, False, notes)
+    body, headings, set_aside, attrs = _found(path, options, False, notes)
     frame = named(body, headings and [headings[j] for j in body.columns], id, notes)
-    frame.attrs = {"notes": list(map(str, notes))}
+    frame.attrs = {**_stored(attrs), **_attrs(path, set_aside, notes)}
     return frame
 
 
@@ -91,9 +93,22 @@ def read_matrix(
     """
     notes: list[Phrase] = []
     given = _Options(**options)
-    frame = squared(_found(path, given, True, notes), given.id, usual_diagonal, notes)
-    frame.attrs = {"notes": list(map(str, notes))}
+    found = _found(path, given, True, notes)
+    frame = squared(found, given.id, usual_diagonal, notes)
+    frame.attrs = _attrs(path, found.set_aside, notes)
     return frame
+
+
+def _stored(attrs: Mapping[str, Any]) -> dict[str, Any]:
+    """What a data set says about its columns. A Parquet file may also hold the attrs of a frame."""
+    return {key: attrs[key] for key in ["codes"] if key in attrs}
+
+
+def _attrs(
+    path: str | PathLike[str], set_aside: Sequence[str], notes: list[Phrase]
+) -> dict[str, Any]:
+    attrs = {"notes": list(map(str, notes)), "set_aside_rows": shortened(list(set_aside), 20)}
+    return attrs if path == "-" else {**attrs, "file": str(Path(path).expanduser().resolve())}
 
 
 def _found(
@@ -110,7 +125,9 @@ def _found(
         frame = dataset(content(source), form, encoding)
         if frame.empty:
             raise InputError("The file has no rows of data.")
-        return Found(frame.set_axis(range(frame.shape[1]), axis=1), frame.columns.tolist())
+        body = frame.set_axis(range(frame.shape[1]), axis=1)
+        body.attrs = {}  # pandas would copy them at every step.
+        return Found(body, frame.columns.tolist(), attrs=frame.attrs)
     if start.startswith(_WORKBOOKS):
         _refuse("a workbook", encoding=encoding, sep=sep)
         grid = sheet_grid(content(source), sheet, notes)

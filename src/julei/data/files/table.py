@@ -1,14 +1,15 @@
 """Finding the table in a grid, for text files and sheets alike, and reading its cells."""
 
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from julei.data.files import cells
 from julei.data.files.coded import coded_at_top, coded_below
 from julei.data.files.footer import data_rows
-from julei.data.files.grid import Grid, lines_note
+from julei.data.files.grid import Grid, line_names, lines_note
 from julei.data.files.header import Top, find_top, uncommented
 from julei.data.objects import joined
 from julei.text.errors import InputError, shown
@@ -18,6 +19,8 @@ from julei.text.wording import Phrase
 class Found(NamedTuple):
     body: pd.DataFrame  # Indexed by line, and by column of the grid
     headings: list[str] | None  # By column of the grid; "" where there is none
+    set_aside: Sequence[str] = ()  # The rows that were skipped though they hold numbers
+    attrs: Mapping[str, Any] = {}  # For the frame that `read` returns
 
 
 def find_table(
@@ -53,7 +56,8 @@ def find_table(
         body[j] = cells.as_numbers(body[j], decimal or ".") if spelt[j] else body[j].astype(object)
 
     others = body.columns[1:].tolist() or body.columns.tolist()
-    body = data_rows(body, [j for j in others if j not in texts] or others, headings, kept, notes)
+    variables = [j for j in others if j not in texts] or others
+    body, set_aside = data_rows(body, variables, headings, kept, grid.blanked, notes)
     notes += lines_note("Skipped empty rows (line {lines}).", empty[empty < body.index[-1]])
     for j in body.columns[body.dtypes == "object"]:
         body[j] = cells.as_text(body[j]) if j in texts else body[j].infer_objects()
@@ -73,7 +77,7 @@ def find_table(
     if codes := sorted({*codes, *late} & set(body.columns[1:])):
         template = "Read as text, because of codes such as 007 or 1.10: {names}."
         notes.append(Phrase(template, names=listed(codes)))
-    return Found(body, headings)
+    return Found(body, headings, [*line_names(top.passed), *set_aside])
 
 
 def _filled(body: pd.DataFrame, grid: Grid, top: Top) -> tuple[pd.DataFrame, pd.Index]:

@@ -58,6 +58,10 @@ SUMMARY = _pattern(
     r"( ?[(（].*[)）])?[:：]?"
 )
 PERHAPS_SUMMARY = _pattern(r"(average|median|max|min|maximum|minimum|sd|all|overall|count|n):?")
+PERHAPS_TOTAL = _pattern(  # If it is the last row, and adds up the others
+    r".*\b(totals?|totale|totaal|sum|suma|somme|summe|gesamt|insgesamt|итого|всего)\b.*|all .*|[Σ∑]"
+    r"|.*([合总共累][计和]|[合總][計和]|汇总).*|总[量额体]|全[省市区县校部体年]|计"
+)
 SUBTOTALS = _in_any_case("total|totals|sum|summe|gesamt|insgesamt")  # If they add up the rows above
 STATISTIC = _pattern(r"mean|avg|std.*|standard.*|平均[值数]|均值|标准差|方差|中位数|最[大小]值")
 # Under these headings, which Julei itself writes, Total is a name like any other.
