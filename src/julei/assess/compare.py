@@ -144,7 +144,6 @@ def compare(
         built = {name: tree_in(space, linkage_for(name, None, None), job) for name in in_turn}
         trees = {name: built[name] for name in methods}
         average = trees.get("average") or tree_in(space, linkage_for("average", None, None), job)
-        usual = _mean_height(average)
         cuts = {name: evaluation_of(tree.cut(k)) for name, tree in trees.items()}
         names, labels = (
             pd.Index(trees, name="method"),
@@ -156,9 +155,7 @@ def compare(
         columns_shown = {
             "monotone": [tree.monotone for tree in trees.values()],
             "cophenetic_correlation": [tree.cophenetic_correlation for tree in trees.values()],
-            "dilation": [
-                _mean_height(tree) / usual if usual else np.nan for tree in trees.values()
-            ],
+            "dilation": [_dilation(name, tree, average) for name, tree in trees.items()],
             "r2": [each.r2 for each in cuts.values()],
             "silhouette": [each.silhouette for each in cuts.values()],
             "agreement": (agreement.sum(axis=1) - 1) / (len(names) - 1 or np.nan),
@@ -171,7 +168,14 @@ def compare(
     )
 
 
-def _mean_height(tree: Tree) -> float:
+def _dilation(method: str, tree: Tree, average: Tree) -> float:
+    """If the distances are squares, a geometric linkage's heights are roots: compare roots."""
+    has_roots = tree.space.euclidean == 2 and linkage_for(method, None, None).is_geometric
+    usual = _mean_height(average, 0.5 if has_roots else 1.0)
+    return _mean_height(tree) / usual if usual else np.nan
+
+
+def _mean_height(tree: Tree, power: float = 1.0) -> float:
     """Over all pairs of objects, of the height at which they join."""
     pairs = totals(tree.children, tree.space.objects.weights)[tree.children].prod(axis=1)
-    return float(np.average(tree.heights, weights=pairs))
+    return float(np.average(tree.heights**power, weights=pairs))

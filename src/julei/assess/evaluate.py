@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from julei.assess.silhouette import silhouettes
-from julei.compute.arrays import Floats, frozen
+from julei.compute.arrays import Floats
 from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale
 from julei.partition.partition import Partition
+from julei.partition.readonly import ReadOnly
 from julei.partition.statistics import ratio
 from julei.partition.sums import moments
 from julei.text.keywords import documented
@@ -22,7 +23,7 @@ from julei.text.wording import Phrase
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Result):
+class Evaluation(ReadOnly, Result):
     """The indices of a partition. Those that compare clusters are NaN if there is only one."""
 
     partition: Partition
@@ -60,7 +61,7 @@ def evaluation_of(partition: Partition) -> Evaluation:
     every[positions] = values
     mean = float(np.average(values, weights=partition.space.objects.weights[positions]))
     return Evaluation(
-        partition, partition.r2, partition.pseudo_f, mean, _davies_bouldin(partition), frozen(every)
+        partition, partition.r2, partition.pseudo_f, mean, _davies_bouldin(partition), every
     )
 
 

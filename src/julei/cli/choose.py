@@ -4,11 +4,10 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Literal
 
-import pandas as pd
-
 import julei as jl
 from julei.assess.advice import Advice
-from julei.dynamic.problem import distinct_rows
+from julei.data.columns import Columns, selection
+from julei.dynamic.problem import distinct_rows, problem_for
 from julei.ordered.segment import USUAL_MAX_K
 
 Family = Literal["hierarchical", "kmeans", "segment", "breaks", "fuzzy-equivalence"]
@@ -47,13 +46,16 @@ def choose_k(
     return jl.choose_k(_FITS[family](data, **keywords), max_k=max_k)
 
 
+def chosen_cells(keywords: dict[str, Any]) -> Columns:
+    return selection(keywords.get("columns"), keywords.get("exclude"), keywords.get("na"))
+
+
 def most_centers(data: Any, keywords: dict[str, Any]) -> int:
-    """The usual number, or that of the distinct rows. k-means itself refuses a matrix."""
-    if not isinstance(data, pd.DataFrame):
-        return USUAL_MAX_K
-    rows = data.filter(keywords.get("columns") or data.columns).select_dtypes("number")
-    rows = rows.drop(columns=[keywords.get("freq")], errors="ignore").dropna()
-    return max(1, len(distinct_rows(rows.to_numpy(float), USUAL_MAX_K)))
+    """The usual number, or that of the distinct rows as k-means sees them."""
+    names = "p", "scale", "variable_weights", "freq", "missing"
+    given = {name: keywords[name] for name in names if name in keywords}
+    problem = problem_for(data, columns=chosen_cells(keywords), **given)
+    return len(distinct_rows(problem.sample.rows, USUAL_MAX_K))
 
 
 def _takers(name: str) -> str:

@@ -9,9 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from julei.cli.fitting import TooFewRowsError
 from julei.cli.messages import note, with_flags
 from julei.compute.arrays import Ints
 from julei.data.table import NoRowsError
+from julei.ordered.runs import Optimum
+from julei.partition.matching import matched_orders
 from julei.present.analysis import Analysis
 from julei.present.atomic import Writer
 from julei.present.rows import labelled_rows, write_csv
@@ -24,7 +27,7 @@ from julei.text.wording import Phrase
 @dataclass(frozen=True)
 class Groups:
     analyses: dict[str, Analysis]
-    left_out: list[pd.DataFrame]  # The rows of the groups that have no values
+    left_out: list[pd.DataFrame]  # The rows of the groups that were skipped
     order: Ints  # Restores the file's order to the analysed rows and then those left out
     index: pd.Index  # The file's. Rows that were only counted must not come out named.
 
@@ -52,12 +55,35 @@ def analysed_by(
             analyses[group] = analyse(frame.iloc[rows], str(where))
         except InputError as error:
             reasons[group] = f"Where {by} is {shown(group)}: {error}"
-            if not isinstance(error, NoRowsError) or len(reasons) == len(groups):
+            if not isinstance(error, NoRowsError | TooFewRowsError):
                 raise InputError(reasons[group]) from None
+    if not analyses:
+        raise InputError(next(iter(reasons.values())))
     for reason in reasons.values():
         note(str(Phrase("Skipped a group. {reason}", reason=with_flags(reason))))
     order = np.argsort(np.concatenate([groups[group] for group in (*analyses, *reasons)]))
-    return Groups(analyses, [frame.iloc[groups[group]] for group in reasons], order, frame.index)
+    left_out = [frame.iloc[groups[group]] for group in reasons]
+    return Groups(_matched(analyses, by), left_out, order, frame.index)
+
+
+def _matched(analyses: dict[str, Analysis], by: str) -> dict[str, Analysis]:
+    """With the same number for like clusters, unless the numbers have a meaning already."""
+    partitions = [each.grouping for each in analyses.values() if each.grouping]
+    first = next(iter(analyses.values()))
+    is_ordered = isinstance(first.grouping, Optimum) or getattr(first.result, "ordered", False)
+    if len(partitions) < 2 or is_ordered or first.keeps_order:
+        return analyses
+    if hasattr(partitions[0], "classes"):
+        basis = Phrase("the labels of their classes")
+    elif partitions[0].space.objects.of == "variables":
+        basis = Phrase("the variables that they share")
+    else:
+        basis = Phrase("where their centres lie, relative to each group's own mean and spread")
+    how = Phrase(
+        "Clusters are numbered alike for every {by}, matched by {basis}.", by=by, basis=basis
+    )
+    pairs = zip(analyses.items(), matched_orders(partitions), strict=True)
+    return {group: analysis.reordered(order, how) for (group, analysis), order in pairs}
 
 
 def _groups_in(frame: pd.DataFrame, by: str) -> dict[str, Ints]:

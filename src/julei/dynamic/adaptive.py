@@ -49,6 +49,10 @@ class _Slots(NamedTuple):
 class AdaptivePartition(CenteredPartition):
     cluster_counts: Ints  # (n_iter,)
 
+    def _seeds_in_order(self, order: Ints) -> Floats:
+        """The seeds are the first K rows, and do not belong to the final clusters."""
+        return self.located_seeds
+
     @property
     def history(self) -> pd.DataFrame:
         """The number of clusters and the loss after each pass."""

@@ -45,6 +45,9 @@ class LeaderPartition(Partition):
         """From each input row to its leader; NaN for a row that was left out."""
         return frozen(self.space.objects.spread_values(self.own_distances))
 
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        return super()._fields_in_order(order) | {"leading": self.leading[order]}
+
     def highlights(self) -> dict[str, pd.DataFrame]:
         tables = super().highlights()
         tables["members"].insert(1, "leader", self.space.objects.shown_names[self.leading])

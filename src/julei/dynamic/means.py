@@ -32,7 +32,7 @@ class Totals(NamedTuple):
     def moved(self, centers: Floats) -> tuple[Floats, float]:
         """The means, and how much lower the loss is about them than about these centres."""
         counts, sums, errors = self
-        means = np.where(counts > 0, _mean(np.maximum(counts, 1), sums, errors), centers)
+        means = np.where(counts > 0, _mean(np.where(counts > 0, counts, 1), sums, errors), centers)
         return means, float((counts * (means - centers) ** 2).sum())
 
 

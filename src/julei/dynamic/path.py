@@ -164,7 +164,8 @@ def _solutions(problem: Problem, max_k: int, options: Options) -> Iterator[Solut
         solution = routes.solve(problem, k, options)
         if options.searches and last and solution.fit.loss > last.loss:
             centers = search.widened(sample, last, 1, generator(options.seed))
-            solution = solution._replace(fit=routes.follow(sample, centers, options))
+            how = Phrase("Start: the centres for k = {k:,}, and one more row.", k=k - 1)
+            solution = Solution(routes.follow(sample, centers, options), how)
         last = solution.fit
         yield solution
 

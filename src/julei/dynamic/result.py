@@ -1,7 +1,7 @@
 """The results of dynamic clustering, with the tables that R, SAS and SPSS print."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ MOST_PAIRED = 2000  # Beyond so many clusters, the table of distances between ce
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CenteredPartition(Partition):
-    """Clusters about centres. What it reports is fixed at the fit: later edits to the data pass."""
+    """Clusters about centres. Its tables are made from sums taken during the fit."""
 
     p: float
     fitted_centers: Floats  # (k, v), as `Embedding.located` gives them
@@ -37,15 +37,28 @@ class CenteredPartition(Partition):
     shifts: Floats  # (n_iter, k): how far each centre moved
     converged: bool
     notes: tuple[Phrase, ...]
+    is_exact: bool = field(default=False, kw_only=True)  # The optimum was found without a start.
+
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        return super()._fields_in_order(order) | {
+            "fitted_centers": self.fitted_centers[order],
+            "located_seeds": self._seeds_in_order(order),
+            "original_centers": self.original_centers[order],
+            "moments": Moments(*(each[order] for each in self.moments)),
+            "shifts": self.shifts[:, order],
+        }
+
+    def _seeds_in_order(self, order: Ints) -> Floats:
+        return self.located_seeds[order]
 
     @property
     def located_centers(self) -> Floats:
-        return frozen(self.fitted_centers)
+        return self.fitted_centers
 
     @property
     def initial_centers(self) -> Floats:
         """(k, v), in scaled units."""
-        return self.located_seeds + self.coordinates("centres").embedding.offset
+        return frozen(self.located_seeds + self.coordinates("centres").embedding.offset)
 
     @property
     def loss(self) -> float:
@@ -64,14 +77,14 @@ class CenteredPartition(Partition):
     @property
     def largest_distances(self) -> Floats:
         """From each centre to the farthest of its rows."""
-        return np.array([self.own_distances[rows].max() for rows in self.positions])
+        return frozen(np.array([self.own_distances[rows].max() for rows in self.positions]))
 
     @property
     def center_distances(self) -> Floats:
         """(k, k), between the centres."""
         metric = self.coordinates("centres").embedding.metric
         points = metric.embed(self.fitted_centers, False)
-        return to_targets(points, points, metric.formula(False))
+        return frozen(to_targets(points, points, metric.formula(False)))
 
     @property
     def history(self) -> pd.DataFrame:
@@ -118,13 +131,11 @@ class CenteredPartition(Partition):
                 self.by_cluster(between).set_axis(clusters.index.tolist(), axis=1)
             )
         tables["variables"] = self._variables_table()
-        seeds = self.initial_centers
-        tables["initial_centers"] = headed_by_user(
-            pd.DataFrame(
-                seeds, pd.RangeIndex(1, len(seeds) + 1, name="cluster"), tables["centers"].columns
-            )
-        )
-        if self.n_iter:
+        if not self.is_exact:
+            numbers = pd.RangeIndex(1, len(self.located_seeds) + 1, name="cluster")
+            seeds = pd.DataFrame(self.initial_centers, numbers, tables["centers"].columns)
+            tables["initial_centers"] = headed_by_user(seeds)
+        if self.n_iter and not self.is_exact:
             tables["iterations"] = self.history
         return dict(sorted(tables.items(), key=lambda table: table[0] == "labels"))
 
@@ -169,12 +180,11 @@ def partition_of(
         original = problem.centers_in(coordinates.table.values, labels, k)
     else:
         original = scaling.restored(centers)
-    points = sample.rows if sample.p == 2 else coordinates.located
     _ = space.constant_variables  # Now, as the data may be borrowed.
     return CenteredPartition(
         space, labels, method, sample.p, centers, problem.located(fit.seeds[order], labels),
-        original, distances, moments(points, labels, sample.weights, k), fit.loss,
-        frozen(fit.losses), frozen(fit.shifts[:, order]), fit.converged, tuple(notes),
+        original, distances, moments(sample.rows, labels, sample.weights, k), fit.loss,
+        fit.losses, fit.shifts[:, order], fit.converged, tuple(notes), is_exact=fit.is_exact,
     )  # fmt: skip
 
 

@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from julei.compute.arrays import Floats
-from julei.dynamic import line, search, swaps
+from julei.dynamic import history, line, search, swaps
 from julei.dynamic.batch import lloyd
 from julei.dynamic.problem import Problem
 from julei.dynamic.result import CenteredPartition, partition_of
@@ -115,9 +116,12 @@ def solve(problem: Problem, k: int, options: Options) -> Solution:
 
 
 def exact_solutions(sample: Sample, counts: range, options: Options) -> Iterator[Solution]:
-    how = Phrase("Start: the exact optimum, as there is one variable.")
+    how = Phrase(
+        "This is the exact optimum. With one variable it needs no start and no iterations."
+    )
     for centers in line.optimal_centers(sample, counts):
-        yield Solution(follow(sample, centers, replace(options, algorithm="lloyd")), how)
+        fit = follow(sample, centers, replace(options, algorithm="lloyd"))
+        yield Solution(replace(fit, is_exact=True), how)
 
 
 def follow(sample: Sample, centers: Floats, options: Options) -> Fit:
@@ -133,23 +137,28 @@ def _searched(sample: Sample, k: int, options: Options) -> Solution:
     usual = search.starts_for(sample, k) if fewer is sample else search.starts_on_stand_in(k)
     count = start.count(options.n_init, usual)
     limits = options.limits if is_cheap else options.limits._replace(patience=search.PATIENCE)
-    if swaps.suits(sample, k):  # The first proposal has a history to show, if it ends as low.
-        proposals = swaps.proposals(sample, k, count, limits.max_iter, random)
-        fit = lowest(follow(sample, centers, options) for centers in proposals)
+    if swaps.suits(sample, k):
+        fit = _best_of(sample, swaps.proposals(sample, k, count, limits.max_iter, random), options)
     else:
         fit = lowest(search.explore(fewer, start.draw(random), limits) for _ in range(count))
         patience = 3 if search.starts_for(sample, k) > 8 else 1
         fit = search.breathe(fewer, fit, limits, patience, random)
+    if fewer is not sample:
+        fit = history.estimated(fit, sample.weights.sum() / fewer.weights.sum())
     if not is_cheap:
-        fit = follow(sample, fit.centers, options)
-    how = Phrase(
-        "Start: found by a search that relocates centres, from {start} (starts: {count:,}, seed: "
-        "{seed}).",
-        start=start.description,
-        count=count,
-        seed=options.seed,
-    )
-    return Solution(fit, how)
+        fit = history.continued(fit, follow(sample, fit.centers, options))
+    return Solution(fit, _how_started(start, count, options))
+
+
+def _best_of(sample: Sample, found: swaps.Proposals, options: Options) -> Fit:
+    """An ordinary run from the proposed centres, with the history that led to them."""
+    runs = [follow(sample, centers, options) for centers in found.centers]
+    fit = lowest(runs)
+    if found.swapped:
+        return reduce(partial(history.relocated, 2), [*found.swapped[:-1], fit], found.start)
+    if fit is runs[0]:  # It began one iteration after the seeds.
+        return history.continued(history.through(sample, [found.start.seeds, fit.seeds]), fit)
+    return history.continued(found.start, fit)
 
 
 def _how_started(start: Start, count: int, options: Options) -> Phrase:
@@ -180,7 +189,22 @@ def reported(problem: Problem, solution: Solution, options: Options) -> Centered
 
 def notes_on(solution: Solution) -> list[Phrase]:
     fit, how, _ = solution
-    notes = [how, ending(fit.converged, len(fit.losses))]
+    if fit.is_exact:
+        return [how]
+    notes = [how]
+    if fit.estimated:
+        template = "Up to iteration {count:,} a draw of the rows is used, and losses are estimates."
+        notes.append(Phrase(template, count=fit.estimated))
+    if fit.relocations:
+        notes.append(
+            Phrase(
+                "The best start ended at a loss of {loss:.6g}. A search then lowered it by "
+                "relocating centres, which counts as one iteration each time: {iterations}.",
+                loss=fit.losses[fit.relocations[0] - 1],
+                iterations=", ".join(map(str, fit.relocations)),
+            )
+        )
+    notes.append(ending(fit.converged, len(fit.losses)))
     if fit.reseeded:
         notes.append(
             Phrase(

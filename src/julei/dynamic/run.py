@@ -40,6 +40,9 @@ class Fit:
     shifts: Floats  # (iterations, k)
     converged: bool
     reseeded: int = 0
+    relocations: tuple[int, ...] = ()  # The iterations, from 1, at which a search moved centres
+    estimated: int = 0  # The first so many iterations were made on a draw of the rows.
+    is_exact: bool = False  # The centres were not searched for, but are the known optimum.
 
 
 class _HasLoss(Protocol):

@@ -19,6 +19,7 @@ from julei.dynamic.batch import lloyd
 from julei.dynamic.bounds import two_least
 from julei.dynamic.draws import stand_in
 from julei.dynamic.groups import grouped
+from julei.dynamic.history import relocated
 from julei.dynamic.problem import distinct_rows
 from julei.dynamic.rowwise import hartigan
 from julei.dynamic.run import Fit, Limits, Run
@@ -95,11 +96,14 @@ def breathe(
         try:
             more = widened(sample, best, depth - failures // patience, random)
             wide = explore(sample, more, limits._replace(max_iter=min(limits.max_iter, 10)))
-            fit = explore(sample, _narrowed(sample, wide, k), limits)
+            kept = _most_useful(sample, wide, k)
+            fit = explore(sample, wide.centers[kept], limits)
         except InputError:  # Rows that differ only by their gaps cannot fill more clusters.
             break
         failures += fit.loss > best.loss * (1 - max(limits.patience, 1e-4))
-        best = fit if fit.loss < best.loss * (1 - 1e-12) else best
+        if fit.loss < best.loss * (1 - 1e-12):
+            kept[kept >= k] = np.setdiff1d(np.arange(k), kept)  # New centres replace lost ones.
+            best = relocated(sample.p, best, fit, kept)
     return best
 
 
@@ -114,8 +118,8 @@ def widened(sample: Sample, fit: Fit, count: int, random: np.random.Generator) -
     return np.vstack([fit.centers, filled(sample, np.array(rows))])
 
 
-def _narrowed(sample: Sample, fit: Fit, k: int) -> Floats:
-    """The k most useful centres. Two neighbours each look useless, so only one may go."""
+def _most_useful(sample: Sample, fit: Fit, k: int) -> Ints:
+    """Which k centres to keep. Two neighbours each look useless, so only one may go."""
     columns, n = grouped(fit.centers, 1).columns[0], len(fit.labels)
     measure = _second_scores.sized(n * columns.size)
     size = min(block_size(sample, len(fit.centers)), max(n / 4, 1e6 / columns.size))
@@ -130,7 +134,7 @@ def _narrowed(sample: Sample, fit: Fit, k: int) -> Floats:
         is_kept[gone] = False
         distances = distances_between(sample.p, fit.centers, fit.centers[gone : gone + 1])
         uses[np.where(is_kept, distances, np.inf).argmin()] = np.inf
-    return fit.centers[is_kept]
+    return np.flatnonzero(is_kept)
 
 
 @kernel

@@ -17,6 +17,8 @@ from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import serial_blas
 from julei.dynamic.batch import centers_of
+from julei.dynamic.history import through
+from julei.dynamic.run import Fit
 from julei.dynamic.sample import Sample
 
 RUNS = 32  # Side by side
@@ -26,9 +28,15 @@ _CLEARLY = 1 - 1e-10  # A gain within rounding could be undone, and so for ever.
 
 class _Best(NamedTuple):
     loss: float
-    labels: Ints  # (n,)
-    first_labels: Ints  # (n,): where its descent began
+    run: int  # Which of those side by side
+    steps: list[Ints]  # The labels at each step of its descent
     scores: Floats  # (k, n): from each mean to each row
+
+
+class Proposals(NamedTuple):
+    start: Fit  # The descent from the best of the first seeds
+    swapped: list[Fit]  # Where each swap that lowered the loss came to rest
+    centers: list[Floats]  # Those at which the best descent of all began, and those at its end
 
 
 def suits(sample: Sample, k: int) -> bool:
@@ -39,8 +47,7 @@ def suits(sample: Sample, k: int) -> bool:
 
 def proposals(
     sample: Sample, k: int, starts: int, max_iter: int, random: np.random.Generator
-) -> list[Floats]:
-    """The centres at which the best descent began, and those at which it ended."""
+) -> Proposals:
     weights = sample.weights
     between = np.array([np.square(sample.rows - row).sum(axis=1) for row in sample.rows])
     between /= between.max() or 1.0
@@ -49,16 +56,31 @@ def proposals(
         progress.report("Choosing seeds")
         return _descend(between, weights, scores.argmin(axis=1), k, max_iter)
 
+    def start(count: int) -> tuple[_Best, Floats]:
+        rows = _seeded(between, weights, k, count, random)
+        best = descend(between[rows])
+        return best, sample.rows[rows[best.run]]
+
     with serial_blas:
         counts = np.diff([*range(0, starts, RUNS), starts])
-        runs = (descend(_seeded(between, weights, k, count, random)) for count in counts)
-        best, failures = min(runs, key=lambda run: run.loss), 0
+        best, seeds = min(map(start, counts), key=lambda pair: pair[0].loss)
+        stops = [seeds, *(_means(sample, labels, seeds) for labels in best.steps)]
+        swapped, failures = [], 0
         while failures < PATIENCE and best.loss:
             other = descend(_swapped(between, weights, best.scores, random))
             failures += 1
             if other.loss < best.loss * _CLEARLY:
                 best, failures = other, 0
-    return [centers_of(sample, each, sample.rows[:k]) for each in (best.first_labels, best.labels)]
+                swapped.append(through(sample, [_means(sample, best.steps[-1], seeds)]))
+    ends = [centers_of(sample, best.steps[step], sample.rows[:k]) for step in (0, -1)]
+    return Proposals(through(sample, stops), swapped, ends)
+
+
+def _means(sample: Sample, labels: Ints, seeds: Floats) -> Floats:
+    """For the history. An empty cluster stays at its seed."""
+    members = (labels == np.arange(len(seeds))[:, None]) * sample.weights
+    gaps = np.einsum("kn,nv->kv", members, sample.rows - seeds[labels])
+    return seeds + gaps / np.maximum(members.sum(axis=1, keepdims=True), 1)
 
 
 def _drawn(chances: Floats, count: int, random: np.random.Generator) -> Ints:
@@ -71,15 +93,15 @@ def _drawn(chances: Floats, count: int, random: np.random.Generator) -> Ints:
 
 def _seeded(
     between: Floats, weights: Floats, k: int, count: int, random: np.random.Generator
-) -> Floats:
-    """(count, k, n): from each run's greedy k-means++ seeds to each row."""
-    seeds = [between[_drawn(weights[None], count, random)[0]]]
-    nearest = seeds[0]
+) -> Ints:
+    """(count, k): the rows that are each run's greedy k-means++ seeds."""
+    seeds = [_drawn(weights[None], count, random)[0]]
+    nearest = between[seeds[0]]
     for _ in range(1, k):
-        candidates = between[_drawn(weights * nearest, 2 + int(math.log(k)), random)]
-        sums = np.minimum(candidates, nearest[:, None]) @ weights
+        candidates = _drawn(weights * nearest, 2 + int(math.log(k)), random)
+        sums = np.minimum(between[candidates], nearest[:, None]) @ weights
         seeds.append(candidates[np.arange(count), sums.argmin(axis=1)])
-        nearest = np.minimum(nearest, seeds[-1])
+        nearest = np.minimum(nearest, between[seeds[-1]])
     return np.stack(seeds, axis=1)
 
 
@@ -101,7 +123,9 @@ def _descend(between: Floats, weights: Floats, first: Ints, k: int, max_iter: in
     fills an empty cluster.
     """
     ends, labels, n = [], first.copy(), len(weights)
+    going, trail = np.arange(len(first)), []
     for step in range(max_iter + 1):
+        trail.append(dict(zip(going.tolist(), labels, strict=True)))
         members = (labels[:, None] == np.arange(k)[:, None]) * weights  # (runs, k, n)
         sizes = members.sum(axis=2, keepdims=True)
         scores = (members.reshape(-1, n) @ between).reshape(members.shape) / np.maximum(sizes, 1)
@@ -117,8 +141,9 @@ def _descend(between: Floats, weights: Floats, first: Ints, k: int, max_iter: in
         new[still] = _after_best_move(weights, labels[still], sizes[still], scores[still])
         goes_on = (new != labels).any(axis=1) & (step < max_iter)
         for run in np.flatnonzero(~goes_on):
-            ends.append(_Best(losses[run].sum(), labels[run], first[run], scores[run].copy()))
-        labels, first = new[goes_on], first[goes_on]
+            steps = [each[going[run]] for each in trail]
+            ends.append(_Best(losses[run].sum(), going[run], steps, scores[run].copy()))
+        labels, going = new[goes_on], going[goes_on]
         if not len(labels):
             break
     return min(ends, key=lambda end: end.loss)

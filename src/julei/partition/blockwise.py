@@ -15,7 +15,7 @@ from julei.data.table import Table
 from julei.measure.space import Coordinates, Embedding, Space
 from julei.partition.discriminant import Normals
 from julei.partition.model import Model
-from julei.partition.partition import Partition
+from julei.partition.partition import Partition, renumbered
 from julei.partition.sums import Moments, moments, of_all_blocks, pooled
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
@@ -44,6 +44,11 @@ class Classifier:
 
     def details_of(self, block: Any) -> Floats:
         return self(block)[1]
+
+    def reordered(self, order: Ints) -> Classifier:
+        """As `Partition.reordered`. The details are one distance, or a membership per cluster."""
+        columns = order if len(self.details) == len(order) else slice(None)
+        return replace(self, classify=partial(_in_order, self.classify, order, columns))
 
 
 class Tally(NamedTuple):
@@ -204,6 +209,12 @@ class BlockPartition(Partition):
             tally=self.tally.merged(groups), variances=self.variances,
         )  # fmt: skip
 
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        return super()._fields_in_order(order) | {
+            "classifier": self.classifier.reordered(order),
+            "tally": self.tally.merged(np.argsort(order)),
+        }
+
     @property
     def n_clustered(self) -> int:
         return int(self.tally.counts.sum())
@@ -234,6 +245,16 @@ def _renumbered(
 ) -> tuple[Ints, Floats]:
     labels, details = classify(table)
     return numbers[labels], details[:, :0]
+
+
+def _in_order(
+    classify: Callable[[Table], tuple[Ints, Floats]],
+    order: Ints,
+    columns: Ints | slice,
+    table: Table,
+) -> tuple[Ints, Floats]:
+    labels, details = classify(table)
+    return renumbered(labels, order), details[:, columns]
 
 
 def _normals(classifier: Classifier, embedding: Embedding, k: int, block: Any) -> Normals | None:

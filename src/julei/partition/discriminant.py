@@ -11,12 +11,13 @@ from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.threads import in_blocks, serial_blas
 from julei.measure.formulas import PLAIN_SQUARES
 from julei.measure.pairs import nearest_targets
+from julei.partition.readonly import ReadOnly
 from julei.partition.sums import moments
 from julei.text.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Normals:
+class Normals(ReadOnly):
     sizes: Floats  # (k,), which also give the prior probabilities
     means: Floats  # (k, v)
     products: Floats  # (k, v, v): the sums of squares and products about each mean

@@ -16,13 +16,14 @@ from julei.measure.formulas import Formula
 from julei.measure.pairs import nearest_targets, to_centers, to_nearest
 from julei.measure.space import Embedding, check_directions, check_magnitude
 from julei.partition.discriminant import Normals
+from julei.partition.readonly import ReadOnly
 from julei.text.errors import InputError, check_choice
 
 Rule = Literal["nearest", "linear", "quadratic"]
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(ReadOnly):
     embedding: Embedding
     centers: Floats  # (k, v), as `Embedding.located` gives them
     normals: Normals | None = None  # Likewise; for the discriminant rules
@@ -41,6 +42,13 @@ class Model:
                 'covariance matrices small enough to keep. Use `rule="nearest"`.'
             )
         return table.rows.spread(self.normals.classify(values, quadratic=rule == "quadratic"))
+
+    def reordered(self, order: Ints) -> Model:
+        """As `Partition.reordered`."""
+        normals = self.normals
+        if normals is not None:
+            normals = Normals(normals.sizes[order], normals.means[order], normals.products[order])
+        return Model(self.embedding, self.centers[order], normals)
 
     def lazily(
         self, new: Any, task: Callable[[Any], Any], names: str | list[str], left_out: float

@@ -1,15 +1,17 @@
 """`Partition`: the clusters that every method ends in."""
 
+import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import for_people, joined
+from julei.data.table import Variables
 from julei.measure import formulas
 from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.space import Coordinates, Space
@@ -17,8 +19,9 @@ from julei.partition import statistics
 from julei.partition.classes import classes_in
 from julei.partition.discriminant import Normals
 from julei.partition.model import Model, Rule
+from julei.partition.readonly import ReadOnly
 from julei.partition.representatives import representative
-from julei.partition.sums import Moments, moments, pooled, squares_from_distances
+from julei.partition.sums import Moments, moments, squares_from_distances
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.tables import headed_by_user
@@ -36,8 +39,26 @@ def by_first_appearance(labels: Ints) -> Ints:
     return numbered
 
 
+def renumbered(labels: Ints, order: Ints) -> Ints:
+    """With cluster `order[i]` numbered i. The label -1 stays."""
+    return np.append(np.argsort(order), -1)[labels]
+
+
+def with_labels(centers: pd.DataFrame, variables: Variables) -> pd.DataFrame:
+    """A table of centres, with categories and dates in place of their codes."""
+    centers = centers.copy()
+    for variable, levels in variables.levels.items():
+        codes = centers.iloc[:, variable]
+        if levels.dtype.kind in "mM":
+            centers.isetitem(variable, levels[0] + pd.to_timedelta(codes, unit="s"))
+        else:
+            whole = codes.round().fillna(-1).astype(int)
+            centers.isetitem(variable, pd.Categorical.from_codes(whole, levels))
+    return centers
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Partition(Result):
+class Partition(ReadOnly, Result):
     """Objects in k clusters. Arrays count clusters from 0, and tables from 1."""
 
     space: Space
@@ -120,17 +141,16 @@ class Partition(Result):
     @property
     def centers(self) -> Floats:
         """(k, v), in scaled units: means, or the commonest value of a nominal variable."""
-        is_rows = self.space.objects.of == "rows"
-        return self.located_centers + (
-            self.coordinates("centres").embedding.offset if is_rows else 0
-        )
+        offset = self.coordinates("centres").embedding.offset
+        return frozen(self.located_centers + (offset if self.space.objects.of == "rows" else 0))
 
     @cached_property
     def located_centers(self) -> Floats:
         coordinates = self.coordinates("centres")
+        located = coordinates.located
         if coordinates.embedding.metric.traits.angle in (formulas.UNSIGNED, formulas.SINE):
-            return self.typical(coordinates.located * self._signs(coordinates)[:, None])
-        return self.typical(coordinates.located)
+            located = located * self._signs(coordinates)[:, None]
+        return frozen(self.typical(located))
 
     @property
     def within_ss(self) -> Floats:
@@ -162,8 +182,9 @@ class Partition(Result):
     @cached_property
     def principal_variances(self) -> Floats | None:
         """The eigenvalues of the covariance matrix of all objects, on which the CCC rests."""
+        self.check_unchanged()
         points, weights = self.space.statistics_points, self.space.objects.weights
-        return None if points is None else statistics.principal_variances(points, weights)
+        return None if points is None else frozen(statistics.principal_variances(points, weights))
 
     @cached_property
     def model(self) -> Model:
@@ -177,7 +198,7 @@ class Partition(Result):
         model, coordinates = self.model, self.coordinates("a model")
         if coordinates.table.has_gaps or coordinates.embedding.metric.name in FOR_CATEGORIES:
             return model
-        coordinates.table.check_unchanged()
+        self.check_unchanged()
         weights = self.space.objects.weights
         return replace(
             model, normals=Normals.of(coordinates.located, self.assigned, weights, self.k)
@@ -193,7 +214,31 @@ class Partition(Result):
 
     def merged(self, groups: Ints, method: Phrase) -> Partition:
         """The same objects in fewer clusters, given the new cluster of each old one, or -1."""
-        return _Merged(self, groups, method)
+        from julei.partition.merged import Merged  # It is a subclass of this.
+
+        return Merged(self, groups, method)
+
+    def reordered(self, order: Ints) -> Self:
+        """The same clusters under other numbers: cluster i of the result is `order[i]` of this.
+
+        >>> Partition.from_labels([1, 2, 10], ["a", "a", "b"]).reordered([1, 0]).labels.tolist()
+        [1, 1, 0]
+        """
+        order = np.asarray(order)
+        if order.dtype.kind not in "iu" or sorted(np.atleast_1d(order).tolist()) != [
+            *range(self.k)
+        ]:
+            raise InputError(f"order must list each of the clusters 0 to {self.k - 1:,} once.")
+        return copy.replace(self, **self._fields_in_order(order))
+
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        """The fields that `reordered` changes. A subclass adds those that it holds by cluster."""
+        return {"assigned": renumbered(self.assigned, order)}
+
+    def check_unchanged(self) -> None:
+        """Refuse to read the rows of a large array that has been edited since the fit."""
+        if self.space.coordinates is not None:
+            self.space.coordinates.table.check_unchanged()
 
     def title(self) -> Phrase:
         return Phrase(
@@ -260,16 +305,7 @@ class Partition(Result):
         if self.space.coordinates is None or self.space.objects.of != "rows":
             return {}
         table = self.space.coordinates.table
-        original = self.by_variable(self.typical(table.values))
-        for variable, levels in table.variables.levels.items():
-            codes = original.iloc[:, variable]
-            if levels.dtype.kind in "mM":
-                original.isetitem(variable, levels[0] + pd.to_timedelta(codes, unit="s"))
-            else:
-                original.isetitem(
-                    variable,
-                    pd.Categorical.from_codes(codes.round().fillna(-1).astype(int), levels),
-                )
+        original = with_labels(self.by_variable(self.typical(table.values)), table.variables)
         if self.space.coordinates.embedding.scaling.name is None:
             return {"centers": original}
         return {"centers": self.by_variable(self.centers), "centers_in_original_units": original}
@@ -338,58 +374,14 @@ class Partition(Result):
         return within, float(total - within.sum()) if self.k > 1 else 0.0
 
 
-class _Merged(Partition):
-    """Unions of clusters. It answers from theirs, so that many cuts share one pass over the rows.
-
-    Only a cut whose labels are asked for holds them.
-    """
-
-    parts: Partition
-    groups: Ints  # The union of each part, or -1
-
-    def __init__(self, parts: Partition, groups: Ints, method: Phrase) -> None:
-        vars(self).update(space=parts.space, method=method, parts=parts, groups=groups)
-
-    @cached_property
-    def assigned(self) -> Ints:
-        return self.assigned_at(slice(None))
-
-    @cached_property
-    def k(self) -> int:
-        return int(self.groups.max()) + 1
-
-    @cached_property
-    def sizes(self) -> Ints:
-        return self._totals(self.parts.sizes)
-
-    @cached_property
-    def head_counts(self) -> Ints:
-        return self._totals(self.parts.head_counts)
-
-    def _totals(self, counts: Ints) -> Ints:
-        return frozen(np.bincount(self.groups + 1, counts)[1:].astype(np.int64))
-
-    def assigned_at(self, positions: Ints | slice) -> Ints:
-        return np.append(self.groups, -1)[self.parts.assigned[positions]]
-
-    def first_positions(self, most: int) -> list[Ints]:
-        firsts = self.parts.first_positions(most)
-        unions = (np.flatnonzero(self.groups == union) for union in range(self.k))
-        return [np.sort(np.concatenate([firsts[i] for i in each]))[:most] for each in unions]
-
-    def moments_of(self, values: Floats) -> Moments:
-        known = self.parts._lent_moments
-        sums = next((sums for source, sums in known if source is values), None)
-        if sums is None:
-            known.append((values, sums := self.parts.moments_of(values)))
-        return pooled(sums, self.groups, self.k)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class _Classes(Partition):
     """The user's own classes."""
 
     classes: pd.Index  # The label that each cluster was given
+
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        return super()._fields_in_order(order) | {"classes": self.classes[order]}
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         tables = super().highlights()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks
 from julei.measure.formulas import TILE, new_scratch
@@ -23,7 +23,7 @@ class Moments(NamedTuple):
     def between(self) -> Floats:
         """The sum of squares between the clusters, per variable."""
         shifted = np.nan_to_num(self.means - np.fmin.reduce(self.means, axis=0))
-        grand = (self.counts * shifted).sum(axis=0) / np.maximum(self.counts.sum(axis=0), 1)
+        grand = (self.counts * shifted).sum(axis=0) / np.maximum(self.counts.sum(axis=0), 1e-300)
         return (self.counts * (shifted - grand) ** 2).sum(axis=0)
 
 
@@ -33,6 +33,7 @@ def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
     Rows labelled -1 are passed over.
     """
     (n, v), anchors = values.shape, np.full((k, values.shape[1]), np.nan)
+    labels = frozen(labels)  # As a partition's are, so that one compiled kernel serves both
     _find_anchors.sized(values.size)(values, labels, anchors)
     add = _add_powers.sized(4 * values.size)
 
@@ -62,7 +63,7 @@ def pooled(parts: Moments, groups: Ints, k: int) -> Moments:
     anchors = np.full(shape, np.nan)
     np.fmax.at(anchors, groups, means)
     sizes, gaps = totals(counts), np.nan_to_num(means - anchors[groups])
-    shifts = totals(counts * gaps) / np.maximum(sizes, 1)
+    shifts = totals(counts * gaps) / np.maximum(sizes, 1e-300)
     return Moments(sizes, anchors + shifts, totals(squares + counts * (gaps - shifts[groups]) ** 2))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from julei.assess.advice import Advice
 from julei.assess.choose import choose_k
 from julei.assess.evaluate import Evaluation
+from julei.compute.arrays import Ints
 from julei.hierarchy.tree import Tree
 from julei.partition.partition import Partition
 from julei.present.models import SavedPartition
@@ -29,8 +30,15 @@ class Analysis(Result):
     reading: tuple[str, ...] = ()  # How the input was read
     command: str | None = None  # That which repeats the analysis
     asked: dict[str, Any] = field(default_factory=dict)  # The keywords of the cut, if any
+    keeps_order: bool = False  # The user's first centres number the clusters.
+    order: Ints | None = None  # By which the partition was `reordered`, if it was
+    numbering: Phrase | None = None  # Why so
 
     def summary(self) -> list[Phrase]:
+        lines = self._findings()
+        return lines if self.numbering is None else [*lines, self.numbering]
+
+    def _findings(self) -> list[Phrase]:
         lines = self.result.summary()
         if self.advice and self.follows_advice:
             lines = [*lines, self.advice_note(), self.advice.reason]
@@ -77,8 +85,22 @@ class Analysis(Result):
         """One of a tree's cuts, as it labels the leaves: they may be preclusters, and not rows."""
         if not isinstance(self.result, Tree) or self.result.preclusters is None:
             return partition
-        is_as_asked = partition is self.partition and self.asked
-        return self.result.of_leaves.cut(**(self.asked if is_as_asked else {"k": partition.k}))
+        if partition is not self.partition:
+            return self.result.of_leaves.cut(partition.k)
+        leaves = self.result.of_leaves.cut(**(self.asked or {"k": partition.k}))
+        return leaves if self.order is None else leaves.reordered(self.order)
+
+    def reordered(self, order: Ints, numbering: Phrase) -> Analysis:
+        """Renumbered as by `Partition.reordered`, with a sentence that says why."""
+        old = self.grouped("Renumbering")
+        new = old.reordered(order)
+        result = new if self.result is old else self.result
+        if isinstance(result, Evaluation):
+            result = replace(result, partition=new)
+        return replace(
+            self, result=result, partition=self.partition and new, numbering=numbering,
+            order=order if self.order is None else self.order[order],
+        )  # fmt: skip
 
     def with_advice(self) -> Analysis:
         if self.advice or self.cuttable is None:
@@ -116,8 +138,7 @@ def analysis_of(result: Any, k: int | None = None, **cut: Any) -> Analysis:
         raise InputError(f"Expected one of Julei's results; got a {type(result).__name__}.")
     asked = {name: value for name, value in {"k": k, **cut}.items() if value is not None}
     if isinstance(result, Partition):
-        if result.space.coordinates:
-            result.space.coordinates.table.check_unchanged()
+        result.check_unchanged()
         if k not in (None, result.k):
             raise InputError(f"This result has {result.k:,} clusters, and cannot be cut into {k}.")
         return Analysis(result, result)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats, Ints, frozen
+from julei.compute.arrays import Floats, Ints
 from julei.data.blockwise import lazily
 from julei.data.table import Table
+from julei.dynamic import history
 from julei.dynamic.assignment import Assignment
 from julei.dynamic.batch import alternate
 from julei.dynamic.blockwise.lloyd import BlockRun
@@ -17,7 +18,7 @@ from julei.dynamic.blockwise.problem import BlockProblem, Placing
 from julei.dynamic.blockwise.seeds import is_drawn, stand_in_for
 from julei.dynamic.result import CenteredPartition
 from julei.dynamic.routes import Options, Solution, method_of, notes_on, solve
-from julei.dynamic.run import Limits
+from julei.dynamic.run import Fit, Limits
 from julei.dynamic.sample import distances_of
 from julei.dynamic.starts.choice import generator, start_for
 from julei.partition.blockwise import BlockPartition, Classifier
@@ -38,6 +39,9 @@ class CenteredBlocks(CenteredPartition, BlockPartition):
     def largest_distances(self) -> Floats:
         return self.reaches
 
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        return super()._fields_in_order(order) | {"reaches": self.reaches[order]}
+
 
 def check_options(p: float, options: Options) -> None:
     if p != 2:
@@ -51,10 +55,12 @@ def check_options(p: float, options: Options) -> None:
 
 
 def kmeans_of_blocks(problem: BlockProblem, k: int, options: Options) -> CenteredBlocks:
-    seeds, how = _start(problem, k, options)
+    seeds, how, search = _start(problem, k, options)
     run = BlockRun(problem, seeds, options.limits)
     alternate(run, run)
     fit, probe = run.finish(), problem.probe
+    if search is not None:
+        fit = replace(history.continued(search, fit), is_exact=search.is_exact)
     order = pd.unique(fit.labels) if is_drawn(options.init) else np.arange(k)
     numbers, embedding = np.argsort(order), probe.coordinates.embedding
     tally = run.tally.merged(numbers)
@@ -73,22 +79,29 @@ def kmeans_of_blocks(problem: BlockProblem, k: int, options: Options) -> Centere
         method=method_of(2, replace(options, algorithm="lloyd")), p=2.0, fitted_centers=centers,
         located_seeds=as_located(fit.seeds), original_centers=original,
         own_distances=run.distances, moments=tally.moments[0], fitted_loss=fit.loss,
-        losses=frozen(fit.losses), shifts=frozen(fit.shifts[:, order]), converged=fit.converged,
+        losses=fit.losses, shifts=fit.shifts[:, order], converged=fit.converged,
         notes=tuple(notes_on(Solution(fit, how))), data=problem.table.data,
         classifier=Classifier(problem.table.reading, classify, ["distance"]), tally=tally,
-        reaches=run.largest_distances[order],
+        reaches=run.largest_distances[order], is_exact=fit.is_exact,
     )  # fmt: skip
 
 
-def _start(problem: BlockProblem, k: int, options: Options) -> tuple[Floats, Phrase]:
+def _start(problem: BlockProblem, k: int, options: Options) -> tuple[Floats, Phrase, Fit | None]:
+    """The first centres for all rows, how they were chosen, and any search that led to them."""
     random = generator(options.seed)
     if not is_drawn(options.init):
         start = start_for(problem.probe, k, options.init)
         start.count(options.n_init, 1)
-        return start.draw(random), start.note
+        return start.draw(random), start.note, None
     draw, how = stand_in_for(problem, k, random)
     searching = replace(options, algorithm="auto", limits=Limits(1000))
-    return solve(draw, k, searching).fit.centers, how
+    fit, how_exactly, _ = solve(draw, k, searching)
+    if len(draw.sample.rows) == problem.table.counts.sum():
+        return fit.centers, how_exactly if fit.is_exact else how, fit
+    if fit.is_exact:  # For the draw alone, so these are the true first centres.
+        return fit.centers, how, None
+    factor = problem.probe.space.objects.total / draw.sample.weights.sum()
+    return fit.centers, how, history.estimated(fit, factor)
 
 
 def nearest(placing: Placing, centers: Floats, numbers: Ints, table: Table) -> tuple[Ints, Floats]:

@@ -1,0 +1,29 @@
+"""Keeping the arrays of a result from being edited."""
+
+from typing import Any
+
+import numpy as np
+
+from julei.compute.arrays import frozen
+
+
+class ReadOnly:
+    """For a dataclass. Its public arrays are read-only, and stay so through pickling."""
+
+    def __post_init__(self) -> None:
+        self.__setstate__(vars(self))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        public = {name: _frozen(value) for name, value in state.items() if name[0] != "_"}
+        vars(self).update(state | public)
+
+
+def _frozen(value: Any) -> Any:
+    """An array, or the arrays in a list or a named tuple, as read-only views."""
+    if isinstance(value, np.ndarray):
+        return frozen(value)
+    if isinstance(value, list):
+        return [_frozen(each) for each in value]
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make(map(_frozen, value))
+    return value
