@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy.spatial.distance import pdist
@@ -76,9 +77,7 @@ def test_large_data_is_sampled_and_says_so():
 
 def test_the_permutation_test_keeps_its_level():
     noise, one_run = np.random.default_rng(1).normal(size=(300, 40, 1)), np.zeros(40, int)
-    assert (
-        0.02 < np.mean([permutation.p_value(x, one_run) <= 0.05 for x in noise]) < 0.09
-    )
+    assert 0.02 < np.mean([permutation.p_value(x, one_run) <= 0.05 for x in noise]) < 0.09
 
 
 def test_the_broken_stick_on_a_lake_core(shared):
@@ -162,3 +161,80 @@ def test_the_sample_takes_in_a_rare_group(monkeypatch):
 def test_variables_that_move_together_are_not_more_evidence():
     x = np.random.default_rng(3).normal(size=(40, 1)) + np.repeat([[0], [6]], 20, axis=0)
     assert jl.choose_k(jl.segment(x)).k == jl.choose_k(jl.segment(np.tile(x, 12))).k == 2
+
+
+WEIGHED = {
+    "ward": jl.hierarchical,
+    "average": lambda x, **freq: jl.hierarchical(x, "average", metric="cityblock", **freq),
+    "kmeans": lambda x, **freq: jl.kmeans_path(x, 4, **freq),
+    "segment": jl.segment,
+    "median": lambda x, **freq: jl.segment(x, cost="median", **freq),
+    "coniss": lambda x, **freq: jl.hierarchical(x, ordered=True, **freq),
+    "breaks": lambda x, **freq: jl.breaks(x[:, 1], **freq),
+}
+
+
+def assert_same(advice, other):
+    assert (advice.k, advice.k_if_divided, advice.picks) == (
+        other.k,
+        other.k_if_divided,
+        other.picks,
+    )
+    # Ward's heights grow with the frequencies, and the gaps between them are the tree's own.
+    values = [each.values.drop(columns="height_gap", errors="ignore") for each in (advice, other)]
+    assert values[0].to_numpy() == approx(values[1].to_numpy(), nan_ok=True)
+
+
+@pytest.fixture
+def arrests(examples):
+    x = jl.read(examples / "us_arrests.csv").to_numpy(float)
+    return (x - x.mean(axis=0)) / x.std(axis=0)
+
+
+@pytest.mark.parametrize("fit", WEIGHED.values(), ids=WEIGHED)
+def test_repeating_every_row_is_no_more_evidence(fit, arrests):
+    plain = jl.choose_k(fit(arrests))
+    assert_same(jl.choose_k(fit(arrests, freq=[2] * 50)), plain)
+    assert_same(jl.choose_k(fit(arrests, freq=[10**6] * 50)), plain)
+    assert_same(jl.choose_k(fit(arrests.repeat(3, axis=0))), plain)
+
+
+@pytest.mark.parametrize("fit", WEIGHED.values(), ids=WEIGHED)
+def test_frequencies_are_copies(fit):
+    x, freq = THREE[::3], np.random.default_rng(0).integers(1, 5, 30)
+    copied = jl.choose_k(fit(x.repeat(freq, axis=0)))
+    assert_same(jl.choose_k(fit(x, freq=freq)), copied)
+    assert_same(jl.choose_k(fit(x, freq=7 * freq)), copied)
+
+
+def test_the_arrests_have_two_groups_however_often_they_are_listed(arrests):
+    twice = np.vstack([arrests, arrests])
+    for data in (arrests, twice, jl.Distances.from_matrix(pdist(twice))):
+        assert jl.choose_k(jl.hierarchical(data)).k == 2
+    assert "every 2 copies as one row" in repr(jl.choose_k(jl.hierarchical(twice)))
+
+
+def test_copies_do_not_change_the_sample(monkeypatch):
+    monkeypatch.setattr(candidates, "SAMPLE", 40)
+    freq = np.random.default_rng(0).integers(1, 4, 90)
+    copied = jl.choose_k(jl.hierarchical(THREE.repeat(2 * freq, axis=0)))
+    assert_same(jl.choose_k(jl.hierarchical(THREE, freq=freq)), copied)
+
+
+def test_a_constant_frequency_on_preclusters():
+    x = np.random.default_rng(0).normal(size=(300, 2)) + THREE[::30].repeat(100, axis=0)
+    plain, doubled = (jl.hierarchical(x, precluster=30, freq=f) for f in (None, [2] * 300))
+    assert_same(jl.choose_k(doubled), jl.choose_k(plain))
+
+
+def test_a_staircase_without_noise():
+    assert jl.choose_k(jl.segment(np.repeat([0, 5, 0, 5], 10))).k == 4
+
+
+@pytest.mark.parametrize("fit", FITS)
+def test_a_result_without_groups_is_saved_in_several(fit, tmp_path):
+    result = FITS[fit](NOISE)
+    with pytest.warns(UserWarning, match="evidence for groups is weak"):
+        jl.save(result, tmp_path / "rows.csv")
+    clusters = pd.read_csv(tmp_path / "rows.csv")["cluster"]
+    assert clusters.nunique() == jl.choose_k(result).k_if_divided >= 2

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy.spatial.distance import pdist, squareform
@@ -87,3 +88,16 @@ def test_every_route_to_the_silhouette_agrees_with_the_matrix(k, v, metric, monk
         monkeypatch.setattr(products, "_MOST_MEASURED", most)
         found = jl.evaluate(x, labels, metric=metric, freq=freq).silhouettes
         assert found[rows] == approx(expected, rel=1e-9, abs=1e-12)
+
+
+@pytest.mark.parametrize("labels", ["cluster", "kind"])
+@pytest.mark.parametrize("fit", [jl.kmeans, jl.fuzzy_cmeans])
+def test_labels_and_what_julei_wrote_are_not_variables(fit, labels, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 2)), columns=["x", "y"])
+    jl.save(fit(frame.assign(kind=np.arange(30) % 3), 3, columns=["x", "y"]), tmp_path / "a.csv")
+    written = jl.read(tmp_path / "a.csv")
+    expected = jl.evaluate(frame, written[labels].to_numpy()).silhouette
+    exclude = "kind" if labels == "cluster" else None
+    assert jl.evaluate(written, labels, exclude=exclude).silhouette == approx(expected)
+    if labels == "cluster":
+        assert jl.evaluate(written.drop(columns="kind"), labels).silhouette == approx(expected)

@@ -1,3 +1,7 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
 import pytest
 
 import julei as jl
@@ -40,3 +44,25 @@ def test_k_means_is_tried_up_to_the_distinct_rows_of_the_chosen_columns(julei, t
     status, out, _ = julei("choose-k", "a.csv", "--family", "kmeans", "--columns", "x")
     assert status == 0
     assert "Recommended number of clusters: 3" in out
+
+
+@pytest.mark.parametrize(
+    "command", ["hierarchical", "kmeans", "fuzzy-cmeans", "segment", "spanning-tree"]
+)
+def test_without_k_there_are_at_least_two_clusters(julei, command):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 2)), columns=["x", "y"])
+    noise.to_csv("a.csv", index=False)
+    status, out, _ = julei(command, "a.csv", "-o", "b.csv")
+    assert (status, "The evidence for groups is weak" in out) == (0, True)
+    assert pd.read_csv("b.csv")["cluster"].nunique() >= 2
+    assert "Recommended number of clusters: 1" in julei("choose-k", "a.csv")[1]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--exclude y --missing zero", "--variable-weights y=0 --missing zero"]
+)
+def test_k_is_chosen_on_the_cells_that_are_clustered(julei, flags):
+    rows = [f"r{i},{['', 5, 9][i % 3]},{i * i}" for i in range(12)]
+    Path("a.csv").write_text("\n".join(["name,x,y", *rows]))
+    assert julei("kmeans", "a.csv", *flags.split(), "-o", "b.csv")[0] == 0
+    assert pd.read_csv("b.csv")["cluster"].tolist() == [1, 2, 3] * 4

@@ -19,6 +19,7 @@ from julei.dynamic.problem import distinct_rows
 from julei.fuzzy.cmeans import fuzzy_cmeans
 from julei.hierarchy.hierarchical import hierarchical
 from julei.measure.space import table_for
+from julei.measure.weights import without_weightless
 from julei.present.analysis import Analysis, analysis_of
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
@@ -55,9 +56,9 @@ def _is_too_small(data: pd.DataFrame, options: dict[str, Any]) -> bool:
     """Whether the cells are sound, but the distinct rows are no more than the options ask for."""
     name = options.get("metric") or "euclidean"
     try:
-        table = table_for(
-            data, name, options.get("types"), chosen_cells(options), options.get("freq"),
-            options.get("missing", "error"),
+        table, _, _ = table_for(
+            data, name, options.get("types"), chosen_cells(options),
+            options.get("variable_weights"), options.get("freq"), options.get("missing", "error"),
         )  # fmt: skip
     except InputError:
         return False
@@ -113,7 +114,14 @@ def _for_each_k(function: Callable[..., Any], data: Any, keywords: dict[str, Any
 def _sampled(data: Any, keywords: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The variables of some rows of a Dask table, and the keywords that use them as they are."""
     freq, missing = keywords.get("freq"), keywords.get("missing", "error")
-    table = block_table(data, chosen_cells(keywords), freq, missing, keep=False)
-    sample = table.sample(_MOST_ROWS_FOR_A_PATH // 5)
+    columns, weights = without_weightless(
+        data, chosen_cells(keywords), keywords.get("variable_weights"), freq
+    )
+    sample = block_table(data, columns, freq, missing, keep=False).sample(
+        _MOST_ROWS_FOR_A_PATH // 5
+    )
     as_they_are = {"columns": list(sample.source.columns), "exclude": None, "na": "none"}
-    return sample.source, keywords | as_they_are | {"freq": sample.rows.freq}
+    return sample.source, keywords | as_they_are | {
+        "freq": sample.rows.freq,
+        "variable_weights": weights,
+    }

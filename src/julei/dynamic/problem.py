@@ -17,6 +17,7 @@ from julei.measure.given import is_matrix
 from julei.measure.metrics import Weights, metric_name
 from julei.measure.scaling import Scale, Scaling
 from julei.measure.space import Coordinates, Space, check_magnitude, place
+from julei.measure.weights import without_weightless
 from julei.text.errors import InputError, check_count, check_number, counted
 
 
@@ -31,14 +32,9 @@ class Problem:
         assert self.space.coordinates is not None
         return self.space.coordinates
 
-    def located(self, centers: Floats, labels: Ints) -> Floats:
-        """Centres as the embedding locates rows. A variable of no weight gets its clusters'."""
-        is_used = self.stretch > 0
-        located = np.divide(centers, self.stretch, out=np.zeros_like(centers), where=is_used)
-        if not is_used.all():
-            unused = self.coordinates.located[:, ~is_used]
-            located[:, ~is_used] = self.centers_in(unused, labels, len(centers))
-        return located
+    def located(self, centers: Floats) -> Floats:
+        """Centres as the embedding locates rows."""
+        return centers / self.stretch
 
     def centers_in(self, values: Floats, labels: Ints, k: int) -> Floats:
         """The clusters' centres on other values of the same rows."""
@@ -88,6 +84,7 @@ def problem_for(
         )
     p = check_number("p", p)
     metric_name("minkowski", p)
+    columns, variable_weights = without_weightless(data, columns, variable_weights, freq)
     table = as_table(data, columns, freq, missing, borrow=borrow)
     return problem_in(table, p, scale, variable_weights, missing)
 

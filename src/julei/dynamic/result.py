@@ -174,15 +174,15 @@ def partition_of(
     if not keeps_order:
         order = _first_appearances(labels, k)
         labels = np.argsort(order)[labels]
-    centers = problem.located(fit.centers[order], labels)
+    centers = problem.located(fit.centers[order])
     distances, scaling = distances_of(sample, fit.scores), coordinates.embedding.scaling
     if not scaling.is_linear:
         original = problem.centers_in(coordinates.table.values, labels, k)
     else:
         original = scaling.restored(centers)
-    _ = space.constant_variables  # Now, as the data may be borrowed.
+    _ = space.constant_variables, space.dominant_variable  # Now, as the data may be borrowed.
     return CenteredPartition(
-        space, labels, method, sample.p, centers, problem.located(fit.seeds[order], labels),
+        space, labels, method, sample.p, centers, problem.located(fit.seeds[order]),
         original, distances, moments(sample.rows, labels, sample.weights, k), fit.loss,
         fit.losses, fit.shifts[:, order], fit.converged, tuple(notes), is_exact=fit.is_exact,
     )  # fmt: skip

@@ -61,7 +61,7 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, coordinates: Coordinates, labels: Ints, k: int) -> Tally:
         table, arrays = coordinates.table, [coordinates.points]
-        if not _is_reversible(coordinates.embedding):
+        if not coordinates.embedding.scaling.is_linear:
             arrays += [coordinates.located, table.values]
         counts, weights = np.bincount(labels, minlength=k), table.rows.weights
         sizes = counts if table.rows.freq is None else np.bincount(labels, weights, k)
@@ -83,7 +83,7 @@ class Tally(NamedTuple):
 
     def in_units(self, embedding: Embedding) -> tuple[Moments, Moments]:
         """The moments of the located values, and of the table's own."""
-        if not _is_reversible(embedding):
+        if not embedding.scaling.is_linear:
             return self.moments[1], self.moments[2]
         (counts, means, squares), scaling = self.moments[0], embedding.scaling
         if (stretch := embedding.metric.stretch) is not None:
@@ -91,10 +91,6 @@ class Tally(NamedTuple):
         with np.errstate(over="ignore"):  # Only the means need be within floating point.
             own = scaling.restored(means), squares * scaling.divisor**2
         return Moments(counts, means, squares), Moments(counts, *own)
-
-
-def _is_reversible(embedding: Embedding) -> bool:
-    return embedding.scaling.is_linear and bool(embedding.metric.weights.all())
 
 
 class Census(NamedTuple):

@@ -8,6 +8,7 @@ import pandas as pd
 from julei.compute.arrays import Ints
 from julei.data.columns import as_frame, positions
 from julei.data.objects import one_per_row
+lazy from julei.data.roles import Role, roles_of
 from julei.measure.given import space_of
 from julei.measure.space import Space
 from julei.text.errors import InputError
@@ -20,7 +21,11 @@ def classes_in(data: Any, labels: Any, keywords: dict[str, Any]) -> tuple[Space,
         if labels == frame.index.name and labels not in frame.columns:
             frame[labels] = frame.index
         (place,) = positions("labels", labels, frame.columns)
+        # Julei's own columns are known by the `cluster` beside them, which may be dropped here.
+        roles = zip(frame.columns, roles_of(frame), strict=True)
+        own = {name: role for name, role in roles if role is Role.EARLIER_RESULT}
         data, labels = frame.drop(columns=labels), frame.iloc[:, place]
+        data.attrs["roles"] = own | data.attrs.get("roles", {})
     space = space_of(data, **keywords)
     given = one_per_row("labels", labels, space.objects.names)
     if space.objects.kept is not None:

@@ -54,7 +54,7 @@ def _profiles(partition: Partition) -> pd.DataFrame:
     is_rotated = metric.stretch is not None and metric.stretch.ndim == 2
     points = table.values if is_rotated else space.coordinates.points
     names, columns = [], []
-    for variable in np.flatnonzero(metric.weights):
+    for variable in range(len(table.variables)):
         name, values = table.variables.names[variable], table.values[:, variable]
         if metric.terms[variable] != formulas.MISMATCH:
             names.append(repr(name))

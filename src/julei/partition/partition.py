@@ -4,7 +4,7 @@ import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -229,7 +229,7 @@ class Partition(ReadOnly, Result):
             *range(self.k)
         ]:
             raise InputError(f"order must list each of the clusters 0 to {self.k - 1:,} once.")
-        return copy.replace(self, **self._fields_in_order(order))
+        return cast(Self, copy.replace(self, **self._fields_in_order(order)))
 
     def _fields_in_order(self, order: Ints) -> dict[str, Any]:
         """The fields that `reordered` changes. A subclass adds those that it holds by cluster."""

@@ -98,6 +98,7 @@ def sequence_criteria(
     k = np.arange(1, len(losses) + 1)
     cuts = np.where(k > 1, k - 1 + circular, 0)
     pieces = (_harmonic(rows - 1) - (np.cumsum(1 / k) - 1 / k)[:-1]) / max(rows - 1, 1)
+    pieces[rows - 1 :] = np.nan
     with np.errstate(divide="ignore"):
         bic = n * v * np.log(squares / (n * v)) + (k * v + cuts) * np.log(n)
     columns = {

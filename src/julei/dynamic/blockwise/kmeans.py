@@ -64,20 +64,15 @@ def kmeans_of_blocks(problem: BlockProblem, k: int, options: Options) -> Centere
     order = pd.unique(fit.labels) if is_drawn(options.init) else np.arange(k)
     numbers, embedding = np.argsort(order), probe.coordinates.embedding
     tally = run.tally.merged(numbers)
-    located, original = (each.means for each in tally.in_units(embedding))
-
-    def as_located(centers: Floats) -> Floats:
-        """A variable of no weight gets its clusters' means."""
-        return np.divide(centers[order], probe.stretch, out=located.copy(), where=probe.stretch > 0)
-
-    centers, scaling = as_located(fit.centers), embedding.scaling
+    original = tally.in_units(embedding)[1].means
+    centers, scaling = probe.located(fit.centers[order]), embedding.scaling
     if scaling.is_linear:
         original = scaling.restored(centers)
     classify = partial(nearest, problem.placing, fit.centers, numbers)
     return CenteredBlocks(
         space=run.space, assigned=numbers[fit.labels],
         method=method_of(2, replace(options, algorithm="lloyd")), p=2.0, fitted_centers=centers,
-        located_seeds=as_located(fit.seeds), original_centers=original,
+        located_seeds=probe.located(fit.seeds[order]), original_centers=original,
         own_distances=run.distances, moments=tally.moments[0], fitted_loss=fit.loss,
         losses=fit.losses, shifts=fit.shifts[:, order], converged=fit.converged,
         notes=tuple(notes_on(Solution(fit, how))), data=problem.table.data,

@@ -15,6 +15,7 @@ from julei.measure.blockwise import scaling_of_blocks
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale, Scaling
 from julei.measure.space import Space
+from julei.measure.weights import without_weightless
 from julei.partition.blockwise import Census, Tally, gathered
 
 
@@ -69,6 +70,7 @@ def block_problem(
     freq: Any,
     missing: Missing,
 ) -> BlockProblem:
+    columns, variable_weights = without_weightless(data, columns, variable_weights, freq)
     table = block_table(data, columns, freq, missing)
     return BlockProblem(table, Placing(scaling_of_blocks(table, scale), variable_weights, missing))
 
