@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -145,6 +146,80 @@ def test_fastclus(shared, name):
         assert ("criterion is satisfied" in output.listing) == expected["converged"]
     if "out" in expected:
         assert_same(table(output, ""), expected["out"])
+
+
+def assert_fastclus(output, expected):
+    """For the cases that give each table as bare rows."""
+    for key, title in [
+        ("initial_seeds", "Initial Seeds"),
+        ("summary", "Cluster Summary"),
+        ("variables", "Statistics for Variables"),
+        ("means", "Cluster Means"),
+        ("stds", "Cluster Standard Deviations"),
+    ]:
+        if key in expected:
+            assert table(output, title).values.tolist() == expected[key]
+    for key, name in [
+        ("criterion", VALUES["final_criterion"]),
+        ("pseudo_f", VALUES["pseudo_f"]),
+        ("r2", "Observed Over-All R-Squared"),
+        ("expected_r2", VALUES["expected_rsq"]),
+        ("ccc", VALUES["ccc"]),
+        ("not_assigned", "Observations Not Assigned Because of STRICT"),
+    ]:
+        if key in expected:
+            assert value(output, name) == expected[key]
+
+
+def test_fastclus_on_standardized_fish(shared):
+    frame, expected = case(shared, "sas_fastclus_fish_7")
+    assert_fastclus(run(expected["sas_statement"], {"fish": frame}), expected)
+
+
+def outlier_steps(shared):
+    """Each step reads what the earlier ones made. The DATA step's IF is done here."""
+    frame, expected = case(shared, "sas_fastclus_outliers")
+    data = {"x": frame}
+    for name in ("preliminary", "least1", "strict", "final"):
+        output = run(expected[name]["sas_statement"].split("_freq_>5;")[-1], data)
+        data |= output.datasets
+        data["seed"] = data["mean1"].query("_FREQ_ > 5")
+        yield name, (output, expected[name])
+
+
+@pytest.mark.parametrize("step", ["preliminary", "strict", "final"])
+def test_outseed_passes_on_the_means(shared, step):
+    assert_fastclus(*dict(outlier_steps(shared))[step])
+
+
+def test_least_absolute_deviations(shared):
+    """SAS finds a median only to within a bin, whose size it prints. Julei's are exact."""
+    output, expected = dict(outlier_steps(shared))["least1"]
+    assert_fastclus(output, {key: expected[key] for key in ("initial_seeds", "criterion")})
+    assert value(output, VALUES["min_seed_distance"]) == expected["minimum_distance"]
+    criteria = table(output, "Iteration History")["Criterion"].tolist()
+    assert criteria == [row[1] for row in expected["iterations"][:3]]
+    bin_size = float(expected["iterations"][-1][2])
+    for key, title, tolerance in [
+        ("summary", "Cluster Summary", bin_size),
+        ("medians", "Cluster Medians", bin_size),
+        ("mean_absolute_deviations", "Mean Absolute Deviations from Final Seeds", 0),
+    ]:
+        published = np.array(expected[key], float)
+        assert table(output, title).to_numpy(float) == pytest.approx(published, abs=tolerance)
+
+
+def test_standard_leaves_raw_values_for_tree_to_copy(shared):
+    """Exact ties merge in another order, which shuffles rows and the names of clusters."""
+    frame, expected = case(shared, "sas_teeth_std_tree_copy")
+    output = run(expected["sas_statement"], {"teeth": frame})
+    part = output.datasets["part"].rename(columns=str.lower)[expected["part_columns"]]
+    published = [[name, *map(float, values)] for name, *values in expected["part"]]
+    assert sorted(part.values.tolist()) == sorted(published)
+    history = table(output, "Cluster History").values.tolist()
+    for ours, theirs in zip(history, expected["history"], strict=True):
+        compared = slice(5 if ours[0] in ("20", "19", "18") else 3, 7)  # Those three are tied.
+        assert ours[compared] == theirs[compared]
 
 
 def test_ccc_from_standard_deviations(shared):

@@ -99,6 +99,17 @@ def test_outtree_of_distances_has_as_many_columns_as_sas_logs(method, count):
     assert made(program, p=data).shape[1] == count
 
 
+def test_outtree_keeps_raw_values_under_standard():
+    data = (DATA * [1, 100]).assign(f=[1, 2] * 7)
+    nodes = made("proc cluster m=ward std trim=10 k=3 outtree=a; freq f;", p=data)
+    nodes = nodes.set_index("_NAME_")
+    leaves = nodes.loc[[f"OB{i + 1}" for i in range(14)]]
+    assert leaves[["x1", "x2"]].values.tolist() == data[["x1", "x2"]].values.tolist()
+    assert (leaves["_FREQ_"] < 0).any()
+    means = np.average(data[["x1", "x2"]], axis=0, weights=leaves["_FREQ_"].clip(0))
+    assert nodes.loc["CL1", ["x1", "x2"]].tolist() == pytest.approx(means)
+
+
 def test_simple_and_standard():
     output = run("proc cluster m=ward simple std;", {"p": DATA})
     simple = table(output, "Simple Statistics")

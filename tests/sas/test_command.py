@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 
 def test_the_listing_data_sets_and_pictures(julei, examples):
@@ -41,6 +42,34 @@ def test_no_input_is_overwritten(julei):
     Path("a.sas").write_text("data a; infile 'a.csv'; input x;")
     status, _, err = julei("sas", "a.sas", "--out-dir", ".")
     assert status == 2 and "it is the input" in err and Path("a.csv").read_text() == "1\n2\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "program", "flags"),
+    [
+        ("a.csv", "data a; set b;", ["--data", "b=~/a.csv"]),
+        ("a.csv", "proc import datafile='a.csv' out=a;", []),
+        ("job.csv", "data job; x=1;", []),
+    ],
+)
+def test_inputs_are_known_by_any_path(julei, monkeypatch, name, program, flags):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(Path.cwd()))
+    Path("a.csv").write_text("x\n1.0\n2.0\n")
+    Path("job.csv").write_text(program)
+    before = Path(name).read_text()
+    status, _, err = julei("sas", "~/job.csv", *flags, "--out-dir", "~")
+    assert status == 2 and "it is the input" in err and Path(name).read_text() == before
+    assert julei("sas", "~/job.csv", *flags, "--out-dir", "~/out")[0] == 0
+    assert Path("out", name).exists() and not Path("~").exists()
+
+
+def test_outside_data_keep_every_row(julei):
+    Path("b.csv").write_text("地区,人 口 (万)\n全国,60\n甲,10\n乙,20\n丙,30\n", "utf-8")
+    Path("a.sas").write_text("data a; set b(firstobs=2);")
+    status, _, err = julei("sas", "a.sas", "--data", "b=b.csv", "--out-dir", "out")
+    assert status == 0 and "全国" in err
+    assert pd.read_csv("out/a.csv")["地区"].tolist() == ["甲", "乙", "丙"]
 
 
 def test_a_small_program_needs_no_compiler_and_other_commands_no_parser(examples):

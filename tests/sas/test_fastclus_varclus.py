@@ -32,6 +32,10 @@ def oracle(iterations, drift=False, delete=-1, strict=np.inf, p=2, center=np.mea
     return seeds, *assigned()
 
 
+def final_seeds(statistics):
+    return statistics.loc[statistics["_TYPE_"] == "SEED", ["x1", "x2"]].to_numpy()
+
+
 def midrange(x, axis):
     return (x.min(axis=axis) + x.max(axis=axis)) / 2
 
@@ -52,11 +56,11 @@ def midrange(x, axis):
 )
 def test_updates(options, expected):
     output = run(
-        f"proc fastclus data=p seed=s maxc=4 conv=0 {options} out=o outseed=e cluster=c;",
+        f"proc fastclus data=p seed=s maxc=4 conv=0 {options} out=o outstat=e cluster=c;",
         {"p": DATA, "s": SEEDS},
     )
     seeds, labels, distances = expected
-    assert output.datasets["e"][["x1", "x2"]].to_numpy() == pytest.approx(seeds)
+    assert final_seeds(output.datasets["e"]) == pytest.approx(seeds)
     assert output.datasets["o"]["c"].tolist() == labels.tolist()
     assert output.datasets["o"]["DISTANCE"].tolist() == pytest.approx(distances)
 
@@ -76,9 +80,62 @@ def test_seeds(options, expected):
 
 
 def test_random_seeds_are_rows_and_repeat():
-    program = "proc fastclus maxc=5 replace=random random={} maxiter=0 outseed=a;"
-    first, again, other = (made(program.format(seed), p=DATA) for seed in (1, 1, 2))
-    assert first.equals(again) and not first.equals(other) and first["x1"].isin(DATA["x1"]).all()
+    program = "proc fastclus maxc=5 replace=random random={} maxiter=0 outstat=a;"
+    first, again, other = (final_seeds(made(program.format(n), p=DATA)) for n in (1, 1, 2))
+    assert (first == again).all() and (first != other).any() and np.isin(first, DATA).all()
+
+
+@pytest.mark.parametrize("drift", ["", "drift"])
+@pytest.mark.parametrize("unit", [1, 0.07, 0.001])
+def test_fractional_frequencies_are_weights(unit, drift):
+    """With the small units, first some clusters and then all rows together weigh less than 1."""
+    x, f = DATA.to_numpy(), unit * np.random.default_rng(1).uniform(0.1, 1.5, 60)
+    output = run(
+        f"proc fastclus maxc=3 maxiter=99 conv=0 {drift} out=o outseed=e outstat=s; freq f;",
+        {"p": DATA.assign(f=f)},
+    )
+    out, clusters, statistics = (output.datasets[name] for name in "oes")
+    labels = out["CLUSTER"].to_numpy(int) - 1
+    sizes = np.bincount(labels, f)
+    means = np.array([np.average(x, axis=0, weights=f * (labels == k)) for k in range(3)])
+    within = np.bincount(labels, f * ((x - means[labels]) ** 2).sum(axis=1))
+    total = f @ ((x - np.average(x, axis=0, weights=f)) ** 2).sum(axis=1)
+    assert final_seeds(statistics) == pytest.approx(means)
+    assert clusters[["x1", "x2"]].to_numpy() == pytest.approx(means)
+    assert clusters["f"].tolist() == pytest.approx(sizes) and "_FREQ_" not in clusters
+    assert figures(table(output, "Cluster Summary")["Frequency"]) == pytest.approx(sizes, rel=1e-4)
+    freedom = np.where(sizes > 1, sizes - 1, np.nan)
+    assert clusters["_RMSSTD_"].tolist() == pytest.approx(
+        np.sqrt(within / freedom / 2), nan_ok=True
+    )
+    overall, n = statistics.set_index("_TYPE_")["OVER_ALL"], f.sum()
+    assert overall["RSQ"] == pytest.approx(1 - within.sum() / total)
+    assert overall["CRITERION"] == pytest.approx(np.sqrt(within.sum() / n / 2))
+    expected = (total / within.sum() - 1) * (n - 3) / 2 if n > 3 else np.nan
+    assert overall["PSEUDO_F"] == pytest.approx(expected, nan_ok=True)
+    assert "Infty" not in output.listing and "whole part" not in " ".join(output.notes)
+
+
+@pytest.mark.parametrize("least", ["1", "1.5", "3", "max"])
+def test_centres_and_their_scale_under_least(least):
+    f = np.random.default_rng(2).uniform(0.1, 1.5, 60)
+    program = f"proc fastclus maxc=3 least={least} conv=0 maxiter=99 out=o mean=m; freq f;"
+    output, p = run(program, {"p": DATA.assign(f=f)}), float(least.replace("max", "inf"))
+    for _, cluster in output.datasets["m"].iterrows():
+        own = (output.datasets["o"]["CLUSTER"] == cluster["CLUSTER"]).to_numpy()
+        x, center = DATA.to_numpy()[own], cluster[["x1", "x2"]].to_numpy()
+        if least == "max":
+            assert center == pytest.approx(midrange(x, 0))
+            assert cluster["_SCALE_"] == pytest.approx(np.abs(x - center).max())
+            continue
+        at, below, above = (f[own] @ np.abs(x - center - step) ** p for step in (0, -1e-4, 1e-4))
+        assert (at < below).all() and (at < above).all()
+        assert cluster["_SCALE_"] == pytest.approx((at.mean() / (f[own].sum() - 1)) ** (1 / p))
+
+
+def test_a_frequency_that_is_also_analysed_keeps_both_columns():
+    means = made("proc fastclus maxc=1 mean=a; var x f; freq f;", p={"x": [0, 4], "f": [1, 3]})
+    assert means[["_FREQ_", "x", "f"]].values.tolist() == [[4, 3, 2.5]]
 
 
 def test_impute_and_the_data_sets():
@@ -86,7 +143,8 @@ def test_impute_and_the_data_sets():
     data.loc[3, "x2"] = np.nan
     output = run("proc fastclus maxc=3 impute list out=o mean=m outseed=e outstat=s;", {"p": data})
     out, means, seeds, statistics = (output.datasets[name] for name in "omes")
-    assert out.loc[3, "x2"] == seeds.loc[out.loc[3, "CLUSTER"] - 1, "x2"]
+    assert out.loc[3, "x2"] == final_seeds(statistics)[int(out.loc[3, "CLUSTER"]) - 1, 1]
+    assert seeds.equals(means)
     assert out["_IMPUTE_"].tolist() == [row == 3 for row in range(60)]
     by_cluster = data.groupby(out["CLUSTER"])
     assert means[["x1", "x2"]].to_numpy() == pytest.approx(by_cluster.mean().to_numpy())

@@ -19,7 +19,8 @@ PROGRAMS = [
     DATA + "title2 'x'; proc cluster m=two k=2 mode=1 trim=20 dim=2 nonorm; copy g; "
     "proc tree level=0.5 height=ncl out=o; proc cluster data=a m=eml penalty=1 rmsstd; by g;",
     DATA + "proc fastclus maxc=4 maxiter=3 drift delete=0 strict=9 impute least=1 list distance "
-    "out=o mean=m outstat=s; var x1-x3; freq f; proc cluster data=m m=den hybrid; var x1 x2;",
+    "out=o mean=m outstat=s; var x1-x3; freq f; proc cluster data=m m=den hybrid; var x1 x2; "
+    "freq f; rmsstd _scale_;",
     DATA + "proc sort out=b; by descending g n; proc standard mean=0 std=1 replace print; by g; "
     "proc varclus maxc=2 cov simple corr outtree=t outstat=s; var x1-x3; proc tree n=2 out=o;",
     DATA + "data b(drop=f rename=(g=h)); length z $ 3; set a(obs=6) a; k=-1; z='u'; "

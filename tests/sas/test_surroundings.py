@@ -20,8 +20,8 @@ def test_import(tmp_path):
     )
     output = run_file(tmp_path / "a.sas")
     assert output.datasets["a"].fillna(-1).to_dict("list") == {
-        "地区": ["北京", "天津", "上海"],
-        "x": [1.5, -1, 4],
+        "地区": ["北京", "天津", "上海", "合计"],
+        "x": [1.5, -1, 4, 5.5],
     }
     assert output.datasets["b"].to_dict("list") == {"VAR2": [2, 4]}
     assert "合计" in " ".join(output.notes) and len(output.files_read) == 2

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 import pandas as pd
 from cyclopts import Parameter
 
-from julei.cli.analyses import check_outputs
 from julei.cli.groups import distinct
 from julei.cli.messages import note, with_flags
-from julei.data.files.read import read
-from julei.present.atomic import Writer, write_all
+from julei.present.atomic import Writer, real, write_all
 from julei.present.rows import write_csv
-from julei.present.save import writer_for
+from julei.present.save import check_outputs, writer_for
 from julei.text.errors import InputError, shown
 
 if TYPE_CHECKING:
@@ -47,14 +45,14 @@ def sas(
     """
     from julei.sas import run_file  # Only this subcommand should wait for the parser.
 
-    if out_dir is not None and out_dir.exists() and not out_dir.is_dir():
+    if out_dir is not None and real(out_dir).exists() and not real(out_dir).is_dir():
         raise InputError(f"Cannot write into {out_dir}: it is not a folder.")
-    files = dict(map(_name_and_file, data or []))
-    tables = {name: _table(file) for name, file in files.items()}
+    given = list(map(_name_and_file, data or []))
+    tables = {name: _table(file) for name, file in given}
     output = run_file(program, tables, encoding=encoding, threads=threads)
     if out_dir is not None:
         writers = _writers(output, out_dir)
-        check_outputs(list(writers), str(program), *files.values(), *map(str, output.files_read))
+        check_outputs(list(writers), program, *(file for _, file in given), *output.files_read)
         write_all(writers)
     for line in output.notes:
         note(line)
@@ -74,15 +72,17 @@ def _name_and_file(given: str) -> tuple[str, str]:
 
 
 def _table(file: str) -> pd.DataFrame:
-    frame = read(file, id="none")
-    if notes := frame.attrs.pop("notes", None):
-        note(with_flags(f"{file}: {' '.join(map(str, notes))}"))
-    return frame
+    from julei.sas.importing import imported
+
+    data, notes = imported(file, "x")
+    if notes:
+        note(with_flags(f"{file}: {' '.join(notes)}"))
+    return data.frame
 
 
 def _writers(output: Output, folder: Path) -> dict[Path, Writer]:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        real(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
     writers: dict[Path, Writer] = {}

@@ -57,6 +57,7 @@ def _cluster(call: Call) -> None:
             freq=None if (weights == 1).all() and not rmsstd else weights,
             rmsstd=frame[rmsstd].to_numpy() if rmsstd else None,
             columns=None if is_matrix else variables,
+            na=None if is_matrix else "none",
             **keywords,
         )
         result = Clustering(tree, options, frame, variables, id, weights, is_matrix)

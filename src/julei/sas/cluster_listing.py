@@ -62,8 +62,7 @@ def show(call: Call, result: Clustering) -> None:
 def _describe_variables(listing: Listing, result: Clustering) -> None:
     options, variances = result.options, result.tree.principal_variances
     if "simple" in options:
-        values = result.frame[result.variables].to_numpy()[result.rows]
-        columns = _simple(values, result.weights[result.rows])
+        columns = _simple(result.values, result.weights[result.rows])
         listing.table("Simple Statistics", [words("Variable", result.variables), *columns])
     assert variances is not None
     variances = np.pad(variances, (0, len(result.variables) - len(variances)))

@@ -61,10 +61,9 @@ class Clustering:
         return np.arange(len(self.frame)) if kept is None else kept
 
     @property
-    def points(self) -> Floats | None:
-        """The leaves' coordinates, standardized if that was asked for."""
-        coordinates = self.tree.space.coordinates
-        return None if coordinates is None else coordinates.located + coordinates.embedding.offset
+    def values(self) -> Floats:
+        """The leaves' values of the variables, as the data set has them."""
+        return self.frame[self.variables].to_numpy()[self.rows]
 
     @cached_property
     def history(self) -> pd.DataFrame:

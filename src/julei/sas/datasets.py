@@ -52,6 +52,10 @@ class DataSet:
         return {name.lower(): name for name in self.frame.columns.tolist()}
 
     @cached_property
+    def _valid_spellings(self) -> dict[str, str]:
+        return {valid_name(key): name for key, name in self._spellings.items()}
+
+    @cached_property
     def _numeric(self) -> set[str]:
         return {name for name, dtype in self.frame.dtypes.items() if dtype.kind == "f"}
 
@@ -81,7 +85,9 @@ class DataSet:
         return [name for name in names if self.is_text(name) == ("char" in kind)]
 
     def _named(self, name: str) -> str:
-        if (own := self.find(name)) is None:
+        """`Sepal_Length` and `'Sepal Length'n` also find each other, as SAS may import either."""
+        own = self.find(name) or self._valid_spellings.get(valid_name(name).lower())
+        if own is None:
             raise InputError(
                 f"There is no variable {shown(name)} among {listed(self.frame.columns, 12)}."
                 + suggestion(name, self.frame.columns)
@@ -138,6 +144,11 @@ def check_options(reference: Reference, is_input: bool) -> Reference:
         if not forms[key][0]:
             raise InputError(f"The data set option {key.upper()}= takes {forms[key][1]}.")
     return reference
+
+
+def valid_name(name: str) -> str:
+    """With _ for each sign that a SAS name cannot hold, and before a first digit."""
+    return re.sub(r"\W|^(?=[0-9])", "_", name)
 
 
 def spelt_out(variables: VariableList) -> list[str]:

@@ -14,7 +14,8 @@ from julei.dynamic.sample import Sample
 from julei.dynamic.starts.fastclus import fastclus_rows
 from julei.measure.space import check_magnitude
 from julei.sas.datasets import with_columns
-from julei.sas.fastclus_result import Clusters, show
+from julei.sas.fastclus_listing import show
+from julei.sas.fastclus_result import Clusters
 from julei.sas.listing import WHOLE, banded, cells_of, numbers, words
 from julei.sas.options import (
     COSMETIC,
@@ -28,14 +29,14 @@ from julei.sas.options import (
     whole,
     word_of,
 )
-from julei.sas.procedure import Call, Procedure, frequencies_in
+from julei.sas.procedure import Call, Procedure, weights_in
 from julei.sas.syntax import VariableList
 from julei.text.errors import InputError
 
 
 def _fastclus(call: Call) -> None:
     options, names = call.options, call.analysed()
-    freq, id = call.frequency(), call.variable("id")
+    freq, id = call.variable("freq", numeric=True), call.variable("id")
     if call.data.type in ("distance", "corr", "cov"):
         raise InputError(f"PROC FASTCLUS needs coordinates, not TYPE={call.data.type.upper()}.")
     if not options.keys() & {"maxclusters", "radius"}:
@@ -43,7 +44,7 @@ def _fastclus(call: Call) -> None:
     rules, p, number = _rules(options), options.get("least", 2.0), options.get("cluster", "CLUSTER")
 
     def cluster(frame: pd.DataFrame) -> None:
-        values, weights = np.array(frame[names], order="C"), frequencies_in(frame, freq)
+        values, weights = np.array(frame[names], order="C"), weights_in(frame, freq)
         check_magnitude(np.nan_to_num(values))
         gaps = np.isnan(values)
         is_omitted = gaps.all(axis=1)
@@ -80,10 +81,8 @@ def _fastclus(call: Call) -> None:
                 added |= dict(zip(names, np.where(gaps.T, filled, values.T), strict=True))
                 added["_IMPUTE_"] = gaps.sum(axis=1) * (labels > 0)
             call.output("out", with_columns(frame, added))
-        if "mean" in options:
-            call.output("mean", result.data_set(number, result.means))
-        if "outseed" in options:
-            call.output("outseed", result.data_set(number, course.seeds))
+        for option in options.keys() & {"mean", "outseed"}:  # Two names for the same data set
+            call.output(option, result.data_set(number, freq))
         if "outstat" in options:
             call.output("outstat", result.statistics_data_set(number))
 
@@ -125,7 +124,7 @@ def _seeds(call: Call, sample: Sample, names: list[str]) -> Floats:
         call.note("The random seeds are repeatable, but are not those that SAS would draw.")
         order = np.random.default_rng(options.get("random", 0)).permutation(len(rows))
         return rows[distinct_rows(rows, k, order)]
-    complete = Sample(rows, np.ones(len(rows)), sample.p)
+    complete = Sample(rows, np.ones(len(rows)))  # Euclidean, even under LEAST=
     return rows[fastclus_rows(complete, k, options.get("radius", 0.0), replace)]
 
 

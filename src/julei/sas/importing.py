@@ -1,15 +1,21 @@
-"""PROC IMPORT, on `read`, which tells a file's format from its content."""
+"""Tables from outside the program: PROC IMPORT, `--data`, and the tables given to `run`."""
 
+from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from julei.data.columns import as_codes, as_frame
+from julei.data.files import words
 from julei.data.files.read import read
-from julei.sas.datasets import DataSet, as_columns
+from julei.sas.datasets import DataSet, as_columns, valid_name
 from julei.sas.options import COSMETIC, NAME, OUTPUT, TEXT, Kind, checked, word_of
 from julei.sas.source import Statement
 from julei.sas.syntax import parsed
 from julei.sas.workspace import Workspace
-from julei.text.errors import InputError
+from julei.text.errors import InputError, listed, shown
 
 _OPTIONS = {
     "datafile file": Kind("a path in quotes", lambda x: x if TEXT.value_of(x) else word_of(x)),
@@ -25,6 +31,46 @@ _STATEMENTS = {
     ),
     "guessingrows mixed scantext usedate scantime": COSMETIC,
 }
+
+
+def data_set_of(table: Any) -> DataSet:
+    """Any table as a data set. A labelled variable from SPSS or Stata holds its numeric codes."""
+    frame, attrs = as_frame(table), getattr(table, "attrs", {})
+    for name in frame.columns.intersection(list(attrs.get("codes", {}))):
+        frame[name] = as_codes(frame[name], attrs)
+    return DataSet(as_columns(frame))
+
+
+def imported(path: str | Path, stem: str, **options: Any) -> tuple[DataSet, list[str]]:
+    """A file as SAS imports it, and notes on that. Every row under the header is data.
+
+    Without a header, the variables are named by the stem and their numbers.
+    """
+    frame = read(path, id="none", keep_lines="all", hidden=True, **options)
+    if frame.columns.dtype.kind == "i":
+        frame = frame.rename(columns=lambda place: f"{stem}{place + 1}")
+    notes = [*map(str, frame.attrs["notes"]), *_surprises(frame)]
+    data = data_set_of(frame)
+    valid = {name: valid_name(name) for name in data.frame.columns}
+    uses = Counter(name.lower() for name in valid.values())
+    changed = {old: new for old, new in valid.items() if old != new and uses[new.lower()] == 1}
+    return data.renamed(changed.items()) if changed else data, notes
+
+
+def _surprises(frame: pd.DataFrame) -> list[str]:
+    """Notes on the rows and cells that `read` would have skipped or refused, but SAS takes."""
+    notes, spoilt = [], []
+    for name, column in frame.select_dtypes(["object", "str"]).items():
+        if len(totals := column[column.isin(words.TOTALS | words.SUBTOTALS)]):
+            notes.append(
+                f"As in SAS, the row {shown(totals.iloc[0])} is an observation. If it is a total, "
+                "delete it from the file, or leave it out with FIRSTOBS= or OBS=."
+            )
+        if column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
+            spoilt.append(name)
+    if spoilt:
+        notes.append(f"As in SAS, a word among numbers makes them text: {listed(spoilt)}.")
+    return notes
 
 
 @dataclass
@@ -45,15 +91,13 @@ class ImportStep:
 
     def run(self, workspace: Workspace) -> None:
         options, has_names = self.options, self.options.get("getnames", True)
-        frame = read(
+        data, notes = imported(
             workspace.located(self.line, options["datafile"]),
-            id="none",
+            "VAR",
             sheet=options["sheet"].removesuffix("$") if "sheet" in options else None,
             sep=options.get("delimiter"),
             header=None if has_names else "none",
         )
-        for note in frame.attrs.pop("notes"):
+        for note in notes:
             workspace.note(self.line, note)
-        if frame.columns.dtype.kind == "i":
-            frame = frame.rename(columns=lambda place: f"VAR{place + 1}")
-        workspace.store(self.line, options["out"], DataSet(as_columns(frame)))
+        workspace.store(self.line, options["out"], data)

@@ -67,10 +67,12 @@ def best(width: int) -> Format:
 
 def banded(value: float) -> str:
     """SAS's D8., which keeps the decimal points of like magnitudes in line."""
+    if value == 0:
+        return "0"
     size = float(f"{abs(value):.6g}")
-    if 0 < size < 1e-5:
+    if size < 1e-5:
         return f"{value:.2E}"
-    return fixed(6 if 0 < size < 1e-3 else 4 if size < 100 else 1)(value)
+    return fixed(6 if size < 1e-3 else 4 if size < 100 else 1)(value)
 
 
 def whole_digits(values: Any) -> int:

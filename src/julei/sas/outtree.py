@@ -28,8 +28,8 @@ def nodes_of(result: Clustering, copied: list[str]) -> pd.DataFrame:
         **_heights(result),
         **(_squares(result) if result.has_squares else {}),
     }
-    if (points := result.points) is not None:
-        columns = with_variables(columns | _of_coordinates(result), _means(result, points))
+    if not result.is_matrix:
+        columns = with_variables(columns | _of_coordinates(result), _means(result))
     taken = {name.lower() for name in columns.keys() - result.variables}
     carried = [
         name for name in dict.fromkeys([result.id, *copied]) if name and name.lower() not in taken
@@ -42,8 +42,7 @@ def nodes_of(result: Clustering, copied: list[str]) -> pd.DataFrame:
     if not len(trimmed):
         return nodes
     marks = {"_NAME_": np.array(result.row_names())[trimmed], "_FREQ_": -result.weights[trimmed]}
-    is_raw = not result.is_matrix and "standard" not in result.options
-    kept = list(dict.fromkeys(carried + result.variables * is_raw))
+    kept = carried if result.is_matrix else list(dict.fromkeys(carried + result.variables))
     return stacked([nodes, as_columns(with_columns(result.frame[kept].iloc[trimmed], marks))])
 
 
@@ -108,11 +107,12 @@ def _of_coordinates(result: Clustering) -> dict[str, Floats]:
     return {name: _by_node(result, np.nan, column) for name, column in columns.items()}
 
 
-def _means(result: Clustering, points: Floats) -> dict[str, Floats]:
-    tree, n = result.tree, len(points)
+def _means(result: Clustering) -> dict[str, Floats]:
+    """In the variables' own units, even under STANDARD."""
+    tree, n = result.tree, len(result.rows)
     return {
         name: _by_node(
             result, x, shape.totals(tree.children, x * tree.sizes[:n])[n:] / tree.sizes[n:]
         )
-        for name, x in zip(result.variables, points.T, strict=True)
+        for name, x in zip(result.variables, result.values.T, strict=True)
     }

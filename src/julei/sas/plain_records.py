@@ -5,7 +5,6 @@ Whatever else the lines hold is left to `records.Reader`, which has SAS's rules 
 
 import csv
 import io
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -32,16 +31,16 @@ def plain_table(lines: Lines, inputs: list[list[Item]], layout: Layout) -> pd.Da
         return None
     data = text.encode()
     try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
-                io.BytesIO(data),
-                sep=r"\s+" if is_spaced and is_padded(data) else mark,
-                header=None,
-                dtype={j: "str" for j, each in enumerate(fields) if each.is_text} or None,
-                na_values=["."],
-                keep_default_na=False,
-                quoting=csv.QUOTE_NONE,
-            )
+        frame = pd.read_csv(
+            io.BytesIO(data),
+            sep=r"\s+" if is_spaced and is_padded(data) else mark,
+            header=None,
+            dtype={j: "str" for j, each in enumerate(fields) if each.is_text} or None,
+            na_values=["."],
+            keep_default_na=False,
+            quoting=csv.QUOTE_NONE,
+            low_memory=False,
+        )
     except ValueError:
         return None
     if frame.shape[1] != len(fields) or (layout.stays_on_line and len(frame) != lines.total()):

@@ -127,7 +127,7 @@ class Call:
         return None if name is None or (numeric and self.data.is_text(name)) else name
 
     def frequency(self, usual: str = "") -> str | None:
-        """The variable of FREQ."""
+        """The variable of FREQ, for a procedure that drops the fractions of its values."""
         name = self.variable("freq", numeric=True, usual=usual)
         if name and (self.data.frame[name] % 1 > 0).any():
             self.note(f"Only the whole part of {name} counts as a frequency.")
@@ -231,8 +231,13 @@ def _of_all_groups(parts: list[Callable[[], Floats]], job: Job) -> Floats:
         return np.concatenate([compute() for compute in parts])
 
 
-def frequencies_in(frame: pd.DataFrame, name: str | None) -> Floats:
-    """As SAS counts them: the whole part, and 0 for a missing or negative one."""
+def weights_in(frame: pd.DataFrame, name: str | None) -> Floats:
+    """The values of the FREQ variable, with 0 for a missing or negative one."""
     if name is None:
         return np.ones(len(frame))
-    return np.floor(np.nan_to_num(frame[name].to_numpy()).clip(0))
+    return np.nan_to_num(frame[name].to_numpy()).clip(0)
+
+
+def frequencies_in(frame: pd.DataFrame, name: str | None) -> Floats:
+    """Their whole parts, which are what every procedure but FASTCLUS counts."""
+    return np.floor(weights_in(frame, name))

@@ -12,14 +12,13 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.threads import Job
-from julei.data.columns import as_frame
 from julei.present.analysis import Analysis
 from julei.sas.basics import PRINT, SORT, STANDARD
 from julei.sas.cluster import CLUSTER
-from julei.sas.datasets import DataSet, as_columns
+from julei.sas.datasets import DataSet
 from julei.sas.datastep import DataStep
 from julei.sas.fastclus import FASTCLUS
-from julei.sas.importing import ImportStep
+from julei.sas.importing import ImportStep, data_set_of
 from julei.sas.procedure import ProcedureStep
 from julei.sas.source import CARDS, COSMETIC, STRING, Statement, at_line, check_ended, statements
 from julei.sas.summaries import FREQ, MEANS
@@ -89,7 +88,7 @@ def run(
     steps = list(_steps(program))
     if all(isinstance(step, _Global) for step in steps):
         raise InputError("The program has no DATA or PROC step.")
-    given = {key_of(name): DataSet(as_columns(as_frame(x))) for name, x in (data or {}).items()}
+    given = {key_of(name): data_set_of(x) for name, x in (data or {}).items()}
     workspace = Workspace(Path(folder), given, Job(threads, progress))
     with workspace.job.running(), np.errstate(all="ignore"):  # Undefined is missing.
         for step in steps:

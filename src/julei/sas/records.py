@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import cycle
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from julei.sas.source import ProgramError
 from julei.sas.syntax import Entry, unquoted
 from julei.text.errors import InputError, shown
 
-_INFORMAT = re.compile(r"(\$?)(char|f|best|comma|dollar|)([0-9]*)\.([0-9]*)", re.IGNORECASE)
+_INFORMAT = re.compile(r"(\$?)(char|f|best|comma|dollar|percent|)([0-9]*)\.([0-9]*)", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _FILLER = "\0"  # The second column of a wide character
 
@@ -25,7 +26,8 @@ class Field(NamedTuple):
     width: int | None = None  # None for list input, which reads up to a delimiter
     decimals: int = 0  # Implied, where a value has no point
     has_blanks: bool = False  # `&`: only two blanks end it
-    has_commas: bool = False
+    has_commas: bool = False  # COMMA, DOLLAR or PERCENT: it may be written as $1,200 or (500)
+    is_percent: bool = False  # PERCENT: a % after it divides it by 100
     is_lenient: bool = False  # `??`: what is no number is missing
 
 
@@ -73,7 +75,8 @@ def _field(name: str, words: list[str]) -> Field:
                 is_text=result.is_text or bool(informat[1]),
                 width=result.width or (None if is_listed else int(informat[3] or 0) or None),
                 decimals=int(informat[4] or 0),
-                has_commas=informat[2].lower() in ("comma", "dollar"),
+                has_commas=informat[2].lower() in ("comma", "dollar", "percent"),
+                is_percent=informat[2].lower() == "percent",
             )
         elif word[0].isdigit():
             first, last = int(word.partition("-")[0]), int(word.rpartition("-")[2])
@@ -81,6 +84,12 @@ def _field(name: str, words: list[str]) -> Field:
                 raise InputError(f"{word} cannot be the columns of {name}.")
             result = result._replace(start=first - 1, width=last - first + 1)
     return result
+
+
+def _without_punctuation(text: str) -> str:
+    """As the COMMA informat reads a number: an opening bracket is a minus sign."""
+    digits = re.sub("[,$% )]", "", text)
+    return f"-{digits[1:]}" if digits.startswith("(") else digits
 
 
 class Layout(NamedTuple):
@@ -179,9 +188,12 @@ class Reader:
             return "" if wanted.is_text else math.nan
         if wanted.is_text:
             return text
-        digits = re.sub("[,$% ]", "", text) if wanted.has_commas else text
+        digits = _without_punctuation(text) if wanted.has_commas else text
         if _NUMBER.fullmatch(digits) and math.isfinite(value := float(digits)):
-            return value / 10**wanted.decimals if digits.lstrip("+-").isdigit() else value
+            places = wanted.decimals if digits.lstrip("+-").isdigit() else 0
+            if wanted.is_percent and "%" in text:
+                places += 2
+            return float(Decimal(repr(value)).scaleb(-places)) if places else value
         if wanted.is_lenient:
             return math.nan
         line = self.lines[self._row][0]

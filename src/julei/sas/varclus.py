@@ -65,7 +65,7 @@ def _varclus(call: Call) -> None:
             values = frame[names].to_numpy()
             weights = frequencies_in(frame, freq) * ~np.isnan(values).any(axis=1)
             call.note_omitted(weights == 0)
-            result = varclus(frame, columns=names, freq=weights, **keywords)
+            result = varclus(frame, columns=names, freq=weights, na="none", **keywords)
             simple = dict(zip(("N", "MEAN", "STD"), described(values, weights), strict=True))
         _show(call, result, names, simple)
         if "outstat" in options:
