@@ -37,7 +37,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
-        'julei.estimators needs the extra `sklearn`: run pip install "scikit-learn>=1.6"'
+        'julei.estimators needs the extra `sklearn`: run pip install "scikit-learn>=1.10"'
     ) from error
 
 __all__ = ["Breaks", "FuzzyCMeans", "Hierarchical", "KMeans"]
@@ -81,7 +81,7 @@ class _Estimator(BaseEstimator, ABC):
             is_seed = isinstance(state, Integral)
             keywords["seed"] = state if is_seed else check_random_state(state).randint(2**31 - 1)
         if isinstance(X, pd.DataFrame):
-            keywords["columns"] = X.columns
+            keywords |= {"columns": X.columns, "na": "none"}
         return {name: keywords[name] for name in keywords.keys() - {"n_clusters", *own}}
 
     def __sklearn_tags__(self) -> Any:
@@ -184,7 +184,10 @@ class Hierarchical(_Clusterer):
             raise jl.InputError("To cut at a `height=`, set `n_clusters=None`.")
         keywords = self._keywords(X, *cut)
         if self.metric == "precomputed":
-            X, keywords = jl.Distances.from_matrix(X), keywords | {"metric": None, "columns": None}
+            X, keywords = (
+                jl.Distances.from_matrix(X),
+                keywords | dict.fromkeys(("metric", "columns", "na")),
+            )
         self.tree_ = jl.hierarchical(X, freq=freq, **keywords)
         if self.n_clusters is None and self.height is None:
             cut["k"] = jl.choose_k(self.tree_).k

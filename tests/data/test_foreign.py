@@ -212,7 +212,7 @@ def test_a_null_does_not_hide_integers_that_floats_would_round(table):
 @tables
 def test_nested_columns_are_only_carried(table):
     data = table({"a": [1, 2, 9], "list": [[1, 2], [3, 4], [5, 6]], "map": [{"x": 1}] * 3})
-    assert as_table(data).carried.tolist() == ["list", "map"]
+    assert "only carried along: list, map." in str(as_table(data).remarks[0])
 
 
 @pytest.mark.parametrize("lazy", [pl.LazyFrame(NUMBERS), pa.table(NUMBERS).to_reader()])

@@ -1,7 +1,6 @@
 """What every analysis does on the command line: read, run, write, print."""
 
 import inspect
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,22 +12,23 @@ import pandas as pd
 from julei.cli import options
 from julei.cli.fitting import ADVISERS, analysed
 from julei.cli.groups import analysed_by
-from julei.cli.messages import note, note_written, with_flags
+from julei.cli.messages import note, note_written, quoted, with_flags
 from julei.cli.parts import read_parts
 from julei.cli.scheduler import connected
-from julei.data.blockwise import text_columns
 from julei.data.columns import positions
 from julei.data.files.read import read, read_matrix
 from julei.data.objects import for_people, is_unnamed
+from julei.data.roles import Role, Use, roles_of
 from julei.dynamic.kmeans import kmeans
 from julei.fuzzy.cmeans import fuzzy_cmeans
 from julei.hierarchy.hierarchical import hierarchical
 from julei.measure.distances import Distances
+from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.similarities import Similarities
 from julei.ordered.segment import USUAL_MAX_K, segment
 from julei.present.analysis import Analysis
 from julei.present.atomic import Writer, write_all
-from julei.present.save import FigureName, check_output, writer_for
+from julei.present.save import FigureName, check_outputs, writer_for
 from julei.text.errors import InputError, shown
 from julei.text.result import as_page
 from julei.text.tables import printable, texts
@@ -110,9 +110,9 @@ class _Request:
             frame, keys, said = read_parts(self.file, self.reading)
             aside = [*keys, *self._aside(frame.columns)]
             if aside and "columns" not in self.keywords:
-                freq = self.keywords.get("freq")
-                unused = {*aside, freq, *text_columns(frame, freq)}
-                self.keywords["columns"] = [name for name in frame.columns if name not in unused]
+                self.keywords["exclude"] = [*self.keywords.get("exclude", ()), *aside]
+            if "na" in self.reading:
+                self.keywords["na"] = options.items(self.reading["na"])
             self._deliver(self._analyse(frame, said))
 
     def _on_matrix(self) -> None:
@@ -126,14 +126,20 @@ class _Request:
 
     def _on_table(self) -> None:
         frame, said = _load(self.file, self.reading, read)
-        listed = options.items([*self.keywords.get("columns", ()), *(self.copy or ())])
-        named = [self.by, self.keywords.get("freq"), *listed]
+        headings = [name for name in [*frame.index.names, *frame.columns] if name is not None]
+        listed = options.items([*self.keywords.get("columns", ()), *(self.copy or ())], headings)
+        typed = [each.rpartition("=")[0] for each in options.items(self.keywords.get("types"))]
+        named = [self.by, self.keywords.get("freq"), *listed, *typed]
         if wanted := [name for name in frame.index.names if name is not None and name in named]:
             frame = _numbered(frame.reset_index(wanted))  # They were taken for row names.
         aside = self._aside(frame.columns)
-        is_sequence = self.function is segment or self.keywords.get("family") == "segment"
-        if is_sequence and self.reading.get("id") is None and "columns" not in self.keywords:
-            _refuse_a_position(frame.drop(columns=aside))
+        if aside:
+            _settle_roles(frame, self.keywords)
+        is_segment = self.function is segment or self.keywords.get("family") == "segment"
+        if is_segment and self.reading.get("id") is None and "columns" not in self.keywords:
+            _refuse_a_position(
+                frame.drop(columns=[*aside, *self.keywords.get("exclude", ())], errors="ignore")
+            )
         if self.by is None:
             self._deliver(self._analyse(frame.drop(columns=aside), said, frame))
             return
@@ -150,6 +156,8 @@ class _Request:
         self.keywords = options.for_python(self.keywords, columns)
         aside = dict.fromkeys([*options.items(self.copy, columns), *[self.by] * bool(self.by)])
         positions("--by or --copy", aside, columns)
+        if "exclude" in self.keywords:  # These are gone before the function sees the table.
+            self.keywords["exclude"] = [x for x in self.keywords["exclude"] if x not in aside]
         return [name for name in aside if name and name not in self.keywords.get("columns", ())]
 
     def _analyse(self, data: Any, said: tuple[str, ...], rows: Any = None) -> Analysis:
@@ -162,7 +170,7 @@ class _Request:
         self._write(writers, {"": analysis})
         partition = analysis.partition
         if partition and partition.space.objects.of == "variables" and self.input == "data":
-            names = shlex.quote(",".join(map(str, partition.representatives)))
+            names = quoted([",".join(map(str, partition.representatives))])
             template = "To cluster the rows on one variable of each cluster: --columns {names}"
             note(str(Phrase(template, names=names)))
 
@@ -177,23 +185,25 @@ class _Request:
         note_written(writers)
 
 
+def _settle_roles(frame: pd.DataFrame, keywords: dict[str, Any]) -> None:
+    """Decide on the whole table, before `--copy` takes columns from it or `--by` splits it."""
+    is_mixed = keywords.get("metric", keywords.get("measure")) in FOR_CATEGORIES
+    use: Use = "mixed" if is_mixed else "numbers"
+    frame.attrs["roles"] = dict(zip(frame.columns, roles_of(frame, use), strict=True))
+
+
 def _refuse_a_position(frame: pd.DataFrame) -> None:
     """A depth or a time among the variables would pull every cut towards even spacing."""
-    numbers = frame.select_dtypes("number")
+    is_variable = [role is Role.MEASUREMENT for role in roles_of(frame, "sequence")]
+    numbers = frame.loc[:, is_variable].select_dtypes("number")
     if numbers.shape[1] > 1 and numbers.iloc[:, 0].nunique() > 2:
         first = numbers.iloc[:, 0].dropna()
         if first.is_monotonic_increasing or first.is_monotonic_decreasing:
             raise InputError(
                 f"Column {shown(first.name)} only rises or only falls. If it gives the rows' "
-                f"positions, use --id {first.name}; if it is a variable, name all with --columns."
+                f"positions, use --id {quoted([str(first.name)])}; if it is a variable, name all "
+                "with --columns."
             )
-
-
-def check_outputs(paths: list[Path], *inputs: str) -> None:
-    for path in paths:
-        check_output(path)
-        if path.exists() and any(Path(file).exists() and path.samefile(file) for file in inputs):
-            raise InputError(f"Cannot write {path}: it is the input. Choose another name.")
 
 
 def load(

@@ -9,17 +9,29 @@ from julei.cli import options
 from julei.cli.messages import with_flags
 from julei.data.columns import numeric
 from julei.data.files.read import read, read_matrix
+from julei.data.missing_codes import may_hold_codes, refuse_codes
 from julei.data.objects import for_people
+from julei.data.roles import Role, roles_of
 from julei.text.errors import InputError
 from julei.text.result import as_page
 from julei.text.tables import headed_by_user
 from julei.text.wording import Lang, Phrase, language
 
 _MOST_COLUMNS = 8
+_ROLES = {
+    Role.MEASUREMENT: Phrase("measurement"),
+    Role.NOMINAL: Phrase("nominal"),
+    Role.ORDINAL: Phrase("ordinal"),
+    Role.DATE: Phrase("date"),
+    Role.IDENTIFIER: Phrase("identifier"),
+    Role.POSITION: Phrase("position"),
+    Role.TOTAL: Phrase("total"),
+    Role.EARLIER_RESULT: Phrase("earlier result"),
+}
 
 
 def inspect(file: str, /, input: str = "data", lang: Lang | None = None, **reading: Any) -> None:
-    """Show how a file is read: what is skipped, the row names, and what each column holds."""
+    """Show how a file is read: what is skipped, the row names, and the role of each column."""
     with language(lang):
         _show(file, input, reading)
 
@@ -35,13 +47,15 @@ def _show(file: str, input: str, reading: dict[str, Any]) -> None:
     ]
     frame = frame.set_axis(for_people(frame.columns), axis=1)
     roles = []
-    for _, column in frame.items():
+    for (_, column), role in zip(frame.items(), roles_of(frame, "mixed"), strict=True):
         try:
-            roles.append(Phrase("text" if numeric(column) is None else "numbers"))
+            if role is Role.MEASUREMENT:
+                _check(column, frame)
+            roles.append(_ROLES[role])
         except InputError as error:
-            roles.append(Phrase("numbers and stray text"))
+            roles.append(Phrase("faulty measurement"))
             lines.append(Phrase("{problem}", problem=error))
-    columns = {"missing": frame.isna().sum().to_numpy(), "holds": list(map(str, roles))}
+    columns = {"missing": frame.isna().sum().to_numpy(), "role": list(map(str, roles))}
     rows = frame.set_axis(for_people(frame.index).rename("row")).iloc[:, :_MOST_COLUMNS]
     if frame.shape[1] > _MOST_COLUMNS:
         lines.append(Phrase("The rows below show the first {count} columns.", count=_MOST_COLUMNS))
@@ -52,6 +66,14 @@ def _show(file: str, input: str, reading: dict[str, Any]) -> None:
     }
     said = [Phrase("{line}", line=with_flags(str(line))) for line in lines]
     print(as_page(said, {key: table for key, table in tables.items() if len(table)}, whole=True))
+
+
+def _check(column: pd.Series, frame: pd.DataFrame) -> None:
+    """Raise what an analysis of this measurement would raise."""
+    numbers = numeric(column)
+    if numbers is not None and may_hold_codes(frame):
+        values = numbers.to_numpy(float, na_value=float("nan"))
+        refuse_codes(values[:, None], pd.Index([column.name]), len(values))
 
 
 _PARAMETERS = [

@@ -2,13 +2,15 @@
 
 import inspect
 import re
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import pandas as pd
 from cyclopts import Group, Parameter
 
+from julei.cli.messages import quoted
+from julei.data.columns import with_ranges
 from julei.dynamic.starts.density import DensitySeeds
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import MetricName
@@ -27,6 +29,7 @@ _SPELT_AS: dict[str, Any] = {
     "columns": list[str] | None,
     "exclude": list[str] | None,
     "na": list[str] | None,
+    "order": list[str] | None,
     "types": list[str] | None,
     "variable_weights": list[str] | None,
     "freq": str | None,
@@ -37,8 +40,8 @@ _SPELT_AS: dict[str, Any] = {
 }
 _HINTS = {
     "init": " Rows as NAME,NAME; density seeds as radius=1,separation=2,min_density=3.",
-    "columns": " Separate the names with commas; x1-x3 stands for x1,x2,x3.",
-    "types": " As NAME=TYPE,NAME=TYPE.",
+    "columns": " Separate the names with commas.",
+    "types": " As NAME=TYPE,FIRST-LAST=TYPE.",
     "variable_weights": " As 1,2,1 or NAME=2.",
 }
 
@@ -48,7 +51,11 @@ def option(
 ) -> inspect.Parameter:
     negative = None if kind == bool | None else ()
     details = Parameter(
-        flags or None, help=text, group=group, negative=negative, allow_leading_hyphen=name == "sep"
+        flags or None,
+        help=text,
+        group=group,
+        negative=negative,
+        allow_leading_hyphen=name in ("sep", "na"),
     )
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, details]
@@ -84,7 +91,7 @@ CUT = [
     option(
         "k",
         int | None,
-        "The number of clusters. By default, that which choose-k recommends.",
+        "The number of clusters. By default, the best from 2 up, as choose-k finds it.",
         CLUSTERS,
         flags=("-k", "--k"),
     )
@@ -151,7 +158,7 @@ def spelt(function: Callable[..., Any], file: str, given: dict[str, Any]) -> str
                 words.append(flag if value else f"--no-{flag[2:]}")
             else:
                 words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
-    return shlex.join(words)
+    return quoted(words)
 
 
 def items(given: list[str] | None, columns: Any = ()) -> list[str]:
@@ -161,33 +168,25 @@ def items(given: list[str] | None, columns: Any = ()) -> list[str]:
         for text in given or ()
         for part in ([text] if text in columns else re.split("[,，]", text))
     )
-    return [item for part in parts if part for item in _run_of_columns(part, columns)]
-
-
-def _run_of_columns(part: str, columns: Any) -> list[str]:
-    """x1-x3 stands for x1, x2 and x3, as in SAS, if there is no column of that very name."""
-    found = re.fullmatch(r"(\D+)(\d+)-\1(\d+)", part)
-    if not found or part in columns or not 0 < int(found[3]) - int(found[2]) < len(columns):
-        return [part]
-    numbers = range(int(found[2]), int(found[3]) + 1)
-    return [f"{found[1]}{number:0{len(found[2])}}" for number in numbers]
+    return with_ranges([part for part in parts if part], pd.Index(columns))
 
 
 def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:
     """Turn the flags that were spelt as text into what the function takes."""
     keywords = dict(keywords)
-    if keywords.get("columns") is not None:
-        keywords["columns"] = items(keywords["columns"], columns)
+    for name in ("columns", "exclude"):
+        if keywords.get(name) is not None:
+            keywords[name] = items(keywords[name], columns)
     if re.search("[,，=]", keywords.get("init", "")):
         keywords["init"] = _start(items([keywords["init"]]))
     if keywords.get("methods") is not None:
         keywords["methods"] = items(keywords["methods"])
     if keywords.get("types") is not None:
-        keywords["types"] = _assignments("--types", items(keywords["types"]))
+        keywords["types"] = _assignments("--types", items(keywords["types"]), columns)
     if keywords.get("variable_weights") is not None:
         weights = items(keywords["variable_weights"])
         if any("=" in weight for weight in weights):
-            named = _assignments("--variable-weights", weights)
+            named = _assignments("--variable-weights", weights, columns)
             keywords["variable_weights"] = {name: _number(weight) for name, weight in named.items()}
         else:
             numbers = list(map(_number, weights))
@@ -206,11 +205,13 @@ def _start(parts: list[str]) -> list[str] | DensitySeeds:
     return DensitySeeds(**settings)
 
 
-def _assignments(flag: str, parts: list[str]) -> dict[str, str]:
+def _assignments(flag: str, parts: list[str], columns: Any = ()) -> dict[str, str]:
+    """A name may be a run of `columns`, which then all get the value."""
     for part in parts:
         if "=" not in part:
             raise InputError(f"{flag} takes NAME=VALUE; got {part!r}.")
-    return dict(part.rsplit("=", 1) for part in parts)
+    pairs = (part.rsplit("=", 1) for part in parts)
+    return {name: value for run, value in pairs for name in with_ranges(run, pd.Index(columns))}
 
 
 def _number(text: str) -> float | str:

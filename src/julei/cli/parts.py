@@ -15,7 +15,7 @@ def read_parts(pattern: str, reading: dict[str, Any]) -> tuple[Any, list[str], t
     """The table, the columns that `read` would take for row names, and how it was read."""
     import dask.dataframe as dd
 
-    for name in reading.keys() - {"id"}:
+    for name in reading.keys() - {"id", "na"}:
         raise InputError(f"`{name}=` does not apply to Parquet files.")
     _check_alike(pattern)
     frame, said = dd.read_parquet(pattern), list[Phrase]()

@@ -10,7 +10,7 @@ import pandas as pd
 from cyclopts import Parameter
 
 from julei.cli import options
-from julei.cli.analyses import READ, check_outputs, load
+from julei.cli.analyses import READ, load
 from julei.cli.messages import note_written
 from julei.cli.parts import read_parts
 from julei.cli.scheduler import connected
@@ -22,6 +22,7 @@ from julei.present import models
 from julei.present.atomic import write_all
 from julei.present.blockwise import write_blocks
 from julei.present.rows import with_columns, write_csv
+from julei.present.save import check_outputs
 from julei.text.errors import InputError
 from julei.text.tables import as_text
 from julei.text.wording import Lang, language

@@ -11,7 +11,9 @@ import pandas as pd
 from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints, scattered
 from julei.compute.blockwise import Blocks, by_rows, is_frame, per_row
-from julei.data.columns import Columns, numeric, positions
+from julei.data.choice import choose, no_variables, notes_on
+from julei.data.columns import Columns, Selection
+from julei.data.missing_codes import extremes, refuse_codes, without_codes
 from julei.data.objects import Objects
 from julei.data.table import Missing, NoRowsError, Table, as_table, no_values
 from julei.text.errors import InputError, check_choice
@@ -24,7 +26,7 @@ _PROBED = 64  # Rows of each block, which show the variables' magnitudes
 class Reading:
     """The keywords by which every block becomes a `Table`."""
 
-    columns: Columns
+    columns: Selection
     freq: Hashable
     missing: Missing
 
@@ -79,6 +81,7 @@ class _Survey(NamedTuple):
     probe: Excerpt | None = None
     columns: Table | None = None  # Without rows
     is_empty: Any = None  # Per variable
+    extremes: Any = None  # Four rows, which show any code for a missing value
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +111,7 @@ class BlockTable:
     surveys: list[_Survey]  # Of those
     starts: Ints  # The place of each one's first row among all rows
     given: int
-    carried: pd.Index
+    remarks: tuple[Phrase, ...]
 
     @property
     def counts(self) -> Ints:
@@ -143,7 +146,7 @@ class BlockTable:
         source = pd.DataFrame(rows, index, model.variables.names)
         return Table(
             rows, Sampled(index, None, freq, whole=whole), model.variables,
-            source, list(range(source.shape[1])), self.carried,
+            source, list(range(source.shape[1])), self.remarks,
             any(survey.has_gaps for survey in self.surveys),
         )  # fmt: skip
 
@@ -155,15 +158,10 @@ def block_table(
     check_choice("missing", missing, get_args(Missing))
     if np.ndim(freq):
         raise InputError("With Dask data, `freq=` takes the name of one of its columns.")
-    data, carried = by_rows(data), pd.Index([])
-    if columns is None and is_frame(data):
-        carried = text_columns(data, freq)
-        columns = [name for name in data.columns.drop(carried) if name != freq] or None
-    elif columns is not None:
-        names = getattr(data, "columns", pd.RangeIndex(data.shape[1]))
-        columns = names[positions("columns", columns, names)].tolist()
+    data, wanted = by_rows(data), Selection.of(columns)
+    names, remarks = _variables(data, wanted, freq)
     progress.report("Reading the blocks")
-    reading = Reading(columns, freq, missing)
+    reading = Reading(Selection(names, na=wanted.na), freq, missing)
     blocks = Blocks.of(data).mapped(partial(_part, reading))
     if keep:
         blocks = blocks.kept(partial(_size, data, blocks))
@@ -177,19 +175,38 @@ def block_table(
     for variable in np.flatnonzero(np.all([each.is_empty for each in used], axis=0)):
         assert used[0].columns is not None
         raise no_values(used[0].columns.variables, variable)
-    return BlockTable(data, reading, parts, used, starts, sum(given), carried)
+    if is_frame(data) and wanted.na is None:
+        assert used[0].columns is not None
+        rows = np.vstack([each.extremes for each in used])
+        refuse_codes(rows, used[0].columns.variables.names, sum(given))
+    if missing == "zero":
+        remarks.append(Phrase("Missing values are taken as 0."))
+    return BlockTable(data, reading, parts, used, starts, sum(given), tuple(remarks))
 
 
-def text_columns(frame: Any, freq: Hashable) -> pd.Index:
-    """Those whose first values, wherever they come, are not numbers."""
-    others = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
-    head = first_rows(frame[others]) if others else pd.DataFrame()
+def _variables(data: Any, wanted: Selection, freq: Hashable) -> tuple[list[Any], list[Phrase]]:
+    """The variables, by the roles that the first rows show, and notes on what is set aside."""
+    if not is_frame(data):
+        head = pd.DataFrame(np.zeros((1, data.shape[1])))
+    else:
+        head = data._meta if wanted.columns is not None else _first_values(data)
+    choice = choose(without_codes(head, wanted.na), wanted, "numbers", [freq])
+    names = head.columns[choice.used].tolist()
+    names = [name for name in names if name != freq or wanted.columns is not None]
+    if not names:
+        raise no_variables(head.columns, choice)
+    return names, notes_on(head, choice)
 
-    def is_text(name: Hashable) -> bool:
-        column = head[name] if head[name].count() else first_rows(frame[[name]].dropna())[name]
-        return column.empty or numeric(column) is None
 
-    return pd.Index([name for name in others if name != freq and is_text(name)])
+def _first_values(frame: Any) -> pd.DataFrame:
+    """The first rows. A column of text that is empty there shows its first value instead."""
+    head = first_rows(frame)
+    if head.empty:
+        raise NoRowsError("The table has no rows.")
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind not in "biuf" and not head[name].count():
+            head[name] = next(iter(first_rows(frame[[name]].dropna())[name]), "")
+    return head
 
 
 def first_rows(frame: Any) -> pd.DataFrame:
@@ -223,7 +240,7 @@ def _survey(part: Part | int) -> _Survey:
     is_numbered = isinstance(rows.names, pd.RangeIndex) and rows.names.name is None
     return _Survey(
         len(rows.names), len(rows), rows.total, table.has_gaps, is_numbered,
-        _some(part, min(_PROBED, len(rows))), columns, is_empty,
+        _some(part, min(_PROBED, len(rows))), columns, is_empty, extremes(table.values),
     )  # fmt: skip
 
 

@@ -1,7 +1,8 @@
 """Turning any table into a DataFrame, and its columns into numbers."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
@@ -11,8 +12,8 @@ import pandas as pd
 from julei.compute.arrays import Floats
 from julei.compute.blockwise import is_dask
 from julei.data import foreign
-from julei.data.codes import are_codes, is_identifier
-from julei.data.objects import Objects
+from julei.data.codes import are_codes, keeps_spelling
+from julei.data.objects import Objects, is_unnamed
 from julei.text.errors import InputError, listed, shown, suggestion
 
 Names = Iterable[Hashable] | str | None
@@ -21,20 +22,39 @@ Codes = Iterable[float | str] | float | str | None
 
 @dataclass(frozen=True)
 class Selection:
-    """The keywords `columns`, `exclude` and `na`, which together say which cells are data."""
+    """The keywords that say which cells of a table are data."""
 
     columns: Names = None
     exclude: Names = None
     na: Codes = None
+    is_sequence: bool = False  # Whether the order of the rows matters
+    sort: bool | None = None  # Whether a sequence is put in the order of its dates first
+
+    @classmethod
+    def of(cls, columns: Columns) -> Selection:
+        return columns if isinstance(columns, Selection) else cls(columns)
 
 
 Columns = Names | Selection
 
 _CELLS_AT_ONCE = 1_000_000
+_DASH = re.compile(r"\s*(?:--?|[–—~～])\s*")
+# A number with something about it that keeps it from being read: <0.01, 1.2万, 3.1±0.2, 未检出.
+_NUMBER = r"[-+−]?(?:\d{1,3}(?:,\d{3})+|\d+)?\.?\d+"
+_ALMOST_NUMBER = re.compile(
+    rf"(?:[<>≤≥＜＞≈~$€£¥￥]=?|约|[小大低高]于)\s*{_NUMBER}|{_NUMBER}\s*±\s*{_NUMBER}|{_NUMBER}\s*"
+    r"(?:[千百万亿]+\+?[元人吨]?|[元岁吨米克%％℃L*]|[kmc]m|[km]?g|公[里斤])?"
+    r"|(?i:<?\s*(?:b?dl|lo[dq]|mdl|n\.?d\.?|tr(?:ace)?))|未检出|低于检出限|痕量|微量"
+)
+_BAND = re.compile(r"\d\s*[-–—~～至到]\s*\d")  # Beside 18-25, <18 is a category.
 
 
 def selection(columns: Any, exclude: Any, na: Codes) -> Columns:
     return columns if exclude is None and na is None else Selection(columns, exclude, na)
+
+
+def in_sequence(columns: Columns, sort: bool | None) -> Selection:
+    return replace(Selection.of(columns), is_sequence=True, sort=sort)
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -46,7 +66,9 @@ def as_frame(data: Any) -> pd.DataFrame:
         )
     data = foreign.in_pandas(data)
     if isinstance(data, pd.DataFrame | pd.Series):
-        return foreign.with_categories(pd.DataFrame(data).copy(deep=False))
+        frame = foreign.with_categories(pd.DataFrame(data).copy(deep=False))
+        frame.attrs = data.attrs  # What `read` found out about the file
+        return frame
     if isinstance(data, str | PathLike):
         raise InputError(f"data must be a table. To use a file, pass jl.read({str(data)!r}).")
     try:
@@ -67,18 +89,60 @@ def as_frame(data: Any) -> pd.DataFrame:
     return pd.DataFrame(data if np.ma.isMaskedArray(data) else array, copy=False)
 
 
+def is_from_file(frame: pd.DataFrame) -> bool:
+    return "set_aside_rows" in frame.attrs
+
+
+def is_bare(frame: pd.DataFrame) -> bool:
+    """Whether it is only an array of values, which has no headings and comes from no file."""
+    return is_unnamed(frame.columns) and not is_from_file(frame)
+
+
 def has_names_twice(frame: pd.DataFrame) -> bool:
     """Whether the row names only repeat a column, as they do in a Polars or Arrow table."""
     same = np.flatnonzero([name == frame.index.name for name in frame.columns])
     return any(frame.index.equals(pd.Index(frame.iloc[:, place])) for place in same)
 
 
+def _as_list(wanted: Columns) -> list[Any]:
+    wanted = foreign.in_pandas(wanted)
+    is_many = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+    return list(wanted) if is_many else [wanted]
+
+
+def with_ranges(wanted: Columns, available: pd.Index) -> list[Any]:
+    """The names, with each `first-last` spelt out as the columns from the one to the other.
+
+    >>> with_ranges(["rain-wind", "x1-x2"], pd.Index(["x1", "rain", "heat", "wind", "x2"]))
+    ['rain', 'heat', 'wind', 'x1', 'x2']
+    """
+    return [
+        name
+        for each in _as_list(wanted)
+        for name in (_range(each, available) if isinstance(each, str) else [each])
+    ]
+
+
+def _range(text: str, available: pd.Index) -> list[Any]:
+    if text in available or not _DASH.search(text):
+        return [text]
+    written = list(map(str, available))
+    if found := re.fullmatch(r"(\D+)(\d+)-\1(\d+)", text):  # As in SAS, x1-x3 goes by number.
+        numbers = range(int(found[2]), int(found[3]) + 1)[: len(written) + 1]
+        run = [f"{found[1]}{number:0{len(found[2])}}" for number in numbers]
+        if run and set(run) <= set(written):
+            return run
+    for dash in _DASH.finditer(text):
+        first, last = text[: dash.start()], text[dash.end() :]
+        if first in written and last in written:
+            start, stop = sorted([written.index(first), written.index(last)])
+            return available[start : stop + 1].tolist()
+    return [text]
+
+
 def positions(argument: str, wanted: Columns, available: pd.Index) -> list[int]:
     """Where the named columns are."""
-    wanted = foreign.in_pandas(wanted)
-    names = (
-        list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
-    )
+    names = _as_list(wanted)
     places: dict[Hashable, list[int]] = {}
     for place, name in enumerate(available.tolist()):
         places.setdefault(name, []).append(place)
@@ -99,24 +163,50 @@ def positions(argument: str, wanted: Columns, available: pd.Index) -> list[int]:
     return found
 
 
+def as_codes(column: pd.Series, attrs: Mapping[Hashable, Any]) -> pd.Series:
+    """Categories as numbers, where they have any: their file's codes, or their ranks from 1."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    levels, codes = column.cat.categories, attrs.get("codes", {}).get(column.name, {})
+    if codes and levels.isin(codes).all():
+        numbers = [codes[level] for level in levels]
+    elif levels.dtype.kind in "iuf":
+        numbers = levels.tolist()
+    elif column.cat.ordered:
+        numbers = list(range(1, len(levels) + 1))
+    else:
+        return column
+    return pd.Series(np.array([*numbers, np.nan])[column.cat.codes], column.index, name=column.name)
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    """Whether most of its cells are numbers, or are meant as numbers, as <0.01 and 1.2万 are."""
+    if column.dtype.kind in "biufc":
+        return True
+    if column.dtype.kind in "mM" or isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    present = column.dropna()
+    sample = present.iloc[:: len(present) // 1000 + 1].astype(object)
+    others = list(map(str, sample[pd.to_numeric(sample, errors="coerce").isna()]))
+    if not any(map(_BAND.search, others)):
+        others = [cell for cell in others if not _ALMOST_NUMBER.fullmatch(cell.strip())]
+    if 2 * len(others) >= len(sample) > 0:
+        return False
+    return not are_codes(map(str, present.tolist()), keeps_spelling(column.name))
+
+
 def numeric(column: pd.Series) -> pd.Series | None:
-    """A column as numbers, or None if it holds text or dates. A few stray cells are an error."""
+    """A column as numbers, or None if it holds text or dates. Stray cells are an error."""
     if column.dtype.kind in "biuf":
         return column
     if column.dtype.kind == "c":
         raise InputError(
             f"Column {shown(column.name)} holds complex numbers, which cannot be used."
         )
-    if column.dtype.kind in "mM" or isinstance(column.dtype, pd.CategoricalDtype):
+    if not holds_numbers(column):
         return None
     if isinstance(column.dtype, pd.ArrowDtype):  # There, to_numeric confuses NaN with null.
         column = column.astype(object)
-    present = column.dropna()
-    sample = present.iloc[:: len(present) // 1000 + 1]
-    if 2 * pd.to_numeric(sample, errors="coerce").count() <= len(sample) > 0:
-        return None
-    if are_codes(map(str, present.tolist()), is_identifier(column.name)):
-        return None
     numbers = pd.to_numeric(column, errors="coerce")
     stray = np.flatnonzero(numbers.isna() & column.notna())
     if len(stray):
@@ -125,7 +215,8 @@ def numeric(column: pd.Series) -> pd.Series | None:
         more = f" and {len(stray) - 5:,} more" if len(stray) > 5 else ""
         raise InputError(
             f"Column {shown(column.name)} holds numbers, except {cells}{more}. "
-            "Correct or empty those cells, or choose other variables with `columns=`."
+            "Write those cells as plain numbers, list them in `na=` if they mean missing, or leave "
+            "the column out with `exclude=`."
         )
     return numbers
 
@@ -167,5 +258,5 @@ def _refuse_rounded(column: pd.Series) -> None:
         raise InputError(
             f"Column {shown(column.name)} holds integers, such as {integers[is_rounded][0]}, that "
             "64-bit floats cannot hold exactly. Subtract its smallest value first, or, if it is "
-            "an identifier, choose other variables with `columns=`."
+            "an identifier, leave it out with `exclude=`."
         )

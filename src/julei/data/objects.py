@@ -29,7 +29,7 @@ def for_people(names: pd.Index) -> pd.Index:
 @dataclass(frozen=True, eq=False)
 class Objects:
     names: pd.Index  # Of all that were given
-    kept: Ints | None = None  # The positions of those that take part, unless all do
+    kept: Ints | None = None  # The positions of those that take part, unless all do, in their order
     freq: Floats | None = None  # Of those that take part
     of: Of = "rows"
 
@@ -88,7 +88,8 @@ class Objects:
         notes = []
         if self.freq is not None:
             notes.append(Phrase("The frequencies add up to {total:,.0f}.", total=self.total))
-        if self.kept is not None:
+        if len(self) < len(self.names):
+            assert self.kept is not None
             left = for_people(self.names).delete(self.kept)
             notes.append(
                 Phrase("Left out ({count:,}): {names}.", count=len(left), names=joined(left, 10))

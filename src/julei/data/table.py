@@ -1,26 +1,40 @@
 """Checking the user's table once, so that all later code sees clean numbers."""
 
 import zlib
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats, Ints, Position
+from julei.compute.arrays import Bools, Floats, Ints, Position
 from julei.compute.threads import in_blocks
-from julei.data.columns import Columns, as_frame, exact_floats, numeric, positions
+from julei.data.choice import choose, no_variables, not_numbers, notes_on
+from julei.data.columns import (
+    Columns,
+    Selection,
+    as_codes,
+    as_frame,
+    exact_floats,
+    holds_numbers,
+    is_from_file,
+    numeric,
+    positions,
+)
 from julei.data.foreign import in_pandas
+from julei.data.missing_codes import may_hold_codes, refuse_codes, without_codes
 from julei.data.objects import Objects, for_people, frequencies, is_unnamed, joined
+from julei.data.roles import Use
+from julei.data.sequence import in_order
+from julei.data.square import refuse_matrix
 from julei.text.errors import InputError, check_choice, counted, listed, shown
 from julei.text.tables import texts
 from julei.text.wording import Phrase
 
-Missing = Literal["error", "drop", "pairwise"]
+Missing = Literal["error", "drop", "pairwise", "zero"]
 
 LARGE = 16e6  # Bytes, beyond which an array may be borrowed
-_NONE = pd.Index([])
 
 
 class NoRowsError(InputError):
@@ -73,7 +87,7 @@ class Table:
     variables: Variables
     given: pd.DataFrame | _Array  # The `source`, or what makes it
     used: list[int]  # Which of its columns the variables are
-    carried: pd.Index  # Its columns that were passed over as text
+    remarks: tuple[Phrase, ...]  # On what was set aside or filled in
     has_gaps: bool
     checksums: list[int] | None = None  # Of the values, if they are the user's own array
 
@@ -107,12 +121,7 @@ class Table:
     def notes(self) -> list[Phrase]:
         names = joined(for_people(self.given.columns)[self.used[:12]], 12, len(self.used))
         notes = [Phrase("Variables ({count:,}): {names}.", count=len(self.used), names=names)]
-        if len(self.carried):
-            notes.append(
-                Phrase(
-                    "Not numbers, so only carried along: {names}.", names=joined(self.carried, 12)
-                )
-            )
+        notes += self.remarks
         if self.has_gaps:
             notes.append(Phrase("Missing values are passed over, pair by pair."))
         return notes + self.rows.notes()
@@ -126,49 +135,56 @@ def as_table(
     is_nominal: Callable[[Hashable], bool] | None = None,
     borrow: bool = False,
     is_part: bool = False,
-    typed: Iterable[Hashable] = (),
+    typed: Mapping[Hashable, Any] | tuple[()] = (),
 ) -> Table:
     """Choose and check the variables.
 
-    With `is_nominal`, text columns are variables too; it names those that are text however much
-    they look like numbers. With `borrow`, a large array of floats is used as it is, without the
-    copy that shields a result from later changes to it; whatever reads its rows later must call
-    `check_unchanged`. With `is_part`, the data is one block of a larger table, and is not copied.
+    With `is_nominal`, categories are variables too; it names the columns that are text however
+    much they look like numbers. `typed` gives the columns whose types the user has stated. With
+    `borrow`, a large array of floats is used as it is, without the copy that shields a result from
+    later changes to it; whatever reads its rows later must call `check_unchanged`. With `is_part`,
+    the data is one block of a larger table, and is not copied.
     """
     check_choice("missing", missing, get_args(Missing))
-    source = as_frame(data)
+    wanted, source = Selection.of(columns), as_frame(data)
     n, width = source.shape
     if not (n and width):
         raise (InputError if n else NoRowsError)(
             f"The table is empty: {counted(n, 'row')}, {counted(width, 'column')}."
         )
-    every = list(range(width))
-    chosen = every if columns is None else positions("columns", columns, source.columns)
-    if freq is not None and np.ndim(freq) == 0:
-        (place,) = positions("freq", [freq], source.columns)
-        freq = source.iloc[:, place]
-        chosen = [each for each in chosen if each != place or columns is not None]
+    if wanted.columns is None and not is_part:
+        refuse_matrix(source)
+    frame = without_codes(source, wanted.na)
+    use: Use = "mixed" if is_nominal else "sequence" if wanted.is_sequence else "numbers"
+    counting = [freq] if freq is not None and np.ndim(freq) == 0 else []
+    choice = choose(frame, wanted, use, [*(typed or ()), *counting])
+    for place in positions("freq", counting, source.columns):
+        freq = as_codes(frame.iloc[:, place], frame.attrs)
+        if wanted.columns is None and place in choice.used:
+            choice.used.remove(place)
+    used = choice.used
+    if not used:
+        raise no_variables(source.columns, choice)
 
-    is_plain = _is_plain(data) and chosen == every
-    used, levels, given = (
-        (every, {}, data.reshape(n, width)) if is_plain else _encoded(source, chosen, is_nominal)
+    is_whole = used == list(range(width))
+    is_plain = _is_plain(data) and is_whole and frame is source
+    levels, given = (
+        ({}, data.reshape(n, width)) if is_plain else _encoded(frame, used, is_nominal, typed)
     )
-    carried = _NONE if used == chosen else source.columns[sorted(set(chosen) - set(used))]
-    if not used or (columns is not None and len(carried)):
-        problem = (
-            f"These columns do not hold numbers: {listed(carried)}"
-            if len(carried)
-            else "No column is chosen"
-        )
-        raise InputError(f'{problem}. For categories, use `metric="gower"` or `metric="matching"`.')
-    is_whole = len(used) == width and columns is None
     variables = Variables(source.columns if is_whole else source.columns[used], levels)
+    if wanted.na is None and not is_part and may_hold_codes(source):
+        refuse_codes(given, variables.names, n)
+    remarks = notes_on(source, choice)
+    if missing == "zero" and (gap_count := int(np.isnan(given).sum())):
+        given, is_plain = _with_zeros(given, variables), False
+        remarks.append(Phrase("Missing values ({count:,}) are taken as 0.", count=gap_count))
     if not is_part and np.isnan(given[0]).any() and (empty := np.isnan(given).all(axis=0)).any():
         raise no_values(variables, empty.argmax())
-    if columns is None and not levels and not is_part:
-        _refuse_matrix(given, not is_unnamed(source.index) and source.index.equals(variables.names))
     counts = None if freq is None else frequencies(freq, source.index)
     values, rows, has_gaps = _usable_rows(given, Objects(source.index), variables, counts, missing)
+    if wanted.is_sequence:
+        others = sorted(set(range(width)) - set(used))
+        values, rows = in_order(values, rows, source.iloc[:, others], wanted.sort)
     is_lent = is_plain and (is_part or (borrow and data.nbytes > LARGE))
     # Kernels are compiled for writeable arrays that lie row by row.
     values = np.require(values, requirements=["C", "W"] if is_lent else ["C", "W", "O"])
@@ -180,7 +196,7 @@ def as_table(
     elif isinstance(data, np.ndarray) and not is_part:
         kept = source.copy()  # pandas copies on write, but an array could change later.
     checksums = _checksums(values) if is_borrowed else None
-    return Table(values, rows, variables, kept, used, carried, has_gaps, checksums)
+    return Table(values, rows, variables, kept, used, tuple(remarks), has_gaps, checksums)
 
 
 def _is_plain(data: Any) -> bool:
@@ -190,7 +206,7 @@ def _is_plain(data: Any) -> bool:
 
 def no_values(variables: Variables, position: Position) -> InputError:
     name = variables.name(position)
-    return NoRowsError(f"There are no values in {name}. Choose others with `columns=`.")
+    return NoRowsError(f"There are no values in {name}. Leave it out with `exclude=`.")
 
 
 def _checksums(values: Floats) -> list[int]:
@@ -199,31 +215,38 @@ def _checksums(values: Floats) -> list[int]:
 
 
 def _encoded(
-    source: pd.DataFrame, chosen: list[int], is_nominal: Callable[[Hashable], bool] | None
-) -> tuple[list[int], dict[int, pd.Index], Floats]:
-    """The usable columns among those chosen, the levels of the coded ones, and all as floats."""
+    source: pd.DataFrame,
+    used: list[int],
+    is_nominal: Callable[[Hashable], bool] | None,
+    typed: Mapping[Hashable, Any] | tuple[()] = (),
+) -> tuple[dict[int, pd.Index], Floats]:
+    """The levels of the variables that are held as codes, and all the variables as floats."""
     frame, dtypes = source, source.dtypes.tolist()
-    used: list[int] = []
-    levels = {}
-    for place in chosen:
-        if dtypes[place].kind not in "biuf":
-            column = source.iloc[:, place]
-            if column.dtype.kind in "mM" and is_nominal:
-                numbers = (column - column.min()).dt.total_seconds()
-                levels[len(used)] = pd.Index([column.min()])
-            elif (numbers := _unless_category(column, is_nominal)) is None:
-                if not is_nominal:
-                    continue
-                if not isinstance(column.iloc[0], Hashable):
-                    raise InputError(f"Column {shown(column.name)} holds neither numbers nor text.")
-                coded = pd.Categorical(column)
-                levels[len(used)] = coded.categories
-                numbers = pd.Series(coded.codes, source.index).where(coded.codes >= 0)
-            frame = source.copy(deep=False) if frame is source else frame
-            frame.isetitem(place, numbers.array)
-        used.append(place)
-    whole = used == list(range(frame.shape[1]))
-    return used, levels, exact_floats(frame if whole else frame.iloc[:, used])
+    levels, unusable = {}, []
+    for variable, place in enumerate(used):
+        if dtypes[place].kind in "biuf":
+            continue
+        column = source.iloc[:, place]
+        if not is_nominal or dict(typed).get(column.name, "nominal") != "nominal":
+            column = as_codes(column, source.attrs)
+        if column.dtype.kind in "mM" and is_nominal:
+            numbers = (column - column.min()).dt.total_seconds()
+            levels[variable] = pd.Index([column.min()])
+        elif (numbers := _unless_category(column, is_nominal)) is None:
+            if not is_nominal:
+                unusable.append(place)
+                continue
+            if not isinstance(column.iloc[0], Hashable):
+                raise InputError(f"Column {shown(column.name)} holds neither numbers nor text.")
+            coded = pd.Categorical(column)
+            levels[variable] = coded.categories
+            numbers = pd.Series(coded.codes, source.index).where(coded.codes >= 0)
+        frame = source.copy(deep=False) if frame is source else frame
+        frame.isetitem(place, numbers.array)
+    if unusable:
+        raise not_numbers(source.columns[unusable])
+    is_whole = used == list(range(frame.shape[1]))
+    return levels, exact_floats(frame if is_whole else frame.iloc[:, used])
 
 
 def _unless_category(
@@ -234,6 +257,17 @@ def _unless_category(
         return None
     numbers = numeric(column)
     return None if is_nominal and pd.api.types.infer_dtype(column) == "string" else numbers
+
+
+def _with_zeros(values: Floats, variables: Variables) -> Floats:
+    gaps = np.isnan(values)
+    for variable in variables.levels:
+        if gaps[:, variable].any():
+            raise InputError(
+                f"The {variables.name(variable)} holds categories or dates, so its gaps cannot be "
+                '0. Use `missing="pairwise"` or `missing="drop"`.'
+            )
+    return np.where(gaps, 0.0, values)
 
 
 def _usable_rows(
@@ -258,10 +292,12 @@ def _usable_rows(
                 )
             raise InputError(
                 f"The value in {cell} is missing ({wrong.sum():,} such in all). "
-                'Fill it in, or use `missing="drop"` to leave such rows out.'
+                + _ways_round(np.isnan(values[keep]), variables)
             )
         gaps = np.isnan(values)
         keep &= ~(gaps.all(axis=1) if missing == "pairwise" else gaps.any(axis=1))
+        if not keep.any() and gaps.any():
+            raise NoRowsError(f"{NoRowsError.REASON} {_ways_round(gaps, variables)}")
     if not keep.any():
         raise NoRowsError(NoRowsError.REASON)
     kept = None if keep.all() else np.flatnonzero(keep)
@@ -270,24 +306,19 @@ def _usable_rows(
     return values, Objects(rows.names, kept, counts), not is_clean and bool(np.isnan(values).any())
 
 
-def _refuse_matrix(values: Floats, same_names: bool) -> None:
-    if values.shape[1] == len(values) + 1 > 4:  # The first column may number the rows.
-        values = values[:, 1:]
-    n, v = values.shape
-    if n != v or n < 2:
-        return
-    values = np.where(np.isnan(values), values.T, values)  # It may be a triangle.
-    diagonal = values.diagonal()
-    is_distances = bool((diagonal == 0).all())
-    if (is_distances or np.allclose(diagonal, 1, rtol=1e-9) or same_names) and np.allclose(
-        values, values.T, atol=0
-    ):
-        kind = "distances" if is_distances else "similarities"
-        raise InputError(
-            f"The table is square and symmetric, so it looks like a matrix of {kind}. If it is, "
-            f"pass `jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name "
-            "the variables with `columns=`."
-        )
+def _ways_round(gaps: Bools, variables: Variables) -> str:
+    """What can be done about missing values. Dropping rows is advised only if it leaves some."""
+    n, complete = len(gaps), int((~gaps.any(axis=1)).sum())
+    worst = int(gaps.sum(axis=0).argmax())
+    ways = []
+    if complete >= min(2, n - 1):
+        ways.append(f'use `missing="drop"` to keep only the {complete:,} complete rows of {n:,}')
+    if 2 * complete < n and len(variables) > 1:
+        count = counted(gaps[:, worst].sum(), "gap")
+        ways.append(f"leave out {variables.name(worst)}, which has {count}, with `exclude=`")
+    if not gaps[:, list(variables.levels)].any():
+        ways.append('if a blank means 0, use `missing="zero"`')
+    return "; or ".join(["Fill the gaps in", *ways]) + "."
 
 
 def _places_in(known: pd.Index, values: pd.Index) -> Ints:
@@ -332,19 +363,22 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
             raise InputError(f"The new rows lack these columns: {listed(lacking)}.")
         used = positions("The model", variables.names, source.columns)
     frame = source.iloc[:, used].set_axis(pd.RangeIndex(len(used)), axis=1)
-    for place, levels in variables.levels.items():
-        column = frame[place]
+    for place, name in enumerate(source.columns[used]):
+        column, levels = frame[place].rename(name), variables.levels.get(place)
+        if levels is None or levels.dtype.kind in "iuf":
+            column = frame[place] = as_codes(column, source.attrs)
+        if levels is None:
+            continue
         if levels.dtype.kind in "mM":
             frame[place] = (column.astype(levels.dtype) - levels[0]).dt.total_seconds()
         else:  # A category not seen before gets -1, which matches none.
             frame[place] = np.where(column.isna(), np.nan, _places_in(levels, pd.Index(column)))
     frame.columns = variables.names
-    used_all, _, values = _encoded(frame, list(range(len(used))), None)
-    if len(used_all) < len(used):
-        raise InputError(
-            "These columns of the new rows do not hold numbers: "
-            f"{listed(variables.names.delete(used_all))}."
-        )
+    if unusable := [name for name, column in frame.items() if not holds_numbers(column)]:
+        raise InputError(f"These columns of the new rows do not hold numbers: {listed(unusable)}.")
+    _, values = _encoded(frame, list(range(len(used))), None)
+    if is_from_file(source) and may_hold_codes(source):
+        refuse_codes(values, variables.names, len(values))
     return _new_table(values, source, used, variables, missing)
 
 
@@ -355,6 +389,7 @@ def _new_table(
     variables: Variables,
     missing: Missing,
 ) -> Table:
+    values = _with_zeros(values, variables) if missing == "zero" else values
     values = np.require(values, requirements=["C", "W"])
     values, rows, has_gaps = _usable_rows(values, Objects(source.index), variables, None, missing)
-    return Table(values, rows, variables, source, list(used), _NONE, has_gaps)
+    return Table(values, rows, variables, source, list(used), (), has_gaps)

@@ -70,7 +70,7 @@ def breaks(
     columns: Columns = None,
     exclude: Columns = None,
     freq: Any = None,
-    missing: Literal["error", "drop"] = "error",
+    missing: Literal["error", "drop", "zero"] = "error",
     na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -90,7 +90,7 @@ def breaks(
     columns
         The variable to use, if the table has several.
     missing
-        With missing values: stop with an error, or drop those rows.
+        With missing values: stop with an error, drop those rows, or take them as 0.
 
     Returns
     -------

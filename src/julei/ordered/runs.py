@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, frozen
 from julei.ordered.diameters import center_of
 from julei.ordered.problem import Cost
 from julei.partition.partition import Partition
+from julei.text.errors import InputError
 from julei.text.tables import texts
 
 
@@ -34,7 +36,10 @@ class Optimum(Partition):
     @cached_property
     def means(self) -> Floats:
         """(k, v), in original units."""
-        return self.moments_of(self.coordinates("means").table.values).means
+        return frozen(self.moments_of(self.coordinates("means").table.values).means)
+
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        raise InputError("Runs and classes are numbered in their order, and cannot be renumbered.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,12 +5,13 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
+from julei.data.columns import Codes, Columns, in_sequence, selection
 from julei.data.table import Table, as_table
 from julei.measure.given import is_matrix
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.measure.space import place
+from julei.measure.weights import without_weightless
 from julei.ordered import circle, line
 from julei.ordered.problem import Cost, Problem, traced
 from julei.ordered.segmentation import Segmentation
@@ -29,12 +30,13 @@ def segment(
     cost: Cost = "squared",
     min_size: int = 1,
     circular: bool = False,
+    sort: bool | None = None,
     columns: Columns = None,
     exclude: Columns = None,
     scale: Scale | None = None,
     variable_weights: Weights | Literal["entropy", "cv"] = None,
     freq: Any = None,
-    missing: Literal["error", "drop"] = "error",
+    missing: Literal["error", "drop", "zero"] = "error",
     na: Codes = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -56,11 +58,14 @@ def segment(
         The fewest rows in a run.
     circular
         Let a run wrap round from the last row to the first, as a season does.
+    sort
+        Whether to put the rows in the order of their dates, years or depths first. By default,
+        rows that are out of that order are refused.
     variable_weights
         A weight per variable, in order or by name, which multiplies its term in the diameter; or
         entropy or cv, for weights from the data.
     missing
-        With missing values: stop with an error, or drop those rows.
+        With missing values: stop with an error, drop those rows, or take them as 0.
 
     Returns
     -------
@@ -76,6 +81,9 @@ def segment(
     check_choice("cost", cost, get_args(Cost))
     job = Job(threads, progress)
     with job.running():
+        columns = in_sequence(columns, sort)
+        if not isinstance(variable_weights, str) and not is_matrix(data):
+            columns, variable_weights = without_weightless(data, columns, variable_weights, freq)
         table = complete_table(data, columns, freq, missing)
         n = len(table.rows)
         min_size = check_count("min_size", min_size, n, "rows")
@@ -114,12 +122,12 @@ def optima_of(problem: Problem, cost: Cost, max_k: int, circular: bool) -> tuple
 
 
 def complete_table(
-    data: Any, columns: Columns, freq: Any, missing: Literal["error", "drop"]
+    data: Any, columns: Columns, freq: Any, missing: Literal["error", "drop", "zero"]
 ) -> Table:
     if is_matrix(data):
         raise InputError(
             "Optimal partitions need the data, not a matrix. For distances, use hierarchical with "
             "`ordered=True`."
         )
-    check_choice("missing", missing, ("error", "drop"))
+    check_choice("missing", missing, ("error", "drop", "zero"))
     return as_table(data, columns, freq, missing)

@@ -19,14 +19,20 @@ def table(heading, cells):
             for key in ["ID", "Year", "编号", "序号", "年份", "site_id", "No."]
         ),
         ("lot", ["007", "012", "003"], True),
-        ("w", [10, 20, 30, 40, 50], True),
-        ("w", [0.5, 0.4, 0.3, 0.2, 0.1], True),
-        ("w", [10, 20, 30, 40], False),
+        ("w", [3, 1, 2, 5, 4], True),
+        ("w", [1991, 1992, 1993, 1994, 1995], True),
+        ("w", [10, 20, 30, 40, 50], False),
+        ("w", [1, 2, 3, 4], False),
+        ("sex", ["m", "f", "f", "m"], False),
+        ("w", ["1.2万", "3.5万", "9000"], False),
         ("w", [10, 20, 30, 40, 50, 61], False),
         ("w", [3, 3, 3, 3, 3], False),
         ("Depth (cm)", [1.5, 4, 4.2], True),
         ("深度/m", [9, 4, 1], True),
+        ("depth", [4, 9, 1], True),
+        ("depth", [4, 9, 4], False),
         ("age", [30, 21, 45], False),
+        ("age", [21, 30, 45], False),
         ("NO", [0.5, 0.25, 0.75], False),
         ("acid", [5, 2, 9], False),
         ("年收入", [5, 2, 9], False),
@@ -43,6 +49,7 @@ def test_whether_the_first_column_names_the_rows(saved, heading, cells, is_key):
     [
         ("year\n1990\n1991\n", [0, 1], ["year"]),
         ("x,name\n4,a\n2,b\n", ["a", "b"], ["x"]),
+        ("x,UserId\n4,70\n2,31\n", [70, 31], ["x"]),
         ("x,kind\n4,a\n2,a\n", [0, 1], ["x", "kind"]),
         ("x,one,other\n4,a,c\n2,b,d\n", [0, 1], ["x", "one", "other"]),
         ("kind,name,x\nk,a,1\nk,b,2\n", ["a", "b"], ["kind", "x"]),
@@ -70,9 +77,10 @@ def test_id_overrides(saved, id, names):
     assert frame.columns.tolist() == [name for name in "abcd" if name not in names]
 
 
-def test_doubtful_numbers_are_pointed_out(saved):
-    notes = jl.read(saved("x,year,y\n4,1990,-999\n2,1995,1\n")).attrs["notes"]
-    assert ["keys: year" in str(notes[0]), "-999 in column 'y'" in str(notes[1])] == [True, True]
+def test_without_row_names_a_year_is_a_variable_but_an_identifier_is_not(saved):
+    for heading, variables in [("year", ["year", "x"]), ("ID", ["x"])]:
+        frame = jl.read(saved(table(heading, [1990, 1995, 1992])), id="none")
+        assert jl.kmeans(frame, 2).model.embedding.variables.names.tolist() == variables
 
 
 @pytest.mark.parametrize(

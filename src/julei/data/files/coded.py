@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import pandas as pd
 
-from julei.data.codes import are_codes, is_identifier
+from julei.data.codes import are_codes, keeps_spelling
 from julei.data.files.grid import Grid
 from julei.data.files.header import Top
 
@@ -28,7 +28,7 @@ def coded_below(numbers: pd.DataFrame, grid: Grid, top: Top, id: str | int | Non
         heading = headings.get(j)
         is_key = heading in chosen or str(j + 1) in chosen or (j, heading) == (0, "")
         if dtype.kind not in "iu" and (
-            is_identifier(heading) or (is_key and not _is_position(numbers[j]))
+            keeps_spelling(heading) or (is_key and not _is_position(numbers[j]))
         ):
             names.add(j)
         elif is_long and not re.search("[.,]", str(first.get(j))):

@@ -2,7 +2,9 @@
 
 import io
 import re
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from julei.data.files.cells import as_text, tidied, tidy
@@ -17,6 +19,7 @@ _SIGNATURES = {
     "sav": rb"\$FL[23]",
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
 }
+_MOST_UNLABELLED_CODES = 24  # With more values, SPSS itself takes a new variable for a scale.
 
 
 def dataset_format(raw: bytes) -> str | None:
@@ -52,10 +55,64 @@ def _statistical(raw: bytes, form: str, encoding: str | None) -> pd.DataFrame:
     if form == "xport" and len(raw) % 80:
         raise _damaged("its last record is incomplete")
     try:
-        frame, _ = getattr(pyreadstat, f"read_{form}")(io.BytesIO(raw), encoding=encoding)
+        frame, meta = getattr(pyreadstat, f"read_{form}")(io.BytesIO(raw), encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise _damaged(error, " If its text is the trouble, give `encoding=`.") from None
+    if form == "xport":
+        _check_last_record(raw, sum(meta.variable_storage_width.values()))
+    return _with_labels(frame, meta.variable_value_labels, meta.variable_measure)
+
+
+def _check_last_record(raw: bytes, row_length: int) -> None:
+    """A transport file does not count its rows, but after the last come only a few blanks."""
+    header = re.search(rb"HEADER RECORD\*{7}OBS(V8)? +HEADER RECORD!{7}", raw)
+    if header and row_length and raw.find(b"HEADER RECORD*******MEMB", header.end()) < 0:
+        rest = (len(raw) - header.start() - 80) % row_length
+        if rest >= 80 or raw[len(raw) - rest :].strip(b" "):
+            raise _damaged("its last row is incomplete")
+
+
+def _with_labels(
+    frame: pd.DataFrame, labels: dict[str, dict[Any, str]], levels: dict[str, str]
+) -> pd.DataFrame:
+    """Coded variables as categories with their labels. `attrs["codes"]` keeps their numbers.
+
+    SPSS says which variables are nominal or ordinal. Where a file does not, as Stata's do not, a
+    variable is nominal if every value has a label.
+    """
+    codes = {}
+    for name, column in frame.items():
+        own, level = labels.get(name, {}), levels.get(name)
+        if column.dtype.kind not in "iuf":
+            frame[name] = column.replace(own) if own else column
+        elif own or level in ("nominal", "ordinal"):
+            values = np.unique(column.dropna()).tolist()
+            is_labelled = set(values) <= set(own)
+            is_stated = level in ("nominal", "ordinal") and (own or _may_be_codes(values))
+            if values and (is_stated or (is_labelled and level != "scale")):
+                values = sorted({*values, *own}) if level == "ordinal" else values
+                texts = _labels_of(values, own)
+                places = pd.Index(values).get_indexer(column)
+                frame[name] = pd.Categorical.from_codes(places, texts, level == "ordinal")
+                codes[tidy(name)] = dict(zip(texts, values, strict=True))
+    frame.attrs["codes"] = codes
     return frame
+
+
+def _may_be_codes(values: list[float]) -> bool:
+    """SPSS calls a variable nominal until it is told otherwise, even one that holds 1.5."""
+    return len(values) <= _MOST_UNLABELLED_CODES and all(value % 1 == 0 for value in values)
+
+
+def _labels_of(values: list[float], labels: dict[Any, str]) -> list[Any]:
+    """A value without a label stands for itself. Where two share a label, it gets their codes."""
+    if not labels:
+        return [int(value) for value in values]
+    texts = [tidy(labels.get(value, "")) or tidy(value) for value in values]
+    return [
+        text if texts.count(text) == 1 else f"{text} ({tidy(value)})"
+        for text, value in zip(texts, values, strict=True)
+    ]
 
 
 def _damaged(error: object, advice: str = "") -> InputError:

@@ -6,15 +6,18 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from julei.data.columns import numeric, positions
+from julei.data.columns import holds_numbers, positions
 from julei.data.files import words
 from julei.data.files.cells import as_categories, as_integers, as_text
 from julei.data.files.dates import as_dates
+from julei.data.headings import Says, says
 from julei.data.objects import joined
-from julei.text.errors import InputError, shown
+from julei.data.roles import Role, roles_of
+from julei.text.errors import InputError
 from julei.text.wording import Phrase
 
-_PLACEHOLDERS = (-999, -999.9, -9999, -99999)
+_KEYS = (Role.IDENTIFIER, Role.POSITION)
+_TEXTS = (Role.NOMINAL, Role.DATE)
 
 
 def named(
@@ -22,6 +25,7 @@ def named(
 ) -> pd.DataFrame:
     """The table with its row names in the index. `headings` go with its columns in order."""
     frame = body.reset_index(drop=True).set_axis(headings or range(body.shape[1]), axis=1)
+    frame.attrs = {"set_aside_rows": []}  # Even without headings, its columns have roles.
     if id is None:
         frame = _without_idle_columns(frame, notes)
     keys = _found_keys(frame) if id is None else _given_keys(frame, id)
@@ -39,7 +43,12 @@ def named(
         if isinstance(dtype, pd.StringDtype):
             frame.isetitem(place, as_categories(frame.iloc[:, place]).array)
     frame.columns = _distinct(frame.columns, notes) if headings else pd.RangeIndex(frame.shape[1])
-    _warn(frame, id is None, notes)
+    if id is not None and not keys and frame.shape[1]:  # With `id="none"`, a year is a variable.
+        first = frame.columns[0]
+        if roles_of(frame)[0] in _KEYS and says(str(first)) not in (Says.CODE, Says.NUMBERING):
+            frame.attrs["roles"] = (
+                {first: Role.MEASUREMENT.value} if holds_numbers(frame[first]) else {}
+            )
     return frame
 
 
@@ -80,29 +89,31 @@ def _given_keys(frame: pd.DataFrame, id: str | int) -> list[int]:
 
 
 def _found_keys(frame: pd.DataFrame) -> list[int]:
+    """The columns that name the rows: the first and the keys that follow it, or else a lone one."""
     if frame.shape[1] < 2:
         return []
-    first = frame.iloc[:, 0]
-    if not (_is_text(first) or _is_key(first) or _counts(first) or _is_position(first)):
-        return _lone_text(frame)
-    lone = _lone_text(frame.iloc[:, 1:]) if _is_text(first) and not first.hasnans else []
-    if lone and not first.is_unique:  # The first column holds groups.
-        return [lone[0] + 1]
+    roles, first = roles_of(frame), frame.iloc[:, 0]
+    is_text = roles[0] is Role.NOMINAL and _is_text(first)
+    is_code = roles[0] is Role.NOMINAL and says(str(first.name)) is Says.CODE
+    if not (is_text or is_code or roles[0] in _KEYS):
+        return _lone_name(frame, roles)
+    if is_text and not first.hasnans and not first.is_unique and (lone := _lone_name(frame, roles)):
+        return lone  # The first column holds groups.
     # More keys may follow, as the year follows the province in a panel.
     keys, texts = [0], []
     for place in range(1, frame.shape[1] - 1):
-        column = frame.iloc[:, place]
-        is_doubtful = _is_text(column) or words.PERHAPS_KEY.fullmatch(str(column.name))
-        if _is_key(column) and (not is_doubtful or _repeat(frame, keys)):
+        column, role = frame.iloc[:, place], roles[place]
+        is_code = says(str(column.name)) in (Says.CODE, Says.YEAR, Says.SEASON) or column.name == ""
+        if role in _KEYS or (is_code and _repeat(frame, keys)):
             keys.append(place)
-        elif _is_text(column):
+        elif role is Role.NOMINAL:
             texts.append(place)
         else:
             break
     is_merged = first.hasnans and pd.notna(first.iloc[0])
-    is_category = (
-        _is_text(first) and first.name != "" and not words.CORNER.fullmatch(str(first.name))
-    )
+    is_category = is_text and first.name != "" and not words.CORNER.fullmatch(str(first.name))
+    if keys == [0] and is_category and _is_answer(first):
+        return []
     if not texts or (keys == [0] and is_category and not is_merged) or not _repeat(frame, keys):
         return keys
     longer = sorted([*keys, texts[0]])
@@ -110,53 +121,25 @@ def _found_keys(frame: pd.DataFrame) -> list[int]:
 
 
 def _is_text(column: pd.Series) -> bool:
-    if column.dtype.kind == "b" or (len(column) and column.iloc[0] in words.TRUTHS):
+    if column.dtype == "category" or column.iloc[0] in words.TRUTHS:
         return False
-    try:
-        return numeric(column) is None
-    except InputError:  # Numbers with a few stray cells, which are reported if they are used
-        return False
+    return column.dtype.kind not in "biuf"
 
 
-def _is_key(column: pd.Series) -> bool:
-    if not isinstance(column.name, str):
-        return False
-    if not column.name:
-        return True
-    if not words.KEY.fullmatch(column.name):
-        return False
-    is_dated = re.search("year|date|年|日期", column.name, re.IGNORECASE)
-    is_compound = re.search(r"\b(NO|index)\b", column.name, re.ASCII)  # Nitric oxide; a price index
-    return bool(
-        is_dated or not is_compound or column.dtype.kind != "f" or not (column % 1 > 0).any()
+def _is_answer(column: pd.Series) -> bool:
+    """Whether a column of text sorts the rows into a few kinds, as sex does, and names none."""
+    return 2 * column.iloc[:1000].nunique() <= column.iloc[:1000].count() and (
+        2 * column.nunique() <= column.count()
     )
 
 
-def _steps(column: pd.Series) -> np.ndarray:
-    return np.diff(column.to_numpy(float, na_value=np.nan) if column.dtype.kind in "iuf" else [])
-
-
-def _counts(column: pd.Series) -> bool:
-    """Whether a column counts in equal steps, over five rows or more."""
-    with np.errstate(invalid="ignore"):
-        return all(
-            len(steps) >= 4 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=1e-6, atol=0)
-            for steps in map(_steps, (column[:5], column))
-        )
-
-
-def _is_position(column: pd.Series) -> bool:
-    if not words.POSITION.fullmatch(str(column.name)):
-        return False
-    steps = _steps(column)
-    return bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))
-
-
-def _lone_text(frame: pd.DataFrame) -> list[int]:
-    """The column of distinct names, if there is just one."""
-    columns = ((j, frame.iloc[:, j]) for j, t in enumerate(frame.dtypes) if t.kind not in "biuf")
-    found = [j for j, x in columns if _is_text(x) and not x.hasnans and x.is_unique]
-    return found if len(found) == 1 else []
+def _lone_name(frame: pd.DataFrame, roles: list[Role]) -> list[int]:
+    """The column of distinct names if there is just one, or else the first identifier."""
+    texts = ((j, frame.iloc[:, j]) for j, role in enumerate(roles) if role in _TEXTS)
+    found = [j for j, x in texts if _is_text(x) and not x.hasnans and x.is_unique]
+    if len(found) == 1:
+        return found
+    return [place for place, role in enumerate(roles) if role is Role.IDENTIFIER][:1]
 
 
 def _repeat(frame: pd.DataFrame, keys: list[int]) -> bool:
@@ -197,24 +180,3 @@ def _distinct(headings: pd.Index, notes: list[Phrase]) -> list[str]:
         template = "Named the columns whose names were blank or repeated: {names}."
         notes.append(Phrase(template, names=joined(pd.Index(new), 8)))
     return names
-
-
-def _warn(frame: pd.DataFrame, about_keys: bool, notes: list[Phrase]) -> None:
-    """Point out the numbers that are kept as variables, but may be meant otherwise."""
-    numbers = frame.select_dtypes("number")
-    keys = [name for name in numbers if words.KEY.fullmatch(str(name)) and _is_key(numbers[name])]
-    if keys and about_keys and frame.shape[1] > 1:
-        template = "Kept as variables, though named like keys: {names} (`id=` takes them out)."
-        notes.append(Phrase(template, names=joined(pd.Index(keys), 8)))
-    lowest = _lowest(numbers)
-    for name, value in lowest[lowest.isin(_PLACEHOLDERS)][:1].items():
-        template = "Kept {value:g} in column {name} as a number. If it means missing, empty it."
-        notes.append(Phrase(template, value=value, name=shown(name)))
-
-
-def _lowest(numbers: pd.DataFrame) -> pd.Series:
-    """The least of each column. For long columns, NumPy finds it several times sooner."""
-    if len(numbers) < 10_000:
-        return numbers.min()
-    least = [np.fmin.reduce(x.to_numpy(float)) for _, x in numbers.items()]
-    return pd.Series(least, numbers.columns, float)

@@ -1,0 +1,107 @@
+"""Which columns of a table are its variables, and what a summary says of the others."""
+
+from collections.abc import Collection, Hashable
+from typing import NamedTuple
+
+import pandas as pd
+
+from julei.data.columns import Selection, positions, with_ranges
+from julei.data.objects import for_people, joined
+from julei.data.roles import Role, Use, roles_of
+from julei.text.errors import InputError, listed
+from julei.text.wording import Phrase
+
+_MOST_LISTED = 30
+
+
+class Choice(NamedTuple):
+    """Positions of columns."""
+
+    used: list[int]
+    carried: dict[int, Role]  # No variables, because of their roles
+    excluded: list[int]
+
+
+def choose(
+    frame: pd.DataFrame, wanted: Selection, use: Use, named: Collection[Hashable] = ()
+) -> Choice:
+    """Those that `columns` names, or else those whose roles fit the method or that are `named`."""
+    names = frame.columns
+    excluded = []
+    if wanted.exclude is not None:
+        keys = [name for name in frame.index.names if name is not None and name not in names]
+        asked = [name for name in with_ranges(wanted.exclude, names) if name not in keys]
+        excluded = positions("exclude", dict.fromkeys(asked), names)
+    if wanted.columns is None:
+        roles = enumerate(roles_of(frame, use))
+        carried = {j: r for j, r in roles if not r.is_variable(use) and names[j] not in named}
+        chosen = [place for place in range(len(names)) if place not in carried]
+    else:
+        chosen, carried = positions("columns", with_ranges(wanted.columns, names), names), {}
+    carried = {place: role for place, role in carried.items() if place not in excluded}
+    return Choice([place for place in chosen if place not in excluded], carried, excluded)
+
+
+def no_variables(names: pd.Index, choice: Choice) -> InputError:
+    if not choice.carried:
+        return InputError("No column is chosen. Check `columns=` and `exclude=`.")
+    categories = [j for j, role in choice.carried.items() if role in (Role.NOMINAL, Role.ORDINAL)]
+    if not categories:
+        return InputError(
+            f"No column is a measurement: {listed(names[list(choice.carried)])} only name the "
+            "rows, or derive from other columns. To use any all the same, name them in `columns=`."
+        )
+    return not_numbers(names[categories])
+
+
+def not_numbers(names: pd.Index) -> InputError:
+    return InputError(
+        f"These columns do not hold numbers: {listed(names)}. For categories, use "
+        '`metric="gower"` or `metric="matching"`. To take the codes or ranks of answers as '
+        "numbers, name their columns in `columns=`; text answers get their ranks from `order=` "
+        "when the file is read."
+    )
+
+
+def notes_on(frame: pd.DataFrame, choice: Choice) -> list[Phrase]:
+    """Every column that is no variable, and every row of the file that is no object."""
+    names, by_template = for_people(frame.columns), dict[str, list[int]]()
+    for place, role in choice.carried.items():
+        by_template.setdefault(_why_carried(frame.iloc[:0, place], role).template, []).append(place)
+    notes = [
+        Phrase(reason, names=joined(names[places], _MOST_LISTED))
+        for reason, places in by_template.items()
+    ]
+    if choice.excluded:
+        notes.append(
+            Phrase("Excluded: {names}.", names=joined(names[choice.excluded], _MOST_LISTED))
+        )
+    levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+    if keys := [each.name for each in levels if each.name and each.dtype.kind in "iuf"]:
+        notes.append(
+            Phrase("Names of the rows, not variables: {names}.", names=", ".join(map(str, keys)))
+        )
+    if rows := frame.attrs.get("set_aside_rows"):
+        template = "Rows of the file that were not read as data: {names}."
+        notes.append(Phrase(template, names=joined(pd.Index(rows), _MOST_LISTED)))
+    return notes
+
+
+def _why_carried(column: pd.Series, role: Role) -> Phrase:
+    match role:
+        case Role.IDENTIFIER:
+            return Phrase("Identifiers, so only carried along: {names}.")
+        case Role.POSITION:
+            return Phrase("Positions of the rows, so only carried along: {names}.")
+        case Role.TOTAL:
+            return Phrase("Totals of other columns, so only carried along: {names}.")
+        case Role.EARLIER_RESULT:
+            return Phrase("Results of an earlier clustering, so only carried along: {names}.")
+        case Role.ORDINAL:
+            return Phrase(
+                "Ordered categories, so only carried along: {names}. To cluster on their codes, "
+                "name them in `columns=`."
+            )
+        case Role.NOMINAL if column.dtype.kind in "iuf" or column.dtype == "category":
+            return Phrase("Categories, so only carried along: {names}.")
+    return Phrase("Not numbers, so only carried along: {names}.")
