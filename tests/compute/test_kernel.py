@@ -80,6 +80,23 @@ def cold(monkeypatch, tmp_path):
     monkeypatch.setattr(progress, "_seconds_compiling", 0.0)
 
 
+@pytest.mark.parametrize("extension", ["nbi", "nbc"])
+def test_a_damaged_cache_file_is_compiled_again_and_mended(extension, cold, tmp_path):
+    def is_loaded():
+        summing = kernel.kernel(total)
+        assert summing.compiled(np.ones(3)) == 3
+        return bool(summing._dispatcher.stats.cache_hits)
+
+    assert not is_loaded()
+    (file,) = tmp_path.rglob(f"*.{extension}")
+    whole = file.read_bytes()
+    half = len(whole) // 2
+    one_bit = whole[:half] + bytes([whole[half] ^ 1]) + whole[half + 1 :]
+    for damaged in (b"", whole[:half], bytes(len(whole)), one_bit):
+        file.write_bytes(damaged)
+        assert (is_loaded(), is_loaded()) == (False, True)
+
+
 @pytest.mark.parametrize(("wanted", "lines"), [(None, 1), (False, 0)])
 def test_it_says_once_that_it_compiles_even_off_a_terminal(wanted, lines, cold, capsys):
     with progress.shown(wanted):

@@ -99,8 +99,12 @@ class Kernel[**P, R]:
         """Numba calls `compile` for each new set of argument types, and gets ours."""
         import numba
 
-        jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, cache=cache)
+        from julei.compute.cache import CheckedCache
+
+        jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
         dispatcher = jit(_named(self._function))
+        if cache:
+            dispatcher._cache = CheckedCache(dispatcher.py_func)
         self._numbas_compile, dispatcher.compile = dispatcher.compile, self._compile
         self._dispatcher = dispatcher
 
