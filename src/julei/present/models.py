@@ -4,36 +4,24 @@ import json
 from dataclasses import dataclass
 from functools import cached_property, partial
 from os import PathLike
-from pathlib import Path
-from typing import Any, BinaryIO, get_args
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import Objects, for_people, is_unnamed, joined
-from julei.data.table import Missing, Variables
-from julei.measure import formulas
-from julei.measure.metrics import TRAITS, Metric
-from julei.measure.scaling import Scale, Scaling
-from julei.measure.space import Embedding, Space
-from julei.partition.discriminant import Normals
+from julei.measure.space import Space
 from julei.partition.model import Model
-from julei.partition.partition import Partition
-from julei.text.errors import InputError, shown
+from julei.partition.partition import Partition, with_labels
+from julei.present.atomic import real
+from julei.present.model_entries import TERMS, Entries, model_in
+from julei.text.errors import InputError
 from julei.text.tables import headed_by_user, texts
 from julei.text.wording import Phrase
 
 FORMAT, VERSION = "julei-model", 1
 _MOST_PRODUCTS = 2_000_000  # Entries of the covariance matrices; beyond that they are left out.
-
-# The file's own names, so that the kernels' codes may change.
-_TERMS = {
-    "square": formulas.SQUARE, "absolute": formulas.ABSOLUTE, "largest": formulas.LARGEST,
-    "relative": formulas.RELATIVE, "mismatch": formulas.MISMATCH, "asymmetric": formulas.ASYMMETRIC,
-    "gaussian": formulas.GAUSSIAN, "product": formulas.PRODUCT, "minkowski": formulas.MINKOWSKI,
-    "angle": formulas.ANGLE, "shares": formulas.SHARES, "root_shares": formulas.ROOT_SHARES,
-}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,7 +54,10 @@ class SavedPartition(Partition):
 
     @property
     def centers(self) -> Floats:
-        return self.saved.centers + self.saved.embedding.offset
+        return frozen(self.saved.centers + self.saved.embedding.offset)
+
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        return {"saved": self.saved.reordered(order), "saved_sizes": self.saved_sizes[order]}
 
     def summary(self) -> list[Phrase]:
         embedding = self.saved.embedding
@@ -79,12 +70,11 @@ class SavedPartition(Partition):
         ]
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        centers = self.by_cluster(self.centers).set_axis(
-            for_people(self.saved.embedding.variables.names), axis=1
-        )
+        variables = self.saved.embedding.variables
+        centers = self.by_cluster(self.centers).set_axis(for_people(variables.names), axis=1)
         return {
             "clusters": self.by_cluster({"size": self.sizes}),
-            "centers": headed_by_user(centers),
+            "centers": headed_by_user(with_labels(centers, variables)),
         }
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -109,7 +99,7 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
     )
     if metric.function:
         raise InputError("A model whose metric is your own function cannot be saved as JSON.")
-    term_names = {code: name for name, code in _TERMS.items()}
+    term_names = {code: name for name, code in TERMS.items()}
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -162,7 +152,7 @@ def load(path: str | PathLike[str]) -> SavedPartition:
         With `predict`, `k`, `sizes`, `centers` and `loss`, but no rows.
     """
     try:
-        document = json.loads(Path(path).expanduser().read_bytes())
+        document = json.loads(real(path).read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
@@ -171,90 +161,28 @@ def load(path: str | PathLike[str]) -> SavedPartition:
         ) from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"{path} is not a model that Julei saved.")
-    if document.get("version") != VERSION:
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
         raise InputError(
-            f"{path} has format version {shown(document.get('version'))}, and this Julei reads "
-            f"{VERSION}. Upgrade Julei."
+            f"{path} has format version {version}, and this Julei reads {VERSION}. Upgrade Julei."
         )
     try:
-        return _partition(document)
-    except KeyError as error:
+        return _partition(Entries(document), str(real(path)))
+    except (ValueError, TypeError, OverflowError) as error:  # The last two come from pandas.
         raise InputError(
-            f"The model in {path} is damaged: {error} is missing or unknown."
+            f"The model in {path} is damaged: {str(error).rstrip('.')}. "
+            "Use another copy, or cluster the data and save the model again."
         ) from None
-    except (ValueError, TypeError, AttributeError, OverflowError) as error:
-        raise InputError(f"The model in {path} is damaged: {error}.") from None
 
 
-def _partition(document: dict[str, Any]) -> SavedPartition:
-    k, v = len(document["sizes"]), len(document["metric"]["terms"])
-    names = pd.RangeIndex(v) if document["columns"] is None else _index(document["columns"])
-    levels = {int(place): _index(labels) for place, labels in document["categories"].items()}
-    given, about = document["scaling"], document["metric"]
-    scaling = Scaling(
-        given["name"], *(_array(given, key, (v,)) for key in ("origin", "divisor", "offset"))
-    )
-    stretch_shape = (v, *np.shape(about["stretch"])[1:2])
-    metric = Metric(
-        about["name"],
-        _array(about, "weights", (v,)),
-        np.array([_TERMS[name] for name in about["terms"]]),
-        2.0 if about["p"] is None else float(about["p"]),
-        None if about["stretch"] is None else _array(about, "stretch", stretch_shape),
-        None if about["origin"] is None else _array(about, "origin", (v,)),
-        {
-            int(place): _array(about["ranks"], place, (len(ranks) or 1,))
-            for place, ranks in (about["ranks"] or {}).items()
-        },
-    )
-    checks = {
-        "columns": len(names) == v > 0
-        and all(0 <= place < v for place in [*levels, *(metric.ranks or ())]),
-        "missing": document["missing"] in get_args(Missing),
-        "scaling": scaling.name in (None, *get_args(Scale)) and (scaling.divisor > 0).all(),
-        "metric": metric.name in TRAITS
-        and metric.name != "function"
-        and metric.p >= 1
-        and (metric.weights >= 0).all(),
-    }
-    for key, holds in checks.items():
-        if not holds:
-            raise ValueError(f"its {key!r} entry is not valid")
-    normals = document["normals"]
-    if normals is not None:
-        normals = Normals(
-            _array(normals, "sizes", (k,)),
-            _array(normals, "means", (k, v)),
-            _array(normals, "products", (k, v, v)),
-        )
-    embedding = Embedding(Variables(names, levels), scaling, metric, document["missing"])
-    model = Model(
-        embedding,
-        _array(document, "centers", (k, v), gaps=document["missing"] == "pairwise"),
-        normals,
-    )
+def _partition(document: Entries, file: str) -> SavedPartition:
+    document.require(document.numbers("version") == VERSION, "version", f"be {VERSION}")
+    model, sizes = model_in(document)
     return SavedPartition(
-        Space(Objects(pd.RangeIndex(0)), str(metric), 0),
+        Space(Objects(pd.RangeIndex(0)), str(model.embedding.metric), 0, matrix_file=file),
         np.empty(0, np.int64),
-        Phrase("{text}", text=document["method"]),
+        Phrase("{text}", text=document.text("method")),
         model,
-        _array(document, "sizes", (k,)).astype(np.int64),
-        float(document["loss"]),
+        sizes,
+        float(document.numbers("loss")),
     )
-
-
-def _index(labels: dict[str, Any]) -> pd.Index:
-    values, kind = labels["values"], labels["type"]
-    return pd.Index(values, dtype=None if kind == "plain" else kind)
-
-
-def _array(holder: dict[str, Any], key: str, shape: tuple[int, ...], gaps: bool = False) -> Floats:
-    array = np.array(holder[key], float)
-    if (
-        array.shape != shape
-        or not array.size
-        or np.isinf(array).any()
-        or (np.isnan(array).any() and not gaps)
-    ):
-        raise ValueError(f"its {key!r} entry should hold {' × '.join(map(str, shape))} numbers")
-    return array
