@@ -20,6 +20,8 @@ from julei.cli.messages import note, with_flags
 from julei.cli.options import CUT, CUT_EDGES, CUT_LEVEL, CUT_TREE, MATRIX_INPUT
 from julei.cli.predict import predict
 from julei.cli.sas import sas
+from julei.cli.usage import explained, refuse_fractions
+from julei.compute.warning_filters import own_warning_filters
 
 app = App(
     name="julei",
@@ -28,6 +30,7 @@ app = App(
     default_parameter=Parameter(negative_iterable=(), negative_none=()),
     suppress_keyboard_interrupt=False,
     help_format="markdown",
+    config=refuse_fractions,  # It sees the flags as they were typed.
 )
 app.command(inspect)
 app.command(sas)
@@ -54,13 +57,14 @@ app.register_install_completion_command(help="Let the shell complete commands an
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     try:
-        with warnings.catch_warnings(record=True) as warned:
+        with own_warning_filters(), warnings.catch_warnings(record=True) as warned:
             app(arguments, exit_on_error=False, print_error=False, result_action="return_value")
         for message in dict.fromkeys(str(warning.message) for warning in warned):
             note(message)
         sys.stdout.flush()
     except (jl.InputError, CycloptsError) as error:
-        note(f"error: {with_flags(str(error))}")
+        message = explained(error, app) if isinstance(error, CycloptsError) else str(error)
+        note(f"error: {with_flags(message)}")
         return 2
     except MemoryError:
         note("error: There is not enough memory for this job.")

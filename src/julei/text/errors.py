@@ -1,9 +1,14 @@
 """The one error that bad input raises, and the checks and phrases that messages share."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 from numbers import Integral, Real
+
+from julei.text.other_names import FALSE_FRIENDS, OTHER_NAMES
+
+_ALIKE = 0.75  # The share of letters in common, as when two letters of four are swapped
 
 
 class InputError(ValueError):
@@ -28,7 +33,31 @@ def counted(count: float, noun: str) -> str:
 
 def suggestion(value: object, choices: Iterable[object]) -> str:
     """A sentence that offers the choice most like a misspelt value, if one is close."""
-    close = difflib.get_close_matches(str(value).lower(), [str(each) for each in choices], n=1)
+    return _offer(str(value).casefold(), {str(each).casefold(): str(each) for each in choices})
+
+
+def option_suggestion(value: object, choices: Collection[str]) -> str:
+    """As `suggestion`, but it also knows what other programs call Julei's options."""
+    meant, remark = FALSE_FRIENDS.get(_bare(value), (None, ""))
+    if meant in choices:
+        return remark
+    others = {name: each for each in choices for name in OTHER_NAMES.get(each, "").split()}
+    return _offer(_bare(value), others | {_bare(each): each for each in choices})
+
+
+def _bare(name: object) -> str:
+    return re.sub(r"[\s._-]", "", str(name).casefold())
+
+
+def _offer(given: str, meanings: dict[str, str]) -> str:
+    """The meaning of the same spelling, of the only one that starts so, or of one much like it."""
+    started = {meaning for spelling, meaning in meanings.items() if spelling.startswith(given)}
+    if given in meanings:
+        close = [meanings[given]]
+    elif len(started) == 1 and len(given) >= (3 if given.isascii() else 2):
+        close = list(started)
+    else:
+        close = [meanings[each] for each in difflib.get_close_matches(given, meanings, 1, _ALIKE)]
     return f" Did you mean {close[0]!r}?" if close else ""
 
 
@@ -37,7 +66,7 @@ def check_choice(argument: str, value: object, choices: Collection[str]) -> None
     if not isinstance(value, str) or value not in choices:
         raise InputError(
             f"{argument} must be one of {', '.join(choices)}; got {shown(value)}."
-            + suggestion(value, choices)
+            + option_suggestion(value, choices)
         )
 
 
