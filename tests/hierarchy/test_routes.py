@@ -216,6 +216,25 @@ def test_without_memory_only_the_routes_that_need_a_matrix_are_refused(monkeypat
         jl.distances(x)
 
 
+@pytest.mark.parametrize("method", ["complete", "average", "mcquitty"])
+def test_free_memory_changes_no_tree(monkeypatch, method):
+    x = np.random.default_rng(0).integers(5, size=(6000, 20))  # Ties abound.
+    with_plenty = jl.hierarchical(x, method).linkage
+    monkeypatch.setattr(memory, "available", lambda: 70e6)
+    assert np.array_equal(jl.hierarchical(x, method, threads=1).linkage, with_plenty)
+
+
+def test_a_large_matrix_is_refused_or_avoided_by_its_size_alone(monkeypatch):
+    x = np.random.default_rng(0).normal(size=(4600, 8))
+    monkeypatch.setattr(members, "matrix_effort", lambda *_: 1.0)
+    with_matrix = jl.hierarchical(x, "complete").linkage
+    monkeypatch.setattr(memory, "available", lambda: 70e6)
+    with pytest.raises(jl.InputError, match=r"last 4,600 clusters.*ward"):
+        jl.hierarchical(x, "complete")
+    monkeypatch.setattr(centers, "LARGEST_MATRIX", 4100)
+    np.testing.assert_allclose(jl.hierarchical(x, "complete").linkage, with_matrix, rtol=1e-12)
+
+
 @pytest.mark.parametrize("method", IN_SCIPY)
 @pytest.mark.parametrize("groups", [2, 30])
 def test_tight_groups_far_from_the_origin_keep_their_digits(route, method, groups):

@@ -45,6 +45,9 @@ class FuzzyBlocks(FuzzyPartition, BlockPartition):
     def typical(self, values: Floats) -> Floats:
         return self.means[int(values is self.coordinates("centres").table.values)].copy()
 
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        return super()._fields_in_order(order) | {"means": self.means[:, order]}
+
     @cached_property
     def _crispness(self) -> Floats:
         return self.crispness

@@ -35,7 +35,7 @@ def fuzzy_cmeans(
     scale: Scale | None = None,
     variable_weights: Weights = None,
     freq: Any = None,
-    missing: Literal["error", "drop"] = "error",
+    missing: Literal["error", "drop", "zero"] = "error",
     na: Codes = None,
     seed: int = 0,
     threads: int | None = None,
@@ -60,7 +60,7 @@ def fuzzy_cmeans(
     tol
         Stop once no membership changes by more than this, nor the loss by this share of it.
     missing
-        With missing values: stop with an error, or drop those rows.
+        With missing values: stop with an error, drop those rows, or take them as zero.
 
     Returns
     -------
@@ -79,7 +79,7 @@ def fuzzy_cmeans(
         )
     if check_number("tol", tol) < 0:
         raise InputError(f"tol must be at least 0; got {tol:g}.")
-    check_choice("missing", missing, ("error", "drop"))
+    check_choice("missing", missing, ("error", "drop", "zero"))
     limits, random = (float(m), check_count("max_iter", max_iter), float(tol)), generator(seed)
     with Job(threads, progress).running():
         if is_dask(data):

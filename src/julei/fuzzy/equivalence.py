@@ -7,6 +7,7 @@ matrix powers nor the matrix itself are needed.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import ROUND_FLOOR, Context
 from functools import cached_property
 from typing import Any
 
@@ -244,8 +245,9 @@ def fuzzy_equivalence(
         relation = _with_extremes(relation, edges.values)
         levels = relation.degrees(edges.values)
         if relation.measure == "dot" and space.coordinates:  # It is no distance to judge by.
-            table = space.coordinates.table
-            space = place(table, "euclidean", None, None, of, scale, variable_weights, missing)
+            table, metric = space.coordinates.table, space.coordinates.embedding.metric
+            weights = metric.weights if of == "rows" else None
+            space = place(table, "euclidean", None, None, of, scale, weights, missing)
         elif relation.measure.endswith("_min") or relation.measure == "exponential":
             space = replace(
                 space,
@@ -291,7 +293,9 @@ def _with_extremes(relation: _Relation, lengths: Floats) -> _Relation:
         most = largest(relation.space.pairs(), measure in LINEAR, enough)
     allowed = least if measure == "reciprocal" else 1 / most if most else np.inf
     if c is not None and c > allowed * (1 + _ROUNDING):
+        # Rounded down, so that the advised value is accepted.
+        advised = Context(6, ROUND_FLOOR).create_decimal(f"{allowed:.13g}")
         raise InputError(
-            f"With c = {c:g} some similarities leave 0 to 1. Lower `c=` to {allowed:.6g} or less."
+            f"With c = {c:g} some similarities leave 0 to 1. Lower `c=` to {advised:g} or less."
         )
     return replace(relation, least=least, most=most)

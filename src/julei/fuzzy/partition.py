@@ -9,6 +9,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.blockwise import is_dask
+from julei.compute.threads import serial_blas
 from julei.dynamic.run import ending
 from julei.fuzzy.memberships import Fit, iterate
 from julei.partition.model import Model
@@ -95,17 +96,19 @@ class FuzzyPartition(Partition):
 
     def typical(self, values: Floats) -> Floats:
         masses = self.fit.memberships**self.m * self.space.objects.weights[:, None]
-        return values[0] + ratio(masses.T @ (values - values[0]), masses.sum(axis=0)[:, None])
+        with serial_blas:
+            return values[0] + ratio(masses.T @ (values - values[0]), masses.sum(axis=0)[:, None])
+
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        centers, memberships = self.fit.centers[order], self.fit.memberships[:, order]
+        fit = self.fit._replace(centers=centers, memberships=memberships)
+        return super()._fields_in_order(order) | {"fit": fit}
 
     @cached_property
     def located_centers(self) -> Floats:
-        """Those that the memberships were computed from; for a variable of no weight, its mean."""
-        coordinates = self.coordinates("centres")
-        stretch = coordinates.embedding.metric.stretch
-        if stretch is None:
-            return self.fit.centers
-        means = self.typical(coordinates.located)
-        return np.where(stretch > 0, ratio(self.fit.centers, stretch), means)
+        """Those that the memberships were computed from."""
+        stretch = self.coordinates("centres").embedding.metric.stretch
+        return frozen(self.fit.centers if stretch is None else self.fit.centers / stretch)
 
     @cached_property
     def _crispness(self) -> Floats:

@@ -1,4 +1,8 @@
-"""Clustering Euclidean points without a matrix: when to search, merge, rebuild and hand over."""
+"""Clustering Euclidean points without a matrix: when to search, merge, rebuild and hand over.
+
+Searching and the matrix break ties differently. So the data alone decide when the clusters are
+handed over to their matrix: free memory can refuse the job, but never changes its route.
+"""
 
 import numpy as np
 
@@ -19,6 +23,7 @@ from julei.hierarchy.linkage import Linkage
 from julei.hierarchy.merges import Merges, by_value, renamed, room_for
 
 SMALL_MATRIX = 4000  # Clusters measured by their members finish on a matrix of about so many.
+LARGEST_MATRIX = 22_000  # Clusters, which take 1.9 GB. Among more, the search goes on.
 
 
 def geometry_of(linkage: Linkage, power: int) -> Geometry | None:
@@ -52,8 +57,7 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
         if len(due):
             effort = 0.0 if geometry.measure == CENTERS else members.search_effort(forest, due)
             spent += effort
-            is_dear = max(4 * effort, spent) > members.matrix_effort(forest, n - step)
-            if is_dear and _suits_matrix(forest, n - step):
+            if max(4 * effort, spent) > _budget(forest, n - step):
                 break
             _search(forest, due, effort, f"Merging, {n - step:,} clusters left")
         before = step
@@ -61,8 +65,7 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
             step = mutual_neighbors.merge(forest, out, step)
         else:
             stop = min(last, max(step, n - int(sparse)) + 1)
-            budget = members.matrix_effort(forest, n - step) * (stop - step) / (last - step)
-            budget = budget if _suits_matrix(forest, n - step) else np.inf
+            budget = _budget(forest, n - step) * (stop - step) / (last - step)
             step = closest_first.merge(forest, out, step, stop, linkage.is_monotone, budget)
             if step < stop:  # A large cluster that grows row by row is measured anew each time.
                 break
@@ -89,12 +92,22 @@ def _search(forest: Forest, due: Ints, effort: float, activity: str) -> None:
     clusters.nearest_group[due] = forest.tree.group[slots]
 
 
-def _suits_matrix(forest: Forest, count: int) -> bool:
-    return forest.geometry.measure != CENTERS and memory.fits(4.0 * count * count)
+def _budget(forest: Forest, count: int) -> float:
+    """The nanoseconds of searching beyond which so many clusters are handed to their matrix."""
+    if forest.geometry.measure == CENTERS or count > LARGEST_MATRIX:
+        return np.inf
+    effort = members.matrix_effort(forest, count)
+    # A small matrix fits anywhere. The nearer the count is to that, the longer the search may go.
+    return effort * count / (count - SMALL_MATRIX) if count > SMALL_MATRIX else effort
 
 
 def _finish_on_matrix(forest: Forest, linkage: Linkage) -> Merges:
     slots, clusters = live_slots(forest), forest.clusters
+    memory.require(
+        4.0 * len(slots) ** 2,
+        f"The matrix of the last {len(slots):,} clusters",
+        'Free some memory, or use `method="ward"`, which needs no matrix.',
+    )
     triangle = members.triangle(forest, slots)
     pairs, values = generic.merges(triangle, clusters.size[slots], linkage.recurrence).merges
     if forest.geometry.measure == MEAN_PAIR:

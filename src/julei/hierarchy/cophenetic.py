@@ -132,12 +132,12 @@ def correlation(heights: Floats, sums: Floats, counts: Floats, all_pairs: float)
     Copies of a row are the pairs beyond `counts`, at distance and height 0.
     """
     total, total_squares = sums.sum(axis=0)
-    mean_height = counts @ heights / all_pairs
+    # NumPy's own sums, since BLAS rounds differently on different numbers of threads
+    mean_height = (counts * heights).sum() / all_pairs
     deviations = heights - mean_height
-    of_heights = counts @ deviations**2 + (all_pairs - counts.sum()) * mean_height**2
+    of_heights = (counts * deviations**2).sum() + (all_pairs - counts.sum()) * mean_height**2
     of_distances = total_squares - total * total / all_pairs
     if of_distances <= 1e-13 * total_squares or of_heights <= 1e-24 * all_pairs * mean_height**2:
         return math.nan
-    return min(
-        1.0, float(deviations @ sums[:, 0] / math.sqrt(of_distances) / math.sqrt(of_heights))
-    )
+    products = float((deviations * sums[:, 0]).sum())
+    return min(1.0, products / math.sqrt(of_distances) / math.sqrt(of_heights))

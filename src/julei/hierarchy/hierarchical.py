@@ -1,5 +1,6 @@
 """`hierarchical`: check the arguments, merge, and build the `Tree`."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
@@ -10,7 +11,7 @@ from julei.compute.arrays import Floats
 from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
 from julei.data.objects import Of
-from julei.data.table import Missing
+from julei.data.table import Missing, Table
 from julei.dynamic.preclusters import preclusters
 from julei.hierarchy import routes, spreads
 from julei.hierarchy.density import density_tree
@@ -21,9 +22,9 @@ from julei.hierarchy.merges import children_of
 from julei.hierarchy.tree import Tree
 from julei.hierarchy.trim import trimmed
 from julei.measure.given import is_matrix, space_of
-from julei.measure.metrics import Function, MetricName, Types, Weights, metric_name
+from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale
-from julei.measure.space import Space, place
+from julei.measure.space import Space, place, without_gaps
 from julei.text.errors import InputError, check_choice, check_count
 from julei.text.keywords import documented
 from julei.text.wording import Phrase
@@ -67,7 +68,8 @@ def hierarchical(
     data
         Rows by variables, or `Distances`, or `Similarities`.
     method
-        The linkage. By default ward for rows under a Euclidean metric, and otherwise average.
+        The linkage. By default ward for rows under a Euclidean metric or gower, and otherwise
+        average.
     metric
         By default euclidean for rows and correlation_sine for variables. From Python, also your
         own function of two scaled rows.
@@ -140,7 +142,7 @@ def hierarchical(
             check_enough(space)
             if method is None:
                 is_plain = space.euclidean and of == "rows" and not is_matrix(data)
-                method = "ward" if is_plain else "average"
+                method = "ward" if is_plain or space.is_gower else "average"
             refuse_idle(method)
         else:
             method = "ward" if method is None else method
@@ -155,11 +157,7 @@ def hierarchical(
         if trim is not None:
             again = None
             if of == "rows" and not is_matrix(data):
-                again = partial(
-                    place, name=metric_name(metric or "euclidean", p), p=p, types=types,
-                    scale=scale, variable_weights=variable_weights, missing=missing,
-                    function=metric if callable(metric) else None,
-                )  # fmt: skip
+                again = _placing_as(space, types)
             space = trimmed(space, trim, ball_for(space, neighbors, radius, dim), again)
             check_enough(space)
         within = None if rmsstd is None else spreads.sums_of_squares(space, rmsstd)
@@ -182,6 +180,19 @@ def hierarchical(
         return replace(tree, within=within, trimmed=count - len(space))
 
 
+def _placing_as(space: Space, types: Types) -> Callable[[Table], Space]:
+    """What scales and measures other rows by the options of this space."""
+    assert space.coordinates is not None
+    embedding = space.coordinates.embedding
+    metric, names = embedding.metric, embedding.variables.names
+    return partial(
+        place, name=metric.name, p=metric.p, scale=embedding.scaling.name,
+        types=types and {name: kind for name, kind in types.items() if name in names},
+        variable_weights=metric.weights if (metric.weights != 1).any() else None,
+        missing=embedding.missing, function=metric.function,
+    )  # fmt: skip
+
+
 def _check_precluster(
     count: int, is_given: bool, metric: object, missing: Missing, **unsupported: Any
 ) -> None:
@@ -194,7 +205,10 @@ def _check_precluster(
             "`precluster=` runs k-means, so it needs the euclidean metric. Leave `metric=` out."
         )
     if missing == "pairwise":
-        raise InputError('`precluster=` needs complete rows. Use `missing="drop"`.')
+        raise InputError(
+            '`precluster=` needs complete rows. Use `missing="drop"` if few rows have gaps, or '
+            "leave out the columns with gaps with `exclude=`."
+        )
     for name, value in unsupported.items():
         if value is not None:
             raise InputError(f"`{name}=` cannot be used with `precluster=`. Leave one of them out.")
@@ -223,11 +237,12 @@ def tree_in(
 ) -> Tree:
     """The tree of a linkage that follows the Lance-Williams recurrence."""
     if linkage.is_geometric and not space.euclidean:
-        has_gaps = space.coordinates is not None and space.coordinates.table.has_gaps
+        distances, instead = f"{space.metric} distances", "a Euclidean metric"
+        if (coordinates := space.coordinates) and coordinates.embedding.metric.traits.euclidean:
+            distances, instead = f"{distances} with missing values", without_gaps(coordinates.table)
         raise InputError(
-            f"The {linkage.name} method needs Euclidean distances, and {space.metric} distances"
-            f'{" with missing values" * has_gaps} are not. Use `method="average"`, or '
-            + ('`missing="drop"`.' if has_gaps else "a Euclidean metric.")
+            f"The {linkage.name} method needs Euclidean distances, and {distances} are not. Use "
+            f'`method="average"`, or {instead}.'
         )
     merged = space
     if within is not None and linkage.name == "average" and linkage.squared:
@@ -236,7 +251,17 @@ def tree_in(
     description = linkage.description()
     if ordered:
         description = Phrase("{linkage}, of neighbours only", linkage=description)
-    return Tree(space, children_of(merges), merges.values, ties, description, job, ordered)
+    is_rooted = space.euclidean == 2 and linkage.is_geometric and linkage.squared
+    return Tree(
+        space,
+        children_of(merges),
+        merges.values,
+        ties,
+        description,
+        job,
+        ordered,
+        is_rooted=is_rooted,
+    )
 
 
 def check_enough(space: Space) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats
-from julei.data.columns import Columns, as_frame, positions
+from julei.data.columns import Columns, Selection, as_frame, positions
 from julei.data.matrix import row_starts
 from julei.data.objects import one_per_row
 from julei.measure import pairs
@@ -37,7 +37,7 @@ def space_of_means(clusters: Partition) -> Space:
     names = pd.Index([f"P{number}" for number in range(1, clusters.k + 1)])
     means = pd.DataFrame(points, names)
     means.attrs["file"] = clusters.space.file
-    return space_for(means, columns=range(points.shape[1]), freq=clusters.sizes)
+    return space_for(means, columns=Selection(means.columns, na="none"), freq=clusters.sizes)
 
 
 def column_of(data: Any, rmsstd: Any, columns: Columns) -> tuple[Any, Any]:
@@ -46,7 +46,9 @@ def column_of(data: Any, rmsstd: Any, columns: Columns) -> tuple[Any, Any]:
         return data, rmsstd
     frame = as_frame(data)
     (place,) = positions("rmsstd", [rmsstd], frame.columns)
-    rest = frame.drop(columns=frame.columns[place]) if columns is None else frame
+    rest = (
+        frame.drop(columns=frame.columns[place]) if Selection.of(columns).columns is None else frame
+    )
     return rest, frame.iloc[:, place]
 
 

@@ -16,6 +16,7 @@ from julei.hierarchy.newick import newick
 from julei.hierarchy.spreads import PartitionOfMeans
 from julei.measure.space import Space
 from julei.partition.partition import Partition, by_first_appearance
+from julei.partition.readonly import ReadOnly
 from julei.text.errors import InputError, check_count, check_number
 from julei.text.result import Result
 from julei.text.tables import texts
@@ -31,7 +32,7 @@ def closed_heights(heights: Floats, gaps: int) -> Floats:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tree(Result):
+class Tree(ReadOnly, Result):
     """The n - 1 merges that take n objects to one cluster."""
 
     space: Space
@@ -46,9 +47,7 @@ class Tree(Result):
     trimmed: int = 0  # How many objects were left out for their low density
     preclusters: Partition | None = None  # Of all rows, if the leaves are these clusters
     is_given: bool = False  # It was built elsewhere.
-
-    def __post_init__(self) -> None:
-        self.heights.flags.writeable = False
+    is_rooted: bool = False  # The distances are squared ones, and the heights are their roots.
 
     @staticmethod
     def from_linkage(linkage: Any, data: Any = None, *, names: Any = None, **keywords: Any) -> Tree:
@@ -107,7 +106,10 @@ class Tree(Result):
 
     @cached_property
     def cophenetic_correlation(self) -> float:
-        """Between the distances and the heights at which pairs join. It takes O(n²) time."""
+        """Between the distances and the heights at which pairs join. It takes O(n²) time.
+
+        Where the heights are roots of the distances, as for ward under gower, roots are compared.
+        """
         counts, n = self.sizes[self.children].prod(axis=1), self.space.objects.total
         return cophenetic.correlation(self.heights, self._cross_sums, counts, n * (n - 1) / 2)
 
@@ -153,6 +155,10 @@ class Tree(Result):
             lines = [title, *self.preclusters.conventions(), self._precluster_note()]
         else:
             lines = [title, *self.space.notes(), self.space.statistics_note()]
+            if self.within is not None:  # `rmsstd=` allows no scaling, so none is advised.
+                lines = [line for line in lines if "scale" not in line.values]
+        if self.is_rooted:
+            lines.append(Phrase("The distance counts as squared already; heights are roots."))
         if self.ties is not None and self.ties.any():
             lines.append(self._tie_note(int(self.ties.sum())))
         if self.trimmed:
@@ -220,15 +226,17 @@ class Tree(Result):
 
     @cached_property
     def _cross_sums(self) -> Floats:
+        """For each merge, Σ d and Σ d² between its two sides, with d in the heights' units."""
+        pairs = self.space.pairs()
+        if self.is_rooted:
+            pairs = pairs._replace(formula=pairs.formula._replace(exponent=0.5))
         with self.job.running():
-            return cophenetic.cross_sums(
-                self.children, self.space.pairs(), self.space.objects.weights
-            )
+            return cophenetic.cross_sums(self.children, pairs, self.space.objects.weights)
 
     @property
     def distance_sums(self) -> Floats:
         """For each merge, Σ d between its two sides. It takes O(n²) time."""
-        return frozen(self._cross_sums[:, 0])
+        return frozen(self._cross_sums[:, int(self.is_rooted)])
 
     @cached_property
     def principal_variances(self) -> Floats | None:
@@ -236,24 +244,27 @@ class Tree(Result):
         if self.preclusters:
             return self.preclusters.principal_variances
         points, weights = self.space.statistics_points, self.space.objects.weights
-        return None if points is None else history.variances(points, weights, self.within)
+        return None if points is None else frozen(history.variances(points, weights, self.within))
 
-    @cached_property
+    @property
     def statistics(self) -> dict[str, Floats]:
         """The columns of `history` that rest on sums of squares, without the cost of the names."""
+        return {name: frozen(column) for name, column in self._statistics.items()}
+
+    @cached_property
+    def _statistics(self) -> dict[str, Floats]:
         points = self.space.statistics_points
         if points is not None:
             between = replay.between(self.children, points, self.space.objects.weights)
         elif not self.space.is_measurable:
             between = np.full(len(self.heights), np.nan)
         else:
-            squares = self._cross_sums[:, 0 if self.space.euclidean == 2 else 1]
+            squares = self.distance_sums if self.space.euclidean == 2 else self._cross_sums[:, 1]
             between = history.between_from_squares(self.children, squares, self.sizes)
         v = 1 if points is None else points.shape[1]
-        columns = history.statistics(
+        return history.statistics(
             self.children, between, self.sizes, v, self.principal_variances, self.within
         )
-        return {name: frozen(column) for name, column in columns.items()}
 
     def _history(self, start: int) -> pd.DataFrame:
         n = len(self.space)

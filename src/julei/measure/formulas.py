@@ -69,7 +69,7 @@ def _measure(
     if angle is not None:
         _angles(formula, point, columns, start, out, scratch)
     elif p is not None:
-        _minkowski(p, point, columns, start, out, scratch)
+        _minkowski(p, formula.weights, point, columns, start, out, scratch)
     elif terms is not None:
         if formula.kind >= SHARES:
             _shares(formula, point, columns, start, out, scratch[0])
@@ -144,8 +144,7 @@ def _sum_terms(
     for variable in range(len(point)):
         x, ys = point[variable], columns[variable, start : start + count]
         term, weight = kinds[variable], formula.weights[variable]
-        share = weight if formula.averaged else 1.0
-        everything += share
+        everything += weight
         if math.isnan(x):
             continue
         if formula.has_gaps and term != LARGEST:
@@ -157,12 +156,12 @@ def _sum_terms(
             _add_terms(term, x, ys, weight, out)
         if term == ASYMMETRIC and x == 0:
             for j in range(count):  # Two zeros count for next to nothing: alone, they give 0.
-                counted[j] += share if abs(ys[j]) > 0 else (1e-300 if ys[j] == 0 else 0.0)
+                counted[j] += weight if abs(ys[j]) > 0 else (1e-300 if ys[j] == 0 else 0.0)
         elif formula.has_gaps:
             for j in range(count):
-                counted[j] += 0.0 if math.isnan(ys[j]) else share
+                counted[j] += 0.0 if math.isnan(ys[j]) else weight
         else:
-            always += share
+            always += weight
     if formula.averaged or formula.has_gaps:
         for j in range(count):
             present = counted[j] + always
@@ -176,7 +175,13 @@ def _sum_terms(
 
 @inner
 def _minkowski(
-    p: float, point: Floats, columns: Floats, start: int, out: Floats, scratch: Floats
+    p: float,
+    weights: Floats,
+    point: Floats,
+    columns: Floats,
+    start: int,
+    out: Floats,
+    scratch: Floats,
 ) -> None:
     """(Σ|x - y|^p)^(1/p), in units of the largest difference so that no power overflows."""
     count = len(out)
@@ -184,18 +189,20 @@ def _minkowski(
     _fill(out, count, 0.0)
     _fill(largest, count, 1e-300)
     _fill(counted, count, 0.0)
+    everything = 0.0
     for variable in range(len(point)):
+        everything += weights[variable]
         _add_terms(LARGEST, point[variable], columns[variable, start : start + count], 1.0, largest)
     for variable in range(len(point)):
         x, ys = point[variable], columns[variable, start : start + count]
         for j in range(count):
             gaps[j] = abs(x - ys[j]) / largest[j]
-            counted[j] += 0.0 if math.isnan(gaps[j]) else 1.0
+            counted[j] += 0.0 if math.isnan(gaps[j]) else weights[variable]
         powers_of(gaps, p, powers)
         for j in range(count):
             out[j] += powers[j] if powers[j] > 0 else 0.0
     for j in range(count):
-        out[j] = largest[j] * (out[j] * len(point) / counted[j]) ** (1 / p)
+        out[j] = largest[j] * (out[j] * everything / counted[j]) ** (1 / p)
 
 
 @inner

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from julei.data.columns import Selection, selection
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, frequencies
 from julei.measure.distances import Distances
@@ -30,6 +31,9 @@ def is_matrix(data: Any) -> bool:
 
 def space_of(data: Any, metric: str | Function | None = None, **keywords: Any) -> Space:
     """As `space_for`, but `data` may be `Distances` or `Similarities`."""
+    if "exclude" in keywords or "na" in keywords:
+        chosen = (keywords.pop(name, None) for name in ("columns", "exclude", "na"))
+        keywords["columns"] = selection(*chosen)
     if not is_matrix(data):
         return space_for(data, metric, **keywords)
     if isinstance(data, Similarities):
@@ -53,6 +57,8 @@ def space_of(data: Any, metric: str | Function | None = None, **keywords: Any) -
 
 def refuse_table_keywords(**keywords: Any) -> None:
     """Refuse the keywords that were set, but have no meaning for a matrix."""
+    wanted = Selection.of(keywords.pop("columns", None))
+    keywords |= {"columns": wanted.columns, "exclude": wanted.exclude, "na": wanted.na}
     for name, value in keywords.items():
         if value is not None and not (name == "missing" and value == "error"):
             raise InputError(

@@ -1,10 +1,10 @@
 """The metrics: each is a transform of the points, and one of the formulas in `formulas`."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,11 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import in_blocks, interruptibly, serial_blas
 from julei.data.columns import positions
-from julei.data.foreign import in_pandas
 from julei.data.objects import Objects
-from julei.data.table import Table, Variables
+from julei.data.table import Table
 from julei.measure import formulas as f
 from julei.measure.formulas import Formula
+from julei.measure.weights import Weights as Weights
 from julei.text.errors import InputError, check_choice, check_number, shown
 
 MetricName = Literal[
@@ -25,7 +25,6 @@ MetricName = Literal[
     "abs_cosine", "abs_correlation", "sine", "correlation_sine",
 ]  # fmt: skip
 Function = Callable[[Floats, Floats], float]
-Weights = Sequence[float] | Mapping[Hashable, float] | Floats | None
 Types = Mapping[Hashable, str] | None
 
 
@@ -58,7 +57,7 @@ TRAITS = {
     "canberra": Traits(f.RELATIVE, differences=False),
     "matching": Traits(f.MISMATCH, differences=False, averaged=True),
     "jaccard": Traits(f.ASYMMETRIC, differences=False, averaged=True),
-    "gower": Traits(f.ABSOLUTE, differences=False, averaged=True),
+    "gower": Traits(f.ABSOLUTE, euclidean=2, differences=False, averaged=True),
     "cosine": _angle(f.SIGNED, False),
     "correlation": _angle(f.SIGNED, True),
     "abs_cosine": _angle(f.UNSIGNED, False),
@@ -101,6 +100,14 @@ class Metric:
     @property
     def traits(self) -> Traits:
         return TRAITS[self.name]
+
+    @property
+    def weight_stretch(self) -> Floats:
+        """What each variable would be multiplied by, for its term to grow by its weight."""
+        if self.traits.kind == f.MINKOWSKI:
+            return self.weights ** (1 / self.p)
+        is_squared = self.traits.kind in (f.SQUARE, f.ANGLE, f.GAUSSIAN, f.PRODUCT)
+        return np.sqrt(self.weights) if is_squared else self.weights
 
     def formula(self, has_gaps: bool, squared: bool = False) -> Formula:
         """How to measure embedded points. Squares that the formula sums are never rooted first."""
@@ -153,45 +160,15 @@ def metric_name(metric: str | Function, p: float | None) -> str:
     )
 
 
-def checked_weights(weights: Weights, variables: Variables) -> Floats:
-    """One weight per variable. Those that a mapping does not name are 1."""
-    result = np.ones(len(variables))
-    if weights is None:
-        return result
-    places: Any = slice(None)
-    if isinstance(weights, Mapping | pd.Series):
-        named = dict(weights)
-        places, weights = (
-            positions("variable_weights", named, variables.names),
-            list(named.values()),
-        )
-    elif np.ndim(weights) != 1 or len(weights) != len(result):
-        raise InputError(
-            f"variable_weights needs a number for each of the {len(result):,} variables; got "
-            f"{shown(weights)[:60]}."
-        )
-    result[places] = [check_number("Each of variable_weights", x) for x in in_pandas(weights)]
-    for variable in np.flatnonzero((result < 0) | np.isinf(result)):
-        raise InputError(
-            f"A weight must be finite and at least 0; {variables.name(variable)} has "
-            f"{result[variable]:g}."
-        )
-    if not result.any():
-        raise InputError("variable_weights are all 0, so there is nothing to measure.")
-    return result
-
-
 def fit_metric(
-    name: str, values: Floats, objects: Objects, weights: Floats, p: float | None, has_gaps: bool
+    name: str, values: Floats, objects: Objects, weights: Floats, p: float | None
 ) -> Metric:
     """A metric for numeric values, with one row per object."""
     traits = TRAITS[name]
     metric = Metric(name, weights, np.full(len(weights), traits.kind), float(p or 2))
-    if name in ("mahalanobis", "oblique") and has_gaps:
-        raise InputError(f'The {name} metric needs complete rows. Use `missing="drop"`.')
     stretch = None
     if traits.kind in (f.SQUARE, f.MINKOWSKI) and (weights != 1).any():
-        stretch = weights ** (1 / metric.p if name == "minkowski" else 0.5)
+        stretch = metric.weight_stretch
     if name in ("seuclidean", "gaussian", "mahalanobis", "oblique"):
         with serial_blas:  # Its idle threads would spin against those that measure next.
             stretch = _standardizing(
@@ -217,13 +194,14 @@ def _standardizing(name: str, values: Floats, objects: Objects, own: Floats) -> 
 def standard_scores(values: Floats, freq: Floats) -> tuple[Floats, Floats]:
     """Columns Z with Z'Z the correlation matrix; and the standard deviations, 1 where constant."""
     present = ~np.isnan(values)
-    counts = freq @ present
+    counts = np.einsum("i,ij->j", freq, present)
     shifted = np.where(
         present, values - values[present.argmax(axis=0), np.arange(len(counts))], 0.0
     )
     extents = np.abs(shifted).max(axis=0)
     shifted /= np.where(extents > 0, extents, 1.0)
-    scores = (shifted - freq @ shifted / np.maximum(counts, 1)) * present * np.sqrt(freq)[:, None]
+    means = np.einsum("i,ij->j", freq, shifted) / np.maximum(counts, 1)
+    scores = (shifted - means) * present * np.sqrt(freq)[:, None]
     lengths = np.linalg.norm(scores, axis=0)
     deviations = np.where(lengths > 0, lengths * extents / np.sqrt(np.maximum(counts - 1, 1)), 1.0)
     return scores / np.where(lengths > 0, lengths, 1.0), deviations

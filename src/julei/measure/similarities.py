@@ -47,7 +47,7 @@ LINEAR = ("cityblock", "euclidean", "chebyshev")
 class Similarities(Result):
     """The similarities among n objects: correlations, covariances, or a fuzzy relation."""
 
-    values: Floats
+    _values: Floats
     objects: Objects
     measure: str
     notes: tuple[Phrase, ...] = ()
@@ -86,7 +86,9 @@ class Similarities(Result):
 
     @property
     def square(self) -> Floats:
-        return frozen(self.values)
+        return frozen(self._values)
+
+    values = square
 
     @property
     def names(self) -> pd.Index:
@@ -157,7 +159,9 @@ def space_under(
         raise InputError(f"c must be above 0 and finite; got {c:g}.")
     if types is not None and measure != "gower":
         raise InputError('types applies only to `measure="gower"`.')
-    table = table_for(data, measure, types, columns, freq, missing)
+    table, types, variable_weights = table_for(
+        data, measure, types, columns, variable_weights, freq, missing
+    )
     space = place(
         table, _METRICS.get(measure, measure), None, types, of, scale, variable_weights, missing
     )

@@ -13,22 +13,23 @@ from julei.compute.arrays import Floats, Ints, transposed
 from julei.data.columns import Columns
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, Of, for_people, joined
+from julei.data.roles import Use
 from julei.data.table import Missing, Table, Variables, as_table
 from julei.measure import formulas, pairs
+from julei.measure.dominance import REMEDIES, Dominant, dominant_in
 from julei.measure.metrics import (
     FOR_CATEGORIES,
     TRAITS,
     Function,
     Metric,
     Types,
-    Weights,
-    checked_weights,
     fit_categories,
     fit_metric,
     metric_name,
 )
 from julei.measure.rows import rows_among
 from julei.measure.scaling import Scale, Scaling, scaling_for
+from julei.measure.weights import Weights, checked_weights, without_weightless
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
 
@@ -98,6 +99,10 @@ class Space:
         return file_of(self.coordinates.table.given) if self.coordinates else self.matrix_file
 
     @property
+    def has_gaps(self) -> bool:
+        return self.coordinates is not None and self.coordinates.table.has_gaps
+
+    @property
     def is_measurable(self) -> bool:
         """Not so for the bare leaves of a tree that was built elsewhere."""
         return self.coordinates is not None or self.condensed is not None
@@ -107,18 +112,32 @@ class Space:
         """Points whose plain Euclidean distances are those of this space, or their roots."""
         if self.coordinates is None or not self.euclidean:
             return None
-        is_sine = self.coordinates.embedding.metric.traits.angle == formulas.SINE
-        return None if is_sine else self.coordinates.points
+        metric = self.coordinates.embedding.metric
+        is_implicit = metric.traits.angle == formulas.SINE or metric.name == "gower"
+        return None if is_implicit else self.coordinates.points
 
     @property
+    def is_gower(self) -> bool:
+        """Gower's distance is taken as a squared one, which it is for complete rows."""
+        return self.metric == "gower" and self.euclidean == 2
+
+    @property
+    def statistics_stretch(self) -> Floats:
+        """Under a metric that is not Euclidean, what turns located values into such points."""
+        assert self.coordinates is not None
+        metric = self.coordinates.embedding.metric
+        # Between variables the weights are frequencies, and each copy adds its square.
+        return metric.weight_stretch if self.objects.of == "rows" else np.sqrt(metric.weights)
+
+    @cached_property
     def statistics_points(self) -> Floats | None:
         """Where sums of squares are taken. With None, they come from the distances."""
         if self.coordinates is None or self.euclidean:
             return self.euclidean_points
-        is_numeric = self.coordinates.embedding.metric.name not in FOR_CATEGORIES
-        return (
-            self.coordinates.located if is_numeric and not self.coordinates.table.has_gaps else None
-        )
+        if self.coordinates.embedding.metric.name in FOR_CATEGORIES or self.has_gaps:
+            return None
+        located, stretch = self.coordinates.located, self.statistics_stretch
+        return located if (stretch == 1).all() else located * stretch
 
     def pairs(self, squared: bool = False) -> pairs.Pairs:
         """The distances, or their squares, for kernels to read."""
@@ -164,6 +183,16 @@ class Space:
             int(v) for v in suspects if np.fmin.reduce(values[:, v]) == np.fmax.reduce(values[:, v])
         ]
 
+    @cached_property
+    def dominant_variable(self) -> Dominant | None:
+        """The variable that carries most of the distance, if the variables were not scaled."""
+        if self.coordinates is None or self.objects.of == "variables":
+            return None
+        embedding = self.coordinates.embedding
+        if embedding.scaling.name not in (None, "center"):
+            return None
+        return dominant_in(self.coordinates.located, self.objects.freq, embedding.metric)
+
     def notes(self) -> list[Phrase]:
         notes = [Phrase("Distance: {metric}.", metric=self.metric + _SPELT.get(self.metric, ""))]
         if self.coordinates is None:
@@ -180,9 +209,26 @@ class Space:
             else:
                 note = Phrase("Constant, so adding nothing to any distance: {names}.", names=names)
             notes.append(note)
+        if self.dominant_variable:
+            variable, share = self.dominant_variable
+            note = Phrase(
+                "Variable {name} carries {share:.0%} of the distance, as its values spread the "
+                'most. For all to count alike, use scale="{scale}" (--scale {scale}).',
+                name=joined(for_people(table.variables.names)[[variable]], 1),
+                share=share,
+                scale=REMEDIES[embedding.metric.name],
+            )
+            notes.append(note)
         return notes
 
     def statistics_note(self) -> Phrase:
+        if self.is_gower and self.has_gaps:
+            return Phrase(
+                "Sums of squares take Gower's distance as a squared one. With missing values "
+                "that is an approximation."
+            )
+        if self.is_gower:
+            return Phrase("Sums of squares take Gower's distance as a squared one.")
         if self.statistics_points is None:
             return Phrase("Sums of squares come from the distances, taken as Euclidean.")
         if self.euclidean:
@@ -217,24 +263,39 @@ def space_for(
     name = metric_name(metric, p)
     if types is not None and name != "gower":
         raise InputError('types applies only to `metric="gower"`.')
-    table = table_for(data, name, types, columns, freq, missing)
+    table, types, variable_weights = table_for(
+        data, name, types, columns, variable_weights, freq, missing
+    )
     function = metric if callable(metric) else None
     return place(table, name, p, types, of, scale, variable_weights, missing, function)
 
 
 def table_for(
-    data: Any, name: str, types: Types, columns: Columns, freq: Any, missing: Missing
-) -> Table:
-    """The checked table, with its text columns if the named metric can use them."""
-    if name not in FOR_CATEGORIES:
-        return as_table(data, columns, freq, missing)
+    data: Any,
+    name: str,
+    types: Types,
+    columns: Columns,
+    weights: Weights,
+    freq: Any,
+    missing: Missing,
+) -> tuple[Table, Types, Weights]:
+    """The checked table, with its text columns if the named metric can use them.
+
+    The variables of weight 0 are left out of it, and of the types and weights that come with it.
+    """
     if types is not None and not isinstance(types, Mapping):
         raise InputError("types must map the names of columns to their types.")
 
     def is_nominal(column: Hashable) -> bool:
         return name == "matching" or (types or {}).get(column) == "nominal"
 
-    return as_table(data, columns, freq, missing, is_nominal, typed=types or ())
+    is_mixed = name in FOR_CATEGORIES
+    use: Use = "mixed" if is_mixed else "numbers"
+    kept, weights = without_weightless(data, columns, weights, freq, use, types or ())
+    table = as_table(data, kept, freq, missing, is_nominal if is_mixed else None, typed=types or ())
+    if types and kept is not columns:
+        types = {column: kind for column, kind in types.items() if column in table.variables.names}
+    return table, types, weights
 
 
 @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.
@@ -251,6 +312,10 @@ def place(
 ) -> Space:
     """Scale a checked table, by name or as fitted elsewhere, and fit the named metric to it."""
     _refuse_combinations(table, name, of, scale, variable_weights)
+    if name in ("mahalanobis", "oblique") and table.has_gaps:
+        raise InputError(
+            f"The {name} metric needs complete rows. Fill them in, or {without_gaps(table)}."
+        )
     traits = TRAITS[name]
     scaling = scale if isinstance(scale, Scaling) else scaling_for(table, scale)
     if of == "rows":
@@ -265,9 +330,7 @@ def place(
     if name in FOR_CATEGORIES:
         metric = fit_categories(name, table, located, weights, types)
     else:
-        metric = replace(
-            fit_metric(name, located, objects, weights, p, table.has_gaps), function=function
-        )
+        metric = replace(fit_metric(name, located, objects, weights, p), function=function)
     points = metric.embed(located, table.has_gaps)
     if traits.angle is not None:
         check_directions(points, objects, traits.centered)
@@ -276,13 +339,14 @@ def place(
     coordinates = Coordinates(
         table, Embedding(table.variables, scaling, metric, missing), located, points
     )
-    space = Space(objects, str(metric), 0 if table.has_gaps else traits.euclidean, coordinates)
+    euclidean = 0 if table.has_gaps and name != "gower" else traits.euclidean
+    space = Space(objects, str(metric), euclidean, coordinates)
     if function:
         return space.with_matrix()
     if table.has_gaps and (pair := pairs.first_unmeasured(space.pairs())):
         raise InputError(
             f"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few values to "
-            'be compared. Fill some in, or use `missing="drop"`.'
+            f"be compared. Fill some in, or {without_gaps(table)}."
         )
     return space
 
@@ -311,6 +375,15 @@ def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights
         raise InputError("`freq=` cannot be used when variables are clustered under this metric.")
 
 
+def without_gaps(table: Table) -> str:
+    """Advice on how to be rid of missing values. Dropping rows helps only if some are left."""
+    gaps = np.isnan(table.values)
+    if (~gaps.any(axis=1)).sum() > 2:
+        return 'use `missing="drop"`'
+    worst = table.variables.name(gaps.sum(axis=0).argmax())
+    return f"leave out the columns with gaps, such as {worst}, with `exclude=`"
+
+
 def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
     """Refuse an object that has no angle with the others."""
     pointless: Any = ~(np.abs(points[:, :8]) > 0).any(axis=1)  # Few need a longer look.
@@ -336,7 +409,7 @@ def check_magnitude(values: Floats, may_be_tiny: bool = False) -> None:
     if not (largest == 0 or least <= largest <= LIMIT):
         raise InputError(
             f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} "
-            "are supported. Change their units, or use `scale=`."
+            "are supported. Change their units."
         )
 
 

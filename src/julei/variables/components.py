@@ -5,23 +5,28 @@ from functools import cached_property
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.threads import interruptibly
+from julei.partition.readonly import ReadOnly
 from julei.variables import secular
 
 BATCH = 32  # Variables whose worth is found at once
 
 
 @dataclass(frozen=True, eq=False)
-class Component:
+class Component(ReadOnly):
     matrix: Floats  # The correlations, or covariances, of all the variables
     members: Ints
     centroid: bool
     _worths: dict[int, Floats] = field(default_factory=dict)
 
-    @cached_property
+    @property
     def eigen(self) -> tuple[Floats, Floats]:
         """Of the cluster's block, largest first. Each vector leans the positive way."""
+        return frozen(self._eigen[0]), frozen(self._eigen[1])
+
+    @cached_property
+    def _eigen(self) -> tuple[Floats, Floats]:
         block = self.matrix[np.ix_(self.members, self.members)]
         values, vectors = interruptibly(lambda: np.linalg.eigh(block), len(block) ** 3)
         lean = vectors.sum(axis=0) + 1e-9 * vectors[0]
@@ -44,13 +49,15 @@ class Component:
         """Those of the members that give a component of variance 1; zeros if they cancel out."""
         m = len(self.members)
         if self.explained <= 1e-12 * self.variation:
-            return np.zeros(m)
-        return (np.full(m, m**-0.5) if self.centroid else self.eigen[1][:, 0]) / self.explained**0.5
+            return frozen(np.zeros(m))
+        direction = np.full(m, m**-0.5) if self.centroid else self.eigen[1][:, 0]
+        return frozen(direction / self.explained**0.5)
 
     @cached_property
     def structure(self) -> Floats:
         """Every variable's correlation with the component."""
-        return self.coefficients @ self.matrix[self.members] / np.sqrt(self.matrix.diagonal())
+        covariances = np.einsum("i,ij->j", self.coefficients, self.matrix[self.members])
+        return frozen(covariances / np.sqrt(self.matrix.diagonal()))
 
     def worth(self, first: int) -> Floats:
         """For a batch of variables, how much more the cluster explains with each than without."""

@@ -51,7 +51,9 @@ class VariableClusters(Partition):
         return {key: tables[key] for key in ("members", "clusters", "r2_with_components")}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        final = tuple(sorted(self.levels[-1], key=lambda cluster: cluster.members[0]))
+        final = tuple(
+            sorted(self.levels[-1], key=lambda cluster: self.assigned[cluster.members[0]])
+        )
         history = pd.DataFrame(map(_overview, self.levels))
         history.index = pd.RangeIndex(1, len(history) + 1, name="clusters")
         return {
@@ -112,14 +114,14 @@ def level_tables(level: Level, names: pd.Index) -> dict[str, pd.DataFrame]:
     structure = np.column_stack([cluster.structure for cluster in level])
     matrix = level[0].matrix
     standardized = scoring * np.sqrt(matrix.diagonal())[:, None]
+    with serial_blas:
+        between = scoring.T @ matrix @ scoring
     return {
         "clusters": clusters,
         "r2_with_components": fits.sort_values("cluster", kind="stable"),
         "scoring_coefficients": headed_by_user(pd.DataFrame(standardized, names, numbers)),
         "structure": headed_by_user(pd.DataFrame(structure, names, numbers)),
-        "correlations_of_components": headed_by_user(
-            pd.DataFrame(scoring.T @ matrix @ scoring, numbers, numbers)
-        ),
+        "correlations_of_components": headed_by_user(pd.DataFrame(between, numbers, numbers)),
     }
 
 
