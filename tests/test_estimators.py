@@ -55,6 +55,8 @@ def test_the_parameters_are_the_functions(kind, function):
         own.pop(name, None)
     for name in ("data", "values", "k", "max_k", "of", "rmsstd", "columns", "freq", "progress"):
         theirs.pop(name, None)
+    for name in ("exclude", "na", "sort"):  # An estimator uses every cell, in the order given.
+        theirs.pop(name, None)
     assert own == theirs
 
 
@@ -145,7 +147,7 @@ def test_without_scikit_learn_the_error_says_what_to_do(tmp_path):
     (tmp_path / "sklearn.py").write_text("raise ModuleNotFoundError")
     command = [sys.executable, "-c", "import julei.estimators"]
     last = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr.splitlines()
-    assert last[-1].endswith('needs the extra `sklearn`: run pip install "scikit-learn>=1.6"')
+    assert last[-1].endswith('needs the extra `sklearn`: run pip install "scikit-learn>=1.10"')
 
 
 @pytest.mark.parametrize(("k", "v", "p"), [(3, 1, 2), (5, 70, 2), (30, 3, 2), (4, 9, 1)])

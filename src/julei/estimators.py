@@ -82,6 +82,8 @@ class _Estimator(BaseEstimator, ABC):
             keywords["seed"] = state if is_seed else check_random_state(state).randint(2**31 - 1)
         if isinstance(X, pd.DataFrame):
             keywords |= {"columns": X.columns, "na": "none"}
+        if keywords.get("ordered"):
+            keywords["sort"] = False
         return {name: keywords[name] for name in keywords.keys() - {"n_clusters", *own}}
 
     def __sklearn_tags__(self) -> Any:
@@ -186,7 +188,7 @@ class Hierarchical(_Clusterer):
         if self.metric == "precomputed":
             X, keywords = (
                 jl.Distances.from_matrix(X),
-                keywords | dict.fromkeys(("metric", "columns", "na")),
+                keywords | dict.fromkeys(("metric", "columns", "na", "sort")),
             )
         self.tree_ = jl.hierarchical(X, freq=freq, **keywords)
         if self.n_clusters is None and self.height is None:

@@ -70,6 +70,8 @@ def _show(file: str, input: str, reading: dict[str, Any]) -> None:
 
 def _check(column: pd.Series, frame: pd.DataFrame) -> None:
     """Raise what an analysis of this measurement would raise."""
+    if problem := frame.attrs.get("unread_columns", {}).get(column.name):
+        raise InputError(problem)
     numbers = numeric(column)
     if numbers is not None and may_hold_codes(frame):
         values = numbers.to_numpy(float, na_value=float("nan"))

@@ -84,6 +84,9 @@ def notes_on(frame: pd.DataFrame, choice: Choice) -> list[Phrase]:
     if rows := frame.attrs.get("set_aside_rows"):
         template = "Rows of the file that were not read as data: {names}."
         notes.append(Phrase(template, names=joined(pd.Index(rows), _MOST_LISTED)))
+    if hidden := frame.attrs.get("set_aside_columns"):
+        template = "Columns of the file that were not read as data: {names}."
+        notes.append(Phrase(template, names=joined(pd.Index(hidden), _MOST_LISTED)))
     return notes
 
 

@@ -66,7 +66,8 @@ def _by_type(frame: pd.DataFrame, place: int, dtype: np.dtype) -> Role:
         return Role.DATE
     if isinstance(dtype, pd.CategoricalDtype):
         return Role.ORDINAL if dtype.ordered else Role.NOMINAL
-    return Role.MEASUREMENT if holds_numbers(frame.iloc[:, place]) else Role.NOMINAL
+    is_unread = frame.columns[place] in frame.attrs.get("unread_columns", {})
+    return Role.MEASUREMENT if is_unread or holds_numbers(frame.iloc[:, place]) else Role.NOMINAL
 
 
 def _measurements(roles: list[Role]) -> list[int]:

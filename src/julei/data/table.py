@@ -227,6 +227,9 @@ def _encoded(
         if dtypes[place].kind in "biuf":
             continue
         column = source.iloc[:, place]
+        problem = source.attrs.get("unread_columns", {}).get(column.name)
+        if problem and not (is_nominal and is_nominal(column.name)):
+            raise InputError(problem)
         if not is_nominal or dict(typed).get(column.name, "nominal") != "nominal":
             column = as_codes(column, source.attrs)
         if column.dtype.kind in "mM" and is_nominal:
@@ -314,7 +317,7 @@ def _ways_round(gaps: Bools, variables: Variables) -> str:
     if complete >= min(2, n - 1):
         ways.append(f'use `missing="drop"` to keep only the {complete:,} complete rows of {n:,}')
     if 2 * complete < n and len(variables) > 1:
-        count = counted(gaps[:, worst].sum(), "gap")
+        count = counted(int(gaps[:, worst].sum()), "gap")
         ways.append(f"leave out {variables.name(worst)}, which has {count}, with `exclude=`")
     if not gaps[:, list(variables.levels)].any():
         ways.append('if a blank means 0, use `missing="zero"`')
