@@ -3,6 +3,7 @@ import io
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -159,3 +160,17 @@ def test_more_files_are_written_than_may_be_open_at_once(tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
     assert {path: path.read_text() for path in tmp_path.iterdir()} == {p: p.name for p in paths}
+
+
+def test_clustering_the_output_again_keeps_each_run_together(tmp_path):
+    table = pd.DataFrame({"x": [1.5, 2, 9, 8, 20, 21], "distance": [5.5, 1, 4, 2, 3, 9]})
+    runs = [
+        (lambda x, **own: jl.hierarchical(x, **own).cut(2), ["cluster"]),
+        (partial(jl.fuzzy_cmeans, k=2), ["cluster_new", "membership_1_new", "membership_2_new"]),
+        (partial(jl.kmeans, k=3), ["cluster_new_new", "distance_new_new"]),
+    ]
+    for number, (fit, added) in enumerate(runs):
+        jl.save(fit(table, columns=["x", "distance"]), path := tmp_path / f"{number}.csv")
+        earlier, table = table, pd.read_csv(path)
+        assert list(table) == [*earlier, *added]
+        assert table[list(earlier)].equals(earlier)

@@ -12,6 +12,7 @@ import julei as jl
 from julei.compute import progress
 from julei.present import workbook
 from julei.present.traits import traits
+from julei.present.workbook import sheet_name
 from julei.text.wording import language, title
 from tests.present.gallery import HOSTILE, KINDS, hostile_table, result
 
@@ -39,7 +40,7 @@ def test_every_table_has_a_sheet_with_all_its_rows(sheets, kind):
 def test_numbers_keep_their_digits_and_the_rows_their_clusters(sheets):
     tree = result("tree")
     book = sheets(tree, k=3)
-    history = pd.DataFrame(book["History"][1:], columns=book["History"][0])
+    history = pd.DataFrame(book["History table"][1:], columns=book["History table"][0])
     assert history["Height"].tolist() == approx(tree.heights.tolist(), rel=1e-15)
     assert history["Pseudo F"].iloc[-1] == ""
     assert sheets(tree, k=3, lang="zh")["分类结果"][0][-2:] == ["Rape", "类"]
@@ -100,3 +101,14 @@ def test_a_cluster_that_holds_most_rows_has_traits_and_those_not_listed_are_coun
     most, _ = traits(jl.Partition.from_labels(data, [0] * 9 + [1], metric="gower")).iloc
     assert most["low_in"] == "".join(f"{name} = 0 (-0.32σ), " for name in "abcd") + "… (+2)"
     assert most["typically"] == "kind = x (100%)"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "name"),
+    [
+        ("History", "History table"), ("'hiSTORY'", "hiSTORY table"), ("", "Table"),
+        ("a/b[c]:*?\\\n", "a b c"), ("x" * 25 + "'y", "x" * 25), ("a" + "𠀀" * 20, "a" + "𠀀" * 12),
+    ],
+)  # fmt: skip
+def test_no_sheet_has_a_name_that_excel_forbids(wanted, name):
+    assert sheet_name(wanted) == name

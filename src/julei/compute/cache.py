@@ -16,14 +16,14 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 _CHECKSUM_BYTES = 32
 
 
-class CheckedCache(FunctionCache):
+class CheckedCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
 
-class _CheckedFiles(IndexDataCacheFile):
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
     """Numba reads them with pickle, which stops before the checksum."""
 
     @contextmanager

@@ -11,10 +11,9 @@ import orjson
 import pandas as pd
 
 from julei.compute import progress
+from julei.data.files.words import FORMULA
 
 _NUMBERS = frozenset(map(np.dtype, "fd" + np.typecodes["AllInteger"]))
-# A spreadsheet runs text that starts like this, unless it is only a number or a dash.
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*\s*%?$|-*$))")
 _NEEDS_QUOTES = re.compile('[,"\r\n]')
 _CELLS_AT_ONCE = 50_000
 _END = os.linesep.encode()
@@ -74,7 +73,7 @@ def _may_hold_formulas(column: pd.Series) -> bool:
 
 def _inert(value: object) -> str:
     text = str(value)
-    return f"'{text}" if _FORMULA.match(text) and not isinstance(value, Number) else text
+    return f"'{text}" if FORMULA.match(text) and not isinstance(value, Number) else text
 
 
 def _fields(texts: pd.Series) -> list[bytes]:

@@ -1,9 +1,9 @@
 """Picture files, and which figures a result has."""
 
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from julei.assess.advice import Advice
 from julei.assess.compare import Comparison
 from julei.assess.evaluate import Evaluation
+from julei.compute.warning_filters import own_warning_filters
 from julei.dynamic.path import KMeansPath
 from julei.hierarchy.spanning import SpanningTree
 from julei.hierarchy.tree import Tree
@@ -21,7 +22,7 @@ from julei.present import plot
 from julei.present.analysis import Analysis
 from julei.present.plot.canvas import offscreen
 from julei.present.plot.fonts import is_all_truetype
-from julei.present.traits import is_sequence, table_of_rows
+from julei.present.traits import is_sequence, measured_columns, table_of_rows
 from julei.text.errors import InputError
 
 Drawing = Callable[[], Axes]
@@ -42,7 +43,7 @@ def figures_of(analysis: Analysis) -> dict[str, Drawing]:
         trees = result.trees.items()
         return {name: partial(plot.dendrogram, tree, result.k) for name, tree in trees}
     table = table_of_rows(grouping) if grouping else None
-    numbers = len(table.variables) - len(table.variables.levels) if table else 0
+    numbers = len(measured_columns(grouping.space)) if grouping and table else 0
     is_matrix = isinstance(result, Distances | Similarities)
     advice = result if isinstance(result, Advice) else analysis.advice
     suits = {
@@ -69,11 +70,23 @@ def drawing_of(analysis: Analysis, name: str | None) -> Drawing:
 
 def write_figure(draw: Drawing, extension: str, stream: BinaryIO, dpi: int = 300) -> None:
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(extension)
-    with offscreen(), warnings.catch_warnings(), mpl.rc_context({"svg.hashsalt": "julei"}):
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` has said so, once.
+    with own_warning_filters(), offscreen():
         figure = draw().get_figure(root=True)
         assert figure is not None
+        settings: dict[str, Any] = {"svg.hashsalt": "julei"} if extension == "svg" else {}
         if extension == "pdf" and is_all_truetype(figure):
             # Journals refuse Type 3, but matplotlib has no other valid way to embed other outlines.
-            mpl.rcParams["pdf.fonttype"] = 42
-        figure.savefig(stream, format=extension, dpi=dpi, metadata=undated)
+            settings["pdf.fonttype"] = 42
+        with _changed(settings):
+            figure.savefig(stream, format=extension, dpi=dpi, metadata=undated)
+
+
+@contextmanager
+def _changed(settings: dict[Any, Any]) -> Iterator[None]:
+    """`rc_context` would put back every setting, and so undo what another thread has set."""
+    earlier = {key: mpl.rcParams[key] for key in settings}
+    try:
+        mpl.rcParams.update(settings)
+        yield
+    finally:
+        mpl.rcParams.update(earlier)

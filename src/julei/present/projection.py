@@ -108,6 +108,8 @@ def _principal_components(
             located = moments(points, partition.assigned, space.objects.weights, partition.k).means
         elif space.euclidean:
             located = metric.embed(located, False)
+        else:
+            located = located * space.statistics_stretch
         return (located - mean) @ axes
 
     titles = [

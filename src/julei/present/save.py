@@ -5,12 +5,16 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from julei.assess.compare import Comparison
+from julei.assess.evaluate import Evaluation
+from julei.compute.warning_filters import own_warning_filters
+from julei.dynamic.path import KMeansPath
 from julei.hierarchy.tree import Tree
 from julei.partition.blockwise import BlockPartition
 from julei.present.analysis import Analysis, analysis_of
@@ -37,7 +41,7 @@ def save(
     lang: Lang | None = None,
     figure: FigureName | None = None,
 ) -> None:
-    """Write a result to a file, whole or not at all.
+    """Write a result to a file, whole or not at all, and never over the file that was read.
 
     Parameters
     ----------
@@ -55,15 +59,28 @@ def save(
     figure
         Which figure a picture file shows. By default, the result's main one.
     """
-    path = Path(path).expanduser()
-    check_output(path)
+    path = Path(path)
+    check_outputs([path], _file_of(result))
     analysis, extension = analysis_of(result, k), path.suffix.lower()
     with language(lang):
         if extension != ".nwk":
             analysis = analysis.with_clusters()
-        write_all({path: writer_for(analysis, path, figure)})
+        # Dask's threads may `read` as they are asked for rows, and would wait for this one.
+        is_on_dask = isinstance(analysis.partition, BlockPartition)
+        with nullcontext() if is_on_dask else own_warning_filters():
+            write_all({path: writer_for(analysis, path, figure)})
         if analysis.follows_advice and extension not in _WITH_SUMMARY:
             warnings.warn(str(analysis.advice_note()), stacklevel=2)
+
+
+def _file_of(result: Any) -> str | None:
+    """The file that a result's table, matrix or model was read from, if it was."""
+    match result:
+        case Analysis(result=part) | Evaluation(partition=part) | KMeansPath(problem=part):
+            return _file_of(part)
+        case Comparison():
+            return _file_of(next(iter(result.trees.values())))
+    return getattr(getattr(result, "space", result), "file", None)
 
 
 def check_outputs(paths: Iterable[Path], *inputs: str | PathLike[str] | None) -> None:
@@ -73,7 +90,7 @@ def check_outputs(paths: Iterable[Path], *inputs: str | PathLike[str] | None) ->
     """
     existing = {}
     for path in paths:
-        check_output(path)
+        _check_output(path)
         if identity := _identity(real(path)):
             existing[identity] = path
     if not existing:
@@ -108,7 +125,7 @@ def _files_read(given: str) -> Iterator[Path | int]:
         yield from (file for file in match.rglob("*") if file.suffix.lower() not in FORMATS)
 
 
-def check_output(path: Path) -> None:
+def _check_output(path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"Cannot write {path}: its extension must be one of {', '.join(FORMATS)}.")
     check_destination(path)

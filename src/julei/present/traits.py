@@ -10,6 +10,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.data.objects import for_people, joined
 from julei.data.table import Table
 from julei.hierarchy.tree import Tree
+from julei.measure import formulas
 from julei.measure.space import Space
 from julei.ordered.runs import Runs
 from julei.partition.blockwise import SampledSpace
@@ -21,6 +22,7 @@ from julei.text.tables import clipped, texts
 
 NOTABLE = 0.5  # Standard deviations from the other rows, or for a category half as much in share
 _MOST_TRAITS, _MOST_COMPARED = 4, 500
+_MOST_CARRIED = 50  # Carried text with more values than this is names or remarks, not categories.
 
 
 class Standard(NamedTuple):
@@ -41,7 +43,7 @@ class Standard(NamedTuple):
     def _measured(cls, space: Space) -> Standard:
         assert space.coordinates is not None
         table = space.coordinates.table
-        columns = np.setdiff1d(np.arange(len(table.variables)), list(table.variables.levels))
+        columns = measured_columns(space)
         if isinstance(space, SampledSpace):
             overall = space.overall
         else:
@@ -56,6 +58,60 @@ class Standard(NamedTuple):
 
 
 _STANDARDS: WeakKeyDictionary[Space, Standard] = WeakKeyDictionary()  # A report asks at every k.
+_CATEGORIES: WeakKeyDictionary[Space, list[Categories]] = WeakKeyDictionary()
+
+
+def measured_columns(space: Space) -> Ints:
+    """The variables whose means make sense: not text, dates, or numbers that only name a kind."""
+    assert space.coordinates is not None
+    embedding = space.coordinates.embedding
+    compared_by_size = np.flatnonzero(embedding.metric.terms != formulas.MISMATCH)
+    return np.setdiff1d(compared_by_size, list(embedding.variables.levels))
+
+
+class Categories(NamedTuple):
+    """A column of categories, over the rows that took part."""
+
+    name: str
+    codes: Ints  # -1 where it is missing
+    labels: pd.Index
+
+
+def categories_of(space: Space, variable: int) -> Categories | None:
+    """None if the variable holds measurements or dates."""
+    assert space.coordinates is not None
+    table = space.coordinates.table
+    values, labels = table.values[:, variable], table.variables.levels.get(variable)
+    if labels is None and space.coordinates.embedding.metric.terms[variable] == formulas.MISMATCH:
+        codes, labels = pd.factorize(pd.Series(values).convert_dtypes(), sort=True)
+    elif labels is not None and labels.dtype.kind not in "mM":
+        codes = np.nan_to_num(values, nan=-1).astype(np.int64)
+    else:
+        return None
+    return Categories(texts(for_people(table.variables.names)[[variable]])[0], codes, labels)
+
+
+def _all_categories(space: Space, table: Table) -> list[Categories]:
+    """Those among the variables, and then those that were only carried along."""
+    if space not in _CATEGORIES:
+        found = [categories_of(space, variable) for variable in range(len(table.variables))]
+        if isinstance(table.given, pd.DataFrame) and not isinstance(space, SampledSpace):
+            rows = slice(None) if table.rows.kept is None else table.rows.kept
+            has_text = np.flatnonzero([dtype.kind in "OU" for dtype in table.given.dtypes])
+            for place in np.setdiff1d(has_text, table.used):
+                found.append(_carried_categories(table.given.iloc[rows, place]))
+        _CATEGORIES[space] = [each for each in found if each]
+    return _CATEGORIES[space]
+
+
+def _carried_categories(column: pd.Series) -> Categories | None:
+    most = min(_MOST_CARRIED, len(column) // 2)
+    is_text = pd.api.types.infer_dtype(column) in ("string", "categorical")
+    if not is_text or column.iloc[:1000].nunique() > most:  # The first rows mostly tell.
+        return None
+    codes, labels = pd.factorize(column)
+    name = texts(pd.Index([column.name]))[0]
+    return Categories(name, codes, labels) if len(labels) <= most else None
 
 
 def is_sequence(analysis: Analysis) -> bool:
@@ -92,8 +148,8 @@ def traits(partition: Partition) -> pd.DataFrame:
         columns["most_central"] = _most_central(partition)
     else:
         columns |= _unusual_means(partition, table)
-        if table.variables.levels:
-            columns["typically"] = _unusual_categories(partition, table)
+        if categories := _all_categories(partition.space, table):
+            columns["typically"] = _unusual_categories(partition, table, categories)
     return partition.by_cluster(columns)
 
 
@@ -126,20 +182,19 @@ def _rounded(value: float) -> str:
     return f"{value:.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
-def _unusual_categories(partition: Partition, table: Table) -> list[str]:
+def _unusual_categories(partition: Partition, table: Table, every: list[Categories]) -> list[str]:
     found: list[list[tuple[float, str]]] = [[] for _ in range(partition.k)]
-    names, weights = texts(for_people(table.variables.names)), pd.Series(table.rows.weights)
-    for variable, levels in table.variables.levels.items():
-        if levels.dtype.kind in "mM":
-            continue
-        counts = weights.groupby([partition.assigned, table.values[:, variable]]).sum()
+    weights = pd.Series(table.rows.weights)
+    for name, codes, labels in every:
+        known = codes >= 0
+        counts = weights[known].groupby([partition.assigned[known], codes[known]]).sum()
         shares = counts / counts.groupby(level=0).transform("sum")
         excess = shares.sub(counts.groupby(level=1).sum() / counts.sum(), level=1)
         excess *= _leverage(partition)[excess.index.get_level_values(0)]
         for (cluster, code), amount in excess[excess >= NOTABLE / 2].items():
             if cluster >= 0:
-                value = clipped(texts(levels[[int(code)]])[0])
-                text = f"{clipped(names[variable])} = {value} ({shares[cluster, code]:.0%})"
+                value = clipped(texts(labels[[code]])[0])
+                text = f"{clipped(name)} = {value} ({shares[cluster, code]:.0%})"
                 found[cluster].append((-amount, text))
     return [joined(pd.Index([text for _, text in sorted(each)]), _MOST_TRAITS) for each in found]
 

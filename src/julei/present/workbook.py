@@ -5,6 +5,8 @@ import io
 import math
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from numbers import Real
 from typing import Any, BinaryIO
 
@@ -44,18 +46,36 @@ def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
     if analysis.advice and not analysis.follows_advice:
         lines += analysis.advice.summary()
     job = getattr(analysis.result, "job", Job())
-    zipped = io.BytesIO()  # A zip file that fails on a full disk complains again when collected.
-    with job.running(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        # Not a `with`, which would go on to pack the whole workbook after Ctrl-C.
-        options = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
-        book = xlsxwriter.Workbook(zipped, options)
+    with job.running(), _book(stream) as book:
         sheets = _Sheets(book)
         sheets.add_summary([*map(str, lines), analysis.command or ""])
         for key, table in tables.items():
             for start in range(0, max(1, len(table)), MOST_ROWS):
                 sheets.add_table(title(key), table.iloc[start : start + MOST_ROWS])
-        book.close()
-    stream.write(zipped.getbuffer())
+
+
+@contextmanager
+def _book(stream: BinaryIO) -> Iterator[Any]:
+    """Unlike XlsxWriter's own `with`, this packs nothing after an error or Ctrl-C."""
+    zipped = _Memory()  # A zip file that fails on a full disk complains again when collected.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        options = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
+        book = xlsxwriter.Workbook(zipped, options)
+        try:
+            yield book
+            book.close()
+        finally:
+            # Left open, a sheet's temporary files would try again to write when collected.
+            for sheet in book.worksheets():
+                for file in (sheet.row_data_fh, sheet.fh):
+                    with suppress(OSError):
+                        file.close()
+    stream.write(zipped.getvalue())
+
+
+class _Memory(io.BytesIO):
+    def close(self) -> None:
+        """Stay open: a zip file that XlsxWriter has abandoned writes its end when collected."""
 
 
 class _Sheets:
@@ -100,8 +120,8 @@ class _Sheets:
                     self._write(sheet, row, place, value)
 
     def _new(self, wanted: str) -> Any:
-        """Excel limits a sheet's name, and takes no two that differ only in case."""
-        stem = name = re.sub(r"[\[\]:*?/\\]", " ", wanted)[:26]
+        """Excel takes no two names that differ only in case."""
+        stem = name = sheet_name(wanted)
         taken, number = {sheet.name.casefold() for sheet in self.book.worksheets()}, 1
         while name.casefold() in taken:
             name = f"{stem} ({(number := number + 1)})"
@@ -128,6 +148,13 @@ class _Sheets:
             sheet.write_datetime(row, place, value, self.date if is_day else self.time)
         else:
             _write_text(sheet, row, place, str(value), self.text)
+
+
+def sheet_name(wanted: str) -> str:
+    """The nearest name that Excel allows, with room left for a number such as " (2)"."""
+    name = re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", wanted)
+    name = name.encode("utf-16-le")[: 2 * 26].decode("utf-16-le", "ignore").strip("' ")
+    return f"{name} table" if name.casefold() == "history" else name or "Table"
 
 
 def _write_text(sheet: Any, row: int, place: int, text: str, style: Any) -> None:

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from julei.assess.advice import Advice
+from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, PALETTE
 from julei.present.plot import canvas
@@ -19,6 +20,7 @@ _PICK: Any = {"marker": "o", "ms": 10, "mfc": "none", "mec": PALETTE[1], "mew": 
 _CHOICE: Any = {"color": NEUTRAL, "linewidth": 0.8, "linestyle": "--"}
 
 
+@own_warning_filters()
 def criteria(
     result: Any,
     k: int | None = None,

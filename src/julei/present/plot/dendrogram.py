@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 
 from julei.assess.compare import Comparison
+from julei.compute.warning_filters import own_warning_filters
 from julei.hierarchy.tree import Tree
 from julei.present.analysis import analysis_of
 from julei.present.branches import Branches, Cut, leaves_for
@@ -21,6 +22,7 @@ from julei.text.wording import Lang, Phrase, language
 _STRIP = 0.05  # The depth of the numbered strip beneath the leaves, as a share of the tree's height
 
 
+@own_warning_filters()
 def dendrogram(
     tree: Any,
     k: int | None = None,

@@ -1,11 +1,15 @@
 """Finding a font for characters that matplotlib's own lacks, such as Chinese ones."""
 
 import warnings
+from contextlib import suppress
 from functools import cache
+from os.path import realpath
+from pathlib import Path
 
 import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.ft2font import LoadFlags
 from matplotlib.text import Text
 
 _PREFERRED = (
@@ -19,11 +23,11 @@ def families_for(text: str) -> list[str]:
     families = list(mpl.rcParams["font.family"])
     lacking = {ord(each) for each in set(text) if each.isprintable()}
     for family in families:
-        lacking -= _characters(_file_of(family))
+        lacking -= _drawn_by(family, lacking)
     for font in _installed() if lacking else ():
-        if lacking & _characters(font.fname):
+        if _drawn(font.fname, lacking) and (found := _drawn_by(font.name, lacking)):
             families.append(font.name)
-            lacking -= _characters(font.fname)
+            lacking -= found
         if not lacking:
             break
     if lacking:
@@ -57,6 +61,34 @@ def _is_last(font: font_manager.FontEntry) -> bool:
     return "Last Resort" in font.name
 
 
+def _drawn_by(family: str, wanted: set[int]) -> set[int]:
+    """The wanted characters that a family has. If its file is faulty, another may stand in."""
+    manager = font_manager.fontManager
+    while True:
+        path = _file_of(family)
+        if (found := _drawn(path, wanted)) is not None:
+            return found
+        # matplotlib keeps its list of fonts between runs, and would choose this file again.
+        others = [font for font in manager.ttflist if realpath(font.fname) != realpath(path)]
+        if len(others) == len(manager.ttflist):
+            return set()
+        manager.ttflist = others
+        manager._findfont_cached.cache_clear()  # type: ignore[attr-defined]
+
+
+def _drawn(path: str, wanted: set[int]) -> set[int] | None:
+    """The wanted characters that a file has. None if it is gone, or fails to draw one of them."""
+    try:
+        found = wanted & _characters(path)
+        if found:
+            font = font_manager.get_font(path)
+            for character in found:
+                font.load_glyph(font.get_char_index(character), LoadFlags.NO_HINTING)
+    except OSError, RuntimeError, ValueError:
+        return None
+    return found
+
+
 @cache
 def _characters(path: str) -> frozenset[int]:
     return frozenset(font_manager.get_font(path).get_charmap())
@@ -69,10 +101,10 @@ def _installed() -> list[font_manager.FontEntry]:
     for path in sorted(
         set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}
     ):
-        try:
+        with suppress(Exception):  # A faulty font can fail in any way as its names are read.
             manager.addfont(path)
-        except RuntimeError, OSError:  # Not a font that matplotlib can draw with.
-            continue
+    # Asked for one that has been removed, matplotlib would take seconds to list them all again.
+    manager.ttflist = [font for font in manager.ttflist if Path(font.fname).is_file()]
     fonts = [font for font in manager.ttflist if font.style == "normal" and not _is_last(font)]
     rank = {name: place for place, name in enumerate(_PREFERRED)}
     return sorted(fonts, key=lambda font: (rank.get(font.name, len(rank)), font.name, font.fname))

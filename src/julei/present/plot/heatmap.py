@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from julei.compute.arrays import Floats, Ints
+from julei.compute.warning_filters import own_warning_filters
 from julei.hierarchy.tree import Tree
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
@@ -24,6 +25,7 @@ from julei.text.wording import Lang, Phrase, language
 _MOST_BANDS, _MOST_NAMED = 500, 60
 
 
+@own_warning_filters()
 def heatmap(
     result: Any, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
 ) -> Axes:

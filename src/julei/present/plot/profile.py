@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, PALETTE, color_of
 from julei.present.plot import canvas
@@ -15,6 +16,7 @@ from julei.text.wording import Lang, Phrase, language
 _MOST_VARIABLES = 40
 
 
+@own_warning_filters()
 def profile(
     result: Any, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
 ) -> Axes:

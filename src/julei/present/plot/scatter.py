@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
 from julei.compute.arrays import Bools, Floats, Ints
+from julei.compute.warning_filters import own_warning_filters
 from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, PALETTE, color_of
@@ -22,6 +23,7 @@ from julei.text.wording import Lang, Phrase, language
 _MOST_POINTS, _MOST_NAMED = 20_000, 60
 
 
+@own_warning_filters()
 def scatter(
     result: Any,
     k: int | None = None,

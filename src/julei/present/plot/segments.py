@@ -10,13 +10,14 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from julei.compute.arrays import Floats, Ints
+from julei.compute.warning_filters import own_warning_filters
 from julei.data.objects import for_people, is_unnamed
 from julei.ordered.runs import Classes
 from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, color_of
 from julei.present.plot import canvas
 from julei.present.projection import is_an_axis
-from julei.present.traits import most_telling, table_of_rows
+from julei.present.traits import categories_of, most_telling, table_of_rows
 from julei.text.errors import InputError
 from julei.text.tables import clipped, texts
 from julei.text.wording import Lang, Phrase, heading, language
@@ -24,6 +25,7 @@ from julei.text.wording import Lang, Phrase, heading, language
 _MOST_VARIABLES, _MOST_POINTS, _MOST_RUNS, _MOST_NAMED = 8, 4000, 2000, 40
 
 
+@own_warning_filters()
 def segments(
     result: Any,
     k: int | None = None,
@@ -66,8 +68,17 @@ def segments(
             canvas.name_axis(along, str(objects.names.name or heading("row")))
         width = None if count == 1 else 16
         for variable, panel in enumerate(panels):
-            _draw(panel, places, values[:, variable], labels, means[:, variable], downward, ax)
-            canvas.name_axis(panel.xaxis if downward else panel.yaxis, names[variable], width)
+            across = panel.xaxis if downward else panel.yaxis
+            line, levels = values[:, variable], means[:, variable]
+            categories = categories_of(partition.space, shown[variable])
+            if categories:  # At even steps, whatever numbers they are coded by
+                known = categories.codes[order] >= 0
+                codes, first = np.unique(categories.codes[order][known], return_index=True)
+                line, levels = (np.interp(x, line[known][first], codes) for x in (line, levels))
+            _draw(panel, places, line, labels, levels, downward, ax)
+            if categories:
+                canvas.name_ticks(across, [clipped(x) for x in texts(categories.labels)], 8)
+            canvas.name_axis(across, names[variable], width)
             if downward:
                 panel.tick_params(labelleft=panel is ax)
             else:

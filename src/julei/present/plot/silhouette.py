@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from julei.assess.silhouette import silhouettes
+from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
 from julei.present.colors import NEUTRAL, color_of
 from julei.present.plot import canvas
@@ -17,6 +18,7 @@ from julei.text.wording import Lang, Phrase, language
 _MOST_BARS, _MOST_NAMED = 3000, 60
 
 
+@own_warning_filters()
 def silhouette(
     result: Any, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
 ) -> Axes:
