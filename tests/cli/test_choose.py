@@ -1,10 +1,12 @@
 from pathlib import Path
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
 
 import julei as jl
+from julei.cli.fitting import analysed
 
 
 @pytest.mark.parametrize(
@@ -66,3 +68,14 @@ def test_k_is_chosen_on_the_cells_that_are_clustered(julei, flags):
     Path("a.csv").write_text("\n".join(["name,x,y", *rows]))
     assert julei("kmeans", "a.csv", *flags.split(), "-o", "b.csv")[0] == 0
     assert pd.read_csv("b.csv")["cluster"].tolist() == [1, 2, 3] * 4
+
+
+@pytest.mark.parametrize("left_out", [{"exclude": ["z"]}, {"variable_weights": [1, 1, 0]}])
+def test_a_sample_of_dask_rows_has_the_same_variables(left_out):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(90, 3)) * [1, 1, 1000], columns=["x", "y", "z"])
+    frame = frame.assign(x=frame["x"] + np.tile([0, 20, 40], 30), count=2)
+    frame.loc[3, "y"] = np.nan
+    keywords = {"freq": "count", "missing": "zero", **left_out}
+    analysis = analysed(jl.kmeans, dd.from_pandas(frame, 2), keywords, {}, False)
+    assert analysis.partition.sizes.tolist() == [60, 60, 60]

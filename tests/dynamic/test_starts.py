@@ -106,7 +106,7 @@ def test_missing_values_give_the_listing_of_sas(shared):
     tables = result.tables()
     ours = tables["variables"][["total_std", "within_std", "r2"]].to_numpy()
     for row, theirs in zip(ours, expected["variable_statistics"]["rows"][:2], strict=True):
-        assert all(map(as_printed, row, theirs[1:], strict=True))
+        assert all(map(as_printed, row, theirs[1:4], strict=True))
     ours = tables["clusters"].drop(columns="within_ss").to_numpy()
     for row, theirs in zip(ours, expected["cluster_summary"]["rows"], strict=True):
         assert all(map(as_printed, row, theirs[1:], strict=True))

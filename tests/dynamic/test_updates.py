@@ -216,5 +216,5 @@ def test_a_weight_multiplies_its_variables_term(p):
     assert_array_equal(result.labels, labels)
     assert_array_equal(result.predict(x), labels)
     assert result.loss == pytest.approx(oracle.loss(x * stretch, labels, centers, p))
-    assert_allclose(result.centers, oracle.centers_of(x, labels, centers, p), atol=1e-9)
+    assert_allclose(result.centers, oracle.centers_of(x, labels, centers, p)[:, :2], atol=1e-9)
     assert_allclose(result.center_distances, oracle.distances(centers, centers, p))

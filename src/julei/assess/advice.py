@@ -16,6 +16,7 @@ class Advice(Result):
     values: pd.DataFrame  # A row per k, and a column per criterion
     notes: tuple[Phrase, ...]
     k_if_divided: int  # Where k is 1, the best number for those who need groups all the same
+    file: str | None = None  # That the data were read from, which `save` must not overwrite
 
     @property
     def is_weak(self) -> bool:

@@ -68,7 +68,7 @@ def choose_k(result: Any, *, max_k: int | None = None) -> Advice:
         template = "All rows are repeated, so the criteria count every {count:,} copies as one row."
         notes.append(Phrase(template, count=copies.unit))
     divided = max(advice.k_if_divided, min(2, distinct, held))
-    return replace(advice, notes=tuple(notes), k_if_divided=divided)
+    return replace(advice, notes=tuple(notes), k_if_divided=divided, file=result.space.file)
 
 
 def _clear_peak(tree: Tree, copies: Copies) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 from julei.assess.silhouette import silhouettes
 from julei.compute.arrays import Floats
 from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
+from julei.data.columns import Codes, Columns
 from julei.data.table import Missing
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale
@@ -124,11 +124,10 @@ def evaluate(
     >>> round(evaluate([0, 1, 9, 10], [0, 0, 1, 1]).silhouette, 3)
     0.889
     """
-    columns = selection(columns, exclude, na)
     with Job(threads, progress).running():
         partition = Partition.from_labels(
             data, labels.labels if isinstance(labels, Partition) else labels, metric=metric, p=p,
-            types=types, columns=columns, scale=scale, variable_weights=variable_weights,
-            freq=freq, missing=missing,
+            types=types, columns=columns, exclude=exclude, scale=scale,
+            variable_weights=variable_weights, freq=freq, missing=missing, na=na,
         )  # fmt: skip
         return evaluation_of(partition)

@@ -1,5 +1,6 @@
 """Advice on the number of clusters among objects that have no order."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -158,5 +159,7 @@ def _silhouette(square: Floats, labels: Ints, weights: Floats) -> float:
 
 def _classical_scaling(square: Floats, space: Space) -> Floats:
     """Coordinates for these distances, less the axes that are no longer than their misfit."""
+    if space.metric == "gower":  # Taken as squares, they bend a straight line into an arch.
+        space = replace(space, euclidean=0)
     values, points = principal_coordinates(square, space)
     return points[:, values >= min(values[0], max(-2 * values[-1], 1e-10 * values[0]))]
