@@ -18,7 +18,7 @@ from julei.dynamic.path import kmeans_path
 from julei.dynamic.problem import distinct_rows
 from julei.fuzzy.cmeans import fuzzy_cmeans
 from julei.hierarchy.hierarchical import hierarchical
-from julei.measure.space import table_for
+from julei.measure.table import table_for
 from julei.measure.weights import without_weightless
 from julei.present.analysis import Analysis, analysis_of
 from julei.text.errors import InputError
