@@ -48,7 +48,10 @@ FORMS = {
         "",
     ),
     "full-width digits": (CLEAN.replace("1200.5", "１２００．５").replace("-8", "－８"), ""),
-    "percent": (HEADER + ROWS.replace("\n", "%\n"), "percent signs, so that 5% is 5, in: flow"),
+    "percent": (
+        HEADER + "Bern,120050%,3\nNew York,725%,14\nOslo,-800%,1500\n",
+        "5% is 0.05, in: rain",
+    ),
     "aligned": ("town      rain  flow\nBern  1200.5  3\nNew York  7.25  14\nOslo  -8  1500\n", ""),
     "aligned, with ragged ends": (
         ' town rain\tflow \r\f\r  Bern 1200.5 3\t\r "New York"  7.25 14\r \r Oslo -8 1500 \r  ',
@@ -250,9 +253,6 @@ def test_options_override(saved):
         ("n x y\na 1 2\nb   4\nc 5 6\n", {}, "Line 3 .* write NA"),
         ("n x y\n" + "a 1 2\n" * 1500 + "b   4\n" + "c 5 6\n", {}, "Line 1,502 .* write NA"),
         ("name top speed of x\na 1 2\nb 3 4\n", {}, "5 names"),
-        ("x\ty\n1,500\t2\n3\t4\n", {}, "1500 or 1.5.*`decimal="),
-        ("x;y\n1.500;2\n3;4\n", {}, "1.5 or 1500.*`decimal="),
-        ("x;y\n1,5;2.5\n3;4\n", {}, "two ways"),
         ("x\n1,5\n2,5\n", {}, "decimal comma"),
         (",".join("1" * 50_001), {}, "at most 50,000"),
         (CLEAN, {"header": 0}, "counted from 1"),

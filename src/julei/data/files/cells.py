@@ -3,14 +3,12 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable
 from enum import IntEnum
 
 import pandas as pd
 
 from julei.data.files import words
-from julei.text.errors import InputError, shown
-from julei.text.wording import Phrase
 
 Cell = str | float  # Text, unless a workbook stores a number.
 
@@ -27,10 +25,11 @@ def _spelling(decimal: str, thousands: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|[1-9]\d?(?:{thousands}\d\d)+,\d{{3}}"
     return re.compile(
         rf"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<inner_sign>-?)(?=[{decimal}]?\d)(?P<whole>\d*|{grouped})"
-        rf"(?P<rest>(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?) ?[%‰$€£¥]?"
+        rf"(?P<rest>(?:[{decimal}]\d*)?(?:[eE][-+]?\d+)?) ?(?P<unit>[%‰$€£¥]?)"
     )
 
 
+_PLACES = {"%": 2, "‰": 3}
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", r"\.")}
 
 
@@ -66,9 +65,17 @@ def number(cell: Cell, decimal: str) -> float | None:
         return float(text) if text.lower() in ("inf", "-inf", "infinity", "-infinity") else None
     sign = "-" if "-" in (match["sign"], match["inner_sign"]) else ""
     digits = sign + "".join(filter(str.isdigit, match["whole"]))
+    if places := _PLACES.get(match["unit"]):  # Dividing by 100 would round a second time.
+        fraction, _, exponent = match["rest"].replace(",", ".").lower().partition("e")
+        return float(f"{digits}{fraction}e{int(exponent or 0) - places}")
     if match["rest"] or len(digits) > 18:
         return float(digits + match["rest"].replace(",", "."))
     return int(digits)
+
+
+def is_plain(cell: str, decimal: str) -> bool:
+    """Whether a cell is only digits, perhaps with a sign and this decimal mark."""
+    return bool((plain := _PLAIN.fullmatch(cell)) and plain[1] in (None, decimal))
 
 
 def is_number(cell: Cell) -> bool:
@@ -87,55 +94,22 @@ def kind(cell: Cell) -> Kind:
     return Kind.NUMBER if is_number(cell) or _QUALIFIED.fullmatch(text) else Kind.TEXT
 
 
-def decimal_mark(cells: Iterable[Cell], sep: str | None, notes: list[Phrase]) -> str | None:
-    """The decimal mark that the cells show, or None if it makes no difference to them."""
-    proof: dict[str, str] = {}
-    either = ""
-    for cell in cells:
-        if not isinstance(cell, str):
-            continue
-        if not (plain := _PLAIN.fullmatch(cell)) or (plain[1] and plain[1] not in proof):
-            point, comma = number(cell, "."), number(cell, ",")
-            if (point is None) != (comma is None):
-                proof.setdefault("." if comma is None else ",", cell)
-            elif point != comma and "," not in either:
-                either = unicodedata.normalize("NFKC", cell).strip()
-    way_out = 'Say which mark is the decimal one with `decimal="."` or `decimal=","`.'
-    if len(proof) == 2:
-        raise InputError(
-            f"The numbers are written in two ways, as {shown(proof['.'])} and as "
-            f"{shown(proof[','])}. Correct one kind. {way_out}"
-        )
-    if proof:
-        mark = next(iter(proof))
-    elif not either:
-        return None
-    elif "," in either and sep in (",", ";"):
-        mark = "." if sep == "," else ","
-    elif "," in either or sep == ";":
-        raise InputError(
-            f"{shown(either)} may be {number(either, '.')} or {number(either, ',')}, and no other "
-            f"number settles it. {way_out}"
-        )
-    else:
-        mark = "."
-    if mark == ",":
-        notes.append(Phrase('Read commas as decimal marks (`decimal="."` overrides).'))
-    elif "," in either and not proof:
-        notes.append(Phrase('Read commas as separating thousands (`decimal=","` overrides).'))
-    return mark
+def unguarded(cell: Cell) -> str:
+    """A tidy cell, without the apostrophe that kept it from running as a formula."""
+    text = tidy(cell)
+    return text[1:].lstrip() if text.startswith("'") and words.FORMULA.match(text) else text
 
 
-def tidied(column: pd.Series) -> pd.Series:
+def tidied(column: pd.Series, clean: Callable[[Cell], str] = tidy) -> pd.Series:
     """A column with its text tidied, and NaN in its empty cells. Numbers stay as they are."""
     if isinstance(column.dtype, pd.StringDtype):
         is_tidy = column.str.fullmatch(_TIDY, na=True)
         if is_tidy.all():
             return column.astype("str")
-        others = [tidy(cell) or None for cell in column[~is_tidy].tolist()]
+        others = [clean(cell) or None for cell in column[~is_tidy].tolist()]
         return column.astype("str").mask(~is_tidy, pd.Series(others, column.index[~is_tidy], "str"))
     cells = [
-        (tidy(cell) or math.nan) if isinstance(cell, str) else cell
+        (clean(cell) or math.nan) if isinstance(cell, str) else cell
         for cell in column.astype(object).tolist()
     ]
     return pd.Series(cells, column.index, dtype=object)

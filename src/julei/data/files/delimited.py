@@ -11,11 +11,12 @@ from typing import Any
 
 import pandas as pd
 
+from julei.compute.warning_filters import own_warning_filters
 from julei.data.files import words
 from julei.data.files.aligned import is_padded, with_names_joined
 from julei.data.files.cells import Kind, kind
-from julei.data.files.grid import Grid, head_length
-from julei.data.files.separator import fields, first_lines, records, separator
+from julei.data.files.grid import Grid, head_length, lines_to_skip
+from julei.data.files.separator import fields, records, separator
 from julei.data.files.source import (
     SAMPLE,
     Source,
@@ -30,10 +31,12 @@ from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 
 _BYTES_PER_COLUMN = 5_000  # Shorter columns are read whole, as pandas is slow to join many pieces.
+_QUOTED = rb'(?<![^\s,;|])"(?:[^"]++|"")*+"(?![^\s,;|])'
+_ROW = re.compile(rb'(?!\Z)(?:[^"\r\n]++|%b|")*+(?:\r\n?|\n)?' % _QUOTED)
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "\\s+": " ", "comma": ",", "semicolon": ";"}
 
 
-def text_grid(source: Source, encoding: str | None, sep: str | None, notes: list[Phrase]) -> Grid:
+def as_utf8_text(source: Source, encoding: str | None, notes: list[Phrase]) -> Source:
     """A file that is UTF-8 already stays on disk, where pandas can read it on several threads."""
     data = source
     if encoding or not is_ascii_without(source, b"\0"):
@@ -45,14 +48,32 @@ def text_grid(source: Source, encoding: str | None, sep: str | None, notes: list
         del raw, text
     if re.match(rb'\s*(<[?!a-zA-Z][^>]*>\s*<|\{\s*"|\[\s*[\[{])', content(data, SAMPLE)):
         raise InputError("The file holds HTML, XML or JSON. Save its table as CSV or xlsx.")
-    sep = separator(first_lines(data)) if sep is None else _SPELT.get(sep, sep)
-    if len(sep) != 1 or sep in '"\r\n':
+    return data
+
+
+def text_grid(data: Source, sep: str | None, skipped: list[range]) -> Grid:
+    """`data` is UTF-8 text. The `skipped` lines are emptied, so the others keep their numbers."""
+    sep = sep if sep is None else _SPELT.get(sep, sep)
+    if sep is not None and (len(sep) != 1 or sep in '"\r\n'):
         raise InputError(f"`sep=` takes one character, or tab or space; got {shown(sep)}.")
+    blanked: set[int] = set()
+    if skipped:
+        data, blanked = _without_lines(data, skipped)
+    sep = sep or separator(data)
     if sep == " ":
         data = with_names_joined(data)
     elif not sep.isascii():
         data, sep = content(data).replace(sep.encode(), b","), ","
-    return _split(data, sep)
+    return _split(data, sep)._replace(blanked=blanked)
+
+
+def _without_lines(data: Source, skipped: list[range]) -> tuple[bytes, set[int]]:
+    """Lines are counted as a spreadsheet shows them: a quoted cell may hold line ends."""
+    rows = _ROW.findall(content(data))
+    blanked = lines_to_skip(skipped, len(rows))
+    for line in blanked:
+        rows[line - 1] = b"\r\n"
+    return b"".join(rows), blanked
 
 
 def _split(data: Source, sep: str) -> Grid:
@@ -101,7 +122,7 @@ def _split(data: Source, sep: str) -> Grid:
             if width > 100:
                 missing = ["", *words.MISSING.intersection(chain(*head))]
             missing = {j: [""] if j in verbatim else missing for j in range(width)}
-        with opened(data) as stream, warnings.catch_warnings():
+        with opened(data) as stream, own_warning_filters():
             stream.seek(len(top.encode()))
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             warnings.simplefilter("error", pd.errors.ParserWarning)

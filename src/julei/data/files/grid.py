@@ -28,6 +28,17 @@ class Grid(NamedTuple):
     ] = ()  # The lines that were emptied, as they are hidden or to be skipped
 
 
+class Choices(NamedTuple):
+    """What the user has said about the table in a grid."""
+
+    header: int | None  # Its line, 0 if there is none, or None if it is to be found
+    kept: list[range]  # The lines that are data
+    decimal: str | None
+    id: str | int | None
+    missing: frozenset[str]  # The words that mean missing, beyond the usual ones
+    ragged: bool  # The rows may differ in length, and the headings are left as they stand.
+
+
 def head_length(width: int) -> int:
     """How many rows are examined cell by cell."""
     if width > MOST_COLUMNS:
@@ -40,6 +51,14 @@ def head_length(width: int) -> int:
 
 def is_among(line: int, spans: Sequence[range]) -> bool:
     return any(line in span for span in spans)
+
+
+def lines_to_skip(spans: Sequence[range], count: int) -> set[int]:
+    """Those among the `count` lines that there are."""
+    for span in spans:
+        if span.start > count:
+            raise InputError(f"`skip_lines=` names line {span.start:,}, but the last is {count:,}.")
+    return {line for span in spans for line in span[: count + 1 - span.start]}
 
 
 def runs_of(lines: Iterable[int]) -> list[str]:

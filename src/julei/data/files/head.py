@@ -13,12 +13,14 @@ from julei.data.files.grid import Grid
 class Head:
     """The first rows of a grid, with counts of what each holds."""
 
-    def __init__(self, grid: Grid, since: int, ragged: bool) -> None:
+    def __init__(self, grid: Grid, since: int, ragged: bool, missing: frozenset[str]) -> None:
         self.rows, self.ragged = grid.head, ragged
         self.is_spaced = grid.sep == " " and not ragged
         self.kinds = np.zeros((len(self.rows), max(map(len, self.rows))), np.int8)
         for kinds, row in zip(self.kinds, self.rows, strict=True):
             kinds[: len(row)] = list(map(kind, row))
+            if missing:
+                kinds[[j for j, cell in enumerate(row) if tidy(cell) in missing]] = Kind.MISSING
         is_number, is_text = self.kinds == Kind.NUMBER, self.kinds == Kind.TEXT
         self.filled = (self.kinds != Kind.EMPTY).sum(axis=1)
         self.spelt = (is_number | is_text).sum(axis=1)
@@ -69,5 +71,6 @@ class Head:
 
     def values(self, i: int) -> list[float]:
         """The numbers in a row, apart from its first cell if that is a word."""
-        values = (number(cell, ".") for cell in self.rows[i])
+        readings = ((number(cell, "."), number(cell, ",")) for cell in self.rows[i])
+        values = (comma if point is None else point for point, comma in readings)
         return [value for value in values if value is not None]

@@ -6,16 +6,17 @@ of words above it whose length fits best.
 
 import re
 from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from julei.data.files import words
 from julei.data.files.cells import Cell, Kind, kind, tidy
-from julei.data.files.grid import HOW_TO_KEEP, Grid, is_among, lines_note
+from julei.data.files.grid import HOW_TO_KEEP, Choices, Grid, is_among, lines_note
 from julei.data.files.head import Head
 from julei.data.files.numeric_header import names_columns
+from julei.data.files.subheadings import is_units, repeats_header
 from julei.text.errors import InputError, counted
 from julei.text.wording import Phrase
 
@@ -45,15 +46,13 @@ def uncommented(grid: Grid) -> Grid:
     return grid
 
 
-def find_top(
-    grid: Grid, header: int | None, kept: list[range], ragged: bool, notes: list[Phrase]
-) -> Top:
-    """`header` is the header's line, 0 if it has none, or None. The `kept` lines are data."""
+def find_top(grid: Grid, choices: Choices, notes: list[Phrase]) -> Top:
+    header, kept, ragged = choices.header, choices.kept, choices.ragged
     if not any(tidy(cell) for row in grid.head for cell in row):
         raise InputError(f"The {'file' if grid.sep else 'sheet'} is empty.")
     if header and header > len(grid.head):
         raise InputError(f"`header=` must be from 1 to {len(grid.head):,}, or none; got {header}.")
-    head = Head(grid, header or 0, ragged)
+    head = Head(grid, header or 0, ragged, choices.missing)
     row = _header_row(head, ragged) if header is None else header - 1 if header else None
     if row is None:
         start = top = _first_row(head, is_given=header == 0)
@@ -65,7 +64,7 @@ def find_top(
         if header is None and not ragged and head.is_data[row]:
             template = 'Took the numbers in line {line} for the header (`header="none"` overrides).'
             notes.append(Phrase(template, line=row + 1))
-        start = _below_units(head, start, kept, notes)
+        start = _below_header(head, row, start, kept, notes)
     titles = [i + 1 for i in range(top) if head.filled[i]]
     notes += lines_note("Skipped the title (line {lines}; `header=` overrides).", titles)
 
@@ -81,17 +80,21 @@ def find_top(
     return Top(row, start, headings, texts, head.used, sample, passed)
 
 
-def _below_units(head: Head, start: int, kept: list[range], notes: list[Phrase]) -> int:
-    """The first row from `start` on that is neither empty nor a row of units."""
-    units = []
+def _below_header(head: Head, row: int, start: int, kept: list[range], notes: list[Phrase]) -> int:
+    """The first row from `start` on that is not empty, and says no more about the columns."""
+    units, further = [], []
     while start < len(head.rows) and not is_among(start + 1, kept):
         if head.filled[start]:
-            if not _is_units(head, start):
+            if is_units(head, start):
+                units.append(start + 1)
+            elif not head.ragged and repeats_header(head, start, row):
+                further.append(start + 1)
+            else:
                 break
-            units.append(start + 1)
         start += 1
-    if units:
-        notes += lines_note("Skipped the units under the header (line {lines}).", units)
+    notes += lines_note("Skipped further rows of the header (line {lines}).", further)
+    notes += lines_note("Skipped the units under the header (line {lines}).", units)
+    if units or further:
         notes.append(HOW_TO_KEEP)
     return start
 
@@ -129,9 +132,9 @@ def _best_fit(head: Head, rows: Iterable[int], ragged: bool) -> int | None:
         is_title = head.is_title(i)
         distance = -excess if ragged else excess if excess > 0 else max(0, -1 - excess)
         if head.is_spaced:  # A title's words are cells too, so the nearest row has the best claim.
-            return distance, _is_units(head, i, False), -i
+            return distance, is_units(head, i, False), -i
         is_known = bool(words.CORNER.fullmatch(head.texts(i)[head.corner]))
-        is_known &= not _is_units(head, i, False)
+        is_known &= not (is_units(head, i, False) or (i > 0 and _holds_short_names(head, i - 1)))
         return distance, is_title, -excess, not is_known, -i if is_title or head.width == 1 else i
 
     def could_be(i: int) -> bool:
@@ -144,6 +147,12 @@ def _best_fit(head: Head, rows: Iterable[int], ragged: bool) -> int | None:
         return bool(ragged or 2 * head.spelt[i] >= head.width) and not head.is_remark[i]
 
     return min(filter(could_be, rows), key=misfit, default=None)
+
+
+def _holds_short_names(head: Head, i: int) -> bool:
+    """Whether a row names each column as a database does: in one word, such as Stkcd."""
+    names = {name for name in head.texts(i) if name.isascii() and name.isidentifier()}
+    return len(names) >= max(2, head.width)
 
 
 def _first_row(head: Head, is_given: bool) -> int:
@@ -160,23 +169,22 @@ def _first_row(head: Head, is_given: bool) -> int:
 
 
 def _headings(head: Head, row: int) -> tuple[list[str], int, int]:
-    """The names, and the rows that they take: two, where merged cells head groups of columns."""
+    """The names, and the rows that they take: several, where merged cells head groups of columns."""
     names = head.texts(row)
     wanted = [names[j] for j in head.used[1:]]
     is_complete = "" not in wanted[:-1] and len(set(wanted)) == len(wanted)
     for upper, lower in [] if is_complete else [(row, row + 1), (row - 1, row)]:
         other = upper + lower - row
-        if (
-            not 0 <= other < len(head.rows)
-            or head.spelt[other] < 2
-            or _is_units(head, other, False)
-        ):
+        if not 0 <= other < len(head.rows) or head.spelt[other] < 2 or is_units(head, other, False):
             continue
         if other < row or (head.words[other] and not head.numbers[other]):
-            groups: Iterable[str] = accumulate(head.texts(upper), lambda last, name: name or last)
-            pairs = zip(groups, head.texts(upper), head.texts(lower), strict=True)
-            names = [f"{group} {own}".strip() if own else name for group, name, own in pairs]
-            return names, upper, lower + 1
+            levels = [head.texts(upper), head.texts(lower)]
+            while _needs_another_level(head, _joined(levels), upper + len(levels)):
+                levels.append(head.texts(upper + len(levels)))
+            while upper and _repeat(head, _joined(levels)) and _heads_groups(head, upper - 1):
+                upper -= 1
+                levels.insert(0, head.texts(upper))
+            return _joined(levels), upper, upper + len(levels)
     below = row + 1
     if not names[head.corner] and below < len(head.rows) and head.filled[below] == 1:
         corner = head.texts(below)[head.corner]
@@ -186,33 +194,33 @@ def _headings(head: Head, row: int) -> tuple[list[str], int, int]:
     return names, row, below
 
 
-def _is_units(head: Head, i: int, or_other_words: bool = True) -> bool:
-    """Whether a row under the header says more about the columns, and is not a row of data."""
-    cells = head.texts(i)
-    remarks = [
-        cell for cell in cells[head.corner + 1 :][:200] or cells if kind(cell) > Kind.MISSING
-    ]
-    if len(remarks) > 1 and [re.sub("[(（](.*)[)）]", r"\1.", cell) for cell in remarks] in (
-        [f"{j + first}." for j in range(len(remarks))] for first in (1, 2)
-    ):
-        return True  # The columns are numbered (1), (2), (3).
-    if (
-        head.is_spaced
-        and head.is_numeric.any()
-        and all(words.UNIT.fullmatch(cell) for cell in cells if cell)
-    ):
-        return True  # Its blanks leave no trace, so its cells may stand in any column.
-    if set(cells) - {""} == {"-"} and not cells[head.corner]:
-        return True  # Nothing has a unit.
-    if head.words[i] <= head.numbers[i]:
+def _joined(levels: list[list[str]]) -> list[str]:
+    """Each column's name after those of its groups. A group reaches right to the next name."""
+    names, path = [], [""] * len(levels)
+    for column in zip(*levels, strict=True):
+        first = next((level for level, name in enumerate(column) if name), len(levels))
+        path[first:] = column[first:]
+        names.append(" ".join(filter(None, path)) if any(column) else "")
+    return names
+
+
+def _repeat(head: Head, names: list[str]) -> bool:
+    """Whether some columns still lack a name of their own."""
+    wanted = [names[j] for j in head.used[1:]]
+    return "" in wanted or len(set(wanted)) < len(wanted)
+
+
+def _heads_groups(head: Head, i: int) -> bool:
+    return bool(head.spelt[i] > 1 and not head.is_remark[i])
+
+
+def _needs_another_level(head: Head, names: list[str], i: int) -> bool:
+    """Whether row `i`, below the header so far, has words that tell its columns apart."""
+    if i >= len(head.rows) or not _repeat(head, names):
         return False
-    if 2 * sum(bool(words.UNIT.fullmatch(cell)) for cell in remarks) >= max(1, len(remarks)):
-        return True
-    is_unlabelled = head.kinds[i, head.corner] < Kind.NUMBER or words.UNIT.fullmatch(cells[0])
-    # Under a name like those below it, words are stray cells (BDL, 5+), and are reported as such.
-    is_heading = head.is_numeric[head.corner] or words.CORNER.fullmatch(cells[head.corner])
-    says_more = is_unlabelled or (is_heading and head.words[i] > 2)
-    return or_other_words and not head.numbers[i] and bool(says_more)
+    is_nameless = head.kinds[i, head.corner] == Kind.EMPTY
+    has_words = head.words[i] > 1 and not head.numbers[i]
+    return bool(is_nameless and has_words and not is_units(head, i, False))
 
 
 def _aligned(

@@ -1,6 +1,7 @@
 """Telling a header of numbers, such as years or wavelengths, from a first row of data."""
 
-from itertools import pairwise
+import re
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -29,6 +30,8 @@ def names_columns(head: Head, i: int, rival: int | None) -> bool:
     lacks_corner = corner == Kind.EMPTY and (head.kinds[below, head.corner] != Kind.EMPTY).all()
     if is_cornered or (lacks_corner and len(values) > 1):
         return True
+    if corner == Kind.TEXT and not head.ragged and _is_under_a_heading(head, i, below):
+        return True
     if head.words[i]:
         return _are_whole(values)
     is_short = len(head.rows[i]) + 1 == min(len(head.rows[j]) for j in below) > 2
@@ -36,6 +39,33 @@ def names_columns(head: Head, i: int, rival: int | None) -> bool:
         return True
     is_full = bool(head.filled[i] >= head.width)
     return is_full and (_numbers_columns(values, rows) or _is_scale(values, rows))
+
+
+def _is_under_a_heading(head: Head, i: int, below: list[int]) -> bool:
+    """Whether a row such as `protein,0,2,8,24` is a header. It takes two of three signs.
+
+    Its word is no name like those below; its numbers run one way; they are whole above fractions.
+    """
+    values, rows = head.values(i), [head.values(j) for j in below]
+    word, names = head.texts(i)[head.corner], [head.texts(j)[head.corner] for j in below]
+    if len(values) < 2 or len(rows) < 2 or head.filled[i] < head.width or word in names:
+        return False
+    is_subject = bool(words.SUBJECT.fullmatch(word)) and not any(
+        map(words.SUBJECT.fullmatch, names)
+    )
+    steps = [value for value, _ in groupby(values)]  # Replicates share a heading: 0, 0, 2, 2.
+    is_ordered = len(steps) > (1 if is_subject else 2) and _runs_one_way(steps)
+    fractions = [sum(value % 1 > 0 for value in row) / max(1, len(row)) for row in rows]
+    is_rounder = _are_whole(values) and min(fractions) > 0 and np.mean(fractions) >= 0.5
+    if is_subject:
+        return is_ordered or bool(is_rounder)
+    # A row named control may stand above T1 and T2, and all rows of growth run one way.
+    is_unlike = any(
+        not re.search(mark, word) and all(re.search(mark, name) for name in names)
+        for mark in (r"\d", "^[A-Z]", "[A-Za-z0-9]")
+    )
+    stands_out = is_unlike and not any(_runs_one_way(row) and len(values) < 4 for row in rows)
+    return is_ordered and bool(is_rounder or (stands_out and not all(map(_runs_one_way, rows))))
 
 
 def _are_whole(values: list[float]) -> bool:

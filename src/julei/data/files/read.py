@@ -3,25 +3,33 @@
 import csv
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from julei.compute.warning_filters import own_warning_filters
+from julei.data.columns import Codes
+from julei.data.files.answers import Orders, missing_codes, with_missing, with_order
 from julei.data.files.datasets import dataset, dataset_format
-from julei.data.files.delimited import text_grid
-from julei.data.files.grid import shortened
+from julei.data.files.delimited import as_utf8_text, text_grid
+from julei.data.files.grid import Choices, is_among, line_names, lines_to_skip, shortened
+from julei.data.files.hidden import visible_table
 from julei.data.files.names import named
+from julei.data.files.pairs import from_pairs
+from julei.data.files.phylip import phylip
 from julei.data.files.source import Source, content
 from julei.data.files.table import Found, find_table
 from julei.data.files.triangle import squared
-from julei.data.files.workbook import sheet_grid
+from julei.data.files.workbook import read_sheet
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_STORED = ["codes"]  # What `dataset` says about the columns
+_EVERY_LINE = [range(1, sys.maxsize)]
 
 
 class _Options(NamedTuple):
@@ -32,6 +40,10 @@ class _Options(NamedTuple):
     decimal: str | None = None
     header: str | int | None = None
     keep_lines: str | int | None = None
+    skip_lines: str | int | None = None
+    hidden: bool = False
+    na: Codes = None
+    order: Orders = None
 
 
 def read(
@@ -44,6 +56,10 @@ def read(
     decimal: str | None = None,
     header: str | int | None = None,
     keep_lines: str | int | None = None,
+    skip_lines: str | int | None = None,
+    hidden: bool = False,
+    na: Codes = None,
+    order: Orders = None,
 ) -> pd.DataFrame:
     """Read a table from a file, as its owner saved it.
 
@@ -68,7 +84,16 @@ def read(
     header
         The line that names the columns, counted from 1, or `none`.
     keep_lines
-        Lines that are data, though they look like units, summaries or footnotes: 5, or 2,7-9.
+        Lines that are data, though they look like units, summaries or footnotes: 5, 2,7-9 or `all`.
+    skip_lines
+        Lines that are no data: 5, or 2,7-9.
+    hidden
+        Also read the rows and columns that a workbook hides, or that its filter leaves out.
+    na
+        The numbers or words that mean missing, such as -999 or -999,ND; or `none` for no number.
+    order
+        Text answers from lowest to highest, such as low,medium,high; or several such lists. A
+        column whose answers are all in one list becomes ordinal.
 
     Returns
     -------
@@ -76,32 +101,75 @@ def read(
         With the row names in the index. `attrs["notes"]` lists what was skipped or assumed.
     """
     notes: list[Phrase] = []
-    options = _Options(sheet, id, encoding, sep, decimal, header, keep_lines)
-    body, headings, set_aside, attrs = _found(path, options, False, notes)
-    frame = named(body, headings and [headings[j] for j in body.columns], id, notes)
-    frame.attrs = {**_stored(attrs), **_attrs(path, set_aside, notes)}
+    missing = missing_codes(na)
+    options = _Options(
+        sheet, id, encoding, sep, decimal, header, keep_lines, skip_lines, hidden, missing.words
+    )
+    source = _opened(path)
+    with own_warning_filters():
+        found = _found(source, options, False, notes)
+        body, headings, attrs = found.body, found.headings, dict(found.attrs)
+        frame = named(body, headings and [headings[j] for j in body.columns], id, notes)
+        attrs |= frame.attrs
+        frame = with_order(with_missing(frame, missing, attrs.get("codes", {})), order)
+        if unread := _unread_columns(frame, found):
+            attrs["unread_columns"] = unread
+    if na is not None:
+        attrs["na"] = True
+    frame.attrs = attrs | _attrs(path, found.set_aside, notes)
     return frame
 
 
 def read_matrix(
     path: str | PathLike[str], *, usual_diagonal: float | None = None, **options: Any
 ) -> pd.DataFrame:
-    """Read a square or triangular matrix as a square table, with NaN where it has no entries.
+    """Read a matrix as a square table, with NaN where it has no entries.
 
-    The options are those of `read`. `usual_diagonal`, 0 for distances and 1 for similarities, helps
-    to tell whether a triangle without labels includes its diagonal.
+    It may be a square, a triangle, PHYLIP's format or a list of pairs. The options are those of
+    `read`. `usual_diagonal`, 0 for distances and 1 for similarities, helps to tell whether a
+    triangle without labels includes its diagonal.
     """
     notes: list[Phrase] = []
     given = _Options(**options)
-    found = _found(path, given, True, notes)
-    frame = squared(found, given.id, usual_diagonal, notes)
-    frame.attrs = _attrs(path, found.set_aside, notes)
+    _refuse("a matrix", order=given.order)
+    missing = missing_codes(given.na)
+    source = _opened(path)
+    with own_warning_filters():
+        frame, set_aside = _matrix(source, given._replace(na=missing.words), usual_diagonal, notes)
+        frame = with_missing(frame, missing, {})
+    frame.attrs = _attrs(path, set_aside, notes)
     return frame
 
 
-def _stored(attrs: Mapping[str, Any]) -> dict[str, Any]:
-    """What a data set says about its columns. A Parquet file may also hold the attrs of a frame."""
-    return {key: attrs[key] for key in ["codes"] if key in attrs}
+def _matrix(
+    source: Source, options: _Options, usual_diagonal: float | None, notes: list[Phrase]
+) -> tuple[pd.DataFrame, Sequence[str]]:
+    """The matrix, and the rows that were set aside."""
+    is_left_open = (options.sheet, options.header, options.id) == (None, None, None)
+    if is_left_open and options.decimal != "," and _is_text(source):
+        source = as_utf8_text(source, options.encoding, notes)
+        options = options._replace(encoding="utf-8" if isinstance(source, bytes) else None)
+        skipped = _lines("skip_lines", options.skip_lines)
+        if (frame := phylip(source, skipped, usual_diagonal)) is not None:
+            return frame, []
+    found = _found(source, options, True, notes)
+    for doubt in found.doubts.values():
+        raise InputError(doubt)
+    if (frame := from_pairs(found)) is not None:
+        notes.append(Phrase("Read a list of pairs."))
+        return frame, found.set_aside
+    return squared(found, options.id, usual_diagonal, notes), found.set_aside
+
+
+def _unread_columns(frame: pd.DataFrame, found: Found) -> dict[Any, str]:
+    """The error to raise for each column whose decimal mark is unclear, if it is ever used."""
+    texts = frame.select_dtypes("str") if found.doubts else frame.iloc[:0, :0]
+    return {
+        name: f"In column {shown(name)}, {doubt}"
+        for j, doubt in found.doubts.items()
+        for name, column in texts.items()
+        if column.count() and column.dropna().isin(found.body[j]).all()
+    }
 
 
 def _attrs(
@@ -111,35 +179,59 @@ def _attrs(
     return attrs if path == "-" else {**attrs, "file": str(Path(path).expanduser().resolve())}
 
 
-def _found(
-    path: str | PathLike[str], options: _Options, ragged: bool, notes: list[Phrase]
-) -> Found:
-    sheet, id, encoding, sep, decimal, header, keep_lines = options
+def _is_text(source: Source) -> bool:
+    start = content(source, 64)
+    return not (dataset_format(start) or start.startswith(_WORKBOOKS))
+
+
+def _found(source: Source, options: _Options, ragged: bool, notes: list[Phrase]) -> Found:
+    sheet, encoding, sep, decimal = options.sheet, options.encoding, options.sep, options.decimal
     if decimal not in (None, ".", ","):
         raise InputError(f"`decimal=` takes a point or a comma; got {shown(decimal)}.")
-    line, kept = _header_line(header), _kept_lines(keep_lines)
-    source, start = _opened(path)
-    if form := dataset_format(start):
-        _refuse(f"a {form} file", sheet=sheet, sep=sep, decimal=decimal, header=header)
-        _refuse(f"a {form} file", keep_lines=keep_lines)
-        frame = dataset(content(source), form, encoding)
-        if frame.empty:
-            raise InputError("The file has no rows of data.")
-        body = frame.set_axis(range(frame.shape[1]), axis=1)
-        body.attrs = {}  # pandas would copy them at every step.
-        return Found(body, frame.columns.tolist(), attrs=frame.attrs)
-    if start.startswith(_WORKBOOKS):
+    keeps_all = str(options.keep_lines).lower() == "all"
+    kept = [] if keeps_all else _lines("keep_lines", options.keep_lines)
+    skipped, header = _lines("skip_lines", options.skip_lines), _header_line(options.header)
+    for line in [header or 0, *(span.start for span in kept + skipped)]:
+        if is_among(line, skipped) and (line == header or is_among(line, kept)):
+            other = "`header=`" if line == header else "`keep_lines=`"
+            raise InputError(f"Line {line:,} is in both `skip_lines=` and {other}. Choose one.")
+    words = missing_codes(options.na).words
+    choices = Choices(
+        header, _EVERY_LINE if keeps_all else kept, decimal, options.id, words, ragged
+    )
+
+    if form := dataset_format(content(source, 64)):
+        _refuse(f"a {form} file", sheet=sheet, sep=sep, decimal=decimal, header=options.header)
+        _refuse(f"a {form} file", keep_lines=kept or None)
+        return _dataset(dataset(content(source), form, encoding), skipped)
+    if not _is_text(source):
         _refuse("a workbook", encoding=encoding, sep=sep)
-        grid = sheet_grid(content(source), sheet, notes)
+        cells = read_sheet(content(source), sheet, notes)
+        blanked = lines_to_skip(skipped, len(cells.rows))
+        found = visible_table(cells, blanked, options.hidden, choices, notes)
     else:
         _refuse("a text file", sheet=sheet)
         try:
-            grid = text_grid(source, encoding, sep, notes)
+            grid = text_grid(as_utf8_text(source, encoding, notes), sep, skipped)
         except csv.Error as error:
             raise InputError(
                 f"The text is not a table ({error}). Look for a quote left open, or give `sep=`."
             ) from None
-    return find_table(grid, line, kept, decimal, id, ragged, notes)
+        found, blanked = find_table(grid, choices, notes), set(grid.blanked)
+    return found._replace(set_aside=[*found.set_aside, *line_names(sorted(blanked))])
+
+
+def _dataset(frame: pd.DataFrame, skipped: list[range]) -> Found:
+    """Here the lines are the rows, counted from 1."""
+    # A Parquet file may also hold the attrs of the frame that was saved, which no longer apply.
+    attrs = {key: frame.attrs[key] for key in _STORED if key in frame.attrs}
+    body = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
+    body.attrs = {}  # pandas would copy them at every step.
+    if lines := sorted(lines_to_skip(skipped, len(body))):
+        body = body.drop(lines)
+    if body.empty:
+        raise InputError("The file has no rows of data.")
+    return Found(body, frame.columns.tolist(), line_names(lines), attrs)
 
 
 def _header_line(header: str | int | None) -> int | None:
@@ -153,20 +245,20 @@ def _header_line(header: str | int | None) -> int | None:
     return int(header)
 
 
-def _kept_lines(keep_lines: str | int | None) -> list[range]:
+def _lines(argument: str, given: str | int | None) -> list[range]:
     spans = []
-    for part in [] if keep_lines is None else re.split("[,，]", str(keep_lines)):
+    for part in [] if given is None else re.split("[,，]", str(given).strip("[]()")):
         found = re.fullmatch(r"\s*([1-9]\d*)(?:-(\d+))?\s*", part)
         if not found or not (span := range(int(found[1]), int(found[2] or found[1]) + 1)):
             raise InputError(
-                f"`keep_lines=` takes lines counted from 1, as 5 or 2,7-9; got {shown(keep_lines)}."
+                f"`{argument}=` takes lines counted from 1, as 5 or 2,7-9; got {shown(given)}."
             )
         spans.append(span)
     return spans
 
 
-def _opened(path: str | PathLike[str]) -> tuple[Source, bytes]:
-    """The file, or its bytes if it can be read only once; and the bytes that tell its format."""
+def _opened(path: str | PathLike[str]) -> Source:
+    """The file, or its bytes if it can be read only once."""
     if not isinstance(path, str | PathLike):
         raise InputError(f"path must name a file; got a {type(path).__name__}.")
     try:
@@ -179,7 +271,7 @@ def _opened(path: str | PathLike[str]) -> tuple[Source, bytes]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if not start:
         raise InputError("The file is empty.")
-    return source, start
+    return source
 
 
 def _refuse(what: str, **options: object) -> None:

@@ -12,6 +12,7 @@ from julei.data.files.cells import is_number
 from julei.data.files.source import Source, lines_of
 
 SEPARATORS = "\t;|,，"
+_LONGEST = 2000  # Characters of a line that are examined
 GAP = re.compile(r"\s*\t\s*|\s{2,}")
 
 
@@ -26,12 +27,18 @@ def records(lines: Iterable[str], sep: str) -> Any:
 
 def first_lines(data: Source) -> list[str]:
     """The beginnings of the first lines, without the remarks."""
-    lines = (line[:2000] for line in islice(lines_of(data), 200))
+    lines = (line[:_LONGEST] for line in islice(lines_of(data), 200))
     return [line for line in lines if line.strip() and not words.REMARK.match(line)]
 
 
-def separator(lines: list[str]) -> str:
+def separator(data: Source) -> str:
     """The likeliest mark, unless another splits all the lines alike and it does not."""
+    # Tabs are never within a field, though lists with any other mark may be, and of any length.
+    whole = (line for line in islice(lines_of(data), 30) if not words.REMARK.match(line))
+    tabs = [line.count("\t") for line in whole if line.strip()]
+    lines = first_lines(data)
+    if len(tabs) > 1 and min(tabs) == max(tabs) > 0 and _has_bare_tabs(lines[0]):
+        return "\t"
     best = _likeliest_separator(lines)
     if not unevenness(fields(lines, best)):
         return best
@@ -39,6 +46,11 @@ def separator(lines: list[str]) -> str:
     even = (sep for sep, rows in splits if len(rows[0]) > 1 and not unevenness(rows))
     is_headed = not any(map(is_number, fields(lines[:1], best)[0]))
     return next(even, best) if is_headed else best
+
+
+def _has_bare_tabs(line: str) -> bool:
+    """Whether the tabs part the fields, and do not merely pad them beside another separator."""
+    return not re.search(r'[;|,，]"?\t|\t"?[;|,，]', line) and len(fields([line], "\t")[0]) > 1
 
 
 def _likeliest_separator(lines: list[str]) -> str:

@@ -1,15 +1,16 @@
 """Finding the table in a grid, for text files and sheets alike, and reading its cells."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from julei.data.files import cells
 from julei.data.files.coded import coded_at_top, coded_below
+from julei.data.files.decimals import Marks, decimal_marks, doubt_about, spelling
 from julei.data.files.footer import data_rows
-from julei.data.files.grid import Grid, line_names, lines_note
+from julei.data.files.grid import Choices, Grid, line_names, lines_note
 from julei.data.files.header import Top, find_top, uncommented
 from julei.data.objects import joined
 from julei.text.errors import InputError, shown
@@ -21,70 +22,97 @@ class Found(NamedTuple):
     headings: list[str] | None  # By column of the grid; "" where there is none
     set_aside: Sequence[str] = ()  # The rows that were skipped though they hold numbers
     attrs: Mapping[str, Any] = {}  # For the frame that `read` returns
+    doubts: Mapping[int, str] = {}  # Why some columns of numbers were left as text
 
 
-def find_table(
-    grid: Grid,
-    header: int | None,
-    kept: list[range],
-    decimal: str | None,
-    id: str | int | None,
-    ragged: bool,
-    notes: list[Phrase],
-) -> Found:
-    """With `ragged`, the rows may differ in length, and the headings are left as they stand."""
+def find_table(grid: Grid, choices: Choices, notes: list[Phrase]) -> Found:
     grid = uncommented(grid)
-    top = find_top(grid, header, kept, ragged, notes)
+    top = find_top(grid, choices, notes)
     codes = coded_at_top(top)
     texts = {*top.texts, *codes}
-    sample = (c for row in grid.head[top.start :] for j, c in enumerate(row) if j not in texts)
-    decimal = decimal or cells.decimal_mark(sample, grid.sep, notes)
-    body = grid.below(top.start, texts, decimal or ".")
-    if late := coded_below(body.drop(columns=[*texts], errors="ignore"), grid, top, id):
+    first_rows = enumerate(zip_longest(*grid.head[top.start :], fillvalue=""))
+    at_top = {j: column for j, column in first_rows if j not in texts}
+    marks = _marks(at_top, grid, choices)
+    # pandas reads the plain numbers, with one mark. Columns with another are read cell by cell.
+    decimal = marks.usual or "."
+    others = {j for j, mark in marks.by_column.items() if mark != decimal} | {*marks.doubts}
+    body = grid.below(top.start, texts | others, decimal)
+    if late := coded_below(body.drop(columns=[*texts], errors="ignore"), grid, top, choices.id):
         texts.update(late)
-        body = grid.below(top.start, texts, decimal or ".")
+        body = grid.below(top.start, texts | others, decimal)
     body, empty = _filled(body, grid, top)
     if body.empty:
         raise InputError("There are no rows of data under the header. Check `header=`.")
     headings = top.headings and (top.headings + [""] * (body.columns[-1] + 1))
+    if headings and grid.sep:
+        headings = list(map(cells.unguarded, headings))
     last_line, count = body.index[-1], len(body) + len(empty)
 
     unread = [j for j, dtype in body.dtypes.items() if dtype.kind == "O" and j not in texts]
-    spelt = {j: {cell for cell in body[j].tolist() if isinstance(cell, str)} for j in unread}
-    decimal = decimal or cells.decimal_mark(chain(*map(sorted, spelt.values())), grid.sep, notes)
+    spelt = {j: dict.fromkeys(body[j].tolist()) for j in unread}
+    spelt = {j: each for j, each in spelt.items() if any(isinstance(x, str) for x in each)}
+    if spelt:
+        marks = _marks(at_top | {j: (*at_top.get(j, ()), *spelt[j]) for j in spelt}, grid, choices)
+    notes += marks.notes
+    doubts = {j: doubt_about(cell) for j, cell in marks.doubts.items() if j in spelt}
+    lists = [j for j in marks.lists if j in spelt]
     for j in unread:
-        body[j] = cells.as_numbers(body[j], decimal or ".") if spelt[j] else body[j].astype(object)
+        body[j] = body[j].astype(object)
+        if j in spelt:
+            body[j] = body[j].mask(body[j].isin(choices.missing))
+        if j in spelt and j not in lists and j not in doubts:
+            body[j] = cells.as_numbers(body[j], marks.by_column[j])
 
-    others = body.columns[1:].tolist() or body.columns.tolist()
-    variables = [j for j in others if j not in texts] or others
-    body, set_aside = data_rows(body, variables, headings, kept, grid.blanked, notes)
-    notes += lines_note("Skipped empty rows (line {lines}).", empty[empty < body.index[-1]])
+    rest = body.columns[1:].tolist() or body.columns.tolist()
+    texts.update(lists, doubts)
+    variables = [j for j in rest if j not in texts] or rest
+    body, set_aside = data_rows(body, variables, headings, choices.kept, grid.blanked, notes)
+    gaps = empty[empty < body.index[-1]].difference(list(grid.blanked))
+    notes += lines_note("Skipped empty rows (line {lines}).", gaps)
     for j in body.columns[body.dtypes == "object"]:
         body[j] = cells.as_text(body[j]) if j in texts else body[j].infer_objects()
     if len(body) < count:  # The skipped rows may be all that made floats of whole numbers.
         for j in body.columns[(body.dtypes == "float64") & (body.iloc[0].map(cells.is_whole))]:
             body[j] = cells.as_integers(body[j])
-    if not ragged:
+    if not choices.ragged:
         _check_lengths(body, grid, top, last_line)
-    shares = [j for j in unread if any(c[-1] in "%％‰" and cells.is_number(c) for c in spelt[j])]
 
-    def listed(columns: list[int]) -> str:
-        return joined(pd.Index([(headings and headings[j]) or j + 1 for j in columns]), 8)
+    shares = [j for j in spelt if j not in texts and any(map(_is_share, spelt[j]))]
+    for template, columns in [
+        ("Read percentages as fractions, so that 5% is 0.05, in: {names}.", shares),
+        ('Read as lists of choices (`decimal=","` overrides): {names}.', lists),
+        ("Left as text, as the decimal mark is unclear (`decimal=` gives it): {names}.", doubts),
+        (
+            "Read as text, because of codes such as 007 or 1.10: {names}.",
+            sorted({*codes, *late} & set(body.columns[1:])),
+        ),
+    ]:
+        if columns:
+            names = pd.Index([(headings and headings[j]) or j + 1 for j in columns])
+            notes.append(Phrase(template, names=joined(names, 8)))
+    return Found(body, headings, [*line_names(top.passed), *set_aside], doubts=doubts)
 
-    if shares:
-        template = "Dropped the percent signs, so that 5% is 5, in: {names}."
-        notes.append(Phrase(template, names=listed(shares)))
-    if codes := sorted({*codes, *late} & set(body.columns[1:])):
-        template = "Read as text, because of codes such as 007 or 1.10: {names}."
-        notes.append(Phrase(template, names=listed(codes)))
-    return Found(body, headings, [*line_names(top.passed), *set_aside])
+
+def _marks(columns: Mapping[int, Sequence[cells.Cell]], grid: Grid, choices: Choices) -> Marks:
+    if choices.decimal:
+        return Marks(choices.decimal, dict.fromkeys(columns, choices.decimal), [], {}, [])
+    spellings = {j: spelling(column) for j, column in columns.items()}
+    if choices.ragged:  # A matrix holds no lists.
+        spellings = {
+            j: each._replace(is_list=False, may_be_choices=False) for j, each in spellings.items()
+        }
+    return decimal_marks(spellings, grid.sep)
+
+
+def _is_share(cell: cells.Cell) -> bool:
+    return isinstance(cell, str) and cell[-1] in "%％‰" and cells.is_number(cell)
 
 
 def _filled(body: pd.DataFrame, grid: Grid, top: Top) -> tuple[pd.DataFrame, pd.Index]:
     """The cells tidied, without empty rows or nameless empty columns; and those rows' lines."""
     for j, dtype in body.dtypes.items():
         if dtype.kind == "O":
-            body[j] = cells.tidied(body[j])
+            body[j] = cells.tidied(body[j], cells.unguarded if grid.sep else cells.tidy)
     if body.empty:
         return body, body.index
     empty = body.index[:0]

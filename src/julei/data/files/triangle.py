@@ -28,12 +28,14 @@ def squared(
     if steps in ({1}, {-1}) and min(lengths) <= 1:
         is_lower = steps == {1}
         has_diagonal = min(lengths) == 1 and _has_diagonal(rows, down, across, usual_diagonal)
-        values = _triangle([row for row in rows if len(row)], is_lower, has_diagonal)
+        values = triangle([row for row in rows if len(row)], is_lower, has_diagonal)
         if len(values) > len(rows):
             notes.append(Phrase("Read a triangle without its diagonal."))
             if down:  # The one name that has no row is in the header.
                 down = [across[-len(down)], *down] if is_lower else [*down, across[-1]]
                 across = down
+    elif fault := _misfit(values, lengths, body.index.tolist(), down):
+        raise fault
     elif values.shape[0] != values.shape[1]:
         raise InputError(
             f"The file holds {counted(len(rows), 'row')} of up to "
@@ -46,6 +48,41 @@ def squared(
     index = pd.Index(down or across) if down or across else pd.RangeIndex(n)
     is_reordered = sorted(across[-n:]) == sorted(down) != [] and values.shape == (len(rows),) * 2
     return pd.DataFrame(values, index, across[-n:] if is_reordered else index)
+
+
+def row_lengths(n: int) -> list[list[int]]:
+    """Of n rows: in a square, and in each triangle without and with its diagonal."""
+    lower = [list(range(n)), list(range(1, n + 1))]
+    return [[n] * n, *lower, *(lengths[::-1] for lengths in lower)]
+
+
+def faulty_line(lines: list[int], names: list[str], lengths: list[int]) -> InputError | None:
+    """The first row that breaks the shape that most rows have, if they have one."""
+    shapes = np.array(row_lengths(len(lengths)))
+    shape = shapes[(shapes == lengths).sum(axis=1).argmax()]
+    wrong = np.flatnonzero(shape != lengths)
+    if not 0 < 2 * len(wrong) < len(lengths):
+        return None
+    i = wrong[0]
+    name = f" ({shown(names[i])})" if names else ""
+    return InputError(
+        f"Line {lines[i]:,}{name} has {counted(lengths[i], 'number')}, but its place in the "
+        f"{'square' if shape[0] == shape[-1] else 'triangle'} calls for {shape[i]:,}. "
+        "Correct that line."
+    )
+
+
+def _misfit(
+    values: Floats, lengths: list[int], lines: list[int], down: list[str]
+) -> InputError | None:
+    """A square may have a blank diagonal, and gaps that mirror each other."""
+    is_blank = np.isnan(values)
+    if values.shape[0] == values.shape[1]:
+        if (is_blank == is_blank.T).all():
+            return None
+        if is_blank.diagonal().all() and max(lengths) == len(lengths):
+            lengths = [lengths[0] + 1, *lengths[1:-1], lengths[-1] + 1]
+    return faulty_line(lines, down, lengths)
 
 
 def _names(cells: pd.Series) -> list[str]:
@@ -117,7 +154,7 @@ def _has_diagonal(
         ) from None
 
 
-def _triangle(rows: list[Floats], is_lower: bool, has_diagonal: bool) -> Floats:
+def triangle(rows: list[Floats], is_lower: bool, has_diagonal: bool) -> Floats:
     n = len(rows) + (not has_diagonal)
     values = np.full((n, n), np.nan)
     for i, row in enumerate(rows):

@@ -40,6 +40,8 @@ MISSING_TEXT = frozenset(
         "－",
         "/",
         "?",
+        "(空)",  # As 问卷星 writes a question that was left open, or was not asked
+        "(跳过)",
     ]
 )
 MISSING = (
@@ -67,6 +69,16 @@ STATISTIC = _pattern(r"mean|avg|std.*|standard.*|平均[值数]|均值|标准差
 # Under these headings, which Julei itself writes, Total is a name like any other.
 LISTING = _pattern("row|variable")
 
+# A spreadsheet runs text that starts like this, unless it is only a number or a dash. Julei writes
+# an apostrophe before it, even if it has some already, and takes one off on reading.
+FORMULA = re.compile(r"'*\s*(?:[=@]|[+-](?![\d.,]*\s*%?$|-*$))")
+
+# What people write in place of a number. A row of these is data, and no header.
+IN_PLACE_OF_NUMBER = _pattern(
+    r"[<>≤≥~]?=? ?[-+]?[\d.,]+ ?\S{0,2}|[<>≤≥].*|b?[dq]l|b?lo[dq]|tr|trace|absent|refused|unknown"
+    r"|pending|(not|below|above|did not|don't) \w+( \w+)?|未.{1,3}|缺.|[拒免].|痕量|微量|不详"
+)
+
 REMARK = _pattern(
     r"[#*†©※]+(\s|$)|[*†©※]|#\D|//|sep=|(notes?|sources?|units?|quelle)\s*[:：]|(table|figure)\s*[\d:]"
     r"|(备?注|注释|说明|(数据|资料)?来源|单位)\s*[:：\d]|表\s*\d"
@@ -74,7 +86,7 @@ REMARK = _pattern(
 UNIT = _pattern(
     r"[(（\[].*[)）\]]|.*[%‰°℃/²³$€£¥].*|units?:?|单位[:：]?|[kmcµμn]?[gmls]|t|ha|h|min|pp[mb]"
     r"|[km]?wh?|h?pa|usd|eur|yuan|percent|years?|days?|count|persons?|(per|in) .*"
-    r"|[十百千万亿]*(美?元|人次?|吨|个|户|件|岁|年|天|次|家|公[里顷斤]|(平方|立方)?[千厘毫]?[米克])"
+    r"|(没有|无)单位|[十百千万亿]*(美?元|人次?|吨|个|户|件|岁|年|天|次|家|公[里顷斤]|(平方|立方)?[千厘毫]?[米克])"
 )
 
 _KEY = (
@@ -84,16 +96,19 @@ _KEY = (
     r"|.+[ _.-](id|no|code)|(?-i:.*[a-z]I[Dd])|.*(编号|序号|代码|编码|学号|日期|年份|ID号)"
     r"|年|年度|年月|季度|月|月份|样本号|样品号"
 )
-_POSITION = (
-    r"(.+[ _.-])?(depth|age|time|day|week|hour|period|distance|position|elevation|altitude)"
-    r"([ _.-].+)?|t|.*(深度|年龄|年代|时间|时刻|距离|海拔|层位)|井深|孔深|日|周"
-)
-_WITH_UNIT = r"\.?(\s*[(（\[/].*)?"
-KEY = _pattern(f"({_KEY}){_WITH_UNIT}")
-# After the row names, these may as well be nitric oxide, a price index or an observed value.
-PERHAPS_KEY = _pattern(f"(no|index|key|obs|row|variable){_WITH_UNIT}")
-POSITION = _pattern(f"({_POSITION}){_WITH_UNIT}")
 CORNER = _pattern(
     f"{_KEY}|name|label|sample|site|station|country|state|region|province|city|species|gene"
     "|地区|省份?|城市|国家|名称|姓名|指标|项目|样[本品]"
+)
+# What the rows of a table may be. Unlike the words of CORNER, these may also name a single row.
+SUBJECT = _pattern(
+    r"(protein|peptide|transcript|probe|metabolite|compound|drug|strain|genotype|variety|cultivar"
+    r"|treatment|condition|group|subject|patient|participant|person|student|animal|mouse|plant"
+    r"|plot|well|sensor|taxon|otu|product|item|store|customer|company|firm|town|county|district"
+    r"|location|time|hour|day|week|dose|age|wavelength|sample|gene|site|station|name)s?([ _(].*)?"
+    r"|(蛋白质?|基因|代谢物|化合物|药物|菌株|品种|物种|处理|组别|患者|受试者|学生|样[地方点本品]|站点"
+    r"|测?站|产品|商品|门店|客户|用户|企业|公司|区?县|时间|时刻|剂量|浓度|波长)(名称?|号)?([(（].*)?|.+[/\\].+"
+)
+PROXIMITY = _pattern(
+    r".*(dist|dissimilar|similar|correlation|距离|相似|相异|相关系数).*|value|cor|r|d"
 )
