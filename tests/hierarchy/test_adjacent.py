@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy.spatial.distance import pdist, squareform
@@ -40,3 +41,16 @@ def test_zones_of_a_lake_core(shared):
         zones.members, expected["published"]["boundary_depths"], zones.members[1:], strict=False
     ):
         assert above[-1] < boundary < below[0]
+
+
+def test_rows_out_of_date_order_are_refused_or_sorted():
+    days = pd.date_range("2020-01-01", periods=8, name="date")
+    table = pd.DataFrame({"flow": [1.5, 2.5, 1.0, 9.0, 8.5, 9.5, 1.2, 2.2]}, days)
+    shuffled = table.iloc[[3, 0, 7, 5, 1, 6, 2, 4]]
+    with pytest.raises(jl.InputError, match="sort=True"):
+        jl.hierarchical(shuffled, ordered=True)
+    found = jl.hierarchical(shuffled, ordered=True, sort=True).cut(3)
+    assert found.members == jl.hierarchical(table, ordered=True).cut(3).members
+    assert found.labels.tolist() == [1, 0, 2, 1, 0, 2, 0, 1]
+    with pytest.raises(jl.InputError, match="ordered=True"):
+        jl.hierarchical(table, sort=True)

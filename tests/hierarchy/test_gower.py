@@ -73,3 +73,12 @@ def test_compare_includes_the_geometric_linkages():
     table = jl.compare(survey(), 3, metric="gower").table
     assert table.loc["ward", "r2"] == approx(jl.hierarchical(survey(), metric="gower").cut(3).r2)
     assert {"centroid", "median"} < set(table.index)
+
+
+@pytest.mark.parametrize("options", [{}, {"trim": 0.1, "neighbors": 5}])
+def test_types_take_a_range_of_columns(options):
+    ranged, listed = (
+        jl.hierarchical(survey(), metric="gower", types=types, **options).linkage
+        for types in ({"income-hours": "ordinal"}, {"income": "ordinal", "hours": "ordinal"})
+    )
+    assert np.array_equal(ranged, listed)

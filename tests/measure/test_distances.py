@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 from pytest import approx
 from scipy.spatial.distance import pdist, squareform
@@ -280,3 +281,11 @@ def test_the_oblique_metric_on_many_variables_is_its_definition_and_keeps_copies
     r, found = np.corrcoef(x.T), jl.distances(x, "oblique")
     assert found.condensed == approx(pairwise(lambda a, b: np.sqrt((a - b) @ r @ (a - b)) / 110, x))
     assert found.square[0, -1] == 0
+
+
+def test_jaccard_takes_the_codes_of_labelled_answers(tmp_path):
+    codes = pd.DataFrame({"tea": [1.0, 0, 1, 0], "milk": [1.0, 1, 0, 0]})
+    labels = {name: {0: "no", 1: "yes"} for name in codes}
+    pyreadstat.write_sav(codes, tmp_path / "drinks.sav", variable_value_labels=labels)
+    found = jl.distances(jl.read(tmp_path / "drinks.sav"), "jaccard").condensed
+    assert found.tolist() == jl.distances(codes, "jaccard").condensed.tolist()

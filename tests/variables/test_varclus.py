@@ -36,7 +36,8 @@ def test_sas_listings(shared, name, options):
     check(result.tables()["history"][columns], expected["history"]["rows"], 1)
     for k, listing in expected["levels"].items():
         tables = level_tables(result.levels[int(k) - 1], result.space.objects.names)
-        check(tables["clusters"].drop(columns="variation"), listing["summary"]["rows"], 1)
+        unprinted = ["variation", *(["second_eigenvalue"] if options.get("centroid") else [])]
+        check(tables["clusters"].drop(columns=unprinted), listing["summary"]["rows"], 1)
         assert tables["r2_with_components"].index.tolist() == [
             row[1] for row in listing["rsquared"]["rows"]
         ]

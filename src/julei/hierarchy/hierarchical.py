@@ -9,7 +9,7 @@ import numpy as np
 
 from julei.compute.arrays import Floats
 from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
+from julei.data.columns import Codes, Columns, in_sequence, selection
 from julei.data.objects import Of
 from julei.data.table import Missing, Table
 from julei.dynamic.preclusters import preclusters
@@ -22,9 +22,10 @@ from julei.hierarchy.merges import children_of
 from julei.hierarchy.tree import Tree
 from julei.hierarchy.trim import trimmed
 from julei.measure.given import is_matrix, space_of
-from julei.measure.metrics import Function, MetricName, Types, Weights
+from julei.measure.metrics import Function, MetricName, Types, Weights, spelt_out
 from julei.measure.scaling import Scale
-from julei.measure.space import Space, place, without_gaps
+from julei.measure.space import Space, place
+from julei.measure.table import without_gaps
 from julei.text.errors import InputError, check_choice, check_count
 from julei.text.keywords import documented
 from julei.text.wording import Phrase
@@ -42,6 +43,7 @@ def hierarchical(
     squared: bool | None = None,
     beta: float | None = None,
     ordered: bool = False,
+    sort: bool | None = None,
     neighbors: int | None = None,
     radius: float | None = None,
     dim: float | None = None,
@@ -81,6 +83,9 @@ def hierarchical(
         By default -0.25.
     ordered
         Let only neighbouring runs of rows merge. With ward, this is CONISS.
+    sort
+        With ordered: whether to put the rows in the order of their dates, years or depths first.
+        By default, rows that are out of that order are refused.
     neighbors
         Estimate a row's density from the smallest ball that holds so many rows, itself included.
     radius
@@ -122,6 +127,10 @@ def hierarchical(
             "A 1-D array could be condensed distances or one variable. For distances pass "
             "jl.Distances.from_matrix(data); for one variable, data[:, None]."
         )
+    if ordered and of == "rows" and not is_matrix(data):
+        columns = in_sequence(columns, sort)
+    elif sort is not None:
+        raise InputError("`sort=` applies only to the rows of a table, with `ordered=True`.")
     if precluster is not None:
         _check_precluster(
             precluster, is_matrix(data), metric, missing, p=p, types=types, trim=trim,
@@ -185,9 +194,10 @@ def _placing_as(space: Space, types: Types) -> Callable[[Table], Space]:
     assert space.coordinates is not None
     embedding = space.coordinates.embedding
     metric, names = embedding.metric, embedding.variables.names
+    stated = spelt_out(types, space.coordinates.table.given.columns)
     return partial(
         place, name=metric.name, p=metric.p, scale=embedding.scaling.name,
-        types=types and {name: kind for name, kind in types.items() if name in names},
+        types={name: kind for name, kind in stated.items() if name in names},
         variable_weights=metric.weights if (metric.weights != 1).any() else None,
         missing=embedding.missing, function=metric.function,
     )  # fmt: skip

@@ -11,7 +11,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import in_blocks, interruptibly, serial_blas
-from julei.data.columns import positions
+from julei.data.columns import positions, with_ranges
 from julei.data.objects import Objects
 from julei.data.table import Table
 from julei.measure import formulas as f
@@ -283,6 +283,12 @@ def fit_categories(
     return Metric(name, weights, terms, stretch=stretch, origin=origin, ranks=ranks)
 
 
+def spelt_out(types: Types, columns: pd.Index) -> dict[Hashable, str]:
+    """With an entry for each column of a range such as `q1-q9`."""
+    pairs = (types or {}).items()
+    return {name: kind for key, kind in pairs for name in with_ranges([key], columns)}
+
+
 def _variable_types(table: Table, types: Types) -> list[str]:
     kinds = []
     for variable, dtype in enumerate(table.source.dtypes.iloc[table.used]):
@@ -306,7 +312,8 @@ def _variable_types(table: Table, types: Types) -> list[str]:
         ):
             raise InputError(
                 f"The categories of {table.variables.name(variable)} have no order, so it cannot "
-                f"be {kind}. Code them as numbers, or make it an ordered pandas Categorical."
+                f"be {kind}. Give their order with `order=` when the file is read, or make it an "
+                "ordered pandas Categorical."
             )
         kinds[variable] = kind
     return kinds

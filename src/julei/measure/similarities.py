@@ -19,7 +19,8 @@ from julei.measure.distances import Distances, matrix_table
 from julei.measure.metrics import Types, Weights
 from julei.measure.pairs import cosines, triangle
 from julei.measure.scaling import Scale
-from julei.measure.space import Space, file_of, place, table_for
+from julei.measure.space import Space, file_of, place
+from julei.measure.table import table_for
 from julei.text.errors import InputError, check_choice, check_number, shown
 from julei.text.keywords import documented
 from julei.text.result import Result

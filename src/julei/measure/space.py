@@ -1,6 +1,6 @@
 """The space in which objects are clustered: who they are, where they lie, how they are measured."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -13,8 +13,7 @@ from julei.compute.arrays import Floats, Ints, transposed
 from julei.data.columns import Columns
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, Of, for_people, joined
-from julei.data.roles import Use
-from julei.data.table import Missing, Table, Variables, as_table
+from julei.data.table import Missing, Table, Variables
 from julei.measure import formulas, pairs
 from julei.measure.dominance import REMEDIES, Dominant, dominant_in
 from julei.measure.metrics import (
@@ -29,7 +28,8 @@ from julei.measure.metrics import (
 )
 from julei.measure.rows import rows_among
 from julei.measure.scaling import Scale, Scaling, scaling_for
-from julei.measure.weights import Weights, checked_weights, without_weightless
+from julei.measure.table import table_for, without_gaps
+from julei.measure.weights import Weights, checked_weights
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
 
@@ -270,34 +270,6 @@ def space_for(
     return place(table, name, p, types, of, scale, variable_weights, missing, function)
 
 
-def table_for(
-    data: Any,
-    name: str,
-    types: Types,
-    columns: Columns,
-    weights: Weights,
-    freq: Any,
-    missing: Missing,
-) -> tuple[Table, Types, Weights]:
-    """The checked table, with its text columns if the named metric can use them.
-
-    The variables of weight 0 are left out of it, and of the types and weights that come with it.
-    """
-    if types is not None and not isinstance(types, Mapping):
-        raise InputError("types must map the names of columns to their types.")
-
-    def is_nominal(column: Hashable) -> bool:
-        return name == "matching" or (types or {}).get(column) == "nominal"
-
-    is_mixed = name in FOR_CATEGORIES
-    use: Use = "mixed" if is_mixed else "numbers"
-    kept, weights = without_weightless(data, columns, weights, freq, use, types or ())
-    table = as_table(data, kept, freq, missing, is_nominal if is_mixed else None, typed=types or ())
-    if types and kept is not columns:
-        types = {column: kind for column, kind in types.items() if column in table.variables.names}
-    return table, types, weights
-
-
 @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.
 def place(
     table: Table,
@@ -373,15 +345,6 @@ def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights
         and name in ("chebyshev", "mahalanobis", "oblique", "function")
     ):
         raise InputError("`freq=` cannot be used when variables are clustered under this metric.")
-
-
-def without_gaps(table: Table) -> str:
-    """Advice on how to be rid of missing values. Dropping rows helps only if some are left."""
-    gaps = np.isnan(table.values)
-    if (~gaps.any(axis=1)).sum() > 2:
-        return 'use `missing="drop"`'
-    worst = table.variables.name(gaps.sum(axis=0).argmax())
-    return f"leave out the columns with gaps, such as {worst}, with `exclude=`"
 
 
 def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
