@@ -244,8 +244,8 @@ def test_each_column_has_the_mark_that_it_shows(saved):
 
 @pytest.mark.parametrize("mark", ";,|")
 def test_tabs_separate_however_long_the_lists_within_a_field(saved, mark):
-    rows = "".join(f"g{n}\t{mark.join(['10000099'] * n)}\t{n}\n" for n in (3, 900, 4, 500))
-    assert jl.read(saved("gene\tstarts\tx\n" + rows))["x"].tolist() == [3, 900, 4, 500]
+    rows = "".join(f"g{n}\t{mark.join(['10000099'] * n)}\t{n}\n" for n in (3, 20_000, 4, 500))
+    assert jl.read(saved("Counts\ngene\tstarts\tx\n" + rows))["x"].tolist() == [3, 20_000, 4, 500]
 
 
 def test_percentages_are_the_floats_of_their_fractions(read):

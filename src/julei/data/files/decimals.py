@@ -10,6 +10,8 @@ from julei.text.errors import shown
 from julei.text.wording import Phrase
 
 _LIST = re.compile(r"\d+(?: ?[,，] ?\d+)+")
+_ONLY_POINTS = re.compile(r"(?:-?[0-9]*+(?:\.[0-9]++)?\n)*+")
+_SURE_POINT = re.compile(r"\.(?![0-9]{3}\n)")  # It cannot separate thousands.
 _TWO_CHOICES = re.compile(r"([1-9]\d?)[,，]([1-9]\d?)")
 _MOST_CHOICES = 40
 _MOST_RANKED = 12  # Of the choices that may come in any order, as 3,1
@@ -34,8 +36,12 @@ class Marks(NamedTuple):
 
 def spelling(column: Iterable[Cell]) -> Spelling:
     cells, marks, either, is_list = list(column), set[str](), "", False
-    for cell in cells:
-        if not isinstance(cell, str) or cell.isdigit() or any(is_plain(cell, x) for x in marks):
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    whole = "\n".join(texts) + "\n"
+    if _ONLY_POINTS.fullmatch(whole) and _SURE_POINT.search(whole):  # Most columns, in one step
+        return Spelling(frozenset("."), "", False, False)
+    for cell in texts:
+        if cell.isdigit() or any(is_plain(cell, mark) for mark in marks):
             continue
         point, comma = number(cell, "."), number(cell, ",")
         if (point is None) != (comma is None):
@@ -74,9 +80,7 @@ def decimal_marks(spellings: Mapping[int, Spelling], sep: str | None) -> Marks:
     # Between commas and in a sheet, decimal commas are too rare to assume without better proof.
     has_choices = "," not in shown_marks and ("." in shown_marks or sep in (",", None))
     lists = [j for j, x in spellings.items() if x.is_list or (x.may_be_choices and has_choices)]
-    numbers = (
-        {j: each for j, each in spellings.items() if j not in set(lists)} if lists else spellings
-    )
+    numbers = {j: spellings[j] for j in sorted(spellings.keys() - lists)}
     shown_marks = set[str]().union(*(each.marks for each in numbers.values()))
     usual = min(shown_marks) if len(shown_marks) == 1 else None
 

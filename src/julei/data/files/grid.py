@@ -76,8 +76,9 @@ def shortened(names: list[str], most: int = 8) -> list[str]:
     return names if len(names) <= most else [*names[:most], "…"]
 
 
-def line_names(lines: Iterable[int], template: str = "line {lines}") -> list[str]:
+def line_names(lines: Iterable[int], are_hidden: bool = False) -> list[str]:
     """What a result's summary calls the lines that were set aside."""
+    template = "line {lines} (hidden)" if are_hidden else "line {lines}"
     return [str(Phrase(template, lines=run)) for run in shortened(runs_of(lines))]
 
 

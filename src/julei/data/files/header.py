@@ -169,7 +169,7 @@ def _first_row(head: Head, is_given: bool) -> int:
 
 
 def _headings(head: Head, row: int) -> tuple[list[str], int, int]:
-    """The names, and the rows that they take: several, where merged cells head groups of columns."""
+    """The names, and the rows that they take: several, where merged cells head groups."""
     names = head.texts(row)
     wanted = [names[j] for j in head.used[1:]]
     is_complete = "" not in wanted[:-1] and len(set(wanted)) == len(wanted)

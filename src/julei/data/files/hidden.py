@@ -27,9 +27,7 @@ def visible_table(
             f"{error} The sheet hides some cells, which `hidden=True` reads."
         ) from None
     notes += lines_note("Skipped hidden rows (line {lines}; `hidden=True` reads them).", lines)
-    found = found._replace(
-        set_aside=[*found.set_aside, *line_names(lines, "line {lines} (hidden)")]
-    )
+    found = found._replace(set_aside=[*found.set_aside, *line_names(lines, are_hidden=True)])
 
     columns = found.body.columns.intersection(sheet.hidden_columns)
     if len(columns) == found.body.shape[1]:

@@ -20,6 +20,7 @@ from julei.data.files.hidden import visible_table
 from julei.data.files.names import named
 from julei.data.files.pairs import from_pairs
 from julei.data.files.phylip import phylip
+from julei.data.files.separator import fields_of_any_length
 from julei.data.files.source import Source, content
 from julei.data.files.table import Found, find_table
 from julei.data.files.triangle import squared
@@ -106,7 +107,7 @@ def read(
         sheet, id, encoding, sep, decimal, header, keep_lines, skip_lines, hidden, missing.words
     )
     source = _opened(path)
-    with own_warning_filters():
+    with own_warning_filters(), fields_of_any_length():
         found = _found(source, options, False, notes)
         body, headings, attrs = found.body, found.headings, dict(found.attrs)
         frame = named(body, headings and [headings[j] for j in body.columns], id, notes)
@@ -134,7 +135,7 @@ def read_matrix(
     _refuse("a matrix", order=given.order)
     missing = missing_codes(given.na)
     source = _opened(path)
-    with own_warning_filters():
+    with own_warning_filters(), fields_of_any_length():
         frame, set_aside = _matrix(source, given._replace(na=missing.words), usual_diagonal, notes)
         frame = with_missing(frame, missing, {})
     frame.attrs = _attrs(path, set_aside, notes)

@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -33,12 +34,9 @@ def first_lines(data: Source) -> list[str]:
 
 def separator(data: Source) -> str:
     """The likeliest mark, unless another splits all the lines alike and it does not."""
-    # Tabs are never within a field, though lists with any other mark may be, and of any length.
-    whole = (line for line in islice(lines_of(data), 30) if not words.REMARK.match(line))
-    tabs = [line.count("\t") for line in whole if line.strip()]
-    lines = first_lines(data)
-    if len(tabs) > 1 and min(tabs) == max(tabs) > 0 and _has_bare_tabs(lines[0]):
+    if _is_tabbed(data):
         return "\t"
+    lines = first_lines(data)
     best = _likeliest_separator(lines)
     if not unevenness(fields(lines, best)):
         return best
@@ -48,9 +46,26 @@ def separator(data: Source) -> str:
     return next(even, best) if is_headed else best
 
 
-def _has_bare_tabs(line: str) -> bool:
-    """Whether the tabs part the fields, and do not merely pad them beside another separator."""
-    return not re.search(r'[;|,，]"?\t|\t"?[;|,，]', line) and len(fields([line], "\t")[0]) > 1
+def _is_tabbed(data: Source) -> bool:
+    """Whether tabs split the lines alike. Fields may then hold long lists with any other mark."""
+    lines = [x for x in islice(lines_of(data), 30) if x.strip() and not words.REMARK.match(x)]
+    tabbed = [line for line in lines if "\t" in line]
+    counts = {line.count("\t") for line in tabbed}
+    if len(counts) != 1 or len(tabbed) < 2:
+        return False
+    is_usual = len(tabbed) == len(lines) or (2 * len(tabbed) > len(lines) and min(counts) > 1)
+    is_padding = re.search(r'[;|,，]"?\t|\t"?[;|,，]', tabbed[0])
+    return is_usual and not is_padding and len(fields([tabbed[0][:_LONGEST]], "\t")[0]) > 1
+
+
+@contextmanager
+def fields_of_any_length() -> Iterator[None]:
+    """The csv module has one limit for the whole process, so it is put back afterwards."""
+    limit = csv.field_size_limit(2**31 - 1)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(limit)
 
 
 def _likeliest_separator(lines: list[str]) -> str:

@@ -1,6 +1,6 @@
 """Finding the table in a grid, for text files and sheets alike, and reading its cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -49,8 +49,8 @@ def find_table(grid: Grid, choices: Choices, notes: list[Phrase]) -> Found:
     last_line, count = body.index[-1], len(body) + len(empty)
 
     unread = [j for j, dtype in body.dtypes.items() if dtype.kind == "O" and j not in texts]
-    spelt = {j: dict.fromkeys(body[j].tolist()) for j in unread}
-    spelt = {j: each for j, each in spelt.items() if any(isinstance(x, str) for x in each)}
+    worded = [j for j in unread if str in map(type, body[j].tolist())]
+    spelt = {j: dict.fromkeys(body[j].tolist()) for j in worded}
     if spelt:
         marks = _marks(at_top | {j: (*at_top.get(j, ()), *spelt[j]) for j in spelt}, grid, choices)
     notes += marks.notes
@@ -78,19 +78,33 @@ def find_table(grid: Grid, choices: Choices, notes: list[Phrase]) -> Found:
         _check_lengths(body, grid, top, last_line)
 
     shares = [j for j in spelt if j not in texts and any(map(_is_share, spelt[j]))]
-    for template, columns in [
-        ("Read percentages as fractions, so that 5% is 0.05, in: {names}.", shares),
-        ('Read as lists of choices (`decimal=","` overrides): {names}.', lists),
-        ("Left as text, as the decimal mark is unclear (`decimal=` gives it): {names}.", doubts),
-        (
-            "Read as text, because of codes such as 007 or 1.10: {names}.",
-            sorted({*codes, *late} & set(body.columns[1:])),
-        ),
-    ]:
-        if columns:
-            names = pd.Index([(headings and headings[j]) or j + 1 for j in columns])
-            notes.append(Phrase(template, names=joined(names, 8)))
+    codes = sorted({*codes, *late} & set(body.columns[1:]))
+    notes += _column_notes(headings, shares, lists, list(doubts), codes)
     return Found(body, headings, [*line_names(top.passed), *set_aside], doubts=doubts)
+
+
+def _column_notes(
+    headings: list[str] | None,
+    shares: list[int],
+    lists: list[int],
+    doubts: list[int],
+    codes: list[int],
+) -> Iterator[Phrase]:
+    def listed(columns: list[int]) -> str:
+        return joined(pd.Index([(headings and headings[j]) or j + 1 for j in columns]), 8)
+
+    if shares:
+        template = "Read percentages as fractions, so that 5% is 0.05, in: {names}."
+        yield Phrase(template, names=listed(shares))
+    if lists:
+        template = 'Read as lists of choices (`decimal=","` overrides): {names}.'
+        yield Phrase(template, names=listed(lists))
+    if doubts:
+        template = "Left as text, as the decimal mark is unclear (`decimal=` gives it): {names}."
+        yield Phrase(template, names=listed(doubts))
+    if codes:
+        template = "Read as text, because of codes such as 007 or 1.10: {names}."
+        yield Phrase(template, names=listed(codes))
 
 
 def _marks(columns: Mapping[int, Sequence[cells.Cell]], grid: Grid, choices: Choices) -> Marks:
