@@ -71,6 +71,8 @@ class Head:
 
     def values(self, i: int) -> list[float]:
         """The numbers in a row, apart from its first cell if that is a word."""
-        readings = ((number(cell, "."), number(cell, ",")) for cell in self.rows[i])
-        values = (comma if point is None else point for point, comma in readings)
+        values = (
+            number(cell, ",") if (value := number(cell, ".")) is None else value
+            for cell in self.rows[i]
+        )
         return [value for value in values if value is not None]
