@@ -50,6 +50,6 @@ def test_files_may_differ_in_the_order_and_the_type_of_their_numbers(tmp_path, f
 
 
 def test_it_says_which_columns_are_or_might_be_row_names(tmp_path, capsys):
-    assert read_parts(saved(tmp_path, FIRST.assign(id=[7, 8, 3])), {})[1] == []
+    assert read_parts(saved(tmp_path, FIRST.assign(id=[7, 8, 3])), {})[1] == ["id"]
     assert "named like keys: id" in capsys.readouterr().err
     assert read_parts(str(tmp_path), {"id": "id"})[1] == ["id"]

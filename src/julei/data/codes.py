@@ -4,19 +4,23 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from julei.data.headings import Says, may_be_quantity, says
+from julei.data.headings import Says, says
 
 _LEADING_ZERO = re.compile(r"\n *0\d\w* *\n")
 # As a number, each of these would be written back otherwise.
 _RESPELT = re.compile(r"\n *(\d+[eE]\d+|\d+\.\d*[1-9]0+|\d{16,}\w?) *\n")
 _NINE_THEN_TEN = re.compile(r"\n(\d+)\.9\n\1\.10\n")
-_LABEL = re.compile(r"name|label|gene|section|month|(.+[ _.-])?date|年月|.*日期", re.IGNORECASE)
+_LABEL = re.compile(
+    r"serial( number| no)?|name|label|sample|site|station|gene|well|plot|item|section|month|date"
+    r"|.*题号|年月|日期",
+    re.IGNORECASE,
+)
 
 
 def keeps_spelling(heading: object) -> bool:
     """Whether the cells under a heading name things, so that 1.10 is not 1.1."""
-    is_key = says(str(heading)) in (Says.CODE, Says.NUMBERING)
-    return bool(_LABEL.fullmatch(str(heading))) or (is_key and not may_be_quantity(str(heading)))
+    text = str(heading)
+    return bool(_LABEL.fullmatch(text)) or says(text) is Says.CODE
 
 
 def are_codes(cells: Iterable[str], are_names: bool = False) -> bool:

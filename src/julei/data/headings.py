@@ -61,7 +61,7 @@ _PATTERNS = {
 _MEANINGS = re.compile("|".join(f"(?P<{says.name}>{text})" for says, text in _PATTERNS.items()))
 _UNIT = re.compile(r"(?<=.)\s*[(（\[/].*")
 _BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
-_ALSO_A_QUANTITY = re.compile(r"no|sn|index|obs|key|row|variable|.*[a-z]id", re.IGNORECASE)
+_ALSO_A_QUANTITY = re.compile(r"no|sn|index|obs|key|row|variable", re.IGNORECASE)
 _NO_HEADING = re.compile(r"|#|unnamed: \d+", re.IGNORECASE)  # As pandas names a blank heading
 
 

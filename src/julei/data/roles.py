@@ -12,7 +12,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats
 from julei.data.columns import holds_numbers, is_bare
-from julei.data.headings import Says, is_blank, says
+from julei.data.headings import Says, is_blank, may_be_quantity, says
 
 # What the method works on: numbers, numbers in a sequence, or numbers and categories.
 type Use = Literal["numbers", "sequence", "mixed"]
@@ -95,6 +95,10 @@ def _is_distinct(column: pd.Series) -> bool:
     return 2 * len(present) > len(column) and pd.Index(present).is_unique
 
 
+def _has_row_names(frame: pd.DataFrame) -> bool:
+    return frame.index.names != [None] or frame.index.dtype.kind not in "iu"
+
+
 def _mark_earlier_results(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]) -> None:
     """A column of clusters, and the distances or memberships that follow it."""
     follows = False
@@ -115,6 +119,8 @@ def _mark_identifiers(
     """Those that their headings give away. Codes that repeat, such as a region's, are nominal."""
     for place, meaning in enumerate(meanings):
         is_so_headed = meaning in (Says.CODE, Says.NUMBERING)
+        if is_so_headed and may_be_quantity(str(frame.columns[place])):
+            is_so_headed = place == 0 and not _has_row_names(frame)
         if place == 0 and is_blank(frame.columns[0]):
             roles[0] = Role.IDENTIFIER
         elif roles[place] is Role.MEASUREMENT and is_so_headed:
@@ -167,7 +173,7 @@ def _is_calendar(column: pd.Series, place: int) -> bool:
 def _tell_rows_apart(frame: pd.DataFrame, keys: list[int]) -> bool:
     """Whether no two rows agree in these columns and in their names."""
     levels = [frame.iloc[:, place].array for place in keys]
-    if frame.index.names != [None] or frame.index.dtype.kind not in "iu":
+    if _has_row_names(frame):
         levels += map(frame.index.get_level_values, range(frame.index.nlevels))
     return bool(levels) and not pd.DataFrame(dict(enumerate(levels))).duplicated().any()
 

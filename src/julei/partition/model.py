@@ -61,6 +61,7 @@ class Model(ReadOnly):
         return lazily(new, task, names, left_out)
 
     @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.
+    @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.
     def located(self, new: Any) -> tuple[Table, Floats]:
         """New rows, checked and scaled."""
         table = new_rows(new, self.embedding.variables, self.embedding.missing)

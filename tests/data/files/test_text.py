@@ -119,7 +119,7 @@ def test_padded_chinese_names(saved, encoding, sep):
 
 @pytest.mark.parametrize(("name", "encoding"), [("Zürich", "cp1252"), ("黑龙江省", "gbk")])
 def test_the_only_foreign_name_may_come_late(saved, name, encoding):
-    frame = jl.read(saved(HEADER + ROWS * 6000 + f"{name},1,2\n", encoding))
+    frame = jl.read(saved(HEADER + ROWS * 6000 + f"{name},1,2\n", encoding), id=1)
     assert frame.index[-1] == name
 
 
