@@ -22,7 +22,7 @@ from benchmarks.jobs import memory_megabytes
 
 FAMILIES = [
     "hierarchy", "density", "dynamic", "measure", "ordered", "fuzzy", "command", "reading",
-    "writing", "report", "blockwise",
+    "writing", "report", "on_dask",
 ]  # fmt: skip
 
 

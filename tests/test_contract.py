@@ -19,7 +19,7 @@ from julei.compute import threads
 from julei.dynamic.routes import Algorithm
 from julei.hierarchy.linkage import Method as Linkage
 from julei.present.analysis import analysis_of
-from julei.present.rows import labelled_rows
+from julei.present.formats.rows import labelled_rows
 
 
 def blobs(n, v=4):

@@ -18,7 +18,7 @@ from julei.fuzzy.equivalence import FuzzyTree, fuzzy_equivalence
 from julei.hierarchy.hierarchical import hierarchical
 from julei.hierarchy.linkage import LanceWilliams
 from julei.hierarchy.spanning import spanning_tree
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.measure.distances import Distances, distances
 from julei.measure.similarities import Similarities, similarities
 from julei.measure.standardize import standardize
@@ -26,10 +26,10 @@ from julei.ordered.breaks import breaks
 from julei.ordered.segment import segment
 from julei.ordered.segmentation import Segmentation
 from julei.partition.partition import Partition
-from julei.present.models import load
+from julei.present.formats.models import load
 from julei.present.save import save
 from julei.text.errors import InputError
-from julei.text.wording import language
+from julei.text.wording import language, set_language
 from julei.variables.varclus import varclus
 
 __version__ = "0.1.0"
@@ -63,6 +63,7 @@ __all__ = [
     "read",
     "save",
     "segment",
+    "set_language",
     "similarities",
     "spanning_tree",
     "standardize",

@@ -5,8 +5,8 @@ from pytest import approx
 from scipy.spatial.distance import pdist
 
 import julei as jl
-from julei.assess import candidates, permutation
-from julei.assess.sampling import at_most
+from julei.assess.criteria import candidates, permutation
+from julei.assess.criteria.sampling import at_most
 from tests.support import case
 
 RANDOM = np.random.default_rng(0)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from julei.compute import boxtree, neighbors, screen
 from julei.compute.duplicates import first_copies
+from julei.compute.neighbors import boxtree, nearest, screen
 
 
 @pytest.mark.parametrize("screened", [False, True])
@@ -23,7 +23,7 @@ def test_equals_brute_force(n, v, screened, kernels, monkeypatch):
     )
     costs /= np.add.outer(tree.ease, tree.ease)
     costs[np.equal.outer(tree.group, tree.group)] = np.inf
-    found = neighbors.nearest(tree, np.arange(n), 3, "")
+    found = nearest.nearest(tree, np.arange(n), 3, "")
     np.testing.assert_allclose(found.cost, np.sort(costs)[:, :3], rtol=1e-13)
     np.testing.assert_allclose(np.take_along_axis(costs, found.slot, 1), found.cost, rtol=1e-13)
 
@@ -39,7 +39,7 @@ def test_every_depth_of_tree_finds_tied_neighbours(n, screened, monkeypatch):
     costs, k = cdist(points[order], points[order], "sqeuclidean"), min(n - 1, 4)
     np.fill_diagonal(costs, np.inf)
     expected = np.sort(costs)[:, :k]
-    for slot, cost in neighbors.nearest(tree, np.arange(n), k, ""), neighbors.of_all(tree, k, ""):
+    for slot, cost in nearest.nearest(tree, np.arange(n), k, ""), nearest.of_all(tree, k, ""):
         assert np.array_equal(cost, expected)
         assert np.array_equal(np.take_along_axis(costs, slot, 1), cost)
         assert (np.diff(np.sort(slot)) > 0).all()

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 
 import julei as jl
-from julei.dynamic import groups, screen
+from julei.dynamic.assign import groups, screen
 from tests.dynamic import oracle
 
 POWERS = [1, 1.1, 1.5, 2, 3, np.inf]

@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import is_valid_linkage
 from scipy.spatial.distance import pdist, squareform
 
 import julei as jl
-from julei.hierarchy import density_graph, density_linking
+from julei.hierarchy.density import graph, linking
 from julei.hierarchy.merges import Merges
 
 
@@ -76,8 +76,8 @@ BALLS = [{"neighbors": 2}, {"neighbors": 5}, {"radius": 1.0}, {"radius": 3.0}]
 @pytest.mark.parametrize("route", ["rows", "search"])
 def test_merges(method, kind, ball, route, monkeypatch):
     if route == "search":
-        monkeypatch.setattr(density_graph, "TIE_RULE_UP_TO", 0)
-        monkeypatch.setattr(density_linking, "TIE_RULE_UP_TO", 0)
+        monkeypatch.setattr(graph, "TIE_RULE_UP_TO", 0)
+        monkeypatch.setattr(linking, "TIE_RULE_UP_TO", 0)
     x = sample(kind)
     sparsity, star = by_balls(squareform(pdist(x)), 2, **ball)
     tree = jl.hierarchical(x, method, **ball)
@@ -108,7 +108,7 @@ def test_given_distances_have_one_dimension():
 def test_the_search_agrees_with_the_rows_on_many_points(ball, monkeypatch):
     x = sample("blobs", 2500, 3).round(1)
     searched = jl.hierarchical(x, "density", **ball)
-    monkeypatch.setattr(density_graph, "TIE_RULE_UP_TO", 10_000)
+    monkeypatch.setattr(graph, "TIE_RULE_UP_TO", 10_000)
     assert searched.heights == pytest.approx(jl.hierarchical(x, "density", **ball).heights)
 
 
@@ -218,5 +218,5 @@ def test_refusals(method, keywords, message):
 def test_many_tied_edges_merge_in_their_given_order_on_any_processor():
     values = np.random.default_rng(0).integers(1, 4, 2500).astype(float)
     star = np.column_stack([np.zeros(2500, int), np.arange(1, 2501)])
-    links, _ = density_linking.linked(Merges(star, values), np.ones(2501), 2, False)
+    links, _ = linking.linked(Merges(star, values), np.ones(2501), 2, False)
     assert links.merges.pairs[:, 1].tolist() == sorted(range(1, 2501), key=lambda i: values[i - 1])

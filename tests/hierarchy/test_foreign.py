@@ -10,7 +10,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 import julei as jl
-from julei.present.branches import leaf_order
+from julei.present.drawing.branches import leaf_order
 
 X = np.random.default_rng(0).normal(size=(24, 3)) + 6 * (np.arange(24) % 3)[:, None]
 TREES = {

@@ -11,7 +11,7 @@ from pytest import approx
 import julei as jl
 from julei.dynamic import preclusters
 from julei.partition.statistics import cubic_clustering
-from julei.present.branches import leaf_order
+from julei.present.drawing.branches import leaf_order
 
 WEIGHTS = np.array([1.0, 4.0, 0.25])
 

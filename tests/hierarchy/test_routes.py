@@ -9,9 +9,13 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist, squareform
 
 import julei as jl
-from julei.compute import boxtree, memory, screen
-from julei.hierarchy import centers, closest_first, members, prim, routes, slink, tied_edges
+from julei.compute import memory
+from julei.compute.neighbors import boxtree, screen
+from julei.hierarchy import routes
+from julei.hierarchy.centers import closest_first, members
+from julei.hierarchy.centers import driver as centers
 from julei.hierarchy.merges import EQUAL_TOLERANCE, children_of
+from julei.hierarchy.single import prim, slink, tied_edges
 from tests.hierarchy.oracle import Oracle, pairs_of
 
 IN_SCIPY = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]

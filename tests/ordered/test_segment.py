@@ -6,9 +6,9 @@ import pytest
 from pytest import approx
 
 import julei as jl
-from julei.ordered import block_bound, line
 from julei.ordered.diameters import Diameters
-from julei.ordered.problem import Problem, unsolved
+from julei.ordered.solvers import block_bound, line
+from julei.ordered.solvers.problem import Problem, unsolved
 from tests.ordered.oracle import KINDS, Oracle, sequence
 from tests.support import array_of, as_printed, case, hard_inputs, holds
 

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import julei as jl
-from julei.present.atomic import write_all
+from julei.present.formats.atomic import write_all
 from julei.present.save import FORMATS, check_outputs
 
 LOCKED = PermissionError(errno.EACCES, "The file is being used by another process")

@@ -15,7 +15,7 @@ from sklearn.metrics import silhouette_samples
 
 import julei as jl
 from julei.present.analysis import analysis_of
-from julei.present.colors import NEUTRAL, PALETTE
+from julei.present.drawing.colors import NEUTRAL, PALETTE
 from julei.present.figures import drawing_of
 from julei.present.plot import fonts
 from julei.present.plot.canvas import offscreen

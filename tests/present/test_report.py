@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 
 import julei as jl
 from julei.present.analysis import analysis_of
-from julei.present.colors import PALETTE
+from julei.present.drawing.colors import PALETTE
 from julei.present.figures import figures_of
 from julei.present.plot.canvas import offscreen
 from julei.present.report import page as report

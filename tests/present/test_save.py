@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import julei as jl
-from julei.present.atomic import write_all
-from julei.present.rows import write_csv
+from julei.present.formats.atomic import write_all
+from julei.present.formats.rows import write_csv
 
 NAMES = ["=1+1", "$x^$", "<script>", "-5", "\x1b[2J北京"]
 TREE = jl.hierarchical(pd.Series([1, 2, 4, 8, 16], NAMES, name="@x"))

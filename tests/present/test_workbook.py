@@ -10,9 +10,9 @@ from python_calamine import CalamineWorkbook
 
 import julei as jl
 from julei.compute import progress
-from julei.present import workbook
+from julei.present.formats import workbook
+from julei.present.formats.workbook import sheet_name
 from julei.present.traits import traits
-from julei.present.workbook import sheet_name
 from julei.text.wording import language, title
 from tests.present.gallery import HOSTILE, KINDS, hostile_table, result
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from julei import InputError
-from julei.sas import plain_records, run, run_file
+from julei.sas import run, run_file
+from julei.sas.language import plain_records
 from julei.sas.listing import fixed
 from tests.sas.programs import figures, made, points, table, value
 

@@ -1,4 +1,6 @@
+import pickle
 import re
+import tomllib
 from string import Formatter
 from typing import get_args
 
@@ -13,29 +15,70 @@ from julei.present.analysis import analysis_of
 from julei.present.handout import Handout
 from julei.text.wording import Phrase, catalogue, heading, language
 from tests.present.gallery import KINDS, result
-from tests.text.templates import templates
+from tests.text.templates import AREAS, SOURCE, templates, untranslatable
 
 CHINESE = catalogue("zh")
 
 
 def blanks(template):
-    return sorted((name, form) for _, name, form, _ in Formatter().parse(template) if name)
+    """By name or by place, with their formats. `{}` takes the next place."""
+    fields = [(name, form) for _, name, form, _ in Formatter().parse(template) if name is not None]
+    return sorted((name or str(place), form) for place, (name, form) in enumerate(fields))
 
 
-def test_every_sentence_in_the_source_has_a_translation():
-    found = templates()
-    assert {"Skipped empty rows (line {lines}).", "Copy the table", "cluster"} < set(found)
-    assert [template for template in found if template not in CHINESE["phrases"]] == []
+@pytest.mark.parametrize("area", AREAS)
+def test_every_sentence_in_the_source_has_a_translation(area):
+    assert untranslatable(area) == []
+    assert [template for template in templates(area) if template not in CHINESE["phrases"]] == []
 
 
 def test_no_translation_outlives_its_sentence():
-    assert set(CHINESE["phrases"]) - set(templates()) == {"rows", "variables"}
+    found = {template for area in AREAS for template in templates(area)}
+    assert {"Copy the table", "{} must be a number; got {}.", "{} rows"} < found
+    assert set(CHINESE["phrases"]) - found == {"rows", "variables"}
+
+
+def test_no_sentence_has_two_translations():
+    for file in SOURCE.glob("text/zh/*.toml"):
+        for section, entries in tomllib.loads(file.read_text("utf-8")).items():
+            assert entries.items() - CHINESE[section].items() == set(), file.name
 
 
 def test_translations_keep_the_blanks_and_the_keywords():
+    def keywords(text):
+        return sorted(re.findall("`.*?`", re.sub(r"\{\d+\}", "{}", text)))
+
     for english, chinese in CHINESE["phrases"].items():
-        assert blanks(chinese) == blanks(english)
-        assert re.findall("`.*?`", chinese) == re.findall("`.*?`", english)
+        assert blanks(chinese) == blanks(english), english
+        assert keywords(chinese) == keywords(english)
+
+
+def test_errors_come_in_the_language_that_is_set(monkeypatch):
+    def refusal():
+        with pytest.raises(jl.InputError) as refused:
+            jl.kmeans([[1], [2]], 2.5)
+        return refused.value
+
+    english = refusal()
+    assert str(english) == "k must be a whole number; got 2.5."
+    monkeypatch.setenv("JULEI_LANG", "zh")
+    assert (
+        str(refusal()) == str(pickle.loads(pickle.dumps(english))) == "k 必须是整数，而不是 2.5。"
+    )
+    jl.set_language("en")
+    try:
+        assert str(refusal()) == str(english)
+        with language("zh"):
+            assert "整数" in str(refusal())
+    finally:
+        jl.set_language(None)
+
+
+def test_tables_in_a_notebook_follow_the_language_but_keep_their_keys():
+    tree = jl.hierarchical([[1], [2], [9]])
+    with language("zh"):
+        assert "伪F" in tree._repr_html_()
+        assert "pseudo_f" in tree.tables()["history"]
 
 
 def test_every_method_and_measure_has_a_term():

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from julei.assess import groups, sequences
 from julei.assess.advice import Advice
-from julei.assess.copies import Copies, copies_in
+from julei.assess.criteria import groups, sequences
+from julei.assess.criteria.copies import Copies, copies_in
 from julei.compute.threads import serial_blas
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.ordered.breaks import Breaks
 from julei.ordered.segmentation import Segmentation
 from julei.partition.statistics import pseudo_f, ratio

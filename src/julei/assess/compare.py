@@ -15,8 +15,8 @@ from julei.data.objects import Of
 from julei.data.table import Missing
 from julei.hierarchy.hierarchical import check_enough, tree_in
 from julei.hierarchy.linkage import linkage_for
-from julei.hierarchy.shape import totals
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.shape import totals
+from julei.hierarchy.tree.tree import Tree
 from julei.measure.given import space_of
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale

@@ -6,14 +6,14 @@ cluster. An object that is alone gets 0.
 
 import numpy as np
 
-from julei.assess.sampling import at_most
+from julei.assess.criteria.sampling import at_most
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
 from julei.compute.products import Products
 from julei.compute.threads import in_blocks, serial_blas
 from julei.compute.waves import in_waves
-from julei.measure.formulas import TILE, new_scratch
-from julei.measure.pairs import Pairs, cost_of, read_pairs
+from julei.measure.pairs.formulas import TILE, new_scratch
+from julei.measure.pairs.pairs import Pairs, cost_of, read_pairs
 from julei.measure.space import Space
 from julei.partition.partition import Partition
 from julei.partition.statistics import ratio

@@ -27,7 +27,7 @@ from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.similarities import Similarities
 from julei.ordered.segment import USUAL_MAX_K, segment
 from julei.present.analysis import Analysis
-from julei.present.atomic import Writer, write_all
+from julei.present.formats.atomic import Writer, write_all
 from julei.present.save import FigureName, check_outputs, writer_for
 from julei.text.errors import InputError, shown
 from julei.text.result import as_page

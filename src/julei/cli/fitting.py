@@ -11,8 +11,8 @@ import pandas as pd
 from julei.assess.choose import choose_k
 from julei.assess.compare import compare
 from julei.cli.choose import chosen_cells, most_centers
-from julei.compute.blockwise import is_dask
-from julei.data.blockwise import block_table
+from julei.compute.on_dask import is_dask
+from julei.data.on_dask import block_table
 from julei.dynamic.kmeans import kmeans
 from julei.dynamic.path import kmeans_path
 from julei.dynamic.problem import distinct_rows

@@ -16,8 +16,8 @@ from julei.data.table import NoRowsError
 from julei.ordered.runs import Optimum
 from julei.partition.matching import matched_orders
 from julei.present.analysis import Analysis
-from julei.present.atomic import Writer
-from julei.present.rows import labelled_rows, write_csv
+from julei.present.formats.atomic import Writer
+from julei.present.formats.rows import labelled_rows, write_csv
 from julei.present.save import FigureName, writer_for
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts

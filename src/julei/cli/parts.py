@@ -3,8 +3,8 @@
 from typing import Any
 
 from julei.cli.messages import note, with_flags
-from julei.data.blockwise import first_rows
-from julei.data.files.names import named
+from julei.data.files.layout.names import named
+from julei.data.on_dask import first_rows
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 

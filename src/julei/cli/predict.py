@@ -15,13 +15,13 @@ from julei.cli.messages import note_written
 from julei.cli.parts import read_parts
 from julei.cli.scheduler import connected
 from julei.compute.arrays import Floats, Ints
-from julei.data.blockwise import or_left_out
+from julei.data.on_dask import or_left_out
 from julei.partition.model import Model, Rule
 from julei.partition.partition import Partition
-from julei.present import models
-from julei.present.atomic import write_all
-from julei.present.blockwise import write_blocks
-from julei.present.rows import with_columns, write_csv
+from julei.present.formats import models
+from julei.present.formats.atomic import write_all
+from julei.present.formats.on_dask import write_blocks
+from julei.present.formats.rows import with_columns, write_csv
 from julei.present.save import check_outputs
 from julei.text.errors import InputError
 from julei.text.tables import as_text

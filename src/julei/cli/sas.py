@@ -10,8 +10,8 @@ from cyclopts import Parameter
 
 from julei.cli.groups import distinct
 from julei.cli.messages import note, with_flags
-from julei.present.atomic import Writer, real, write_all
-from julei.present.rows import write_csv
+from julei.present.formats.atomic import Writer, real, write_all
+from julei.present.formats.rows import write_csv
 from julei.present.save import check_outputs, writer_for
 from julei.text.errors import InputError, shown
 
@@ -72,7 +72,7 @@ def _name_and_file(given: str) -> tuple[str, str]:
 
 
 def _table(file: str) -> pd.DataFrame:
-    from julei.sas.importing import imported
+    from julei.sas.procedures.importing import imported
 
     data, notes = imported(file, "x")
     if notes:

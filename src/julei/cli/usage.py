@@ -55,4 +55,4 @@ def explained(error: CycloptsError, commands: Iterable[str]) -> str:
         given, choices = error.token.value, list(get_args(error.target_type))
     else:
         return str(error)
-    return _GUESS.sub("", str(error)) + option_suggestion(given, choices)
+    return _GUESS.sub("", str(error)) + str(option_suggestion(given, choices))

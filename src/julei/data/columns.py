@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.compute.blockwise import is_dask
+from julei.compute.on_dask import is_dask
 from julei.data import foreign
 from julei.data.codes import are_codes, keeps_spelling
 from julei.data.objects import Objects, is_unnamed

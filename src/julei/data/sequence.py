@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.files.dates import as_dates
+from julei.data.files.layout.dates import as_dates
 from julei.data.headings import Says, says
 from julei.data.objects import Objects
 from julei.text.errors import InputError, shown

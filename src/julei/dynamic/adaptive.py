@@ -20,13 +20,13 @@ from julei.compute.lanes import in_whole_lanes
 from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
-from julei.dynamic.batch import centers_of
-from julei.dynamic.means import Totals, add, no_totals, pool, put_mean
+from julei.dynamic.centers.means import Totals, add, no_totals, pool, put_mean
 from julei.dynamic.problem import Problem, problem_for
 from julei.dynamic.result import CenteredPartition, partition_of
-from julei.dynamic.rowwise import first_least
-from julei.dynamic.run import Fit, ending
 from julei.dynamic.sample import Sample, block_size, filled, loss_of, own_scores, scores
+from julei.dynamic.updates.batch import centers_of
+from julei.dynamic.updates.rowwise import first_least
+from julei.dynamic.updates.run import Fit, ending
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.partition.partition import by_first_appearance

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from julei.compute.blockwise import is_dask
+from julei.compute.on_dask import is_dask
 from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
-from julei.dynamic.blockwise.kmeans import check_options, kmeans_of_blocks
-from julei.dynamic.blockwise.problem import block_problem
+from julei.dynamic.on_dask.kmeans import check_options, kmeans_of_blocks
+from julei.dynamic.on_dask.problem import block_problem
 from julei.dynamic.problem import problem_for
 from julei.dynamic.result import CenteredPartition
 from julei.dynamic.routes import Algorithm, checked_options, reported, solve, with_run_options

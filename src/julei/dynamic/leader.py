@@ -17,11 +17,11 @@ from julei.compute.kernel import kernel
 from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
-from julei.dynamic.rowwise import first_least
-from julei.measure.formulas import TILE, measure, new_scratch
+from julei.dynamic.updates.rowwise import first_least
 from julei.measure.given import space_of
 from julei.measure.metrics import Function, MetricName, Types, Weights
-from julei.measure.pairs import Pairs, condensed_place, cost_of
+from julei.measure.pairs.formulas import TILE, measure, new_scratch
+from julei.measure.pairs.pairs import Pairs, condensed_place, cost_of
 from julei.measure.scaling import Scale
 from julei.partition.partition import Partition
 from julei.text.errors import check_length

@@ -12,11 +12,12 @@ from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
 from julei.data.table import Missing
-from julei.dynamic import line, routes, search
+from julei.dynamic import routes
 from julei.dynamic.problem import Problem, problem_for
 from julei.dynamic.result import CenteredPartition
 from julei.dynamic.routes import Algorithm, Options, Solution, with_run_options
 from julei.dynamic.sample import own_scores
+from julei.dynamic.search import line, search
 from julei.dynamic.starts.choice import Init, generator, suits_any_k
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale

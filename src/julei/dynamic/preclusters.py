@@ -10,20 +10,20 @@ import numpy as np
 
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
-from julei.compute.blockwise import is_dask
+from julei.compute.on_dask import is_dask
 from julei.data.columns import Columns
 from julei.data.table import Missing
-from julei.dynamic.assignment import Assignment
-from julei.dynamic.batch import lloyd
-from julei.dynamic.blockwise.preclusters import about_centers
-from julei.dynamic.blockwise.problem import block_problem
-from julei.dynamic.blockwise.seeds import candidates
-from julei.dynamic.draws import stand_in
+from julei.dynamic.assign.assignment import Assignment
+from julei.dynamic.on_dask.preclusters import about_centers
+from julei.dynamic.on_dask.problem import block_problem
+from julei.dynamic.on_dask.seeds import candidates
 from julei.dynamic.problem import distinct_rows, problem_for
-from julei.dynamic.run import Limits, Run
 from julei.dynamic.sample import Sample
+from julei.dynamic.search.draws import stand_in
 from julei.dynamic.starts.choice import generator
 from julei.dynamic.starts.plusplus import plusplus_rows
+from julei.dynamic.updates.batch import lloyd
+from julei.dynamic.updates.run import Limits, Run
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.partition.partition import Partition, by_first_appearance

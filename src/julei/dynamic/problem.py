@@ -11,8 +11,8 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
 from julei.data.columns import Columns
 from julei.data.table import Missing, Table, as_table
-from julei.dynamic.batch import centers_of
 from julei.dynamic.sample import Sample, filled
+from julei.dynamic.updates.batch import centers_of
 from julei.measure.given import is_matrix
 from julei.measure.metrics import Weights, metric_name
 from julei.measure.scaling import Scale, Scaling

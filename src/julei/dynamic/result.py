@@ -10,9 +10,9 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import for_people
 from julei.dynamic.problem import Problem
-from julei.dynamic.run import Fit
 from julei.dynamic.sample import distances_of
-from julei.measure.pairs import to_targets
+from julei.dynamic.updates.run import Fit
+from julei.measure.pairs.pairs import to_targets
 from julei.partition import statistics
 from julei.partition.partition import Partition
 from julei.partition.sums import Moments, moments

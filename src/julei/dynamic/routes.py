@@ -9,14 +9,15 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from julei.compute.arrays import Floats
-from julei.dynamic import history, line, search, swaps
-from julei.dynamic.batch import lloyd
 from julei.dynamic.problem import Problem
 from julei.dynamic.result import CenteredPartition, partition_of
-from julei.dynamic.rowwise import hartigan, macqueen, sequential
-from julei.dynamic.run import Fit, Limits, Run, ending, lowest
 from julei.dynamic.sample import Sample
+from julei.dynamic.search import line, search, swaps
 from julei.dynamic.starts.choice import Init, Start, generator, random_start, start_for
+from julei.dynamic.updates import history
+from julei.dynamic.updates.batch import lloyd
+from julei.dynamic.updates.rowwise import hartigan, macqueen, sequential
+from julei.dynamic.updates.run import Fit, Limits, Run, ending, lowest
 from julei.text.errors import InputError, check_choice, check_count, check_number
 from julei.text.wording import Phrase
 

@@ -4,15 +4,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from julei.compute.blockwise import is_dask
+from julei.compute.on_dask import is_dask
 from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
-from julei.dynamic.blockwise.problem import block_problem
-from julei.dynamic.blockwise.seeds import is_drawn
+from julei.dynamic.on_dask.problem import block_problem
+from julei.dynamic.on_dask.seeds import is_drawn
 from julei.dynamic.problem import problem_for
 from julei.dynamic.starts.choice import Init, generator, start_for
-from julei.fuzzy.blockwise import cmeans_of_blocks
 from julei.fuzzy.memberships import best_fit, require_memberships, starts_for
+from julei.fuzzy.on_dask import cmeans_of_blocks
 from julei.fuzzy.partition import FuzzyPartition, appearance_order, method_of
 from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale

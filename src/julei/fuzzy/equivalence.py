@@ -21,14 +21,15 @@ from julei.data.columns import Codes, Columns, selection
 from julei.data.matrix import squared_up
 from julei.data.objects import Of
 from julei.data.table import Missing
-from julei.hierarchy import routes, shape
+from julei.hierarchy import routes
 from julei.hierarchy.hierarchical import check_enough
 from julei.hierarchy.merges import children_of
-from julei.hierarchy.tree import LAST_MERGES, Tree
+from julei.hierarchy.tree import shape
+from julei.hierarchy.tree.tree import LAST_MERGES, Tree
 from julei.measure.distances import Distances, matrix_table
 from julei.measure.given import refuse_table_keywords, space_of
 from julei.measure.metrics import Types, Weights
-from julei.measure.rows import largest
+from julei.measure.pairs.rows import largest
 from julei.measure.scaling import Scale
 from julei.measure.similarities import (
     LINEAR,

@@ -17,10 +17,10 @@ from julei.compute.arrays import Floats
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, chosen, in_whole_lanes, lesser, load, spread, store
 from julei.compute.threads import in_blocks
-from julei.dynamic.run import lowest
+from julei.dynamic.assign.tiles import fill_tile
 from julei.dynamic.sample import Sample, lane_scores
-from julei.dynamic.tiles import fill_tile
-from julei.measure.formulas import powers_of
+from julei.dynamic.updates.run import lowest
+from julei.measure.pairs.formulas import powers_of
 
 
 class Fit(NamedTuple):

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
-from julei.compute.blockwise import is_dask
+from julei.compute.on_dask import is_dask
 from julei.compute.threads import serial_blas
-from julei.dynamic.run import ending
+from julei.dynamic.updates.run import ending
 from julei.fuzzy.memberships import Fit, iterate
 from julei.partition.model import Model
 from julei.partition.partition import Partition

@@ -26,7 +26,7 @@ from julei.compute.kernel import inner, kernel
 from julei.compute.squares import squared_distances
 from julei.compute.threads import Job
 from julei.hierarchy.merges import TIE_TOLERANCE, Merges, children_of, record, room_for
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.measure.space import Space
 from julei.text.errors import InputError, check_number
 from julei.text.wording import Phrase

@@ -14,13 +14,13 @@ from julei.data.objects import Of
 from julei.data.table import Missing, Table
 from julei.dynamic.preclusters import preclusters
 from julei.hierarchy import routes, spreads
-from julei.hierarchy.density import density_tree
-from julei.hierarchy.density_graph import ball_for
+from julei.hierarchy.density.density import density_tree
+from julei.hierarchy.density.graph import ball_for
+from julei.hierarchy.density.trim import trimmed
 from julei.hierarchy.eml import likelihood_tree
 from julei.hierarchy.linkage import LanceWilliams, Linkage, Method, linkage_for
 from julei.hierarchy.merges import children_of
-from julei.hierarchy.tree import Tree
-from julei.hierarchy.trim import trimmed
+from julei.hierarchy.tree.tree import Tree
 from julei.measure.given import is_matrix, space_of
 from julei.measure.metrics import Function, MetricName, Types, Weights, spelt_out
 from julei.measure.scaling import Scale

@@ -9,10 +9,13 @@ from julei.compute import memory
 from julei.compute.arrays import Floats
 from julei.compute.duplicates import first_copies
 from julei.compute.kernel import kernel
-from julei.hierarchy import adjacent, boruvka, centers, far_groups, generic, prim, slink, tied_edges
+from julei.hierarchy.centers import driver as centers
+from julei.hierarchy.centers import recenter
 from julei.hierarchy.linkage import WARD, Linkage
+from julei.hierarchy.matrix import adjacent, generic
 from julei.hierarchy.merges import Merges, Outcome, joined, renamed
-from julei.measure import pairs
+from julei.hierarchy.single import boruvka, prim, slink, tied_edges
+from julei.measure.pairs import pairs
 from julei.measure.space import WITHOUT_MATRIX, Space
 from julei.text.errors import InputError
 
@@ -36,7 +39,7 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
             found = _without_copies(
                 points,
                 space.objects.weights,
-                partial(far_groups.merges, merge=merge, geometry=geometry),
+                partial(recenter.merges, merge=merge, geometry=geometry),
             )
             if linkage.is_monotone:
                 np.maximum.accumulate(found.values, out=found.values)

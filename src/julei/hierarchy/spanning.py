@@ -11,10 +11,11 @@ from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
 from julei.data.objects import Of
 from julei.data.table import Missing
-from julei.hierarchy import routes, shape
+from julei.hierarchy import routes
 from julei.hierarchy.hierarchical import check_enough
 from julei.hierarchy.merges import Merges, children_of
-from julei.hierarchy.tree import LAST_MERGES, Tree
+from julei.hierarchy.tree import shape
+from julei.hierarchy.tree.tree import LAST_MERGES, Tree
 from julei.measure.given import space_of
 from julei.measure.metrics import Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale

@@ -12,8 +12,8 @@ from julei.compute.arrays import Floats
 from julei.data.columns import Columns, Selection, as_frame, positions
 from julei.data.matrix import row_starts
 from julei.data.objects import one_per_row
-from julei.measure import pairs
 from julei.measure.given import is_matrix
+from julei.measure.pairs import pairs
 from julei.measure.space import LIMIT, Space, space_for
 from julei.partition.partition import Partition
 from julei.text.errors import InputError, shown

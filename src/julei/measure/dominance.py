@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from julei.compute.arrays import Floats, scattered
-from julei.measure import formulas
 from julei.measure.metrics import Metric
+from julei.measure.pairs import formulas
 
 # The metrics that depend on the variables' units, each with a scaling that it can take
 REMEDIES = {

@@ -14,8 +14,8 @@ from julei.compute.threads import in_blocks, interruptibly, serial_blas
 from julei.data.columns import positions, with_ranges
 from julei.data.objects import Objects
 from julei.data.table import Table
-from julei.measure import formulas as f
-from julei.measure.formulas import Formula
+from julei.measure.pairs import formulas as f
+from julei.measure.pairs.formulas import Formula
 from julei.measure.weights import Weights as Weights
 from julei.text.errors import InputError, check_choice, check_number, shown
 

@@ -17,7 +17,7 @@ from julei.data.objects import Objects, Of
 from julei.data.table import Missing
 from julei.measure.distances import Distances, matrix_table
 from julei.measure.metrics import Types, Weights
-from julei.measure.pairs import cosines, triangle
+from julei.measure.pairs.pairs import cosines, triangle
 from julei.measure.scaling import Scale
 from julei.measure.space import Space, file_of, place
 from julei.measure.table import table_for

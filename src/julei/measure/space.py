@@ -14,7 +14,6 @@ from julei.data.columns import Columns
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, Of, for_people, joined
 from julei.data.table import Missing, Table, Variables
-from julei.measure import formulas, pairs
 from julei.measure.dominance import REMEDIES, Dominant, dominant_in
 from julei.measure.metrics import (
     FOR_CATEGORIES,
@@ -26,7 +25,8 @@ from julei.measure.metrics import (
     fit_metric,
     metric_name,
 )
-from julei.measure.rows import rows_among
+from julei.measure.pairs import formulas, pairs
+from julei.measure.pairs.rows import rows_among
 from julei.measure.scaling import Scale, Scaling, scaling_for
 from julei.measure.table import table_for, without_gaps
 from julei.measure.weights import Weights, checked_weights

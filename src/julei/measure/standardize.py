@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from julei.compute.blockwise import is_dask, is_frame
+from julei.compute.on_dask import is_dask, is_frame
 from julei.data import foreign
-from julei.data.blockwise import Reading, block_table
 from julei.data.columns import Codes, Columns, selection
+from julei.data.on_dask import Reading, block_table
 from julei.data.table import Missing, Table, as_table
-from julei.measure.blockwise import scaling_of_blocks
+from julei.measure.on_dask import scaling_of_blocks
 from julei.measure.scaling import Scale, Scaling, scaling_for
 from julei.text.keywords import documented
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.compute.blockwise import is_dask
-from julei.data.blockwise import block_table
+from julei.compute.on_dask import is_dask
 from julei.data.choice import choose
 from julei.data.columns import Columns, Selection, as_frame, positions
 from julei.data.foreign import in_pandas
 from julei.data.missing_codes import without_codes
+from julei.data.on_dask import block_table
 from julei.data.roles import Use
 from julei.data.table import Variables
 from julei.text.errors import InputError, check_number, shown

@@ -10,11 +10,11 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import Job
 from julei.data.columns import Codes, Columns, selection
 from julei.measure.space import place
-from julei.ordered.problem import Problem
 from julei.ordered.runs import Classes
 from julei.ordered.segment import USUAL_MAX_K, complete_table
 from julei.ordered.segmentation import Segmentation
-from julei.ordered.sorted_runs import distinct_values, optimal_starts
+from julei.ordered.solvers.problem import Problem
+from julei.ordered.solvers.sorted_runs import distinct_values, optimal_starts
 from julei.text.errors import InputError, check_choice, check_count, listed
 from julei.text.keywords import documented
 from julei.text.wording import Phrase

@@ -11,8 +11,8 @@ import numpy as np
 from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.waves import in_waves
 from julei.measure.scaling import median
-from julei.ordered.deviations import GROUP, Growth, add_deviations
-from julei.ordered.problem import Cost
+from julei.ordered.solvers.deviations import GROUP, Growth, add_deviations
+from julei.ordered.solvers.problem import Cost
 
 _ENDS_AT_ONCE = 128
 

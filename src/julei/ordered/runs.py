@@ -9,7 +9,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.ordered.diameters import center_of
-from julei.ordered.problem import Cost
+from julei.ordered.solvers.problem import Cost
 from julei.partition.partition import Partition
 from julei.text.errors import InputError
 from julei.text.tables import texts

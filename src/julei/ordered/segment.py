@@ -12,9 +12,9 @@ from julei.measure.metrics import Weights
 from julei.measure.scaling import Scale
 from julei.measure.space import place
 from julei.measure.weights import without_weightless
-from julei.ordered import circle, line
-from julei.ordered.problem import Cost, Problem, traced
 from julei.ordered.segmentation import Segmentation
+from julei.ordered.solvers import circle, line
+from julei.ordered.solvers.problem import Cost, Problem, traced
 from julei.ordered.weights import derived_weights
 from julei.text.errors import InputError, check_choice, check_count
 from julei.text.keywords import documented

@@ -12,10 +12,10 @@ from julei.compute import memory
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.threads import Job, serial_blas
 from julei.measure.space import Space
-from julei.ordered import line
 from julei.ordered.diameters import Diameters, row_costs
-from julei.ordered.problem import Cost, Problem
 from julei.ordered.runs import Optimum, Runs
+from julei.ordered.solvers import line
+from julei.ordered.solvers.problem import Cost, Problem
 from julei.partition.statistics import sequence_criteria
 from julei.text.errors import InputError, check_count
 from julei.text.result import Result

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.measure import formulas
+from julei.measure.pairs import formulas
 from julei.partition.partition import Partition
 
 

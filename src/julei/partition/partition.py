@@ -12,8 +12,8 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import for_people, joined
 from julei.data.table import Variables
-from julei.measure import formulas
 from julei.measure.metrics import FOR_CATEGORIES
+from julei.measure.pairs import formulas
 from julei.measure.space import Coordinates, Space
 from julei.partition import statistics
 from julei.partition.classes import classes_in

@@ -8,8 +8,8 @@ import numpy as np
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks
-from julei.measure.formulas import TILE, new_scratch
-from julei.measure.pairs import Pairs, cost_of, read_pairs
+from julei.measure.pairs.formulas import TILE, new_scratch
+from julei.measure.pairs.pairs import Pairs, cost_of, read_pairs
 
 
 class Moments(NamedTuple):

@@ -10,9 +10,9 @@ from julei.assess.advice import Advice
 from julei.assess.choose import choose_k
 from julei.assess.evaluate import Evaluation
 from julei.compute.arrays import Ints
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.partition.partition import Partition
-from julei.present.models import SavedPartition
+from julei.present.formats.models import SavedPartition
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.wording import Phrase

@@ -14,7 +14,7 @@ from julei.assess.evaluate import Evaluation
 from julei.compute.warning_filters import own_warning_filters
 from julei.dynamic.path import KMeansPath
 from julei.hierarchy.spanning import SpanningTree
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
 from julei.ordered.runs import Optimum

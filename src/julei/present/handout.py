@@ -6,7 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from julei.ordered.segmentation import Segmentation
-from julei.partition.blockwise import BlockPartition
+from julei.partition.on_dask import BlockPartition
 from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
 from julei.present.traits import table_of_rows, traits

@@ -15,13 +15,13 @@ from julei.assess.compare import Comparison
 from julei.assess.evaluate import Evaluation
 from julei.compute.warning_filters import own_warning_filters
 from julei.dynamic.path import KMeansPath
-from julei.hierarchy.tree import Tree
-from julei.partition.blockwise import BlockPartition
+from julei.hierarchy.tree.tree import Tree
+from julei.partition.on_dask import BlockPartition
 from julei.present.analysis import Analysis, analysis_of
-from julei.present.atomic import Writer, check_destination, real, write_all
-from julei.present.blockwise import write_blocks
-from julei.present.models import write_model
-from julei.present.rows import labelled_rows, write_csv
+from julei.present.formats.atomic import Writer, check_destination, real, write_all
+from julei.present.formats.models import write_model
+from julei.present.formats.on_dask import write_blocks
+from julei.present.formats.rows import labelled_rows, write_csv
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Lang, language
 
@@ -146,7 +146,7 @@ def writer_for(analysis: Analysis, path: Path, figure: FigureName | None = None)
             raise InputError(f"Cannot write {path}: only a tree has a Newick form.")
         return lambda stream: stream.write(f"{tree.to_newick()}\n".encode())
     if extension == ".xlsx":
-        from julei.present.workbook import write_workbook
+        from julei.present.formats.workbook import write_workbook
 
         return partial(write_workbook, analysis)
     if extension == ".html":

@@ -9,15 +9,15 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints
 from julei.data.objects import for_people, joined
 from julei.data.table import Table
-from julei.hierarchy.tree import Tree
-from julei.measure import formulas
+from julei.hierarchy.tree.tree import Tree
+from julei.measure.pairs import formulas
 from julei.measure.space import Space
 from julei.ordered.runs import Runs
-from julei.partition.blockwise import SampledSpace
+from julei.partition.on_dask import SampledSpace
 from julei.partition.partition import Partition
 from julei.partition.sums import moments
 from julei.present.analysis import Analysis
-from julei.present.projection import distances_among, sample_of
+from julei.present.drawing.projection import distances_among, sample_of
 from julei.text.tables import clipped, texts
 
 NOTABLE = 0.5  # Standard deviations from the other rows, or for a category half as much in share

@@ -13,19 +13,27 @@ import pandas as pd
 
 from julei.compute.threads import Job
 from julei.present.analysis import Analysis
-from julei.sas.basics import PRINT, SORT, STANDARD
-from julei.sas.cluster import CLUSTER
-from julei.sas.datasets import DataSet
-from julei.sas.datastep import DataStep
-from julei.sas.fastclus import FASTCLUS
-from julei.sas.importing import ImportStep, data_set_of
-from julei.sas.procedure import ProcedureStep
-from julei.sas.source import CARDS, COSMETIC, STRING, Statement, at_line, check_ended, statements
-from julei.sas.summaries import FREQ, MEANS
-from julei.sas.syntax import Quoted, parsed, unquoted
-from julei.sas.tree import TREE
-from julei.sas.varclus import VARCLUS
-from julei.sas.workspace import Workspace, key_of, text_of
+from julei.sas.language.datasets import DataSet
+from julei.sas.language.datastep import DataStep
+from julei.sas.language.source import (
+    CARDS,
+    COSMETIC,
+    STRING,
+    Statement,
+    at_line,
+    check_ended,
+    statements,
+)
+from julei.sas.language.syntax import Quoted, parsed, unquoted
+from julei.sas.language.workspace import Workspace, key_of, text_of
+from julei.sas.procedures.basics import PRINT, SORT, STANDARD
+from julei.sas.procedures.cluster import CLUSTER
+from julei.sas.procedures.fastclus import FASTCLUS
+from julei.sas.procedures.importing import ImportStep, data_set_of
+from julei.sas.procedures.procedure import ProcedureStep
+from julei.sas.procedures.summaries import FREQ, MEANS
+from julei.sas.procedures.tree import TREE
+from julei.sas.procedures.varclus import VARCLUS
 from julei.text.errors import InputError, shown, suggestion
 
 PROCEDURES = {

@@ -1,5 +1,7 @@
 """What R, SciPy, scikit-learn, SPSS and SAS call the things that Julei has under another name."""
 
+from julei.text.wording import Phrase
+
 # By Julei's name. The others are in lower case, without spaces or punctuation.
 OTHER_NAMES = {
     # Distances and similarities
@@ -69,6 +71,6 @@ OTHER_NAMES = {
 
 # These look like one of Julei's names, but that alone would compute something else.
 FALSE_FRIENDS = {
-    "wardd": ("ward", ' For ward.D as in R, use `method="ward"` with `squared=False`.'),
-    "waverage": ("average", " Julei has no linkage by the average within groups."),
+    "wardd": ("ward", Phrase(' For ward.D as in R, use `method="ward"` with `squared=False`.')),
+    "waverage": ("average", Phrase(" Julei has no linkage by the average within groups.")),
 }

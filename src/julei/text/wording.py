@@ -1,40 +1,59 @@
 """The words that results use for people: sentences, and the headings of tables."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from string.templatelib import Interpolation, Template, convert
 from typing import Any, Literal, get_args
 lazy import tomllib
 
-from julei.text.errors import check_choice
+lazy from julei.text.errors import check_choice
 
 Lang = Literal["en", "zh"]
 
-_language: ContextVar[Lang] = ContextVar("language", default="en")
 OPTION_NAMES = ("metric", "measure", "method")  # Blanks and columns that hold an option's value
+
+_language: ContextVar[Lang | None] = ContextVar("language", default=None)
+_usual_language: Lang | None = None
+
+
+def set_language(lang: Lang | None) -> None:
+    """Word all summaries, tables, figures and errors in English or Chinese from now on.
+
+    With None, the environment variable JULEI_LANG decides, as it does at the start.
+    """
+    global _usual_language
+    _usual_language = _checked(lang)
 
 
 @contextmanager
 def language(lang: Lang | None) -> Iterator[None]:
-    """Word all that is printed, drawn or saved within in English or Chinese. None changes nothing.
+    """As `set_language`, but only within a `with` block. None changes nothing.
 
     >>> with language("zh"):
     ...     heading("pseudo_f")
     '伪F'
     """
-    if lang is not None:
-        check_choice("lang", lang, get_args(Lang))
-    token = _language.set(lang or _language.get())
+    token = _language.set(_checked(lang) or _language.get())
     try:
         yield
     finally:
         _language.reset(token)
 
 
+def _checked(lang: Lang | None) -> Lang | None:
+    if lang is not None:
+        check_choice("lang", lang, get_args(Lang))
+    return lang
+
+
 def current_language() -> Lang:
-    return _language.get()
+    if chosen := _language.get() or _usual_language:
+        return chosen
+    return "zh" if os.environ.get("JULEI_LANG", "").lower().startswith("zh") else "en"
 
 
 @cache
@@ -52,20 +71,51 @@ def term(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     name, bracket, rest = value.partition(" (")
-    return catalogue(_language.get())["terms"].get(name, name) + bracket + rest
+    return catalogue(current_language())["terms"].get(name, name) + bracket + rest
 
 
 class Phrase:
-    """A sentence with blanks, kept apart from its values until it is shown."""
+    """A sentence with blanks, kept apart from its values until it is shown.
 
-    def __init__(self, template: str, /, **values: Any) -> None:
-        self.template = template
+    The blanks have names, or else the sentence is a t-string. The Chinese for a t-string is
+    found under its text with `{}` for each blank, and may reorder them as `{1}` and `{0}`.
+
+    >>> count = 1200
+    >>> str(Phrase(t"{count:,} rows")), str(Phrase("{count:,} rows", count=count))
+    ('1,200 rows', '1,200 rows')
+    """
+
+    def __init__(self, template: str | Template, /, **values: Any) -> None:
         self.values = values
+        self.blanks: tuple[Phrase | str, ...] = ()
+        if isinstance(template, str):
+            self.template = template
+        else:
+            self.template = "{}".join(map(_escaped, template.strings))
+            self.blanks = tuple(map(_filled, template.interpolations))
 
     def __str__(self) -> str:
-        template = catalogue(_language.get())["phrases"].get(self.template) or term(self.template)
+        phrases = catalogue(current_language())["phrases"]
+        template = phrases.get(self.template) or term(self.template)
+        if not (self.blanks or self.values or self.template in phrases):
+            return template  # It may be anyone's text, with braces in it.
         terms = {name: term(self.values[name]) for name in OPTION_NAMES if name in self.values}
-        return template.format(**self.values | terms)
+        return template.format(*self.blanks, **self.values | terms)
+
+
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _filled(blank: Interpolation[Any]) -> Phrase | str:
+    """Only a phrase within a phrase waits for the language. All else becomes text at once."""
+    if isinstance(blank.value, Phrase | Template):
+        return as_phrase(blank.value)
+    return format(convert(blank.value, blank.conversion), blank.format_spec)
+
+
+def as_phrase(words: Phrase | Template | str) -> Phrase:
+    return words if isinstance(words, Phrase) else Phrase(words)
 
 
 _HEADINGS = {
@@ -109,9 +159,9 @@ def heading(key: str) -> str:
     if stem and number.isdigit():
         return f"{heading(stem)} {number}"
     english = _HEADINGS.get(key, key.replace("_", " ").capitalize())
-    return catalogue(_language.get())["headings"].get(key, english)
+    return catalogue(current_language())["headings"].get(key, english)
 
 
 def title(key: str) -> str:
     """How the name of a whole table is shown: `clusters` is one word for a table and a count."""
-    return catalogue(_language.get())["titles"].get(key) or heading(key)
+    return catalogue(current_language())["titles"].get(key) or heading(key)

@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 import julei as jl
-from julei.data.files import workbook as workbooks
+from julei.data.files.formats import workbook as workbooks
 
 TABLE = pd.DataFrame({"name": [" a", "b ", "c"], "x": [1.5, np.nan, 3], "y": [4.0, 9, 2]})
 TWIN = TABLE[["x", "y"]].set_axis(pd.Index(["a", "b", "c"], name="name"))

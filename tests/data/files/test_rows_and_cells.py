@@ -12,7 +12,7 @@ import pyreadstat
 import pytest
 
 import julei as jl
-from julei.present.rows import write_csv
+from julei.present.formats.rows import write_csv
 
 
 def stored(cell):

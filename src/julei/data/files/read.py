@@ -13,18 +13,18 @@ import pandas as pd
 from julei.compute.warning_filters import own_warning_filters
 from julei.data.columns import Codes
 from julei.data.files.answers import Orders, missing_codes, with_missing, with_order
-from julei.data.files.datasets import dataset, dataset_format
-from julei.data.files.delimited import as_utf8_text, text_grid
+from julei.data.files.formats.datasets import dataset, dataset_format
+from julei.data.files.formats.delimited import as_utf8_text, text_grid
+from julei.data.files.formats.phylip import phylip
+from julei.data.files.formats.separator import fields_of_any_length
+from julei.data.files.formats.source import Source, content
+from julei.data.files.formats.workbook import read_sheet
 from julei.data.files.grid import Choices, is_among, line_names, lines_to_skip, shortened
-from julei.data.files.hidden import visible_table
-from julei.data.files.names import named
-from julei.data.files.pairs import from_pairs
-from julei.data.files.phylip import phylip
-from julei.data.files.separator import fields_of_any_length
-from julei.data.files.source import Source, content
-from julei.data.files.table import Found, find_table
-from julei.data.files.triangle import squared
-from julei.data.files.workbook import read_sheet
+from julei.data.files.layout.hidden import visible_table
+from julei.data.files.layout.names import named
+from julei.data.files.layout.pairs import from_pairs
+from julei.data.files.layout.table import Found, find_table
+from julei.data.files.layout.triangle import squared
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 

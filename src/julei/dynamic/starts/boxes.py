@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from julei.compute import boxtree
 from julei.compute.arrays import Floats, Ints
-from julei.compute.boxtree import BoxTree
 from julei.compute.kernel import inner
+from julei.compute.neighbors import boxtree
+from julei.compute.neighbors.boxtree import BoxTree
 from julei.dynamic.sample import score
 
 

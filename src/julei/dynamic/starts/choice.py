@@ -11,15 +11,15 @@ from julei.compute.arrays import Floats, Ints
 from julei.data.foreign import in_pandas
 from julei.data.objects import one_per_row
 from julei.data.table import new_rows
-from julei.dynamic.batch import centers_of
 from julei.dynamic.problem import Problem, distinct_rows
 from julei.dynamic.sample import Sample, filled
 from julei.dynamic.starts.density import DensitySeeds, density_rows
 from julei.dynamic.starts.fastclus import fastclus_rows
 from julei.dynamic.starts.maximin import maximin_rows
 from julei.dynamic.starts.plusplus import plusplus_rows
+from julei.dynamic.updates.batch import centers_of
 from julei.measure.space import check_magnitude
-from julei.partition.blockwise import BlockPartition
+from julei.partition.on_dask import BlockPartition
 from julei.partition.partition import Partition
 from julei.text.errors import InputError, check_choice, check_count, counted, shown, suggestion
 from julei.text.result import Result

@@ -9,8 +9,8 @@ import numpy as np
 
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
-from julei.compute.boxtree import BoxTree, first_slot
 from julei.compute.kernel import kernel
+from julei.compute.neighbors.boxtree import BoxTree, first_slot
 from julei.compute.threads import in_blocks
 from julei.dynamic.problem import distinct_rows
 from julei.dynamic.sample import Sample, block_size, distances_between, own_scores, scores

@@ -24,8 +24,8 @@ from julei.compute.lanes import (
     store,
 )
 from julei.compute.threads import in_blocks
+from julei.dynamic.assign.tiles import fill_tile
 from julei.dynamic.sample import Sample, block_size, lane_scores, own_scores, score
-from julei.dynamic.tiles import fill_tile
 
 
 def drawn(chances: Floats, count: int, random: np.random.Generator) -> Ints:

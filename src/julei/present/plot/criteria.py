@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from julei.assess.advice import Advice
 from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
-from julei.present.colors import NEUTRAL, PALETTE
+from julei.present.drawing.colors import NEUTRAL, PALETTE
 from julei.present.plot import canvas
 from julei.text.errors import InputError, check_choice, check_count
 from julei.text.wording import Lang, Phrase, heading, language

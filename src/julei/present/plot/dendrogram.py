@@ -11,10 +11,10 @@ from matplotlib.patches import Polygon
 
 from julei.assess.compare import Comparison
 from julei.compute.warning_filters import own_warning_filters
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.present.analysis import analysis_of
-from julei.present.branches import Branches, Cut, leaves_for
-from julei.present.colors import NEUTRAL, color_of
+from julei.present.drawing.branches import Branches, Cut, leaves_for
+from julei.present.drawing.colors import NEUTRAL, color_of
 from julei.present.plot import canvas
 from julei.text.errors import InputError, check_count
 from julei.text.wording import Lang, Phrase, language

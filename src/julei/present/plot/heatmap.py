@@ -8,16 +8,16 @@ from matplotlib.colors import to_rgb
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.warning_filters import own_warning_filters
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
 from julei.partition.representatives import correlations_among
 from julei.partition.sums import moments
 from julei.present.analysis import analysis_of
-from julei.present.branches import leaf_order
-from julei.present.colors import color_of
+from julei.present.drawing.branches import leaf_order
+from julei.present.drawing.colors import color_of
+from julei.present.drawing.projection import distances_among, sample_note, sample_of
 from julei.present.plot import canvas
-from julei.present.projection import distances_among, sample_note, sample_of
 from julei.present.traits import Standard, is_sequence, table_of_rows
 from julei.text.tables import clipped, texts
 from julei.text.wording import Lang, Phrase, language

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
-from julei.present.colors import NEUTRAL, PALETTE, color_of
+from julei.present.drawing.colors import NEUTRAL, PALETTE, color_of
 from julei.present.plot import canvas
 from julei.present.traits import Standard, cluster_means, most_telling, table_of_rows
 from julei.text.errors import InputError

@@ -13,9 +13,9 @@ from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.warning_filters import own_warning_filters
 from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
-from julei.present.colors import NEUTRAL, PALETTE, color_of
+from julei.present.drawing.colors import NEUTRAL, PALETTE, color_of
+from julei.present.drawing.projection import Projection, has_several, project
 from julei.present.plot import canvas
-from julei.present.projection import Projection, has_several, project
 from julei.text.errors import InputError
 from julei.text.tables import clipped, texts
 from julei.text.wording import Lang, Phrase, language

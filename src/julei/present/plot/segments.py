@@ -14,9 +14,9 @@ from julei.compute.warning_filters import own_warning_filters
 from julei.data.objects import for_people, is_unnamed
 from julei.ordered.runs import Classes
 from julei.present.analysis import analysis_of
-from julei.present.colors import NEUTRAL, color_of
+from julei.present.drawing.colors import NEUTRAL, color_of
+from julei.present.drawing.projection import is_an_axis
 from julei.present.plot import canvas
-from julei.present.projection import is_an_axis
 from julei.present.traits import categories_of, most_telling, table_of_rows
 from julei.text.errors import InputError
 from julei.text.tables import clipped, texts

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from julei.assess.silhouette import silhouettes
 from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
-from julei.present.colors import NEUTRAL, color_of
+from julei.present.drawing.colors import NEUTRAL, color_of
+from julei.present.drawing.projection import sample_note
 from julei.present.plot import canvas
-from julei.present.projection import sample_note
 from julei.text.errors import InputError
 from julei.text.tables import clipped, texts
 from julei.text.wording import Lang, Phrase, language

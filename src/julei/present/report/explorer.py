@@ -11,12 +11,12 @@ from matplotlib.ticker import MaxNLocator
 
 from julei.compute.arrays import Floats
 from julei.hierarchy.spanning import SpanningTree
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
-from julei.present.branches import Branches, leaves_for
-from julei.present.colors import NEUTRAL, PALETTE
-from julei.present.projection import Projection, has_several, is_an_axis, project
+from julei.present.drawing.branches import Branches, leaves_for
+from julei.present.drawing.colors import NEUTRAL, PALETTE
+from julei.present.drawing.projection import Projection, has_several, is_an_axis, project
 from julei.present.traits import is_sequence
 from julei.text.tables import clipped, texts
 from julei.text.wording import Phrase, heading

@@ -10,10 +10,10 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from julei.hierarchy.tree import Tree
+from julei.hierarchy.tree.tree import Tree
 from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
-from julei.present.colors import PALETTE
+from julei.present.drawing.colors import PALETTE
 from julei.present.figures import Drawing, figures_of, write_figure
 from julei.present.handout import Handout
 from julei.present.report.explorer import explorer_data

@@ -1,0 +1,1 @@
+"""The criteria by which `choose_k` advises."""

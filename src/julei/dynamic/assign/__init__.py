@@ -1,0 +1,1 @@
+"""Finding the nearest centre of each row."""

@@ -1,0 +1,1 @@
+"""Keeping the centres up to date as rows change cluster."""

@@ -1,0 +1,141 @@
+"""The clusters' means, kept up to date as rows come and go.
+
+Each sum carries its own rounding error (Knuth's two-sum), so a far row that passes through a
+cluster leaves nothing behind.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.kernel import inner, kernel
+from julei.compute.threads import in_blocks
+from julei.dynamic.assign.assignment import Moves
+from julei.dynamic.sample import Sample, fetch_move
+from julei.ordered.solvers.wide_sums import product
+
+
+class Totals(NamedTuple):
+    """Each is (k, v), over the values that are present."""
+
+    counts: Floats
+    sums: Floats
+    errors: Floats
+
+    def include(self, other: Totals) -> None:
+        """Count in the members that these clusters have among other rows."""
+        _add_totals.sized(4 * self.sums.size)(self, other)
+
+    def moved(self, centers: Floats) -> tuple[Floats, float]:
+        """The means, and how much lower the loss is about them than about these centres."""
+        counts, sums, errors = self
+        means = np.where(counts > 0, _mean(np.where(counts > 0, counts, 1), sums, errors), centers)
+        return means, float((counts * (means - centers) ** 2).sum())
+
+
+def no_totals(k: int, v: int) -> Totals:
+    return Totals(np.zeros((k, v)), np.zeros((k, v)), np.zeros((k, v)))
+
+
+@inner
+def add(totals: Totals, cluster: int, point: Floats, weight: float) -> None:
+    """A negative weight takes the point out."""
+    counts, sums, errors = totals.counts[cluster], totals.sums[cluster], totals.errors[cluster]
+    for j in range(len(point)):
+        is_present = point[j] == point[j]
+        term, old = weight * point[j] if is_present else 0.0, sums[j]
+        new = old + term
+        errors[j] += (old - (new - (new - old))) + (term - (new - old))
+        sums[j] = new
+        counts[j] += weight if is_present else 0.0
+    if abs(weight) > 2:  # The products were rounded too.
+        for j in range(len(point)):
+            errors[j] += product(weight, point[j])[1] if point[j] == point[j] else 0.0
+
+
+@inner
+def _leading(value: Any) -> Any:
+    """The first 26 bits. The product of two such numbers is exact."""
+    spread = value * (2.0**27 + 1)
+    return spread - (spread - value)
+
+
+@inner
+def put_mean(totals: Totals, cluster: int, center: Floats) -> None:
+    """A variable that no member has keeps its value."""
+    counts, sums, errors = totals.counts[cluster], totals.sums[cluster], totals.errors[cluster]
+    for j in range(len(center)):
+        mean, old = _mean(counts[j], sums[j], errors[j]), center[j]
+        center[j] = (mean if counts[j] > 0 else old) + 0.0  # Adding 0 avoids a slow masked store.
+
+
+@inner
+def _mean(count: Any, total: Any, error: Any) -> Any:
+    """A quotient cut to 26 bits leaves an exact remainder, so equal rows have their own mean."""
+    rough = _leading((total + error) / count)
+    return rough + ((total - rough * count) + error) / count
+
+
+class Means:
+    def __init__(self, sample: Sample, labels: Ints, centers: Floats) -> None:
+        """Rows labelled -1 are passed over."""
+        self._sample, self._labels = sample, labels
+        self.totals = no_totals(*centers.shape)
+        add_rows = _add_rows.sized(4 * sample.rows.size)
+        self._gather(partial(add_rows, sample, labels), len(labels))
+
+    def transfer(self, moves: Moves) -> None:
+        transfer = _transfer.sized(8 * len(moves.rows) * self._sample.rows.shape[1])
+        self._gather(partial(transfer, self._sample, self._labels, moves), len(moves.rows))
+
+    def _gather(self, task: Callable[[Totals, int, int], None], count: int) -> None:
+        """The first block adds to the totals themselves, and any other to its own."""
+        k, v = self.totals.sums.shape
+
+        def block(first: int, last: int) -> Totals:
+            totals = no_totals(k, v) if first else self.totals
+            task(totals, first, last)
+            return totals
+
+        size = max(3e4 / v, 32 * k, min(count / 4 + 1, 4e6 / v))
+        for other in in_blocks(block, count, size, "")[1:]:
+            self.totals.include(other)
+
+    def moved(self, centers: Floats) -> tuple[Floats, float]:
+        return self.totals.moved(centers)
+
+
+@kernel
+def _add_rows(sample: Sample, labels: Ints, totals: Totals, first: int, last: int) -> None:
+    for i in range(first, last):
+        if labels[i] >= 0:
+            add(totals, labels[i], sample.rows[i], sample.weights[i])
+
+
+@kernel
+def _add_totals(totals: Totals, other: Totals) -> None:
+    for cluster in range(len(totals.sums)):
+        pool(totals, cluster, other, cluster)
+
+
+@inner
+def pool(totals: Totals, cluster: int, other: Totals, source: int) -> None:
+    """Add all the members of another cluster."""
+    add(totals, cluster, other.sums[source], 1.0)
+    for j in range(totals.sums.shape[1]):
+        totals.counts[cluster, j] += other.counts[source, j] - 1
+        totals.errors[cluster, j] += other.errors[source, j]
+
+
+@kernel
+def _transfer(
+    sample: Sample, labels: Ints, moves: Moves, totals: Totals, first: int, last: int
+) -> None:
+    for move in range(first, last):
+        i = moves.rows[move]
+        fetch_move(sample, labels, moves.rows, move)
+        add(totals, moves.sources[move], sample.rows[i], -sample.weights[i])
+        add(totals, labels[i], sample.rows[i], sample.weights[i])

@@ -1,0 +1,109 @@
+"""`kmeans` of a Dask table, and its result."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from julei.compute.arrays import Floats, Ints
+from julei.data.on_dask import lazily
+from julei.data.table import Table
+from julei.dynamic.assign.assignment import Assignment
+from julei.dynamic.on_dask.lloyd import BlockRun
+from julei.dynamic.on_dask.problem import BlockProblem, Placing
+from julei.dynamic.on_dask.seeds import is_drawn, stand_in_for
+from julei.dynamic.result import CenteredPartition
+from julei.dynamic.routes import Options, Solution, method_of, notes_on, solve
+from julei.dynamic.sample import distances_of
+from julei.dynamic.starts.choice import generator, start_for
+from julei.dynamic.updates import history
+from julei.dynamic.updates.batch import alternate
+from julei.dynamic.updates.run import Fit, Limits
+from julei.partition.on_dask import BlockPartition, Classifier
+from julei.text.errors import InputError
+from julei.text.wording import Phrase
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CenteredBlocks(CenteredPartition, BlockPartition):
+    reaches: Floats
+
+    @property
+    def distances(self) -> Any:
+        """Lazily, from each row to its centre."""
+        return lazily(self.data, partial(_distances, self.classifier), "distance")
+
+    @property
+    def largest_distances(self) -> Floats:
+        return self.reaches
+
+    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
+        return super()._fields_in_order(order) | {"reaches": self.reaches[order]}
+
+
+def check_options(p: float, options: Options) -> None:
+    if p != 2:
+        raise InputError("With Dask data p must be 2, as only means can be added up by blocks.")
+    if options.algorithm not in ("auto", "lloyd"):
+        raise InputError(
+            f"The {options.algorithm} update takes the rows one by one, so it cannot run on Dask "
+            "data. Leave `algorithm=` out."
+        )
+    is_drawn(options.init)
+
+
+def kmeans_of_blocks(problem: BlockProblem, k: int, options: Options) -> CenteredBlocks:
+    seeds, how, search = _start(problem, k, options)
+    run = BlockRun(problem, seeds, options.limits)
+    alternate(run, run)
+    fit, probe = run.finish(), problem.probe
+    if search is not None:
+        fit = replace(history.continued(search, fit), is_exact=search.is_exact)
+    order = pd.unique(fit.labels) if is_drawn(options.init) else np.arange(k)
+    numbers, embedding = np.argsort(order), probe.coordinates.embedding
+    tally = run.tally.merged(numbers)
+    original = tally.in_units(embedding)[1].means
+    centers, scaling = probe.located(fit.centers[order]), embedding.scaling
+    if scaling.is_linear:
+        original = scaling.restored(centers)
+    classify = partial(nearest, problem.placing, fit.centers, numbers)
+    return CenteredBlocks(
+        space=run.space, assigned=numbers[fit.labels],
+        method=method_of(2, replace(options, algorithm="lloyd")), p=2.0, fitted_centers=centers,
+        located_seeds=probe.located(fit.seeds[order]), original_centers=original,
+        own_distances=run.distances, moments=tally.moments[0], fitted_loss=fit.loss,
+        losses=fit.losses, shifts=fit.shifts[:, order], converged=fit.converged,
+        notes=tuple(notes_on(Solution(fit, how))), data=problem.table.data,
+        classifier=Classifier(problem.table.reading, classify, ["distance"]), tally=tally,
+        reaches=run.largest_distances[order], is_exact=fit.is_exact,
+    )  # fmt: skip
+
+
+def _start(problem: BlockProblem, k: int, options: Options) -> tuple[Floats, Phrase, Fit | None]:
+    """The first centres for all rows, how they were chosen, and any search that led to them."""
+    random = generator(options.seed)
+    if not is_drawn(options.init):
+        start = start_for(problem.probe, k, options.init)
+        start.count(options.n_init, 1)
+        return start.draw(random), start.note, None
+    draw, how = stand_in_for(problem, k, random)
+    searching = replace(options, algorithm="auto", limits=Limits(1000))
+    fit, how_exactly, _ = solve(draw, k, searching)
+    if len(draw.sample.rows) == problem.table.counts.sum():
+        return fit.centers, how_exactly if fit.is_exact else how, fit
+    if fit.is_exact:  # For the draw alone, so these are the true first centres.
+        return fit.centers, how, None
+    factor = problem.probe.space.objects.total / draw.sample.weights.sum()
+    return fit.centers, how, history.estimated(fit, factor)
+
+
+def nearest(placing: Placing, centers: Floats, numbers: Ints, table: Table) -> tuple[Ints, Floats]:
+    """The centres are in the run's own order, which settles ties."""
+    assignment = Assignment(placing.problem(table).sample, centers)
+    return numbers[assignment.labels], distances_of(assignment.sample, assignment.scores())[:, None]
+
+
+def _distances(classifier: Classifier, block: Any) -> Floats:
+    return classifier.details_of(block)[:, 0]

@@ -1,0 +1,80 @@
+"""A Dask table with its scaling fitted, and each of its blocks as a `Problem`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+from julei.compute.arrays import Floats, Ints
+from julei.data.columns import Columns
+from julei.data.on_dask import BlockTable, Part, block_table
+from julei.data.table import Missing, Table
+from julei.dynamic.problem import Problem, distinct_rows, problem_in
+from julei.dynamic.sample import Sample, stacked
+from julei.measure.metrics import Weights
+from julei.measure.on_dask import scaling_of_blocks
+from julei.measure.scaling import Scale, Scaling
+from julei.measure.space import Space
+from julei.measure.weights import without_weightless
+from julei.partition.on_dask import Census, Tally, gathered
+
+
+class Placing(NamedTuple):
+    """All that a worker needs to turn a block into rows for the kernels."""
+
+    scaling: Scaling
+    variable_weights: Weights
+    missing: Missing
+
+    def problem(self, table: Table) -> Problem:
+        return problem_in(table, 2.0, self.scaling, self.variable_weights, self.missing)
+
+    def of(self, part: Part) -> Problem:
+        return part.cache.get("problem") or part.cache.setdefault(
+            "problem", self.problem(part.table)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class BlockProblem:
+    table: BlockTable
+    placing: Placing
+
+    @cached_property
+    def probe(self) -> Problem:
+        """That of a few rows from every block."""
+        return self.placing.problem(self.table.probe)
+
+    def gather(self, task: Any, *shared: Any, each: tuple[Any, ...] = ()) -> list[Any]:
+        """`task(placing, *shared, part, *its own)` for each part."""
+        return self.table.parts.gather(partial(task, self.placing, *shared), *each)
+
+    def distinct(self, most: int) -> Sample:
+        """Rows among which so many are distinct, if the table has so many."""
+        if len(distinct_rows(self.probe.sample.rows, most)) == most:
+            return self.probe.sample
+        return stacked(self.gather(_distinct, most))
+
+    def checked_k(self, argument: str, k: object) -> int:
+        return self.probe.checked_k(argument, k, self.distinct)
+
+    def gathered(self, blocks: Sequence[Census]) -> tuple[Space, Ints, Floats, Tally]:
+        return gathered(self.table, blocks, lambda table: self.placing.problem(table).space)
+
+
+def block_problem(
+    data: Any,
+    columns: Columns,
+    scale: Scale | None,
+    variable_weights: Weights,
+    freq: Any,
+    missing: Missing,
+) -> BlockProblem:
+    columns, variable_weights = without_weightless(data, columns, variable_weights, freq)
+    table = block_table(data, columns, freq, missing)
+    return BlockProblem(table, Placing(scaling_of_blocks(table, scale), variable_weights, missing))
+
+
+def _distinct(placing: Placing, most: int, part: Part) -> Sample:
+    sample = placing.of(part).sample
+    return sample.only(distinct_rows(sample.rows, most))

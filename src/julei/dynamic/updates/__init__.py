@@ -1,0 +1,1 @@
+"""The ways to iterate: all rows at once, or row by row."""

@@ -1,0 +1,1 @@
+"""Merging Euclidean points without a matrix of distances."""

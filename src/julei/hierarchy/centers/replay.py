@@ -1,0 +1,52 @@
+"""The costs of given merges of centres, to full precision wherever the points lie."""
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.compute.kernel import kernel
+from julei.hierarchy.centers.clusters import CENTERS, Geometry
+from julei.hierarchy.merges import Merges, children_of
+
+
+def recomputed(found: Merges, points: Floats, sizes: Floats, geometry: Geometry) -> Merges:
+    """The same tree, in the order that the exact costs give it."""
+    costs, levels = _costs.sized(4 * points.size)(
+        children_of(found), points, sizes.copy(), geometry
+    )
+    order = np.argsort(levels, kind="stable")
+    return Merges(found.pairs[order], costs[order])
+
+
+def between(children: Ints, points: Floats, sizes: Floats) -> Floats:
+    """The sum of squares that each merge adds, which is half of Ward's cost."""
+    ward = Geometry(CENTERS, halves=False, ward=True, spreads=False)
+    return _costs.sized(4 * points.size)(children, points, sizes.copy(), ward)[0] / 2
+
+
+@kernel
+def _costs(
+    children: Ints, points: Floats, sizes: Floats, geometry: Geometry
+) -> tuple[Floats, Floats]:
+    """Each merge's cost, and the highest at or beneath it.
+
+    A centre is held as an offset from its cluster's first row, which keeps every digit.
+    """
+    n, v = points.shape
+    costs, levels, first_row = np.empty(n - 1), np.zeros(2 * n - 1), np.arange(2 * n - 1)
+    offsets, spread = np.zeros((n, v)), np.zeros(n if geometry.spreads else 0)
+    for step in range(n - 1):
+        left, right = children[step, 0], children[step, 1]
+        a, b = first_row[left], first_row[right]
+        share, squared = 0.5 if geometry.halves else sizes[b] / (sizes[a] + sizes[b]), 0.0
+        for j in range(v):
+            gap = (points[b, j] - points[a, j]) + (offsets[b, j] - offsets[a, j])
+            offsets[a, j] += share * gap
+            squared += gap * gap
+        cost = 2 * squared * sizes[a] * share if geometry.ward else squared
+        if geometry.spreads:
+            cost += spread[a] + spread[b]
+            spread[a] = (1 - share) * (spread[a] + share * squared) + share * spread[b]
+        costs[step], levels[n + step] = cost, max(cost, levels[left], levels[right])
+        sizes[a] += sizes[b]
+        first_row[n + step] = a
+    return costs, levels[n:]

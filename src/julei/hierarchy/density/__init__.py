@@ -1,0 +1,1 @@
+"""Density linkage, and trimming by density."""

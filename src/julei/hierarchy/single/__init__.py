@@ -1,0 +1,1 @@
+"""Single linkage and the minimum spanning tree."""

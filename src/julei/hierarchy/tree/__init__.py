@@ -1,0 +1,1 @@
+"""`Tree`, and what is computed from its merges."""

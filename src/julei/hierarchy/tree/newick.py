@@ -1,0 +1,28 @@
+"""A tree in the Newick format, written without recursion."""
+
+import re
+
+import numpy as np
+
+from julei.compute.arrays import Floats, Ints
+from julei.hierarchy.tree import shape
+
+_NEEDS_QUOTES = re.compile(r"[\s()\[\]':;,_]|^$")  # A bare underscore would be read as a space.
+
+
+def newick(children: Ints, heights: Floats, names: list[str]) -> str:
+    """Each node writes its end: a name or a bracket, and its length. The ends come in postorder."""
+    n = len(names)
+    counts = shape.totals(children, np.ones(n))
+    places, levels = shape.first_places(children, counts), np.append(np.zeros(n), heights)
+    lengths, commas = np.zeros(2 * n - 1), np.zeros(2 * n - 1, np.int64)
+    lengths[children], commas[children[:, 0]] = heights[:, None] - levels[children], 1
+    opened = np.bincount(places[n:], minlength=n)[places[:n]].tolist()
+    heads = ["(" * count + _quoted(name) for count, name in zip(opened, names, strict=True)]
+    ends = zip(heads + [")"] * (n - 1), lengths.tolist(), commas.tolist(), strict=True)
+    parts = np.array([f"{head}:{length:.15g}{',' * comma}" for head, length, comma in ends], object)
+    return "".join(parts[np.argsort(places + counts, kind="stable")[:-1]]) + ");"
+
+
+def _quoted(name: str) -> str:
+    return "'{}'".format(name.replace("'", "''")) if _NEEDS_QUOTES.search(name) else name

@@ -1,0 +1,1 @@
+"""The kernels that measure pairs of objects."""

@@ -1,0 +1,61 @@
+"""Whole rows of the distance matrix, a few at a time, for work that must not hold it all."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from julei.compute import progress
+from julei.compute.arrays import Floats, Ints
+from julei.data.matrix import row_starts
+from julei.measure.pairs.formulas import new_scratch
+from julei.measure.pairs.pairs import Pairs, among, fill_table, to_targets
+
+
+def rows_among(pairs: Pairs, objects: Ints) -> Callable[[int, int], Floats]:
+    """A function that gives the rows `first` to `last` of the square matrix of these objects."""
+    chosen, starts = among(pairs.rows[objects], pairs.formula), row_starts(pairs.n)
+    fill = fill_table.sized(len(objects) * chosen.rows.size) if len(pairs.columns) else None
+
+    def rows(first: int, last: int) -> Floats:
+        out = np.zeros((last - first, len(objects)))
+        if fill:
+            scratch = new_scratch(len(chosen.columns))
+            fill(
+                pairs.formula,
+                chosen.rows[first:last],
+                chosen.columns,
+                out,
+                scratch,
+                0,
+                last - first,
+            )
+        elif len(pairs.given):
+            earlier, later = (
+                way.outer(objects[first:last], objects) for way in (np.minimum, np.maximum)
+            )
+            out = pairs.given[starts[earlier] + later - earlier - 1] ** pairs.formula.exponent
+        np.fill_diagonal(out[:, first:], 0.0)
+        return out
+
+    return rows
+
+
+def largest(pairs: Pairs, is_metric: bool, enough: float = np.inf) -> float:
+    """The largest dissimilarity between two points, or the first found above `enough`.
+
+    Under the triangle inequality, two points are no farther apart than their radii about the mean
+    add up to, which leaves few pairs to measure.
+    """
+    points, formula, radii = pairs.rows, pairs.formula, np.full(pairs.n, np.inf)
+    if is_metric and not formula.has_gaps:
+        radii = to_targets(points.mean(axis=0, keepdims=True), points, formula)[0] * (1 + 1e-9)
+    order = np.argsort(-radii, kind="stable")
+    points, radii = points[order], radii[order]
+    most, first = -np.inf, 0
+    while most <= enough and first < (reach := int((radii > most - radii[first]).sum())) - 1:
+        progress.report("Finding the farthest pair", first / reach)
+        last = min(reach - 1, first + max(min(first, 64), 100_000 // (reach - first), 1))
+        table = to_targets(points[first:last], points[first:reach], formula)
+        np.fill_diagonal(table, -np.inf)
+        most, first = max(most, table.max()), last
+    return most

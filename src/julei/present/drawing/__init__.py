@@ -1,0 +1,1 @@
+"""The geometry and colours that the figures and the report share."""

@@ -1,0 +1,164 @@
+"""The workbook: a summary, and each table on a sheet of its own, with every digit kept."""
+
+import datetime as dt
+import io
+import math
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from numbers import Real
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+from rich.cells import cell_len
+
+from julei.compute import progress
+from julei.compute.threads import Job
+from julei.present.analysis import Analysis
+from julei.present.formats.rows import labelled_rows, with_names
+from julei.present.handout import Handout
+from julei.present.traits import table_of_rows
+from julei.text.errors import InputError
+from julei.text.tables import columns_of, decimals_for, headed_by_user, headings, worded_index
+from julei.text.wording import heading, title
+
+MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Of a sheet, below its headings
+_LONG = 10**15  # Excel would round a key from here up.
+_EARLIEST = dt.datetime(1900, 3, 1)  # Excel has no dates before 1900, and miscounts its start.
+
+
+def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
+    handout = Handout(analysis)
+    analysis, tables = handout.analysis, handout.tables()
+    if "labels" in tables and analysis.partition and table_of_rows(analysis.partition):
+        rows = with_names(labelled_rows(analysis, heading))
+        tables["labels"] = headed_by_user(rows.reset_index(drop=True))
+    for key, table in tables.items():
+        if table.shape[1] >= MOST_COLUMNS:
+            raise InputError(
+                f"The table {key!r} has {table.shape[1]:,} columns, and a sheet holds "
+                f"{MOST_COLUMNS:,}. Write a .csv file instead."
+            )
+    lines = [*analysis.summary(), *handout.reading]
+    if analysis.advice and not analysis.follows_advice:
+        lines += analysis.advice.summary()
+    job = getattr(analysis.result, "job", Job())
+    with job.running(), _book(stream) as book:
+        sheets = _Sheets(book)
+        sheets.add_summary([*map(str, lines), analysis.command or ""])
+        for key, table in tables.items():
+            for start in range(0, max(1, len(table)), MOST_ROWS):
+                sheets.add_table(title(key), table.iloc[start : start + MOST_ROWS])
+
+
+@contextmanager
+def _book(stream: BinaryIO) -> Iterator[Any]:
+    """Unlike XlsxWriter's own `with`, this packs nothing after an error or Ctrl-C."""
+    zipped = _Memory()  # A zip file that fails on a full disk complains again when collected.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        options = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
+        book = xlsxwriter.Workbook(zipped, options)
+        try:
+            yield book
+            book.close()
+        finally:
+            # Left open, a sheet's temporary files would try again to write when collected.
+            for sheet in book.worksheets():
+                for file in (sheet.row_data_fh, sheet.fh):
+                    with suppress(OSError):
+                        file.close()
+    stream.write(zipped.getvalue())
+
+
+class _Memory(io.BytesIO):
+    def close(self) -> None:
+        """Stay open: a zip file that XlsxWriter has abandoned writes its end when collected."""
+
+
+class _Sheets:
+    def __init__(self, book: Any) -> None:
+        self.book = book
+        self.bold = book.add_format({"bold": True})
+        self.heads = [
+            book.add_format({"bold": True, "top": 2, "bottom": 1, "align": side})
+            for side in ("left", "right")
+        ]
+        self.date = book.add_format({"num_format": "yyyy-mm-dd"})
+        self.time = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        self.text = book.add_format({"num_format": "@"})  # Even once the cell is edited
+
+    def add_summary(self, lines: list[str]) -> None:
+        sheet = self._new(heading("summary"))
+        sheet.set_column(0, 0, 120)
+        for row, line in enumerate(lines):
+            _write_text(sheet, row, 0, line, self.text if row else self.bold)
+
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        sheet, titles = self._new(name), headings(table)
+        values = [column.tolist() for _, column in table.items()]
+        styles = [self._style(key, table, column) for key, column in table.items()]
+        if titles[0]:
+            values, styles = [worded_index(table).tolist(), *values], [None, *styles]
+        for place, column in enumerate(columns_of(table.iloc[:100])):
+            width = max(map(cell_len, [column.heading, *column.cells]))
+            sheet.set_column(place, place, min(max(width + 3, 9), 100))
+            _write_text(sheet, 0, place, column.heading, self.heads[column.is_number])
+        sheet.freeze_panes(1, 1)
+        for row, cells in enumerate(zip(*values, strict=True), 1):
+            if row % 64 == 1:
+                progress.report("Writing a sheet", row / len(table))
+            for place, value in enumerate(cells):
+                kind = type(value)
+                if (kind is float and math.isfinite(value)) or (kind is int and abs(value) < _LONG):
+                    sheet.write_number(row, place, value, styles[place])
+                elif kind is str:
+                    _write_text(sheet, row, place, value, self.text)
+                else:
+                    self._write(sheet, row, place, value)
+
+    def _new(self, wanted: str) -> Any:
+        """Excel takes no two names that differ only in case."""
+        stem = name = sheet_name(wanted)
+        taken, number = {sheet.name.casefold() for sheet in self.book.worksheets()}, 1
+        while name.casefold() in taken:
+            name = f"{stem} ({(number := number + 1)})"
+        return self.book.add_worksheet(name)
+
+    def _style(self, key: str, table: pd.DataFrame, column: pd.Series) -> Any:
+        """Four decimals, unless that would hide small values or lengthen short ones."""
+        if column.dtype.kind != "f":
+            return None
+        decimals, values = decimals_for(key, table), column.iloc[:1000].dropna().abs()
+        if decimals is None and 0.1 <= values.max() < 1e10 and (values != values.round(4)).any():
+            decimals = 4
+        return decimals and self.book.add_format({"num_format": f"0.{'0' * decimals}"})
+
+    def _write(self, sheet: Any, row: int, place: int, value: Any) -> None:
+        if pd.isna(value) is True:
+            return
+        if isinstance(value, bool | np.bool_):
+            sheet.write_boolean(row, place, bool(value))
+        elif isinstance(value, Real) and abs(float(value)) < _LONG:
+            sheet.write_number(row, place, value)
+        elif isinstance(value, dt.datetime) and value.tzinfo is None and value >= _EARLIEST:
+            is_day = value.time() == dt.time()
+            sheet.write_datetime(row, place, value, self.date if is_day else self.time)
+        else:
+            _write_text(sheet, row, place, str(value), self.text)
+
+
+def sheet_name(wanted: str) -> str:
+    """The nearest name that Excel allows, with room left for a number such as " (2)"."""
+    name = re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", wanted)
+    name = name.encode("utf-16-le")[: 2 * 26].decode("utf-16-le", "ignore").strip("' ")
+    return f"{name} table" if name.casefold() == "history" else name or "Table"
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, style: Any) -> None:
+    if text.startswith("<r>"):  # XlsxWriter would copy this into the file as markup.
+        sheet.write_rich_string(row, place, "<", "r", text[2:], style)
+    elif text:
+        sheet.write_string(row, place, text, style)

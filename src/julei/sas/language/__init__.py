@@ -1,0 +1,1 @@
+"""The SAS language: its syntax, the DATA step and data sets."""

@@ -1,0 +1,1 @@
+"""The procedures, each translated into calls of the library."""
