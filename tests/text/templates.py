@@ -8,7 +8,7 @@ import julei
 
 SOURCE = Path(julei.__file__).parent
 AREAS = sorted(path.stem for path in SOURCE.glob("[a-z]*") if path.suffix in ("", ".py"))
-_TAKE_A_SENTENCE = re.compile(r"Phrase|lines_note|\w*(Input|Rows|Sas)Error")
+_TAKE_A_SENTENCE = re.compile(r"Phrase|lines_note|\w*(Input|Rows|Program)Error")
 
 
 def _nodes(area):
@@ -45,11 +45,15 @@ def _sentences(node):
 
 
 def templates(area):
-    """Those of one package that have any words of their own."""
+    """Those of one package."""
     found = [text for _, node in _nodes(area) for text in _sentences(node)]
     for path in SOURCE.glob(f"{area}/**/*.html"):
         found += re.findall(r'Phrase\("(.*?)"\)', path.read_text("utf-8"))
-    return [each for each in dict.fromkeys(found) if re.search(r"\w", re.sub(r"\{.*?\}", "", each))]
+    return list(dict.fromkeys(found))
+
+
+def has_words(template):
+    return bool(re.search(r"\w", re.sub(r"\{.*?\}", "", template)))
 
 
 def untranslatable(area):

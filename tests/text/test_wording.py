@@ -15,7 +15,7 @@ from julei.present.analysis import analysis_of
 from julei.present.handout import Handout
 from julei.text.wording import Phrase, catalogue, heading, language
 from tests.present.gallery import KINDS, result
-from tests.text.templates import AREAS, SOURCE, templates, untranslatable
+from tests.text.templates import AREAS, SOURCE, has_words, templates, untranslatable
 
 CHINESE = catalogue("zh")
 
@@ -29,7 +29,7 @@ def blanks(template):
 @pytest.mark.parametrize("area", AREAS)
 def test_every_sentence_in_the_source_has_a_translation(area):
     assert untranslatable(area) == []
-    assert [template for template in templates(area) if template not in CHINESE["phrases"]] == []
+    assert [t for t in templates(area) if has_words(t) and t not in CHINESE["phrases"]] == []
 
 
 def test_no_translation_outlives_its_sentence():
@@ -63,7 +63,8 @@ def test_errors_come_in_the_language_that_is_set(monkeypatch):
     assert str(english) == "k must be a whole number; got 2.5."
     monkeypatch.setenv("JULEI_LANG", "zh")
     assert (
-        str(refusal()) == str(pickle.loads(pickle.dumps(english))) == "k 必须是整数，而不是 2.5。"
+        str(refusal()) == "k 必须是整数，而不是 2.5。"
+    assert str(pickle.loads(pickle.dumps(english))) == str(refusal())
     )
     jl.set_language("en")
     try:

@@ -87,7 +87,9 @@ def check_choice(argument: str, value: object, choices: Collection[str]) -> None
         )
 
 
-def check_count(argument: str, value: object, most: int | None = None, of: str = "") -> int:
+def check_count(
+    argument: str, value: object, most: int | None = None, of: Template | str = ""
+) -> int:
     """A whole number from 1 up to `most`, which is the number `of` something."""
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise InputError(t"{argument} must be a whole number; got {shown(value)}.")
