@@ -1,36 +1,37 @@
 """Julei (聚类): cluster analysis as multivariate statistics teaches it."""
 
-from importlib import import_module
-from types import ModuleType
-from typing import TYPE_CHECKING
+# Each name is imported when it is first used, so `import julei` loads neither NumPy nor pandas.
+lazy from importlib import import_module
+lazy from types import ModuleType
 
-from julei.assess.choose import choose_k
-from julei.assess.compare import compare
-from julei.assess.evaluate import evaluate
-from julei.data.files.read import read
-from julei.dynamic.adaptive import adaptive_kmeans
-from julei.dynamic.kmeans import kmeans
-from julei.dynamic.leader import leader
-from julei.dynamic.path import KMeansPath, kmeans_path
-from julei.dynamic.starts.density import DensitySeeds
-from julei.fuzzy.cmeans import fuzzy_cmeans
-from julei.fuzzy.equivalence import FuzzyTree, fuzzy_equivalence
-from julei.hierarchy.hierarchical import hierarchical
-from julei.hierarchy.linkage import LanceWilliams
-from julei.hierarchy.spanning import spanning_tree
-from julei.hierarchy.tree.tree import Tree
-from julei.measure.distances import Distances, distances
-from julei.measure.similarities import Similarities, similarities
-from julei.measure.standardize import standardize
-from julei.ordered.breaks import breaks
-from julei.ordered.segment import segment
-from julei.ordered.segmentation import Segmentation
-from julei.partition.partition import Partition
-from julei.present.formats.models import load
-from julei.present.save import save
-from julei.text.errors import InputError
-from julei.text.wording import language, set_language
-from julei.variables.varclus import varclus
+lazy from julei.assess.choose import choose_k
+lazy from julei.assess.compare import compare
+lazy from julei.assess.evaluate import evaluate
+lazy from julei.data.files.read import read
+lazy from julei.dynamic.adaptive import adaptive_kmeans
+lazy from julei.dynamic.kmeans import kmeans
+lazy from julei.dynamic.leader import leader
+lazy from julei.dynamic.path import KMeansPath, kmeans_path
+lazy from julei.dynamic.starts.density import DensitySeeds
+lazy from julei.fuzzy.cmeans import fuzzy_cmeans
+lazy from julei.fuzzy.equivalence import FuzzyTree, fuzzy_equivalence
+lazy from julei.hierarchy.hierarchical import hierarchical
+lazy from julei.hierarchy.linkage import LanceWilliams
+lazy from julei.hierarchy.spanning import spanning_tree
+lazy from julei.hierarchy.tree.tree import Tree
+lazy from julei.measure.distances import Distances, distances
+lazy from julei.measure.similarities import Similarities, similarities
+lazy from julei.measure.standardize import standardize
+lazy from julei.ordered.breaks import breaks
+lazy from julei.ordered.segment import segment
+lazy from julei.ordered.segmentation import Segmentation
+lazy from julei.partition.partition import Partition
+lazy from julei.present import plot
+lazy from julei.present.formats.models import load
+lazy from julei.present.save import save
+lazy from julei.text.errors import InputError
+lazy from julei.text.wording import language, set_language
+lazy from julei.variables.varclus import varclus
 
 __version__ = "0.1.0"
 
@@ -70,14 +71,12 @@ __all__ = [
     "varclus",
 ]
 
+TYPE_CHECKING = False  # Type checkers take it as true. Importing it from `typing` costs time.
 if TYPE_CHECKING:
     from julei import estimators as estimators
-    from julei.present import plot
 else:
 
     def __getattr__(name: str) -> ModuleType:
-        if name == "plot":  # Importing matplotlib takes longer than most analyses.
-            return import_module("julei.present.plot")
-        if name == "estimators":
+        if name == "estimators":  # It needs scikit-learn, so `dir` and `import *` leave it out.
             return import_module("julei.estimators")
         raise AttributeError(f"module 'julei' has no attribute {name!r}")
