@@ -17,8 +17,8 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import Job
 from julei.data.columns import as_frame
 from julei.data.foreign import in_pandas
-from julei.data.table import Missing
-from julei.dynamic.routes import Algorithm
+from julei.data.selection import Missing
+from julei.dynamic.solve.options import Algorithm
 from julei.dynamic.starts.choice import Init
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import FOR_CATEGORIES, Function, MetricName, Types, Weights

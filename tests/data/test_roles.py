@@ -5,6 +5,7 @@ import pytest
 
 import julei as jl
 from julei.data.roles import Role, roles_of
+from julei.data.selection import Selection
 from julei.data.table import as_table
 
 RAIN = [12.5, 80.1, 14.2, 84.0, 11.9, 79.3]
@@ -206,7 +207,7 @@ def test_dropping_rows_is_advised_only_if_it_leaves_some():
     frame = pd.DataFrame({"a": [1, None, None], "b": [None, 2, 3]})
     for missing in ("error", "drop"):
         with pytest.raises(jl.InputError, match="column 'a', which has 2 gaps") as refusal:
-            as_table(frame, missing=missing)
+            as_table(frame, Selection(missing=missing))
         assert "drop" not in str(refusal.value)
 
 
@@ -269,7 +270,10 @@ def test_labelled_codes_are_categories_until_they_are_named(survey, tmp_path, fi
     assert frame["liking"].cat.ordered == (file == "s.sav")
     assert variables(frame) == ["rain", "trust"]
     assert variables(frame, metric="gower") == list(survey)
-    assert as_table(frame, list(frame)).values.tolist() == survey.to_numpy().tolist()
+    assert (
+        as_table(frame, Selection(columns=list(frame))).values.tolist()
+        == survey.to_numpy().tolist()
+    )
     on_codes = jl.kmeans(survey, 2)
     assert on_codes.predict(frame).tolist() == on_codes.labels.tolist()
     types = {"marital": "interval", "liking": "interval"}

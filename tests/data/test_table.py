@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import julei as jl
+from julei.data.selection import Selection
 from julei.data.table import as_table
 
 ROWS = [[1, 2], [3, 5], [8, 13]]
@@ -28,11 +29,16 @@ def test_every_kind_of_table(data):
 
 
 def test_a_masked_value_is_missing():
-    assert as_table(np.ma.masked_equal(ROWS, 5), missing="drop").rows.kept.tolist() == [0, 2]
+    assert as_table(np.ma.masked_equal(ROWS, 5), Selection(missing="drop")).rows.kept.tolist() == [
+        0,
+        2,
+    ]
 
 
 def test_a_series_of_frequencies_is_matched_by_name():
-    table = as_table(pd.DataFrame(ROWS, list("abc")), freq=pd.Series({"c": 3, "a": 1, "b": 2}))
+    table = as_table(
+        pd.DataFrame(ROWS, list("abc")), Selection(freq=pd.Series({"c": 3, "a": 1, "b": 2}))
+    )
     assert table.rows.freq.tolist() == [1, 2, 3]
 
 
@@ -60,8 +66,8 @@ def test_a_series_of_frequencies_is_matched_by_name():
 )
 def test_bad_input(data, keywords, message):
     with pytest.raises(jl.InputError, match=message):
-        as_table(data, **keywords)
+        as_table(data, Selection(**keywords))
 
 
 def test_naming_the_columns_says_that_a_square_table_is_coordinates():
-    assert as_table([[0, 2], [2, 0]], columns=[0, 1]).values.tolist() == [[0, 2], [2, 0]]
+    assert as_table([[0, 2], [2, 0]], Selection(columns=[0, 1])).values.tolist() == [[0, 2], [2, 0]]

@@ -2,26 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from julei.assess.evaluate import evaluation_of
 from julei.compute.arrays import Floats, Ints
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
-from julei.data.objects import Of
-from julei.data.table import Missing
 from julei.hierarchy.hierarchical import check_enough, tree_in
 from julei.hierarchy.linkage import linkage_for
 from julei.hierarchy.tree.shape import totals
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.given import space_of
-from julei.measure.metrics import Function, MetricName, Types, Weights
-from julei.measure.scaling import Scale
+from julei.measure.keywords import (
+    Shared,
+    SpaceKeywords,
+    documented,
+)
 from julei.text.errors import InputError, check_choice, check_count
-from julei.text.keywords import documented
 from julei.text.result import Result
 from julei.text.tables import headed_by_user
 from julei.text.wording import Phrase
@@ -84,19 +82,7 @@ def compare(
     k: int,
     *,
     methods: Sequence[str] | None = None,
-    metric: MetricName | Function | None = None,
-    p: float | None = None,
-    types: Types = None,
-    of: Of = "rows",
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[SpaceKeywords],
 ) -> Comparison:
     """Cluster by several linkages, and set their properties and their cuts side by side.
 
@@ -120,13 +106,10 @@ def compare(
     >>> compare([1, 2, 6, 8, 11], 2, methods=["single", "ward"]).table["agreement"].tolist()
     [1.0, 1.0]
     """
-    columns = selection(columns, exclude, na)
-    job = Job(threads, progress)
+    shared = Shared(**keywords)
+    job = shared.job
     with job.running():
-        space = space_of(
-            data, metric, p=p, types=types, of=of, columns=columns, scale=scale,
-            variable_weights=variable_weights, freq=freq, missing=missing,
-        )  # fmt: skip
+        space = space_of(data, shared)
         check_enough(space)
         check_count("k", k, len(space), space.objects.of)
         if methods is None:

@@ -1,23 +1,22 @@
 """`evaluate`: how good any labelling is."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from julei.assess.silhouette import silhouettes
 from julei.compute.arrays import Floats
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns
-from julei.data.table import Missing
-from julei.measure.metrics import Function, MetricName, Types, Weights
-from julei.measure.scaling import Scale
+from julei.measure.keywords import (
+    MetricKeywords,
+    Shared,
+    documented,
+)
 from julei.partition.partition import Partition
 from julei.partition.readonly import ReadOnly
 from julei.partition.statistics import ratio
 from julei.partition.sums import moments
-from julei.text.keywords import documented
 from julei.text.result import Result
 from julei.text.wording import Phrase
 
@@ -90,19 +89,7 @@ def _davies_bouldin(partition: Partition) -> float:
 def evaluate(
     data: Any,
     labels: Any,
-    *,
-    metric: MetricName | Function | None = None,
-    p: float | None = None,
-    types: Types = None,
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[MetricKeywords],
 ) -> Evaluation:
     """Judge any labelling of the rows by R², pseudo F, the silhouette and Davies-Bouldin.
 
@@ -124,10 +111,6 @@ def evaluate(
     >>> round(evaluate([0, 1, 9, 10], [0, 0, 1, 1]).silhouette, 3)
     0.889
     """
-    with Job(threads, progress).running():
-        partition = Partition.from_labels(
-            data, labels.labels if isinstance(labels, Partition) else labels, metric=metric, p=p,
-            types=types, columns=columns, exclude=exclude, scale=scale,
-            variable_weights=variable_weights, freq=freq, missing=missing, na=na,
-        )  # fmt: skip
-        return evaluation_of(partition)
+    labels = labels.labels if isinstance(labels, Partition) else labels
+    with Shared(**keywords).job.running():
+        return evaluation_of(Partition.from_labels(data, labels, **keywords))

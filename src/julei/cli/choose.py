@@ -6,8 +6,10 @@ from typing import Any, Literal
 
 import julei as jl
 from julei.assess.advice import Advice
-from julei.data.columns import Columns, selection
 from julei.dynamic.problem import distinct_rows, problem_for
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.ordered.segment import USUAL_MAX_K
 
 Family = Literal["hierarchical", "kmeans", "segment", "breaks", "fuzzy-equivalence"]
@@ -46,15 +48,13 @@ def choose_k(
     return jl.choose_k(_FITS[family](data, **keywords), max_k=max_k)
 
 
-def chosen_cells(keywords: dict[str, Any]) -> Columns:
-    return selection(keywords.get("columns"), keywords.get("exclude"), keywords.get("na"))
+def shared_among(keywords: dict[str, Any]) -> Shared:
+    return Shared(**{name: keywords[name] for name in keywords.keys() & vars(Shared())})
 
 
 def most_centers(data: Any, keywords: dict[str, Any]) -> int:
     """The usual number, or that of the distinct rows as k-means sees them."""
-    names = "p", "scale", "variable_weights", "freq", "missing"
-    given = {name: keywords[name] for name in names if name in keywords}
-    problem = problem_for(data, columns=chosen_cells(keywords), **given)
+    problem = problem_for(data, shared_among(keywords), keywords.get("p", 2))
     return len(distinct_rows(problem.sample.rows, USUAL_MAX_K))
 
 

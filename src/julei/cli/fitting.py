@@ -10,7 +10,7 @@ import pandas as pd
 
 from julei.assess.choose import choose_k
 from julei.assess.compare import compare
-from julei.cli.choose import chosen_cells, most_centers
+from julei.cli.choose import most_centers, shared_among
 from julei.compute.on_dask import is_dask
 from julei.data.on_dask import block_table
 from julei.dynamic.kmeans import kmeans
@@ -18,8 +18,7 @@ from julei.dynamic.path import kmeans_path
 from julei.dynamic.problem import distinct_rows
 from julei.fuzzy.cmeans import fuzzy_cmeans
 from julei.hierarchy.hierarchical import hierarchical
-from julei.measure.table import table_for
-from julei.measure.weights import without_weightless
+from julei.measure.table import table_for, without_weightless
 from julei.present.analysis import Analysis, analysis_of
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
@@ -56,10 +55,7 @@ def _is_too_small(data: pd.DataFrame, options: dict[str, Any]) -> bool:
     """Whether the cells are sound, but the distinct rows are no more than the options ask for."""
     name = options.get("metric") or "euclidean"
     try:
-        table, _, _ = table_for(
-            data, name, options.get("types"), chosen_cells(options),
-            options.get("variable_weights"), options.get("freq"), options.get("missing", "error"),
-        )  # fmt: skip
+        table, _ = table_for(data, name, shared_among(options))
     except InputError:
         return False
     counts = [options.get(key) or 0 for key in ("k", "max_k", "neighbors", "precluster")]
@@ -113,15 +109,10 @@ def _for_each_k(function: Callable[..., Any], data: Any, keywords: dict[str, Any
 
 def _sampled(data: Any, keywords: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The variables of some rows of a Dask table, and the keywords that use them as they are."""
-    freq, missing = keywords.get("freq"), keywords.get("missing", "error")
-    columns, weights = without_weightless(
-        data, chosen_cells(keywords), keywords.get("variable_weights"), freq
-    )
-    sample = block_table(data, columns, freq, missing, keep=False).sample(
-        _MOST_ROWS_FOR_A_PATH // 5
-    )
+    shared = without_weightless(data, shared_among(keywords))
+    sample = block_table(data, shared, keep=False).sample(_MOST_ROWS_FOR_A_PATH // 5)
     as_they_are = {"columns": list(sample.source.columns), "exclude": None, "na": "none"}
     return sample.source, keywords | as_they_are | {
         "freq": sample.rows.freq,
-        "variable_weights": weights,
+        "variable_weights": shared.variable_weights,
     }

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
@@ -14,28 +13,8 @@ from julei.compute.on_dask import is_dask
 from julei.data import foreign
 from julei.data.codes import are_codes, keeps_spelling
 from julei.data.objects import Objects, is_unnamed
+from julei.data.selection import Names
 from julei.text.errors import InputError, listed, shown, suggestion
-
-Names = Iterable[Hashable] | str | None
-Codes = Iterable[float | str] | float | str | None
-
-
-@dataclass(frozen=True)
-class Selection:
-    """The keywords that say which cells of a table are data."""
-
-    columns: Names = None
-    exclude: Names = None
-    na: Codes = None
-    is_sequence: bool = False  # Whether the order of the rows matters
-    sort: bool | None = None  # Whether a sequence is put in the order of its dates first
-
-    @classmethod
-    def of(cls, columns: Columns) -> Selection:
-        return columns if isinstance(columns, Selection) else cls(columns)
-
-
-Columns = Names | Selection
 
 _CELLS_AT_ONCE = 1_000_000
 _DASH = re.compile(r"\s*(?:--?|[–—~～])\s*")
@@ -47,14 +26,6 @@ _ALMOST_NUMBER = re.compile(
     r"|(?i:<?\s*(?:b?dl|lo[dq]|mdl|n\.?d\.?|tr(?:ace)?))|未检出|低于检出限|痕量|微量"
 )
 _BAND = re.compile(r"\d\s*[-–—~～至到]\s*\d")  # Beside 18-25, <18 is a category.
-
-
-def selection(columns: Any, exclude: Any, na: Codes) -> Columns:
-    return columns if exclude is None and na is None else Selection(columns, exclude, na)
-
-
-def in_sequence(columns: Columns, sort: bool | None) -> Selection:
-    return replace(Selection.of(columns), is_sequence=True, sort=sort)
 
 
 def as_frame(data: Any) -> pd.DataFrame:
@@ -104,13 +75,13 @@ def has_names_twice(frame: pd.DataFrame) -> bool:
     return any(frame.index.equals(pd.Index(frame.iloc[:, place])) for place in same)
 
 
-def _as_list(wanted: Columns) -> list[Any]:
+def _as_list(wanted: Names) -> list[Any]:
     wanted = foreign.in_pandas(wanted)
     is_many = isinstance(wanted, Iterable) and not isinstance(wanted, str)
     return list(wanted) if is_many else [wanted]
 
 
-def with_ranges(wanted: Columns, available: pd.Index) -> list[Any]:
+def with_ranges(wanted: Names, available: pd.Index) -> list[Any]:
     """The names, with each `first-last` spelt out as the columns from the one to the other.
 
     >>> with_ranges(["rain-wind", "x1-x2"], pd.Index(["x1", "rain", "heat", "wind", "x2"]))
@@ -140,7 +111,7 @@ def _range(text: str, available: pd.Index) -> list[Any]:
     return [text]
 
 
-def positions(argument: str, wanted: Columns, available: pd.Index) -> list[int]:
+def positions(argument: str, wanted: Names, available: pd.Index) -> list[int]:
     """Where the named columns are."""
     names = _as_list(wanted)
     places: dict[Hashable, list[int]] = {}

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Bools, Floats
-from julei.data.columns import Codes, is_bare
+from julei.data.columns import is_bare
 from julei.data.files.answers import missing_codes, with_missing
+from julei.data.selection import Codes
 from julei.text.errors import InputError, shown
 
 _NINES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999)

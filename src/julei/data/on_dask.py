@@ -12,10 +12,10 @@ from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints, scattered
 from julei.compute.on_dask import Blocks, by_rows, is_frame, per_row
 from julei.data.choice import choose, no_variables, notes_on
-from julei.data.columns import Columns, Selection
 from julei.data.missing_codes import extremes, refuse_codes, without_codes
 from julei.data.objects import Objects
-from julei.data.table import Missing, NoRowsError, Table, as_table, no_values
+from julei.data.selection import Missing, Selection
+from julei.data.table import NoRowsError, Table, as_table, no_values
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
 
@@ -26,14 +26,12 @@ _PROBED = 64  # Rows of each block, which show the variables' magnitudes
 class Reading:
     """The keywords by which every block becomes a `Table`."""
 
-    columns: Selection
-    freq: Hashable
-    missing: Missing
+    wanted: Selection
 
     def table(self, block: Any) -> Table | None:
         """None if no row of it takes part."""
         try:
-            return as_table(block, self.columns, self.freq, self.missing, is_part=True)
+            return as_table(block, self.wanted, is_part=True)
         except NoRowsError:
             return None
 
@@ -140,7 +138,7 @@ class BlockTable:
             )
         else:
             index = names[0].append(list(names[1:]))
-        freq = None if self.reading.freq is None else np.concatenate(weights)
+        freq = None if self.reading.wanted.freq is None else np.concatenate(weights)
         whole = _Survey(self.given, int(self.counts.sum()), sum(s.total for s in self.surveys))
         rows = np.vstack(values)
         source = pd.DataFrame(rows, index, model.variables.names)
@@ -151,17 +149,16 @@ class BlockTable:
         )  # fmt: skip
 
 
-def block_table(
-    data: Any, columns: Columns, freq: Any, missing: Missing, keep: bool = True
-) -> BlockTable:
+def block_table(data: Any, wanted: Selection, keep: bool = True) -> BlockTable:
     """Choose the variables, and check every block. With `keep`, each is read only once."""
+    freq, missing = wanted.freq, wanted.missing
     check_choice("missing", missing, get_args(Missing))
     if np.ndim(freq):
         raise InputError("With Dask data, `freq=` takes the name of one of its columns.")
-    data, wanted = by_rows(data), Selection.of(columns)
+    data = by_rows(data)
     names, remarks = _variables(data, wanted, freq)
     progress.report("Reading the blocks")
-    reading = Reading(Selection(names, na=wanted.na), freq, missing)
+    reading = Reading(Selection(columns=names, freq=freq, missing=missing, na=wanted.na))
     blocks = Blocks.of(data).mapped(partial(_part, reading))
     if keep:
         blocks = blocks.kept(partial(_size, data, blocks))

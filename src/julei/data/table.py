@@ -1,9 +1,9 @@
 """Checking the user's table once, so that all later code sees clean numbers."""
 
 import zlib
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,6 @@ from julei.compute.arrays import Bools, Floats, Ints, Position
 from julei.compute.threads import in_blocks
 from julei.data.choice import choose, no_variables, not_numbers, notes_on
 from julei.data.columns import (
-    Columns,
-    Selection,
     as_codes,
     as_frame,
     exact_floats,
@@ -26,13 +24,12 @@ from julei.data.foreign import in_pandas
 from julei.data.missing_codes import may_hold_codes, refuse_codes, without_codes
 from julei.data.objects import Objects, for_people, frequencies, is_unnamed, joined
 from julei.data.roles import Use
+from julei.data.selection import Missing, MixedTypes, Selection
 from julei.data.sequence import in_order
 from julei.data.square import refuse_matrix
 from julei.text.errors import InputError, check_choice, counted, listed, shown
 from julei.text.tables import texts
 from julei.text.wording import Phrase
-
-Missing = Literal["error", "drop", "pairwise", "zero"]
 
 LARGE = 16e6  # Bytes, beyond which an array may be borrowed
 
@@ -129,24 +126,20 @@ class Table:
 
 def as_table(
     data: Any,
-    columns: Columns = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    is_nominal: Callable[[Hashable], bool] | None = None,
+    wanted: Selection = Selection(),  # noqa: B008
+    mixed: MixedTypes | None = None,
     borrow: bool = False,
     is_part: bool = False,
-    typed: Mapping[Hashable, Any] | tuple[()] = (),
 ) -> Table:
     """Choose and check the variables.
 
-    With `is_nominal`, categories are variables too; it names the columns that are text however
-    much they look like numbers. `typed` gives the columns whose types the user has stated. With
-    `borrow`, a large array of floats is used as it is, without the copy that shields a result from
-    later changes to it; whatever reads its rows later must call `check_unchanged`. With `is_part`,
-    the data is one block of a larger table, and is not copied.
+    With `mixed`, categories are variables too. With `borrow`, a large array of floats is not
+    copied, so whatever reads its rows later must call `check_unchanged`. With `is_part`, the data
+    is one block of a Dask table, and is not copied either.
     """
+    freq, missing = wanted.freq, wanted.missing
     check_choice("missing", missing, get_args(Missing))
-    wanted, source = Selection.of(columns), as_frame(data)
+    source = as_frame(data)
     n, width = source.shape
     if not (n and width):
         raise (InputError if n else NoRowsError)(
@@ -155,9 +148,9 @@ def as_table(
     if wanted.columns is None and not is_part:
         refuse_matrix(source)
     frame = without_codes(source, wanted.na)
-    use: Use = "mixed" if is_nominal else "sequence" if wanted.is_sequence else "numbers"
+    use: Use = "mixed" if mixed else "sequence" if wanted.is_sequence else "numbers"
     counting = [freq] if freq is not None and np.ndim(freq) == 0 else []
-    choice = choose(frame, wanted, use, [*(typed or ()), *counting])
+    choice = choose(frame, wanted, use, [*(mixed.stated if mixed else ()), *counting])
     for place in positions("freq", counting, source.columns):
         freq = as_codes(frame.iloc[:, place], frame.attrs)
         if wanted.columns is None and place in choice.used:
@@ -168,9 +161,7 @@ def as_table(
 
     is_whole = used == list(range(width))
     is_plain = _is_plain(data) and is_whole and frame is source
-    levels, given = (
-        ({}, data.reshape(n, width)) if is_plain else _encoded(frame, used, is_nominal, typed)
-    )
+    levels, given = ({}, data.reshape(n, width)) if is_plain else _encoded(frame, used, mixed)
     variables = Variables(source.columns if is_whole else source.columns[used], levels)
     if wanted.na is None and not is_part and may_hold_codes(source):
         refuse_codes(given, variables.names, n)
@@ -215,10 +206,7 @@ def _checksums(values: Floats) -> list[int]:
 
 
 def _encoded(
-    source: pd.DataFrame,
-    used: list[int],
-    is_nominal: Callable[[Hashable], bool] | None,
-    typed: Mapping[Hashable, Any] | tuple[()] = (),
+    source: pd.DataFrame, used: list[int], mixed: MixedTypes | None
 ) -> tuple[dict[int, pd.Index], Floats]:
     """The levels of the variables that are held as codes, and all the variables as floats."""
     frame, dtypes = source, source.dtypes.tolist()
@@ -228,15 +216,15 @@ def _encoded(
             continue
         column = source.iloc[:, place]
         problem = source.attrs.get("unread_columns", {}).get(column.name)
-        if problem and not (is_nominal and is_nominal(column.name)):
+        if problem and not (mixed and mixed.is_nominal(column.name)):
             raise InputError(problem)
-        if not is_nominal or dict(typed).get(column.name, "nominal") != "nominal":
+        if not mixed or mixed.stated.get(column.name, "nominal") != "nominal":
             column = as_codes(column, source.attrs)
-        if column.dtype.kind in "mM" and is_nominal:
+        if column.dtype.kind in "mM" and mixed:
             numbers = (column - column.min()).dt.total_seconds()
             levels[variable] = pd.Index([column.min()])
-        elif (numbers := _unless_category(column, is_nominal)) is None:
-            if not is_nominal:
+        elif (numbers := _unless_category(column, mixed)) is None:
+            if not mixed:
                 unusable.append(place)
                 continue
             if not isinstance(column.iloc[0], Hashable):
@@ -252,14 +240,12 @@ def _encoded(
     return levels, exact_floats(frame if is_whole else frame.iloc[:, used])
 
 
-def _unless_category(
-    column: pd.Series, is_nominal: Callable[[Hashable], bool] | None
-) -> pd.Series | None:
+def _unless_category(column: pd.Series, mixed: MixedTypes | None) -> pd.Series | None:
     """As `numeric`; but where categories are welcome, text is one even if it is all digits."""
-    if is_nominal and is_nominal(column.name):
+    if mixed and mixed.is_nominal(column.name):
         return None
     numbers = numeric(column)
-    return None if is_nominal and pd.api.types.infer_dtype(column) == "string" else numbers
+    return None if mixed and pd.api.types.infer_dtype(column) == "string" else numbers
 
 
 def _with_zeros(values: Floats, variables: Variables) -> Floats:

@@ -8,7 +8,7 @@ oldest clusters. A pass costs O(n k v).
 import hashlib
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,21 +17,20 @@ from julei.compute import progress as reports
 from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import in_whole_lanes
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
-from julei.data.table import Missing
 from julei.dynamic.centers.means import Totals, add, no_totals, pool, put_mean
 from julei.dynamic.problem import Problem, problem_for
 from julei.dynamic.result import CenteredPartition, partition_of
-from julei.dynamic.sample import Sample, block_size, filled, loss_of, own_scores, scores
+from julei.dynamic.rows.sample import Sample, block_size, filled, loss_of, own_scores, scores
 from julei.dynamic.updates.batch import centers_of
 from julei.dynamic.updates.rowwise import first_least
 from julei.dynamic.updates.run import Fit, ending
-from julei.measure.metrics import Weights
-from julei.measure.scaling import Scale
+from julei.measure.keywords import (
+    Keywords,
+    Shared,
+    documented,
+)
 from julei.partition.partition import by_first_appearance
 from julei.text.errors import check_count, check_length
-from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
 
@@ -68,15 +67,7 @@ def adaptive_kmeans(
     min_separation: float = 0.0,
     max_radius: float = math.inf,
     max_iter: int = 1000,
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[Keywords],
 ) -> AdaptivePartition:
     """k-means that merges close clusters and founds new ones for far rows (K, C, R).
 
@@ -104,14 +95,14 @@ def adaptive_kmeans(
     >>> adaptive_kmeans([0, 1, 10, 11, 30], 2, min_separation=3, max_radius=5).labels.tolist()
     [0, 0, 1, 1, 2]
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(**keywords)
     limits = (
         check_length("min_separation", min_separation),
         check_length("max_radius", max_radius),
     )
     check_count("max_iter", max_iter)
-    with Job(threads, progress).running():
-        problem = problem_for(data, 2, columns, scale, variable_weights, freq, missing)
+    with shared.job.running():
+        problem = problem_for(data, shared)
         return _adapted(problem, problem.checked_k("k", k), *limits, max_iter)
 
 

@@ -6,7 +6,7 @@ Of equally near leaders it takes the first. With L leaders it costs O(n L v).
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,18 +14,17 @@ import pandas as pd
 from julei.compute import progress as reports
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.kernel import kernel
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
-from julei.data.table import Missing
 from julei.dynamic.updates.rowwise import first_least
 from julei.measure.given import space_of
-from julei.measure.metrics import Function, MetricName, Types, Weights
+from julei.measure.keywords import (
+    MetricKeywords,
+    Shared,
+    documented,
+)
 from julei.measure.pairs.formulas import TILE, measure, new_scratch
 from julei.measure.pairs.pairs import Pairs, condensed_place, cost_of
-from julei.measure.scaling import Scale
 from julei.partition.partition import Partition
 from julei.text.errors import check_length
-from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
 
@@ -64,19 +63,7 @@ class LeaderPartition(Partition):
 def leader(
     data: Any,
     radius: float,
-    *,
-    metric: MetricName | Function | None = None,
-    p: float | None = None,
-    types: Types = None,
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[MetricKeywords],
 ) -> LeaderPartition:
     """Cluster in one pass: each row joins the nearest leader within a radius, or becomes one.
 
@@ -98,13 +85,10 @@ def leader(
     >>> leader([0, 2, 3, 9, 2], radius=2).labels.tolist()
     [0, 0, 1, 2, 1]
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(**keywords)
     radius = check_length("radius", radius)
-    with Job(threads, progress).running():
-        space = space_of(
-            data, metric, p=p, types=types, columns=columns, scale=scale,
-            variable_weights=variable_weights, freq=freq, missing=missing,
-        )  # fmt: skip
+    with shared.job.running():
+        space = space_of(data, shared)
         pairs, n = space.pairs(), len(space)
         labels, leading, distances = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
         row = count = 0

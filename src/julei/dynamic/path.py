@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,21 +10,23 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
-from julei.data.table import Missing
-from julei.dynamic import routes
 from julei.dynamic.problem import Problem, problem_for
 from julei.dynamic.result import CenteredPartition
-from julei.dynamic.routes import Algorithm, Options, Solution, with_run_options
-from julei.dynamic.sample import own_scores
-from julei.dynamic.search import line, search
+from julei.dynamic.rows.sample import own_scores
+from julei.dynamic.search import breathing, one_variable
+from julei.dynamic.solve import routes
+from julei.dynamic.solve.notes import method_of
+from julei.dynamic.solve.options import Algorithm, Options, checked_options, with_run_options
+from julei.dynamic.solve.routes import Solution
 from julei.dynamic.starts.choice import Init, generator, suits_any_k
-from julei.measure.metrics import Weights
-from julei.measure.scaling import Scale
+from julei.measure.keywords import (
+    Keywords,
+    Shared,
+    documented,
+)
 from julei.measure.space import Space
 from julei.partition.statistics import knee
 from julei.text.errors import InputError, check_count
-from julei.text.keywords import documented
 from julei.text.result import Result
 from julei.text.wording import Phrase
 
@@ -69,7 +71,7 @@ class KMeansPath(Result):
             "{count:,} rows in 1 to {k:,} clusters: {method}",
             count=len(self.space),
             k=self.max_k,
-            method=routes.method_of(self.problem.sample.p, self.options),
+            method=method_of(self.problem.sample.p, self.options.algorithm),
         )
         lines = [title, *self.space.notes()]
         if self.knee > 1:
@@ -103,16 +105,8 @@ def kmeans_path(
     n_init: int | None = None,
     max_iter: int = 1000,
     tol: float = 0.0,
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
     seed: int = 0,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[Keywords],
 ) -> KMeansPath:
     """Run k-means for every k up to max_k, to see where the loss stops falling fast (the elbow).
 
@@ -136,17 +130,15 @@ def kmeans_path(
     >>> path.losses.tolist(), path.cut(3).labels.tolist()
     ([406.0, 106.0, 6.0, 4.0, 2.0], [0, 0, 1, 1, 2, 2])
     """
-    columns = selection(columns, exclude, na)
-    options = routes.checked_options(algorithm, init, p, n_init, max_iter, tol, seed)
+    shared = Shared(**keywords)
+    options = checked_options(algorithm, init, p, n_init, max_iter, tol, seed)
     if not suits_any_k(init):
         raise InputError(
             "Given centres, rows or clusters suit only one k. Give `init=` the name of a start."
         )
-    job = Job(threads, progress)
+    job = shared.job
     with job.running():
-        problem = problem_for(
-            data, p, columns, scale, variable_weights, freq, missing, borrow=False
-        )
+        problem = problem_for(data, shared, p, borrow=False)
         max_k = problem.checked_k("max_k", max_k)
         size = len(problem.space) * max_k * np.min_scalar_type(max_k).itemsize
         memory.require(size, "The labels for every k", "Lower `max_k=`.")
@@ -157,16 +149,16 @@ def kmeans_path(
 def _solutions(problem: Problem, max_k: int, options: Options) -> Iterator[Solution]:
     """Those of `kmeans`. If a search ends above the loss for k - 1, that run gains a centre."""
     sample = problem.sample
-    if options.searches and line.is_line(sample):
+    if options.searches and one_variable.suits(sample):
         yield from routes.exact_solutions(sample, range(1, max_k + 1), options)
         return
     last = None
     for k in range(1, max_k + 1):
         solution = routes.solve(problem, k, options)
         if options.searches and last and solution.fit.loss > last.loss:
-            centers = search.widened(sample, last, 1, generator(options.seed))
+            centers = breathing.with_more_centers(sample, last, 1, generator(options.seed))
             how = Phrase("Start: the centres for k = {k:,}, and one more row.", k=k - 1)
-            solution = Solution(routes.follow(sample, centers, options), how)
+            solution = Solution(routes.run_from(sample, centers, options), how)
         last = solution.fit
         yield solution
 

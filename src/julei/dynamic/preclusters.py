@@ -11,21 +11,20 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.on_dask import is_dask
-from julei.data.columns import Columns
-from julei.data.table import Missing
 from julei.dynamic.assign.assignment import Assignment
 from julei.dynamic.on_dask.preclusters import about_centers
 from julei.dynamic.on_dask.problem import block_problem
 from julei.dynamic.on_dask.seeds import candidates
 from julei.dynamic.problem import distinct_rows, problem_for
-from julei.dynamic.sample import Sample
-from julei.dynamic.search.draws import stand_in
+from julei.dynamic.rows.sample import Sample
+from julei.dynamic.rows.sampling import coreset
 from julei.dynamic.starts.choice import generator
 from julei.dynamic.starts.plusplus import plusplus_rows
 from julei.dynamic.updates.batch import lloyd
 from julei.dynamic.updates.run import Limits, Run
-from julei.measure.metrics import Weights
-from julei.measure.scaling import Scale
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.partition.partition import Partition, by_first_appearance
 from julei.text.wording import Phrase
 
@@ -35,23 +34,14 @@ _ITERATIONS = 8
 _ROWS_AT_ONCE = 1 << 19
 
 
-def preclusters(
-    data: Any,
-    m: int,
-    columns: Columns,
-    scale: Scale | None,
-    variable_weights: Weights,
-    freq: Any,
-    missing: Missing,
-    seed: int,
-) -> Partition:
+def preclusters(data: Any, m: int, shared: Shared, seed: int) -> Partition:
     """All rows in at most m clusters, numbered by first appearance."""
     random, method = generator(seed), Phrase("preliminary clusters")
     if is_dask(data):
-        blocks = block_problem(data, columns, scale, variable_weights, freq, missing)
+        blocks = block_problem(data, shared)
         draw = candidates(blocks, m, max(_FEWEST, _TO_FIT * m), random)
         return about_centers(blocks, fitted_centers(draw, m, random), method)
-    problem = problem_for(data, 2, columns, scale, variable_weights, freq, missing, borrow=False)
+    problem = problem_for(data, shared, borrow=False)
     labels = _nearest(problem.sample, fitted_centers(problem.sample, m, random))
     return Partition(problem.space, by_first_appearance(labels), method)
 
@@ -70,7 +60,7 @@ def fitted_centers(sample: Sample, m: int, random: np.random.Generator) -> Float
 
 
 def _draw(sample: Sample, size: int, random: np.random.Generator) -> Sample:
-    return sample if len(sample.rows) <= size else stand_in(sample, size, random)
+    return sample if len(sample.rows) <= size else coreset(sample, size, random)
 
 
 def _nearest(sample: Sample, centers: Floats) -> Ints:

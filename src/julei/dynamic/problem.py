@@ -9,15 +9,18 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
-from julei.data.columns import Columns
-from julei.data.table import Missing, Table, as_table
-from julei.dynamic.sample import Sample, filled
+from julei.data.selection import Missing
+from julei.data.table import Table, as_table
+from julei.dynamic.rows.sample import Sample, filled
 from julei.dynamic.updates.batch import centers_of
 from julei.measure.given import is_matrix
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.metrics import Weights, metric_name
 from julei.measure.scaling import Scale, Scaling
 from julei.measure.space import Coordinates, Space, check_magnitude, place
-from julei.measure.weights import without_weightless
+from julei.measure.table import without_weightless
 from julei.text.errors import InputError, check_count, check_number, counted
 
 
@@ -66,16 +69,7 @@ def distinct_rows(rows: Floats, most: int, order: Ints | None = None) -> Ints:
         count *= 8
 
 
-def problem_for(
-    data: Any,
-    p: float = 2,
-    columns: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    borrow: bool = True,
-) -> Problem:
+def problem_for(data: Any, shared: Shared, p: float = 2, borrow: bool = True) -> Problem:
     """Check the table and the shared keywords. With `borrow`, a large array is not copied."""
     if is_matrix(data):
         raise InputError(
@@ -84,9 +78,9 @@ def problem_for(
         )
     p = check_number("p", p)
     metric_name("minkowski", p)
-    columns, variable_weights = without_weightless(data, columns, variable_weights, freq)
-    table = as_table(data, columns, freq, missing, borrow=borrow)
-    return problem_in(table, p, scale, variable_weights, missing)
+    shared = without_weightless(data, shared)
+    table = as_table(data, shared, borrow=borrow)
+    return problem_in(table, p, shared.scale, shared.variable_weights, shared.missing)
 
 
 def problem_in(

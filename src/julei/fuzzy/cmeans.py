@@ -1,12 +1,11 @@
 """`fuzzy_cmeans`: it checks the table and the options, and reports the best run."""
 
-from typing import Any, Literal
+from typing import Any, Unpack, get_args
 
 import numpy as np
 
 from julei.compute.on_dask import is_dask
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
+from julei.data.selection import MissingRows
 from julei.dynamic.on_dask.problem import block_problem
 from julei.dynamic.on_dask.seeds import is_drawn
 from julei.dynamic.problem import problem_for
@@ -14,10 +13,13 @@ from julei.dynamic.starts.choice import Init, generator, start_for
 from julei.fuzzy.memberships import best_fit, require_memberships, starts_for
 from julei.fuzzy.on_dask import cmeans_of_blocks
 from julei.fuzzy.partition import FuzzyPartition, appearance_order, method_of
+from julei.measure.keywords import (
+    Shared,
+    UnweightedKeywords,
+    documented,
+)
 from julei.measure.metrics import Weights
-from julei.measure.scaling import Scale
 from julei.text.errors import InputError, check_choice, check_count, check_number
-from julei.text.keywords import documented
 
 
 @documented
@@ -30,16 +32,10 @@ def fuzzy_cmeans(
     n_init: int | None = None,
     max_iter: int = 1000,
     tol: float = 1e-6,
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
     variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Literal["error", "drop", "zero"] = "error",
-    na: Codes = None,
+    missing: MissingRows = "error",
     seed: int = 0,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[UnweightedKeywords],
 ) -> FuzzyPartition:
     """Give each row a degree of membership in each of k clusters (模糊C均值).
 
@@ -72,23 +68,21 @@ def fuzzy_cmeans(
     >>> fuzzy_cmeans([0, 1, 9, 10], 2).memberships[1].round(2).tolist()
     [1.0, 0.0]
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(variable_weights=variable_weights, missing=missing, **keywords)
     if not 1 < check_number("m", m) < np.inf:
         raise InputError(
             f"m must be above 1 and finite; got {m:g}. For crisp clusters, use kmeans."
         )
     if check_number("tol", tol) < 0:
         raise InputError(f"tol must be at least 0; got {tol:g}.")
-    check_choice("missing", missing, ("error", "drop", "zero"))
+    check_choice("missing", missing, get_args(MissingRows))
     limits, random = (float(m), check_count("max_iter", max_iter), float(tol)), generator(seed)
-    with Job(threads, progress).running():
+    with shared.job.running():
         if is_dask(data):
             is_drawn(init)
-            blocks = block_problem(data, columns, scale, variable_weights, freq, missing)
+            blocks = block_problem(data, shared)
             return cmeans_of_blocks(blocks, blocks.checked_k("k", k), init, n_init, random, *limits)
-        problem = problem_for(
-            data, 2, columns, scale, variable_weights, freq, missing, borrow=False
-        )
+        problem = problem_for(data, shared, borrow=False)
         require_memberships(len(problem.space), problem.checked_k("k", k), copies=3)
         start = start_for(problem, k, init)
         count = start.count(n_init, starts_for(problem.sample, k))

@@ -9,18 +9,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, Context
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats, Ints, frozen
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
 from julei.data.matrix import squared_up
 from julei.data.objects import Of
-from julei.data.table import Missing
 from julei.hierarchy import routes
 from julei.hierarchy.hierarchical import check_enough
 from julei.hierarchy.merges import children_of
@@ -28,9 +25,13 @@ from julei.hierarchy.tree import shape
 from julei.hierarchy.tree.tree import LAST_MERGES, Tree
 from julei.measure.distances import Distances, matrix_table
 from julei.measure.given import refuse_table_keywords, space_of
-from julei.measure.metrics import Types, Weights
+from julei.measure.keywords import (
+    Keywords,
+    Shared,
+    documented,
+)
+from julei.measure.metrics import Types
 from julei.measure.pairs.rows import largest
-from julei.measure.scaling import Scale
 from julei.measure.similarities import (
     LINEAR,
     Measure,
@@ -41,7 +42,6 @@ from julei.measure.similarities import (
 from julei.measure.space import Space, place
 from julei.partition.partition import Partition
 from julei.text.errors import InputError, check_count, check_number, shown
-from julei.text.keywords import documented
 from julei.text.tables import texts
 from julei.text.wording import Phrase
 
@@ -188,15 +188,7 @@ def fuzzy_equivalence(
     c: float | None = None,
     types: Types = None,
     of: Of = "rows",
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[Keywords],
 ) -> FuzzyTree:
     """Close a fuzzy similarity under max-min composition, and cut it at each λ (模糊聚类).
 
@@ -220,26 +212,17 @@ def fuzzy_equivalence(
     >>> tree.levels.tolist(), tree.cut(level=0.8).members
     ([1.0, 0.9, 0.8, 0.6], [[0, 1], [2, 3]])
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(types=types, of=of, **keywords)
     if isinstance(data, Distances):
         raise InputError("A fuzzy relation holds similarities. For distances, use spanning_tree.")
-    job = Job(threads, progress)
+    job = shared.job
     with job.running():
         if isinstance(data, Similarities):
-            refuse_table_keywords(
-                measure=measure, c=c, types=types, columns=columns, scale=scale,
-                variable_weights=variable_weights, missing=missing,
-            )  # fmt: skip
-            relation = _given(data, freq)
+            refuse_table_keywords(shared, measure=measure, c=c)
+            relation = _given(data, shared.freq)
         else:
             name = measure or "max_min"
-            relation = _Relation(
-                space_under(
-                    data, name, c, types, of, columns, scale, variable_weights, freq, missing
-                ),
-                name,
-                c,
-            )
+            relation = _Relation(space_under(data, name, c, shared), name, c)
         space = relation.space
         check_enough(space)
         edges = routes.spanning_edges(space)
@@ -248,7 +231,7 @@ def fuzzy_equivalence(
         if relation.measure == "dot" and space.coordinates:  # It is no distance to judge by.
             table, metric = space.coordinates.table, space.coordinates.embedding.metric
             weights = metric.weights if of == "rows" else None
-            space = place(table, "euclidean", None, None, of, scale, weights, missing)
+            space = place(table, "euclidean", None, None, of, shared.scale, weights, shared.missing)
         elif relation.measure.endswith("_min") or relation.measure == "exponential":
             space = replace(
                 space,
@@ -278,7 +261,7 @@ def _given(data: Similarities, freq: Any) -> _Relation:
             "relation is from 0 to 1, with 1 on its diagonal. Correlations can be mapped by (1 + "
             "r)/2."
         )
-    space = space_of(data, "correlation", freq=freq)
+    space = space_of(data, Shared(metric="correlation", freq=freq))
     if len(space) < len(r):
         raise InputError("With a given relation, every `freq=` must be at least 1.")
     return _Relation(space, "given", given=r)

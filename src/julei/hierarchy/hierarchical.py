@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, get_args
+from typing import Any, Unpack, get_args
 
 import numpy as np
 
 from julei.compute.arrays import Floats
 from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, in_sequence, selection
 from julei.data.objects import Of
-from julei.data.table import Missing, Table
+from julei.data.selection import Missing
+from julei.data.table import Table
 from julei.dynamic.preclusters import preclusters
 from julei.hierarchy import routes, spreads
 from julei.hierarchy.density.density import density_tree
@@ -22,12 +22,15 @@ from julei.hierarchy.linkage import LanceWilliams, Linkage, Method, linkage_for
 from julei.hierarchy.merges import children_of
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.given import is_matrix, space_of
-from julei.measure.metrics import Function, MetricName, Types, Weights, spelt_out
-from julei.measure.scaling import Scale
+from julei.measure.keywords import (
+    Keywords,
+    Shared,
+    documented,
+)
+from julei.measure.metrics import Function, MetricName, Types, spelt_out
 from julei.measure.space import Space, place
 from julei.measure.table import without_gaps
 from julei.text.errors import InputError, check_choice, check_count
-from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
 
@@ -52,16 +55,8 @@ def hierarchical(
     trim: float | None = None,
     rmsstd: Any = None,
     precluster: int | None = None,
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
     seed: int = 0,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Tree:
     """Merge the two closest clusters, again and again, into a tree (系统聚类).
 
@@ -121,33 +116,30 @@ def hierarchical(
     >>> tree.cut(2).members
     [[0, 1], [2, 3, 4]]
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(metric=metric, p=p, types=types, of=of, **keywords)
     if isinstance(data, np.ndarray) and data.ndim == 1:
         raise InputError(
             "A 1-D array could be condensed distances or one variable. For distances pass "
             "jl.Distances.from_matrix(data); for one variable, data[:, None]."
         )
     if ordered and of == "rows" and not is_matrix(data):
-        columns = in_sequence(columns, sort)
+        shared = replace(shared, is_sequence=True, sort=sort)
     elif sort is not None:
         raise InputError("`sort=` applies only to the rows of a table, with `ordered=True`.")
     if precluster is not None:
         _check_precluster(
-            precluster, is_matrix(data), metric, missing, p=p, types=types, trim=trim,
+            precluster, is_matrix(data), metric, shared.missing, p=p, types=types, trim=trim,
             rmsstd=rmsstd, ordered=ordered or None, of=None if of == "rows" else of,
         )  # fmt: skip
-    data, rmsstd = spreads.column_of(data, rmsstd, columns)
-    job, clusters = Job(threads, progress), None
+    data, rmsstd = spreads.column_of(data, rmsstd, shared.columns)
+    job, clusters = shared.job, None
     refuse_idle = partial(
         _refuse_idle, trim=trim, beta=beta, squared=squared, ordered=ordered or None,
         neighbors=neighbors, radius=radius, dim=dim, mode=mode, penalty=penalty,
     )  # fmt: skip
     with job.running():
         if precluster is None:
-            space = space_of(
-                data, metric, p=p, types=types, of=of, columns=columns, scale=scale,
-                variable_weights=variable_weights, freq=freq, missing=missing,
-            )  # fmt: skip
+            space = space_of(data, shared)
             check_enough(space)
             if method is None:
                 is_plain = space.euclidean and of == "rows" and not is_matrix(data)
@@ -156,9 +148,7 @@ def hierarchical(
         else:
             method = "ward" if method is None else method
             refuse_idle(method)
-            clusters = preclusters(
-                data, precluster, columns, scale, variable_weights, freq, missing, seed
-            )
+            clusters = preclusters(data, precluster, shared, seed)
             if clusters.k < 2:
                 raise InputError("A tree of preclusters needs at least 2 distinct rows.")
             space = spreads.space_of_means(clusters)

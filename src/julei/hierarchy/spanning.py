@@ -1,28 +1,26 @@
 """`spanning_tree`: graph clustering on the minimum spanning tree."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
-from julei.data.objects import Of
-from julei.data.table import Missing
 from julei.hierarchy import routes
 from julei.hierarchy.hierarchical import check_enough
 from julei.hierarchy.merges import Merges, children_of
 from julei.hierarchy.tree import shape
 from julei.hierarchy.tree.tree import LAST_MERGES, Tree
 from julei.measure.given import space_of
-from julei.measure.metrics import Function, MetricName, Types, Weights
-from julei.measure.scaling import Scale
+from julei.measure.keywords import (
+    Shared,
+    SpaceKeywords,
+    documented,
+)
 from julei.partition.partition import Partition, by_first_appearance
 from julei.partition.statistics import ratio
 from julei.text.errors import InputError, check_number
-from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
 
@@ -98,20 +96,7 @@ class SpanningTree(Tree):
 @documented
 def spanning_tree(
     data: Any,
-    *,
-    metric: MetricName | Function | None = None,
-    p: float | None = None,
-    types: Types = None,
-    of: Of = "rows",
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[SpaceKeywords],
 ) -> SpanningTree:
     """Join all objects by the shortest total of edges, and cluster by cutting some (图论聚类).
 
@@ -132,13 +117,10 @@ def spanning_tree(
     >>> spanning_tree([0, 1, 2, 7, 8, 9]).cut(inconsistency=2).members
     [[0, 1, 2], [3, 4, 5]]
     """
-    columns = selection(columns, exclude, na)
-    job = Job(threads, progress)
+    shared = Shared(**keywords)
+    job = shared.job
     with job.running():
-        space = space_of(
-            data, metric, p=p, types=types, of=of, columns=columns, scale=scale,
-            variable_weights=variable_weights, freq=freq, missing=missing,
-        )  # fmt: skip
+        space = space_of(data, shared)
         check_enough(space)
         edges = routes.spanning_edges(space)
         method, rows = Phrase("minimum spanning tree"), frozen(np.sort(edges.pairs, axis=1))

@@ -9,10 +9,14 @@ import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats
-from julei.data.columns import Columns, Selection, as_frame, positions
+from julei.data.columns import as_frame, positions
 from julei.data.matrix import row_starts
 from julei.data.objects import one_per_row
+from julei.data.selection import Names
 from julei.measure.given import is_matrix
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.pairs import pairs
 from julei.measure.space import LIMIT, Space, space_for
 from julei.partition.partition import Partition
@@ -37,18 +41,16 @@ def space_of_means(clusters: Partition) -> Space:
     names = pd.Index([f"P{number}" for number in range(1, clusters.k + 1)])
     means = pd.DataFrame(points, names)
     means.attrs["file"] = clusters.space.file
-    return space_for(means, columns=Selection(means.columns, na="none"), freq=clusters.sizes)
+    return space_for(means, Shared(columns=means.columns, na="none", freq=clusters.sizes))
 
 
-def column_of(data: Any, rmsstd: Any, columns: Columns) -> tuple[Any, Any]:
+def column_of(data: Any, rmsstd: Any, columns: Names) -> tuple[Any, Any]:
     """Where `rmsstd` names a column: the table without it, and its values."""
     if rmsstd is None or np.ndim(rmsstd) or is_matrix(data):
         return data, rmsstd
     frame = as_frame(data)
     (place,) = positions("rmsstd", [rmsstd], frame.columns)
-    rest = (
-        frame.drop(columns=frame.columns[place]) if Selection.of(columns).columns is None else frame
-    )
+    rest = frame.drop(columns=frame.columns[place]) if columns is None else frame
     return rest, frame.iloc[:, place]
 
 

@@ -2,24 +2,24 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
 from julei.data.files.read import read_matrix
 from julei.data.matrix import ROUNDING, Matrix, as_matrix, row_starts, squared_up
 from julei.data.objects import Objects, Of
-from julei.data.table import Missing
-from julei.measure.metrics import Function, MetricName, Types, Weights
-from julei.measure.scaling import Scale
+from julei.measure.keywords import (
+    Keywords,
+    Shared,
+    documented,
+)
+from julei.measure.metrics import Function, MetricName, Types
 from julei.measure.space import LIMIT, Space, check_magnitude, file_of, space_for
 from julei.text.errors import InputError
-from julei.text.keywords import documented
 from julei.text.result import Result
 from julei.text.tables import MOST_ROWS, headed_by_user
 from julei.text.wording import Phrase
@@ -134,15 +134,7 @@ def distances(
     p: float | None = None,
     types: Types = None,
     of: Of = "rows",
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Distances:
     """Measure the distance between every two rows, or every two variables.
 
@@ -164,10 +156,6 @@ def distances(
     >>> distances([[0, 0], [3, 4], [3, 0]], "cityblock").condensed.tolist()
     [7.0, 3.0, 4.0]
     """
-    columns = selection(columns, exclude, na)
-    with Job(threads, progress).running():
-        space = space_for(
-            data, metric, p=p, types=types, of=of, columns=columns, scale=scale,
-            variable_weights=variable_weights, freq=freq, missing=missing,
-        )  # fmt: skip
-        return Distances(space.with_matrix())
+    shared = Shared(metric=metric, p=p, types=types, of=of, **keywords)
+    with shared.job.running():
+        return Distances(space_for(data, shared).with_matrix())

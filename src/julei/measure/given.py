@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from julei.data.columns import Selection, selection
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, frequencies
 from julei.measure.distances import Distances
-from julei.measure.metrics import Function
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.similarities import Conversion, Similarities
 from julei.measure.space import Space, space_for
 from julei.text.errors import InputError
 
+_FOR_MATRICES = ("of", "freq", "threads", "progress", "is_sequence")
 _CONVERSIONS: dict[Any, Conversion] = {
     None: "sqrt(1-r^2)",
     "correlation_sine": "sqrt(1-r^2)",
@@ -29,13 +31,11 @@ def is_matrix(data: Any) -> bool:
     return isinstance(data, Distances | Similarities)
 
 
-def space_of(data: Any, metric: str | Function | None = None, **keywords: Any) -> Space:
+def space_of(data: Any, shared: Shared) -> Space:
     """As `space_for`, but `data` may be `Distances` or `Similarities`."""
-    if "exclude" in keywords or "na" in keywords:
-        chosen = (keywords.pop(name, None) for name in ("columns", "exclude", "na"))
-        keywords["columns"] = selection(*chosen)
     if not is_matrix(data):
-        return space_for(data, metric, **keywords)
+        return space_for(data, shared)
+    metric, freq, of = shared.metric, shared.freq, shared.of
     if isinstance(data, Similarities):
         if metric not in _CONVERSIONS:
             raise InputError(
@@ -43,8 +43,7 @@ def space_of(data: Any, metric: str | Function | None = None, **keywords: Any) -
                 "- r, abs_correlation for 1 - |r|, or correlation_sine for √(1 - r²)."
             )
         data, metric = data.to_distances(_CONVERSIONS[metric]), None
-    freq, of = keywords.pop("freq", None), keywords.pop("of", "rows")
-    refuse_table_keywords(metric=metric, **keywords)
+    refuse_table_keywords(replace(shared, metric=metric))
     space: Space = data.space
     if of == "variables" and space.objects.of != of:
         if space.coordinates is not None:
@@ -55,12 +54,12 @@ def space_of(data: Any, metric: str | Function | None = None, **keywords: Any) -
     return space if freq is None else _with_frequencies(space, freq)
 
 
-def refuse_table_keywords(**keywords: Any) -> None:
-    """Refuse the keywords that were set, but have no meaning for a matrix."""
-    wanted = Selection.of(keywords.pop("columns", None))
-    keywords |= {"columns": wanted.columns, "exclude": wanted.exclude, "na": wanted.na}
-    for name, value in keywords.items():
-        if value is not None and not (name == "missing" and value == "error"):
+def refuse_table_keywords(shared: Shared, **own: Any) -> None:
+    """Refuse the keywords that were set, but have no meaning for a matrix. `own` adds to them."""
+    usual = vars(Shared())
+    for_tables = {name: value for name, value in vars(shared).items() if name not in _FOR_MATRICES}
+    for name, value in (for_tables | own).items():
+        if value is not None and not (isinstance(value, str) and value == usual.get(name)):
             raise InputError(
                 f"`{name}=` applies to a table of data, not to a matrix that is already computed."
             )

@@ -2,27 +2,27 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
 import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
 from julei.data.files.read import read_matrix
 from julei.data.matrix import ROUNDING, as_matrix, squared_up
 from julei.data.objects import Objects, Of
-from julei.data.table import Missing
 from julei.measure.distances import Distances, matrix_table
-from julei.measure.metrics import Types, Weights
+from julei.measure.keywords import (
+    Keywords,
+    Shared,
+    documented,
+)
+from julei.measure.metrics import Types
 from julei.measure.pairs.pairs import cosines, triangle
-from julei.measure.scaling import Scale
-from julei.measure.space import Space, file_of, place
+from julei.measure.space import Space, file_of, place_as
 from julei.measure.table import table_for
 from julei.text.errors import InputError, check_choice, check_number, shown
-from julei.text.keywords import documented
 from julei.text.result import Result
 from julei.text.wording import Phrase
 
@@ -137,43 +137,29 @@ class Similarities(Result):
         return {"similarities": matrix_table(self.values, self.objects)}
 
 
-def space_under(
-    data: Any,
-    measure: str,
-    c: float | None,
-    types: Types,
-    of: Of,
-    columns: Columns,
-    scale: Scale | None,
-    variable_weights: Weights,
-    freq: Any,
-    missing: Missing,
-) -> Space:
+def space_under(data: Any, measure: str, c: float | None, shared: Shared) -> Space:
     """The space of the metric that a similarity measure is a falling function of."""
     check_choice("measure", measure, get_args(Measure))
-    check_choice("of", of, get_args(Of))
+    check_choice("of", shared.of, get_args(Of))
     if c is not None and measure not in (*LINEAR, "reciprocal"):
         raise InputError(
             "c applies only to the measures reciprocal, cityblock, euclidean and chebyshev."
         )
     if c is not None and not 0 < check_number("c", c) < np.inf:
         raise InputError(f"c must be above 0 and finite; got {c:g}.")
-    if types is not None and measure != "gower":
+    if shared.types is not None and measure != "gower":
         raise InputError('types applies only to `measure="gower"`.')
-    table, types, variable_weights = table_for(
-        data, measure, types, columns, variable_weights, freq, missing
-    )
-    space = place(
-        table, _METRICS.get(measure, measure), None, types, of, scale, variable_weights, missing
-    )
+    table, shared = table_for(data, measure, shared)
+    space = place_as(table, _METRICS.get(measure, measure), shared)
     if measure.endswith("_min"):
         assert space.coordinates is not None
         points = space.coordinates.points
         if (points < 0).any():
-            row, variable = np.argwhere((points if of == "rows" else points.T) < 0)[0]
+            row, variable = np.argwhere((points if shared.of == "rows" else points.T) < 0)[0]
             raise InputError(
                 f"The {measure} measure needs values from 0 up, but {table.cell(row, variable)} is "
-                f'negative{" once scaled" * bool(scale)}. Use `scale="range"`, or another measure.'
+                f'negative{" once scaled" * bool(shared.scale)}. Use `scale="range"`, or another '
+                "measure."
             )
         if (empty := ~(points > 0).any(axis=1)).sum() > 1:
             first, second = (space.objects.name(i) for i in np.flatnonzero(empty)[:2])
@@ -212,15 +198,7 @@ def similarities(
     c: float | None = None,
     types: Types = None,
     of: Of = "rows",
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Similarities:
     """Measure the similarity of every two rows, or every two variables.
 
@@ -244,12 +222,9 @@ def similarities(
     >>> similarities([[1, 2], [2, 2], [4, 4]], "max_min").square[1].round(2).tolist()
     [0.75, 1.0, 0.5]
     """
-    columns = selection(columns, exclude, na)
-    with Job(threads, progress).running():
-        space = space_under(
-            data, measure, c, types, of, columns, scale, variable_weights, freq, missing
-        )
-        return similarities_in(space, measure, c)
+    shared = Shared(types=types, of=of, **keywords)
+    with shared.job.running():
+        return similarities_in(space_under(data, measure, c, shared), measure, c)
 
 
 def similarities_in(space: Space, measure: str, c: float | None) -> Similarities:

@@ -10,11 +10,14 @@ import pandas as pd
 
 from julei.compute import memory, progress
 from julei.compute.arrays import Floats, Ints, transposed
-from julei.data.columns import Columns
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, Of, for_people, joined
-from julei.data.table import Missing, Table, Variables
+from julei.data.selection import Missing
+from julei.data.table import Table, Variables
 from julei.measure.dominance import REMEDIES, Dominant, dominant_in
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.metrics import (
     FOR_CATEGORIES,
     TRAITS,
@@ -243,31 +246,26 @@ def file_of(data: Any) -> str | None:
     return data.attrs.get("file") if isinstance(data, pd.DataFrame) else None
 
 
-def space_for(
-    data: Any,
-    metric: str | Function | None = None,
-    *,
-    p: float | None = None,
-    types: Types = None,
-    of: Of = "rows",
-    columns: Columns = None,
-    scale: Scale | None = None,
-    variable_weights: Weights = None,
-    freq: Any = None,
-    missing: Missing = "error",
-) -> Space:
+def space_for(data: Any, shared: Shared) -> Space:
     """Check a table and the shared keywords, and place the objects."""
-    check_choice("of", of, get_args(Of))
+    check_choice("of", shared.of, get_args(Of))
+    metric = shared.metric
     if metric is None:
-        metric = "euclidean" if of == "rows" else "correlation_sine"
-    name = metric_name(metric, p)
-    if types is not None and name != "gower":
+        metric = "euclidean" if shared.of == "rows" else "correlation_sine"
+    name = metric_name(metric, shared.p)
+    if shared.types is not None and name != "gower":
         raise InputError('types applies only to `metric="gower"`.')
-    table, types, variable_weights = table_for(
-        data, name, types, columns, variable_weights, freq, missing
-    )
-    function = metric if callable(metric) else None
-    return place(table, name, p, types, of, scale, variable_weights, missing, function)
+    table, shared = table_for(data, name, shared)
+    return place_as(table, name, shared)
+
+
+def place_as(table: Table, name: str, shared: Shared) -> Space:
+    """`place`, with the options that the shared keywords give."""
+    function = shared.metric if callable(shared.metric) else None
+    return place(
+        table, name, shared.p, shared.types, shared.of, shared.scale, shared.variable_weights,
+        shared.missing, function,
+    )  # fmt: skip
 
 
 @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.

@@ -1,19 +1,23 @@
 """`standardize`: the scaled table, of the kind that was given."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.on_dask import is_dask, is_frame
 from julei.data import foreign
-from julei.data.columns import Codes, Columns, selection
 from julei.data.on_dask import Reading, block_table
-from julei.data.table import Missing, Table, as_table
+from julei.data.selection import Missing
+from julei.data.table import Table, as_table
+from julei.measure.keywords import (
+    CellKeywords,
+    Shared,
+    documented,
+)
 from julei.measure.on_dask import scaling_of_blocks
 from julei.measure.scaling import Scale, Scaling, scaling_for
-from julei.text.keywords import documented
 
 
 @documented
@@ -21,11 +25,8 @@ def standardize(
     data: Any,
     scale: Scale = "zscore",
     *,
-    columns: Columns = None,
-    exclude: Columns = None,
-    freq: Any = None,
     missing: Missing = "error",
-    na: Codes = None,
+    **keywords: Unpack[CellKeywords],
 ) -> Any:
     """Scale the variables of a table.
 
@@ -46,10 +47,10 @@ def standardize(
     >>> standardize([1, 2, 3]).tolist()
     [-1.0, 0.0, 1.0]
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(missing=missing, **keywords)
     if is_dask(data):
-        return _lazily_scaled(data, scale, columns, freq, missing)
-    table = as_table(data, columns, freq, missing)
+        return _lazily_scaled(data, scale, shared)
+    table = as_table(data, shared)
     return _like(data, table, scaling_for(table, scale))
 
 
@@ -68,8 +69,8 @@ def _like(data: Any, table: Table, scaling: Scaling) -> Any:
     return result.to_numpy(copy=True).reshape(-1, *np.shape(data)[1:])
 
 
-def _lazily_scaled(data: Any, scale: Scale, columns: Columns, freq: Any, missing: Missing) -> Any:
-    table = block_table(data, columns, freq, missing, keep=False)
+def _lazily_scaled(data: Any, scale: Scale, shared: Shared) -> Any:
+    table = block_table(data, shared, keep=False)
     scaling, whole = scaling_of_blocks(table, scale), table.data
     if is_frame(whole):
         empty = whole._meta.astype(dict.fromkeys(table.probe.variables.names, float))

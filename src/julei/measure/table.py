@@ -1,56 +1,85 @@
 """The table that a metric measures: which columns it holds, and what to do about its gaps."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from julei.data.columns import Columns, as_frame, positions
+from julei.compute.on_dask import is_dask
+from julei.data.choice import choose
+from julei.data.columns import as_frame, positions
+from julei.data.foreign import in_pandas
+from julei.data.missing_codes import without_codes
+from julei.data.on_dask import block_table
 from julei.data.roles import Use
-from julei.data.table import Missing, Table, as_table
+from julei.data.selection import MixedTypes, Selection
+from julei.data.table import Table, Variables, as_table
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.metrics import (
     FOR_CATEGORIES,
-    Types,
     spelt_out,
 )
-from julei.measure.weights import Weights, without_weightless
+from julei.measure.weights import checked_weights
 from julei.text.errors import InputError
 
 
-def table_for(
-    data: Any,
-    name: str,
-    types: Types,
-    columns: Columns,
-    weights: Weights,
-    freq: Any,
-    missing: Missing,
-) -> tuple[Table, Types, Weights]:
+def table_for(data: Any, name: str, shared: Shared) -> tuple[Table, Shared]:
     """The checked table, with its text columns if the named metric can use them.
 
-    The variables of weight 0 are left out of it, and of the types and weights that come with it.
+    The variables of weight 0 are left out of it, and of the keywords that come back with it.
     """
+    types = shared.types
     if types is not None and not isinstance(types, Mapping):
         raise InputError("types must map the names of columns to their types.")
     if types:
         headings = as_frame(data).columns
         types = spelt_out(types, headings)
         positions("types", types, headings)
-    typed = types or {}
+    mixed = None
     if name == "jaccard" and isinstance(data, pd.DataFrame):  # It needs codes, not their labels.
-        typed = dict.fromkeys(data.attrs.get("codes", ()), "asymmetric")
-
-    def is_nominal(column: Hashable) -> bool:
-        return name == "matching" or (types or {}).get(column) == "nominal"
-
-    is_mixed = name in FOR_CATEGORIES
-    use: Use = "mixed" if is_mixed else "numbers"
-    kept, weights = without_weightless(data, columns, weights, freq, use, typed)
-    table = as_table(data, kept, freq, missing, is_nominal if is_mixed else None, typed=typed)
-    if types and kept is not columns:
+        mixed = MixedTypes(dict.fromkeys(data.attrs.get("codes", ()), "asymmetric"))
+    elif name in FOR_CATEGORIES:
+        mixed = MixedTypes(types or {}, all_nominal=name == "matching")
+    kept = without_weightless(data, shared, mixed)
+    table = as_table(data, kept, mixed)
+    if types and kept is not shared:
         types = {column: kind for column, kind in types.items() if column in table.variables.names}
-    return table, types, weights
+    return table, replace(kept, types=types) if shared.types else kept
+
+
+def without_weightless(data: Any, shared: Shared, mixed: MixedTypes | None = None) -> Shared:
+    """The same keywords, but with the variables of weight 0 excluded, so that none is checked."""
+    if not _has_zero(shared.variable_weights):
+        return shared
+    names = _names_of_variables(data, shared, mixed)
+    every = checked_weights(shared.variable_weights, Variables(names))
+    excluded = [] if shared.exclude is None else shared.exclude
+    others = [excluded] if np.isscalar(excluded) else list(excluded)
+    rest = every[every > 0]  # If all are 1, even a metric that takes no weights can go on.
+    weights = None if (rest == 1).all() else rest
+    return replace(shared, exclude=[*others, *names[every == 0]], variable_weights=weights)
+
+
+def _has_zero(weights: Any) -> bool:
+    listed = list(weights.values()) if isinstance(weights, Mapping) else weights
+    return np.ndim(listed) == 1 and any(np.isscalar(x) and x == 0 for x in in_pandas(listed))
+
+
+def _names_of_variables(data: Any, wanted: Selection, mixed: MixedTypes | None) -> pd.Index:
+    """Those that the table would have, without checking their values."""
+    if is_dask(data):
+        lenient = replace(wanted, na="none" if wanted.na is None else wanted.na, missing="zero")
+        return block_table(data, lenient, keep=False).probe.variables.names
+    frame, freq = without_codes(as_frame(data), wanted.na), wanted.freq
+    counting = [freq] if freq is not None and np.ndim(freq) == 0 else []
+    use: Use = "sequence" if wanted.is_sequence else "mixed" if mixed else "numbers"
+    choice = choose(frame, wanted, use, [*(mixed.stated if mixed else ()), *counting])
+    names = frame.columns[choice.used]
+    return names[~names.isin(counting)] if wanted.columns is None else names
 
 
 def without_gaps(table: Table) -> str:

@@ -1,20 +1,14 @@
-"""The weights of the variables. A variable of weight 0 is left out before the table is checked."""
+"""The weights of the variables."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.compute.on_dask import is_dask
-from julei.data.choice import choose
-from julei.data.columns import Columns, Selection, as_frame, positions
+from julei.data.columns import positions
 from julei.data.foreign import in_pandas
-from julei.data.missing_codes import without_codes
-from julei.data.on_dask import block_table
-from julei.data.roles import Use
 from julei.data.table import Variables
 from julei.text.errors import InputError, check_number, shown
 
@@ -47,47 +41,3 @@ def checked_weights(weights: Weights, variables: Variables) -> Floats:
     if not result.any():
         raise InputError("variable_weights are all 0, so there is nothing to measure.")
     return result
-
-
-def without_weightless(
-    data: Any,
-    columns: Columns,
-    weights: Weights,
-    freq: Any,
-    use: Use = "numbers",
-    typed: Iterable[Hashable] = (),
-) -> tuple[Columns, Weights]:
-    """The same choice of columns less those of weight 0, and the weights of the rest.
-
-    `use` says what the method works on, and `typed` names the columns whose types were stated.
-    """
-    if not _has_zero(weights):
-        return columns, weights
-    wanted = Selection.of(columns)
-    names = _names_of_variables(data, wanted, freq, use, typed)
-    every = checked_weights(weights, Variables(names))
-    excluded = [] if wanted.exclude is None else wanted.exclude
-    others = [excluded] if np.isscalar(excluded) else list(excluded)
-    rest = every[every > 0]  # If all are 1, even a metric that takes no weights can go on.
-    return replace(wanted, exclude=[*others, *names[every == 0]]), None if (
-        rest == 1
-    ).all() else rest
-
-
-def _has_zero(weights: Any) -> bool:
-    listed = list(weights.values()) if isinstance(weights, Mapping) else weights
-    return np.ndim(listed) == 1 and any(np.isscalar(x) and x == 0 for x in in_pandas(listed))
-
-
-def _names_of_variables(
-    data: Any, wanted: Selection, freq: Any, use: Use, typed: Iterable[Hashable]
-) -> pd.Index:
-    """Those that the table would have, without checking their values."""
-    if is_dask(data):
-        lenient = replace(wanted, na="none") if wanted.na is None else wanted
-        return block_table(data, lenient, freq, "zero", keep=False).probe.variables.names
-    frame = without_codes(as_frame(data), wanted.na)
-    counting = [freq] if freq is not None and np.ndim(freq) == 0 else []
-    choice = choose(frame, wanted, "sequence" if wanted.is_sequence else use, [*typed, *counting])
-    names = frame.columns[choice.used]
-    return names[~names.isin(counting)] if wanted.columns is None else names

@@ -1,14 +1,18 @@
 """`breaks`: the optimal classes of one variable, which are runs of its sorted values."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, selection
+from julei.data.selection import MissingRows
+from julei.measure.keywords import (
+    Shared,
+    UnscaledKeywords,
+    documented,
+)
 from julei.measure.space import place
 from julei.ordered.runs import Classes
 from julei.ordered.segment import USUAL_MAX_K, complete_table
@@ -16,7 +20,6 @@ from julei.ordered.segmentation import Segmentation
 from julei.ordered.solvers.problem import Problem
 from julei.ordered.solvers.sorted_runs import distinct_values, optimal_starts
 from julei.text.errors import InputError, check_choice, check_count, listed
-from julei.text.keywords import documented
 from julei.text.wording import Phrase
 
 
@@ -67,13 +70,8 @@ def breaks(
     max_k: int | None = None,
     *,
     cost: Literal["squared", "median"] = "squared",
-    columns: Columns = None,
-    exclude: Columns = None,
-    freq: Any = None,
-    missing: Literal["error", "drop", "zero"] = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    missing: MissingRows = "error",
+    **keywords: Unpack[UnscaledKeywords],
 ) -> Breaks:
     """Sort one variable into the classes with the least total diameter (Fisher-Jenks, 自然断点).
 
@@ -102,11 +100,11 @@ def breaks(
     >>> breaks([12, 1, 25, 2, 11, 27, 4], 3).bounds(3).tolist()
     [[1.0, 4.0], [11.0, 12.0], [25.0, 27.0]]
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(missing=missing, **keywords)
     check_choice("cost", cost, ("squared", "median"))
-    job = Job(threads, progress)
+    job = shared.job
     with job.running():
-        table = complete_table(values, columns, freq, missing)
+        table = complete_table(values, shared)
         if len(table.variables) > 1:
             raise InputError(
                 f"Breaks are for one variable. Choose one of {listed(table.variables.names)} "

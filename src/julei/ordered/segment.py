@@ -1,23 +1,26 @@
 """`segment`: check the arguments, solve, and build the `Segmentation`."""
 
-from typing import Any, Literal, get_args
+from dataclasses import replace
+from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
 
-from julei.compute.threads import Job
-from julei.data.columns import Codes, Columns, in_sequence, selection
+from julei.data.selection import MissingRows
 from julei.data.table import Table, as_table
 from julei.measure.given import is_matrix
+from julei.measure.keywords import (
+    Shared,
+    UnweightedKeywords,
+    documented,
+)
 from julei.measure.metrics import Weights
-from julei.measure.scaling import Scale
 from julei.measure.space import place
-from julei.measure.weights import without_weightless
+from julei.measure.table import without_weightless
+from julei.ordered.costs.weights import derived_weights
 from julei.ordered.segmentation import Segmentation
-from julei.ordered.solvers import circle, line
+from julei.ordered.solvers import circle, sequence
 from julei.ordered.solvers.problem import Cost, Problem, traced
-from julei.ordered.weights import derived_weights
 from julei.text.errors import InputError, check_choice, check_count
-from julei.text.keywords import documented
 
 USUAL_MAX_K = 10
 
@@ -31,15 +34,9 @@ def segment(
     min_size: int = 1,
     circular: bool = False,
     sort: bool | None = None,
-    columns: Columns = None,
-    exclude: Columns = None,
-    scale: Scale | None = None,
     variable_weights: Weights | Literal["entropy", "cv"] = None,
-    freq: Any = None,
-    missing: Literal["error", "drop", "zero"] = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    missing: MissingRows = "error",
+    **keywords: Unpack[UnweightedKeywords],
 ) -> Segmentation:
     """Cut a sequence into runs with the least total diameter: Fisher's method (最优分割法).
 
@@ -77,14 +74,13 @@ def segment(
     >>> result.starts(3).tolist(), result.losses[2].round(4).item()
     ([0, 1, 7], 0.3675)
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(missing=missing, is_sequence=True, sort=sort, **keywords)
     check_choice("cost", cost, get_args(Cost))
-    job = Job(threads, progress)
+    job = shared.job
     with job.running():
-        columns = in_sequence(columns, sort)
         if not isinstance(variable_weights, str) and not is_matrix(data):
-            columns, variable_weights = without_weightless(data, columns, variable_weights, freq)
-        table = complete_table(data, columns, freq, missing)
+            shared = without_weightless(data, replace(shared, variable_weights=variable_weights))
+        table = complete_table(data, shared)
         n = len(table.rows)
         min_size = check_count("min_size", min_size, n, "rows")
         max_k = (
@@ -97,11 +93,11 @@ def segment(
                 f"{max_k:,} runs of at least {min_size:,} rows need {max_k * min_size:,} rows, "
                 f"and there are {n:,}. Lower `max_k=` to {n // min_size:,}, or lower `min_size=`."
             )
-        rule, weights = None, variable_weights
-        if isinstance(weights, str):
-            rule, weights = weights, derived_weights(weights, table)
+        rule, weights = None, shared.variable_weights
+        if isinstance(variable_weights, str):
+            rule, weights = variable_weights, derived_weights(variable_weights, table)
         metric = "euclidean" if cost == "squared" else "cityblock"
-        space = place(table, metric, scale=scale, variable_weights=weights, missing=missing)
+        space = place(table, metric, scale=shared.scale, variable_weights=weights, missing=missing)
         assert space.coordinates is not None
         values = space.coordinates.points
         if cost != "squared":
@@ -117,17 +113,15 @@ def optima_of(problem: Problem, cost: Cost, max_k: int, circular: bool) -> tuple
         return tuple(
             circle.optimal_starts(problem.values, problem.weights, cost, problem.min_size, max_k)
         )
-    last_start = line.solve(problem, cost, max_k).last_start
+    last_start = sequence.solve(problem, cost, max_k).last_start
     return tuple(traced(last_start, k, len(problem.values)) for k in range(1, max_k + 1))
 
 
-def complete_table(
-    data: Any, columns: Columns, freq: Any, missing: Literal["error", "drop", "zero"]
-) -> Table:
+def complete_table(data: Any, shared: Shared) -> Table:
     if is_matrix(data):
         raise InputError(
             "Optimal partitions need the data, not a matrix. For distances, use hierarchical with "
             "`ordered=True`."
         )
-    check_choice("missing", missing, ("error", "drop", "zero"))
-    return as_table(data, columns, freq, missing)
+    check_choice("missing", shared.missing, get_args(MissingRows))
+    return as_table(data, shared)

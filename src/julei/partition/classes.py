@@ -6,15 +6,18 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Ints
-from julei.data.columns import as_frame, positions, selection
+from julei.data.columns import as_frame, positions
 from julei.data.objects import one_per_row
 from julei.data.roles import Role, roles_of
 from julei.measure.given import space_of
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.space import Space
 from julei.text.errors import InputError
 
 
-def classes_in(data: Any, labels: Any, keywords: dict[str, Any]) -> tuple[Space, Ints, pd.Index]:
+def classes_in(data: Any, labels: Any, shared: Shared) -> tuple[Space, Ints, pd.Index]:
     """The rows, the class of each or -1, and the label of each class."""
     if isinstance(labels, str):
         frame = as_frame(data)
@@ -26,8 +29,8 @@ def classes_in(data: Any, labels: Any, keywords: dict[str, Any]) -> tuple[Space,
         own = {name: role for name, role in roles if role is Role.EARLIER_RESULT}
         data, labels = frame.drop(columns=labels), frame.iloc[:, place]
         data.attrs["roles"] = own | data.attrs.get("roles", {})
-    chosen = selection(*(keywords.pop(name, None) for name in ("columns", "exclude", "na")))
-    space = space_of(data, columns=chosen, **keywords)
+    with shared.job.running():
+        space = space_of(data, shared)
     given = one_per_row("labels", labels, space.objects.names)
     if space.objects.kept is not None:
         given = given.iloc[space.objects.kept]

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, Self, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,11 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import for_people, joined
 from julei.data.table import Variables
+from julei.measure.keywords import (
+    Shared,
+    SpaceKeywords,
+    documented,
+)
 from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.pairs import formulas
 from julei.measure.space import Coordinates, Space
@@ -66,7 +71,8 @@ class Partition(ReadOnly, Result):
     method: Phrase
 
     @classmethod
-    def from_labels(cls, data: Any, labels: Any, **keywords: Any) -> Partition:
+    @documented
+    def from_labels(cls, data: Any, labels: Any, **keywords: Unpack[SpaceKeywords]) -> Partition:
         """A partition from your own classes: one label per row, or the name of a column.
 
         A row whose label is missing or -1 is left out. The keywords are those of `distances`.
@@ -74,7 +80,7 @@ class Partition(ReadOnly, Result):
         >>> Partition.from_labels([1, 2, 10], ["a", "a", "b"]).centers.tolist()
         [[1.5], [10.0]]
         """
-        space, assigned, classes = classes_in(data, labels, keywords)
+        space, assigned, classes = classes_in(data, labels, Shared(**keywords))
         return _Classes(space, assigned, Phrase("given classes"), classes)
 
     @cached_property

@@ -1,24 +1,27 @@
 """`varclus`, and its result."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.compute.threads import Job, serial_blas
-from julei.data.columns import Codes, Columns, selection
-from julei.data.table import Missing
+from julei.compute.threads import serial_blas
+from julei.data.selection import Missing
 from julei.measure.distances import Distances
 from julei.measure.given import refuse_table_keywords
+from julei.measure.keywords import (
+    Shared,
+    UnscaledKeywords,
+    documented,
+)
 from julei.measure.metrics import standard_scores
 from julei.measure.similarities import Similarities, similarities_in
 from julei.measure.space import space_for
 from julei.partition.partition import Partition
 from julei.partition.statistics import ratio
 from julei.text.errors import InputError, check_count, check_number
-from julei.text.keywords import documented
 from julei.text.tables import headed_by_user
 from julei.text.wording import Phrase
 from julei.variables.splitting import Criteria, Level, Passes, labels_of, levels
@@ -137,13 +140,8 @@ def varclus(
     covariance: bool = False,
     max_iter: int | None = None,
     max_search: int | None = None,
-    columns: Columns = None,
-    exclude: Columns = None,
-    freq: Any = None,
     missing: Missing = "error",
-    na: Codes = None,
-    threads: int | None = None,
-    progress: bool | None = None,
+    **keywords: Unpack[UnscaledKeywords],
 ) -> VariableClusters:
     """Split the variables into clusters that one component each explains, like PROC VARCLUS.
 
@@ -184,17 +182,15 @@ def varclus(
     >>> varclus(table).members
     [['a', 'b'], ['c', 'd']]
     """
-    columns = selection(columns, exclude, na)
+    shared = Shared(missing=missing, **keywords)
     if isinstance(data, Distances):
         raise InputError("varclus needs data, correlations or covariances, not distances.")
-    with Job(threads, progress).running(), serial_blas:
+    with shared.job.running(), serial_blas:
         if isinstance(data, Similarities):
-            refuse_table_keywords(columns=columns, freq=freq, missing=missing)
+            refuse_table_keywords(shared, freq=shared.freq)
             given, deviations = data, np.sqrt(data.values.diagonal())
         else:
-            measured = space_for(
-                data, "correlation", of="variables", columns=columns, freq=freq, missing=missing
-            )
+            measured = space_for(data, replace(shared, metric="correlation", of="variables"))
             assert measured.coordinates is not None
             table = measured.coordinates.table
             given = similarities_in(measured, "correlation", None)

@@ -8,6 +8,9 @@ from julei.assess.criteria.copies import Copies
 from julei.assess.criteria.sampling import at_most
 from julei.compute.arrays import Floats, Ints
 from julei.hierarchy.tree.tree import Tree
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.space import Space, space_for
 from julei.text.wording import Phrase
 
@@ -57,7 +60,7 @@ def witnesses_of(result: Any, copies: Copies, max_k: int) -> Witnesses:
         "of the preliminary clusters.",
         count=len(rows),
     )
-    simulated = space_for(points, columns=range(v))
+    simulated = space_for(points, Shared(columns=range(v)))
     return Witnesses(simulated, np.arange(len(rows)), rows, np.ones(len(rows)), [note])
 
 

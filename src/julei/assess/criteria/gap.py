@@ -9,6 +9,9 @@ import numpy as np
 from julei.compute.arrays import Floats
 from julei.hierarchy import routes
 from julei.hierarchy.linkage import linkage_for
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.space import space_for
 
 REFERENCES = 10
@@ -28,7 +31,7 @@ def gaps(points: Floats, max_k: int) -> tuple[Floats, int]:
 
 
 def _log_within(points: Floats, max_k: int) -> Floats:
-    space = space_for(points, columns=range(points.shape[1]))
+    space = space_for(points, Shared(columns=range(points.shape[1])))
     heights = routes.merges(space, linkage_for("ward", None, None)).merges.values
     with np.errstate(divide="ignore"):
         return np.log(np.cumsum(heights**2 / 2)[::-1][:max_k])

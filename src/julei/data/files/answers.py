@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from julei.data.codes import are_codes, keeps_spelling
-from julei.data.columns import Codes
 from julei.data.files.cells import as_text, number, tidy
+from julei.data.selection import Codes
 from julei.text.errors import InputError, listed, shown, suggestion
 
 Orders = Iterable[str] | Iterable[Iterable[str]] | str | None

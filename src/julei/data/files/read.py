@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from julei.compute.warning_filters import own_warning_filters
-from julei.data.columns import Codes
 from julei.data.files.answers import Orders, missing_codes, with_missing, with_order
 from julei.data.files.formats.datasets import dataset, dataset_format
 from julei.data.files.formats.delimited import as_utf8_text, text_grid
@@ -25,6 +24,7 @@ from julei.data.files.layout.names import named
 from julei.data.files.layout.pairs import from_pairs
 from julei.data.files.layout.table import Found, find_table
 from julei.data.files.layout.triangle import squared
+from julei.data.selection import Codes
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 

@@ -6,16 +6,19 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.columns import Columns
 from julei.data.on_dask import BlockTable, Part, block_table
-from julei.data.table import Missing, Table
+from julei.data.selection import Missing
+from julei.data.table import Table
 from julei.dynamic.problem import Problem, distinct_rows, problem_in
-from julei.dynamic.sample import Sample, stacked
+from julei.dynamic.rows.sample import Sample, stacked
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.metrics import Weights
 from julei.measure.on_dask import scaling_of_blocks
-from julei.measure.scaling import Scale, Scaling
+from julei.measure.scaling import Scaling
 from julei.measure.space import Space
-from julei.measure.weights import without_weightless
+from julei.measure.table import without_weightless
 from julei.partition.on_dask import Census, Tally, gathered
 
 
@@ -62,17 +65,11 @@ class BlockProblem:
         return gathered(self.table, blocks, lambda table: self.placing.problem(table).space)
 
 
-def block_problem(
-    data: Any,
-    columns: Columns,
-    scale: Scale | None,
-    variable_weights: Weights,
-    freq: Any,
-    missing: Missing,
-) -> BlockProblem:
-    columns, variable_weights = without_weightless(data, columns, variable_weights, freq)
-    table = block_table(data, columns, freq, missing)
-    return BlockProblem(table, Placing(scaling_of_blocks(table, scale), variable_weights, missing))
+def block_problem(data: Any, shared: Shared) -> BlockProblem:
+    shared = without_weightless(data, shared)
+    table = block_table(data, shared)
+    scaling = scaling_of_blocks(table, shared.scale)
+    return BlockProblem(table, Placing(scaling, shared.variable_weights, shared.missing))
 
 
 def _distinct(placing: Placing, most: int, part: Part) -> Sample:

@@ -11,6 +11,9 @@ from julei.data.table import Table
 from julei.hierarchy.density.graph import Ball, graph_of
 from julei.measure.distances import Distances
 from julei.measure.given import space_of
+from julei.measure.keywords import (
+    Shared,
+)
 from julei.measure.space import Space
 from julei.text.errors import InputError, check_number
 
@@ -36,7 +39,9 @@ def trimmed(space: Space, trim: float, ball: Ball, place: Callable[[Table], Spac
     )
     if place is None or space.coordinates is None:
         is_kept = np.bincount(rest, minlength=len(space))
-        return replace(space_of(Distances(space.with_matrix()), freq=is_kept), objects=objects)
+        return replace(
+            space_of(Distances(space.with_matrix()), Shared(freq=is_kept)), objects=objects
+        )
     table = space.coordinates.table
     values = table.values[rest]
     table = replace(table, values=values, rows=objects, has_gaps=bool(np.isnan(values).any()))

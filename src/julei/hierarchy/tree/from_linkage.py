@@ -11,6 +11,10 @@ from julei.data.columns import as_frame
 from julei.data.objects import Objects
 from julei.hierarchy.tree import shape
 from julei.measure.given import is_matrix, space_of
+from julei.measure.keywords import (
+    Shared,
+    SpaceKeywords,
+)
 from julei.measure.space import Space
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
@@ -65,14 +69,14 @@ def _refuse(wrong: Any, fault: str) -> None:
         )
 
 
-def space_of_leaves(n: int, data: Any, names: Any, keywords: dict[str, Any]) -> Space:
+def space_of_leaves(n: int, data: Any, names: Any, keywords: SpaceKeywords) -> Space:
     if names is not None and (np.ndim(names) != 1 or len(names) != n):
         raise InputError(f"`names=` needs one name for each of the tree's {n:,} leaves.")
     if data is None:
         for keyword in keywords:
             raise InputError(f"`{keyword}=` describes the data, so pass `data` too.")
         return _Unmeasured(Objects(pd.RangeIndex(n) if names is None else pd.Index(names)), "", 0)
-    space = space_of(data, **keywords)
+    space = space_of(data, Shared(**keywords))
     if len(space) != n:
         raise InputError(
             f"The tree has {n:,} leaves, but the data have {len(space):,} {space.objects.of}. Pass "
@@ -85,4 +89,4 @@ def space_of_leaves(n: int, data: Any, names: Any, keywords: dict[str, Any]) -> 
         raise InputError("`names=` cannot be used where rows are left out. Name the data's rows.")
     if is_matrix(data) or space.objects.of != "rows":
         return replace(space, objects=replace(space.objects, names=pd.Index(names)))
-    return space_of(as_frame(data).set_axis(pd.Index(names)), **keywords)
+    return space_of(as_frame(data).set_axis(pd.Index(names)), Shared(**keywords))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,11 @@ from julei.hierarchy.spreads import PartitionOfMeans
 from julei.hierarchy.tree import cophenetic, history, shape
 from julei.hierarchy.tree import from_linkage as foreign
 from julei.hierarchy.tree.newick import newick
+from julei.measure.keywords import (
+    Shared,
+    SpaceKeywords,
+    documented,
+)
 from julei.measure.space import Space
 from julei.partition.partition import Partition, by_first_appearance
 from julei.partition.readonly import ReadOnly
@@ -52,7 +57,10 @@ class Tree(ReadOnly, Result):
     is_rooted: bool = False  # The distances are squared ones, and the heights are their roots.
 
     @staticmethod
-    def from_linkage(linkage: Any, data: Any = None, *, names: Any = None, **keywords: Any) -> Tree:
+    @documented
+    def from_linkage(
+        linkage: Any, data: Any = None, *, names: Any = None, **keywords: Unpack[SpaceKeywords]
+    ) -> Tree:
         """A tree from the linkage matrix of SciPy, fastcluster or seaborn.
 
         Alone it gives cuts, the dendrogram and Newick text. With the `data` that were clustered, a
@@ -62,9 +70,11 @@ class Tree(ReadOnly, Result):
         [['a', 'c'], ['b']]
         """
         children, heights = foreign.checked_merges(linkage)
-        space = foreign.space_of_leaves(len(heights) + 1, data, names, keywords)
+        job = Shared(**keywords).job
+        with job.running():
+            space = foreign.space_of_leaves(len(heights) + 1, data, names, keywords)
         method = Phrase("a given linkage matrix")
-        return Tree(space, children, heights, None, method, Job(), is_given=True)
+        return Tree(space, children, heights, None, method, job, is_given=True)
 
     @property
     def of_leaves(self) -> Tree:

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.table import Missing, Variables
+from julei.data.selection import Missing
+from julei.data.table import Variables
 from julei.measure.metrics import FOR_CATEGORIES, TRAITS, Metric
 from julei.measure.pairs import formulas
 from julei.measure.scaling import Scale, Scaling
