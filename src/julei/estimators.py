@@ -15,8 +15,8 @@ import pandas as pd
 import julei as jl
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import Job
-from julei.data.columns import as_frame
 from julei.data.foreign import in_pandas
+from julei.data.frame import as_frame
 from julei.data.selection import Missing
 from julei.dynamic.solve.options import Algorithm
 from julei.dynamic.starts.choice import Init

@@ -15,7 +15,7 @@ import pytest
 
 import julei as jl
 from julei import sas
-from julei.data.columns import as_frame
+from julei.data.frame import as_frame
 from julei.data.table import as_table
 
 NAMES = ["甲", "乙", "丙", "丁", "戊", "己", "庚", "辛"]

@@ -4,7 +4,7 @@ import pyreadstat
 import pytest
 
 import julei as jl
-from julei.data.roles import Role, roles_of
+from julei.data.columns.roles import Role, roles_of
 from julei.data.selection import Selection
 from julei.data.table import as_table
 

@@ -268,7 +268,7 @@ def test_long_variables_measured_by_products_keep_every_digit(metric, monkeypatc
     x[:, 139], x[:, 7], x[:, 9] = x[:, 0], x[:, 1] + 1e-7 * x[:, 2], 1e-5 * x[:, 4] - x[:, 3]
     found, tree = jl.distances(x, metric, of="variables"), jl.hierarchical(x.T, metric=metric)
     assert (found.square[0] == found.square[139]).all()
-    monkeypatch.setattr("julei.measure.pairs.pairs.PRODUCTS_FROM", np.inf)
+    monkeypatch.setattr("julei.measure.pairs.triangle.PRODUCTS_FROM", np.inf)
     direct = jl.distances(x, metric, of="variables").condensed
     assert found.condensed == approx(direct, rel=1e-13, abs=0)
     assert tree.heights == approx(jl.hierarchical(x.T, metric=metric).heights, rel=1e-12, abs=0)

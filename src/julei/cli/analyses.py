@@ -15,20 +15,22 @@ from julei.cli.groups import analysed_by
 from julei.cli.messages import note, note_written, quoted, with_flags
 from julei.cli.parts import read_parts
 from julei.cli.scheduler import connected
-from julei.data.columns import positions
+from julei.data.columns.names import positions
+from julei.data.columns.roles import Role, Use, roles_of
 from julei.data.files.read import read, read_matrix
 from julei.data.objects import for_people, is_unnamed
-from julei.data.roles import Role, Use, roles_of
 from julei.dynamic.kmeans import kmeans
 from julei.fuzzy.cmeans import fuzzy_cmeans
 from julei.hierarchy.hierarchical import hierarchical
 from julei.measure.distances import Distances
 from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.similarities import Similarities
-from julei.ordered.segment import USUAL_MAX_K, segment
+from julei.ordered.segment import segment
+from julei.partition.cuttable import DEFAULT_MAX_K
 from julei.present.analysis import Analysis
 from julei.present.formats.atomic import Writer, write_all
-from julei.present.save import FigureName, check_outputs, writer_for
+from julei.present.outputs import writer_for
+from julei.present.save import check_outputs
 from julei.text.errors import InputError, shown
 from julei.text.result import as_page
 from julei.text.tables import printable, texts
@@ -86,13 +88,13 @@ class _Request:
     copy: list[str] | None = None
     scheduler: str | None = None
     output: list[Path] = field(default_factory=list)
-    figure: FigureName | None = None
+    figure: str | None = None
     tables: bool = False
 
     def run(self) -> None:
         check_outputs(self.output, self.file)
         k, taken = self.cut.get("k") or 0, inspect.signature(self.function).parameters
-        if "max_k" in taken and k > USUAL_MAX_K:
+        if "max_k" in taken and k > DEFAULT_MAX_K:
             self.keywords.setdefault("max_k", k)
         if self.scheduler is not None:
             self._on_parts(self.scheduler)

@@ -12,13 +12,13 @@ import pandas as pd
 from julei.cli.fitting import TooFewRowsError
 from julei.cli.messages import note, with_flags
 from julei.compute.arrays import Ints
-from julei.data.table import NoRowsError
+from julei.data.checks.gaps import NoRowsError
 from julei.ordered.runs import Optimum
 from julei.partition.matching import matched_orders
 from julei.present.analysis import Analysis
 from julei.present.formats.atomic import Writer
 from julei.present.formats.rows import labelled_rows, write_csv
-from julei.present.save import FigureName, writer_for
+from julei.present.outputs import writer_for
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts
 from julei.text.wording import Phrase
@@ -31,7 +31,7 @@ class Groups:
     order: Ints  # Restores the file's order to the analysed rows and then those left out
     index: pd.Index  # The file's. Rows that were only counted must not come out named.
 
-    def writers(self, path: Path, figure: FigureName | None) -> Iterator[tuple[Path, Writer]]:
+    def writers(self, path: Path, figure: str | None) -> Iterator[tuple[Path, Writer]]:
         """The groups' rows share one CSV file. All else gets a file per group."""
         analyses = list(self.analyses.values())
         partition = analyses[0].partition

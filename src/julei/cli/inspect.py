@@ -7,11 +7,11 @@ import pandas as pd
 
 from julei.cli import options
 from julei.cli.messages import with_flags
-from julei.data.columns import numeric
+from julei.data.checks.missing_codes import may_hold_codes, refuse_codes
+from julei.data.columns.numbers import numeric
+from julei.data.columns.roles import Role, roles_of
 from julei.data.files.read import read, read_matrix
-from julei.data.missing_codes import may_hold_codes, refuse_codes
 from julei.data.objects import for_people
-from julei.data.roles import Role, roles_of
 from julei.text.errors import InputError
 from julei.text.result import as_page
 from julei.text.tables import headed_by_user

@@ -10,11 +10,12 @@ import pandas as pd
 from cyclopts import Group, Parameter
 
 from julei.cli.messages import quoted
-from julei.data.columns import with_ranges
+from julei.data.columns.names import with_ranges
 from julei.dynamic.starts.density import DensitySeeds
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import MetricName
-from julei.present.save import FORMATS, FigureName
+from julei.present.figures import FIGURES
+from julei.present.outputs import FORMATS
 from julei.text.errors import InputError
 from julei.text.wording import Lang
 
@@ -142,7 +143,7 @@ COMMON = [
         OUTPUT,
         flags=("-o", "--output"),
     ),
-    option("figure", FigureName | None, "The figure that a picture file shows.", OUTPUT),
+    option("figure", Literal[*FIGURES] | None, "The figure that a picture file shows.", OUTPUT),
     option("tables", bool, "Print every table in full.", OUTPUT, False),
     LANG,
 ]

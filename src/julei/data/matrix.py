@@ -8,8 +8,9 @@ import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats, Position
-from julei.data.columns import as_frame, numeric
+from julei.data.columns.numbers import numeric
 from julei.data.foreign import in_pandas
+from julei.data.frame import as_frame
 from julei.data.objects import is_unnamed
 from julei.text.errors import InputError, counted, shown
 from julei.text.tables import texts

@@ -11,11 +11,12 @@ import pandas as pd
 from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints, scattered
 from julei.compute.on_dask import Blocks, by_rows, is_frame, per_row
-from julei.data.choice import choose, no_variables, notes_on
-from julei.data.missing_codes import extremes, refuse_codes, without_codes
+from julei.data.checks.gaps import NoRowsError, no_values
+from julei.data.checks.missing_codes import extremes, refuse_codes, without_codes
+from julei.data.columns.choice import choose, no_variables, notes_on
 from julei.data.objects import Objects
 from julei.data.selection import Missing, Selection
-from julei.data.table import NoRowsError, Table, as_table, no_values
+from julei.data.table import Table, as_table
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
 

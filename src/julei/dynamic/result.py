@@ -9,13 +9,16 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import for_people
-from julei.dynamic.problem import Problem
-from julei.dynamic.sample import distances_of
+from julei.dynamic.rows.problem import Problem
 from julei.dynamic.updates.run import Fit
-from julei.measure.pairs.pairs import to_targets
+from julei.measure.pairs.targets import to_targets
 from julei.partition import statistics
-from julei.partition.partition import Partition
+from julei.partition.centers import WithCenters
+from julei.partition.numbering import appearance_order, renumbered
+from julei.partition.squares import WithSquares
 from julei.partition.sums import Moments, moments
+from julei.partition.tables import by_cluster
+from julei.partition.units import Units, coordinates_of
 from julei.text.tables import headed_by_user
 from julei.text.wording import Phrase
 
@@ -23,7 +26,7 @@ MOST_PAIRED = 2000  # Beyond so many clusters, the table of distances between ce
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CenteredPartition(Partition):
+class CenteredPartition(WithCenters, WithSquares):
     """Clusters about centres. Its tables are made from sums taken during the fit."""
 
     p: float
@@ -51,14 +54,15 @@ class CenteredPartition(Partition):
     def _seeds_in_order(self, order: Ints) -> Floats:
         return self.located_seeds[order]
 
-    @property
-    def located_centers(self) -> Floats:
-        return self.fitted_centers
+    def centers_in(self, units: Units) -> Floats:
+        if units is Units.METRIC:
+            return coordinates_of(self.space).embedding.metric.embed(self.fitted_centers, False)
+        return self.original_centers if units is Units.ORIGINAL else self.fitted_centers
 
     @property
     def initial_centers(self) -> Floats:
         """(k, v), in scaled units."""
-        return frozen(self.located_seeds + self.coordinates("centres").embedding.offset)
+        return frozen(self.located_seeds + coordinates_of(self.space).embedding.offset)
 
     @property
     def loss(self) -> float:
@@ -82,8 +86,7 @@ class CenteredPartition(Partition):
     @property
     def center_distances(self) -> Floats:
         """(k, k), between the centres."""
-        metric = self.coordinates("centres").embedding.metric
-        points = metric.embed(self.fitted_centers, False)
+        metric, points = coordinates_of(self.space).embedding.metric, self.centers_in(Units.METRIC)
         return frozen(to_targets(points, points, metric.formula(False)))
 
     @property
@@ -99,7 +102,7 @@ class CenteredPartition(Partition):
 
     def conventions(self) -> list[Phrase]:
         lines = super().conventions()
-        if self.coordinates("centres").table.has_gaps:
+        if self.space.has_gaps:
             lines[len(self.space.notes())] = Phrase(
                 "Sums of squares are those of the values that are present."
             )
@@ -113,10 +116,10 @@ class CenteredPartition(Partition):
         return [*self.notes, loss, *super().findings()]
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        return {**super().highlights(), **self.center_tables()}
+        return {**super().highlights(), **self._center_tables()}
 
-    def tables(self) -> dict[str, pd.DataFrame]:
-        tables = super().tables()
+    def _details(self) -> dict[str, pd.DataFrame]:
+        tables = super()._details()
         clusters = tables["clusters"]
         freedom = self.moments.counts - 1
         variances = (self.moments.squares / np.maximum(freedom, 1)).sum(axis=1)
@@ -128,7 +131,7 @@ class CenteredPartition(Partition):
             clusters["nearest_cluster"] = others.argmin(axis=1) + 1
             clusters["distance_to_nearest"] = others.min(axis=1)
             tables["center_distances"] = headed_by_user(
-                self.by_cluster(between).set_axis(clusters.index.tolist(), axis=1)
+                by_cluster(between).set_axis(clusters.index.tolist(), axis=1)
             )
         tables["variables"] = self._variables_table()
         if not self.is_exact:
@@ -137,22 +140,16 @@ class CenteredPartition(Partition):
             tables["initial_centers"] = headed_by_user(seeds)
         if self.n_iter and not self.is_exact:
             tables["iterations"] = self.history
-        return dict(sorted(tables.items(), key=lambda table: table[0] == "labels"))
+        return tables
 
     def labels_table(self) -> pd.DataFrame:
         return super().labels_table().assign(distance=self.distances)
-
-    def center_tables(self) -> dict[str, pd.DataFrame]:
-        tables = {"centers": self.by_variable(self.centers)}
-        if self.coordinates("centres").embedding.scaling.name is not None:
-            tables["centers_in_original_units"] = self.by_variable(self.original_centers)
-        return tables
 
     def _variables_table(self) -> pd.DataFrame:
         """The clusters were chosen to make F large, so it describes and does not test."""
         counts, within = self.moments.counts, self.moments.squares.sum(axis=0)
         n, k, between = counts.sum(axis=0), (counts > 0).sum(axis=0), self.moments.between
-        names = for_people(self.coordinates("centres").table.variables.names)
+        names = for_people(coordinates_of(self.space).table.variables.names)
         columns = {
             "total_std": np.sqrt(statistics.ratio(between + within, n - 1)),
             "within_std": np.sqrt(statistics.ratio(within, n - k)),
@@ -172,10 +169,10 @@ def partition_of(
     k, labels = len(fit.centers), fit.labels
     order: Any = slice(None)
     if not keeps_order:
-        order = _first_appearances(labels, k)
-        labels = np.argsort(order)[labels]
+        order = appearance_order(labels, k)
+        labels = renumbered(labels, order)
     centers = problem.located(fit.centers[order])
-    distances, scaling = distances_of(sample, fit.scores), coordinates.embedding.scaling
+    distances, scaling = problem.distances(fit.scores), coordinates.embedding.scaling
     if not scaling.is_linear:
         original = problem.centers_in(coordinates.table.values, labels, k)
     else:
@@ -186,8 +183,3 @@ def partition_of(
         original, distances, moments(sample.rows, labels, sample.weights, k), fit.loss,
         fit.losses, fit.shifts[:, order], fit.converged, tuple(notes), is_exact=fit.is_exact,
     )  # fmt: skip
-
-
-def _first_appearances(labels: Ints, k: int) -> Ints:
-    order = pd.unique(labels[: 100 * k])
-    return order if len(order) == k else pd.unique(labels)

@@ -15,7 +15,7 @@ from julei.hierarchy.linkage import WARD, Linkage
 from julei.hierarchy.matrix import adjacent, generic
 from julei.hierarchy.merges import Merges, Outcome, joined, renamed
 from julei.hierarchy.single import boruvka, prim, slink, tied_edges
-from julei.measure.pairs import pairs
+from julei.measure.pairs.triangle import triangle
 from julei.measure.space import WITHOUT_MATRIX, Space
 from julei.text.errors import InputError
 
@@ -105,7 +105,7 @@ def _needs_squaring(space: Space, linkage: Linkage) -> bool:
 def _triangle(space: Space, linkage: Linkage) -> Floats:
     memory.require_matrix(len(space), 4, f"The matrix for {linkage.name} linkage", WITHOUT_MATRIX)
     triangle, weights = (
-        pairs.triangle(space.pairs(_needs_squaring(space, linkage))),
+        triangle(space.pairs(_needs_squaring(space, linkage))),
         space.objects.weights,
     )
     if linkage.recurrence.rule == WARD and space.objects.freq is not None:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats
-from julei.data.columns import as_frame, positions
+from julei.data.columns.names import positions
+from julei.data.frame import as_frame
 from julei.data.matrix import row_starts
 from julei.data.objects import one_per_row
 from julei.data.selection import Names
@@ -17,14 +18,14 @@ from julei.measure.given import is_matrix
 from julei.measure.keywords import (
     Shared,
 )
-from julei.measure.pairs import pairs
+from julei.measure.pairs.triangle import triangle
 from julei.measure.space import LIMIT, Space, space_for
-from julei.partition.partition import Partition
+from julei.partition.plain import PlainPartition
 from julei.text.errors import InputError, shown
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PartitionOfMeans(Partition):
+class PartitionOfMeans(PlainPartition):
     """Its sums of squares include those that the rows bring."""
 
     within: Floats  # Of each row that took part
@@ -35,7 +36,7 @@ class PartitionOfMeans(Partition):
         return among_means + np.bincount(self.assigned + 1, self.within, self.k + 1)[1:], between
 
 
-def space_of_means(clusters: Partition) -> Space:
+def space_of_means(clusters: PlainPartition) -> Space:
     """The means P1, P2, ..., scaled and weighted as the rows were, with their sizes as freq."""
     points = clusters.model.embedding.metric.embed(clusters.located_centers, False)
     names = pd.Index([f"P{number}" for number in range(1, clusters.k + 1)])
@@ -85,7 +86,7 @@ def between_members(space: Space, within: Floats) -> Space:
     """The root-mean-square distances between the clusters' members, rather than their means."""
     n, spread = len(space), within / space.objects.weights
     memory.require_matrix(n, 8, "Average linkage with `rmsstd=`", "Use ward or centroid.")
-    squares, starts = pairs.triangle(space.pairs(squared=True)), row_starts(n)
+    squares, starts = triangle(space.pairs(squared=True)), row_starts(n)
     for i in range(n - 1):
         squares[starts[i] : starts[i + 1]] += spread[i] + spread[i + 1 :]
     return Space(space.objects, space.metric, 1, condensed=np.sqrt(squares, out=squares))

@@ -10,6 +10,7 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
 from julei.data.files.read import read_matrix
+from julei.data.frame import file_of
 from julei.data.matrix import ROUNDING, Matrix, as_matrix, row_starts, squared_up
 from julei.data.objects import Objects, Of
 from julei.measure.keywords import (
@@ -18,7 +19,7 @@ from julei.measure.keywords import (
     documented,
 )
 from julei.measure.metrics import Function, MetricName, Types
-from julei.measure.space import LIMIT, Space, check_magnitude, file_of, space_for
+from julei.measure.space import LIMIT, Space, check_magnitude, space_for
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.tables import MOST_ROWS, headed_by_user

@@ -11,7 +11,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import in_blocks, interruptibly, serial_blas
-from julei.data.columns import positions, with_ranges
+from julei.data.columns.names import positions, with_ranges
 from julei.data.objects import Objects
 from julei.data.table import Table
 from julei.measure.pairs import formulas as f

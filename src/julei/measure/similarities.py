@@ -10,6 +10,7 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
 from julei.data.files.read import read_matrix
+from julei.data.frame import file_of
 from julei.data.matrix import ROUNDING, as_matrix, squared_up
 from julei.data.objects import Objects, Of
 from julei.measure.distances import Distances, matrix_table
@@ -19,8 +20,9 @@ from julei.measure.keywords import (
     documented,
 )
 from julei.measure.metrics import Types
-from julei.measure.pairs.pairs import cosines, triangle
-from julei.measure.space import Space, file_of, place_as
+from julei.measure.pairs.products import cosines
+from julei.measure.pairs.triangle import triangle
+from julei.measure.space import Space, place_as
 from julei.measure.table import table_for
 from julei.text.errors import InputError, check_choice, check_number, shown
 from julei.text.result import Result

@@ -6,14 +6,15 @@ from functools import cached_property
 from typing import Any, get_args
 
 import numpy as np
-import pandas as pd
 
 from julei.compute import memory, progress
 from julei.compute.arrays import Floats, Ints, transposed
+from julei.data.columns.encoding import Variables
+from julei.data.frame import file_of
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, Of, for_people, joined
 from julei.data.selection import Missing
-from julei.data.table import Table, Variables
+from julei.data.table import Table
 from julei.measure.dominance import REMEDIES, Dominant, dominant_in
 from julei.measure.keywords import (
     Shared,
@@ -29,7 +30,8 @@ from julei.measure.metrics import (
     metric_name,
 )
 from julei.measure.pairs import formulas, pairs
-from julei.measure.pairs.rows import rows_among
+from julei.measure.pairs.rows import first_unmeasured, rows_among
+from julei.measure.pairs.triangle import triangle_among
 from julei.measure.scaling import Scale, Scaling, scaling_for
 from julei.measure.table import table_for, without_gaps
 from julei.measure.weights import Weights, checked_weights
@@ -170,7 +172,7 @@ class Space:
             condensed = _called(metric.function, points, self.objects)
         else:
             formula = metric.formula(self.coordinates.table.has_gaps)
-            condensed = pairs.triangle_among(points, formula)
+            condensed = triangle_among(points, formula)
         return replace(self, condensed=condensed)
 
     @cached_property
@@ -241,11 +243,6 @@ class Space:
         )
 
 
-def file_of(data: Any) -> str | None:
-    """The path that `read` noted on a DataFrame."""
-    return data.attrs.get("file") if isinstance(data, pd.DataFrame) else None
-
-
 def space_for(data: Any, shared: Shared) -> Space:
     """Check a table and the shared keywords, and place the objects."""
     check_choice("of", shared.of, get_args(Of))
@@ -313,7 +310,7 @@ def place(
     space = Space(objects, str(metric), euclidean, coordinates)
     if function:
         return space.with_matrix()
-    if table.has_gaps and (pair := pairs.first_unmeasured(space.pairs())):
+    if table.has_gaps and (pair := first_unmeasured(space.pairs())):
         raise InputError(
             f"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few values to "
             f"be compared. Fill some in, or {without_gaps(table)}."

@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.on_dask import is_dask
-from julei.data.choice import choose
-from julei.data.columns import as_frame, positions
+from julei.data.checks.missing_codes import without_codes
+from julei.data.columns.choice import choose
+from julei.data.columns.encoding import Variables
+from julei.data.columns.names import positions
+from julei.data.columns.roles import Use
 from julei.data.foreign import in_pandas
-from julei.data.missing_codes import without_codes
+from julei.data.frame import as_frame
 from julei.data.on_dask import block_table
-from julei.data.roles import Use
 from julei.data.selection import MixedTypes, Selection
-from julei.data.table import Table, Variables, as_table
+from julei.data.table import Table, as_table
 from julei.measure.keywords import (
     Shared,
 )

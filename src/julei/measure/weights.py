@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.data.columns import positions
+from julei.data.columns.encoding import Variables
+from julei.data.columns.names import positions
 from julei.data.foreign import in_pandas
-from julei.data.table import Variables
 from julei.text.errors import InputError, check_number, shown
 
 Weights = Sequence[float] | Mapping[Hashable, float] | Floats | None

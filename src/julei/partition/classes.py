@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Ints
-from julei.data.columns import as_frame, positions
+from julei.data.columns.names import positions
+from julei.data.columns.roles import Role, roles_of
+from julei.data.frame import as_frame
 from julei.data.objects import one_per_row
-from julei.data.roles import Role, roles_of
 from julei.measure.given import space_of
 from julei.measure.keywords import (
     Shared,

@@ -10,7 +10,7 @@ from julei.compute import memory
 from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.threads import in_blocks, serial_blas
 from julei.measure.pairs.formulas import PLAIN_SQUARES
-from julei.measure.pairs.pairs import nearest_targets
+from julei.measure.pairs.targets import nearest_targets
 from julei.partition.readonly import ReadOnly
 from julei.partition.sums import moments
 from julei.text.errors import InputError

@@ -10,10 +10,12 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.on_dask import by_rows, is_dask, is_frame
+from julei.data.checks.gaps import NoRowsError
+from julei.data.new_rows import new_rows
 from julei.data.on_dask import lazily
-from julei.data.table import NoRowsError, Table, new_rows
+from julei.data.table import Table
 from julei.measure.pairs.formulas import Formula
-from julei.measure.pairs.pairs import nearest_targets, to_centers, to_nearest
+from julei.measure.pairs.targets import nearest_targets, to_centers, to_nearest
 from julei.measure.space import Embedding, check_directions, check_magnitude
 from julei.partition.discriminant import Normals
 from julei.partition.readonly import ReadOnly

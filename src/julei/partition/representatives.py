@@ -5,7 +5,8 @@ import numpy as np
 from julei.compute.arrays import Bools, Floats, Ints, narrowed
 from julei.measure.metrics import TRAITS, Metric
 from julei.measure.pairs.formulas import Formula
-from julei.measure.pairs.pairs import cosines, to_targets
+from julei.measure.pairs.products import cosines
+from julei.measure.pairs.targets import to_targets
 from julei.measure.space import Space
 from julei.text.errors import InputError
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import julei as jl
-from julei.data.columns import numeric
+from julei.data.columns.numbers import numeric
 
 HEADER, ROWS = "town,rain,flow\n", "Bern,1200.5,3\nNew York,7.25,14\nOslo,-8,1500\n"
 CLEAN = HEADER + ROWS

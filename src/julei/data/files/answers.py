@@ -1,87 +1,17 @@
-"""What the user says about the values in a file: which mean missing, and how text is ordered."""
+"""`order=`: turning the text answers in a file into ordered categories."""
 
 import re
-from collections.abc import Iterable, Mapping
-from numbers import Real
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
-from julei.data.codes import are_codes, keeps_spelling
-from julei.data.files.cells import as_text, number, tidy
-from julei.data.selection import Codes
+from julei.data.files.cells import as_text, comma_separated, tidy
 from julei.text.errors import InputError, listed, shown, suggestion
 
 Orders = Iterable[str] | Iterable[Iterable[str]] | str | None
 
 _COMMA = re.compile("[,，]")
-
-
-class Missing(NamedTuple):
-    numbers: list[float]
-    words: frozenset[str]
-
-
-def missing_codes(na: Codes) -> Missing:
-    """The numbers and the words in `na`. By itself, `none` stands for no code at all."""
-    given = (
-        []
-        if na is None
-        else [na]
-        if isinstance(na, str) or not isinstance(na, Iterable)
-        else list(na)
-    )
-    numbers, words = [], set()
-    for code in given if given != ["none"] else []:
-        if isinstance(code, str):
-            for part in _parts(code):
-                if (value := number(part, ".")) is None:
-                    words.add(part)
-                else:
-                    numbers.append(value)
-        elif isinstance(code, Real) and not isinstance(code, bool):
-            numbers.append(code)
-        else:
-            raise InputError(f"`na=` takes numbers or words, such as -999,ND; got {shown(code)}.")
-    return Missing(numbers, frozenset(words))
-
-
-def with_missing(frame: pd.DataFrame, missing: Missing, labels: Mapping[Any, Any]) -> pd.DataFrame:
-    """The table with those cells emptied. `labels` gives the code of each label, by column."""
-    if not (missing.numbers or missing.words):
-        return frame
-    frame = frame.copy(deep=False)
-    for place, (name, column) in enumerate(frame.items()):
-        if column.dtype.kind in "iuf":
-            numbers = missing.numbers
-            if column.dtype.itemsize == 4 and column.dtype.kind == "f":  # -999.9 is rounded there.
-                numbers = pd.Series(numbers, dtype=float).astype(column.dtype).tolist()
-            if (is_code := column.isin(numbers)).any():
-                frame.isetitem(place, column.mask(is_code).array)
-        elif column.dtype.kind == "O":
-            frame.isetitem(place, _without_codes(column, missing, labels.get(name, {})).array)
-    return frame
-
-
-def _without_codes(column: pd.Series, missing: Missing, labels: Mapping[Any, Any]) -> pd.Series:
-    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    answers = column.cat.categories if is_categorical else column.dropna().unique()
-    codes = {
-        answer
-        for answer in answers
-        for text in (tidy(answer), tidy(labels.get(answer, answer)))
-        if text in missing.words or number(text, ".") in missing.numbers
-    }
-    if not codes:
-        return column
-    if is_categorical:
-        return column.cat.remove_categories(list(codes))
-    column = column.mask(column.isin(codes))
-    # The codes may be all that made text of a column of numbers.
-    values = {answer: number(answer, ".") for answer in answers if answer not in codes}
-    if None in values.values() or are_codes(map(str, values), keeps_spelling(column.name)):
-        return column
-    return pd.to_numeric(column.map(values))
 
 
 def with_order(frame: pd.DataFrame, order: Orders) -> pd.DataFrame:
@@ -105,10 +35,6 @@ def with_order(frame: pd.DataFrame, order: Orders) -> pd.DataFrame:
     return frame
 
 
-def _parts(text: str) -> list[str]:
-    return list(filter(None, map(tidy, _COMMA.split(text))))
-
-
 def _orders(order: Orders) -> list[list[str]]:
     """One list of answers, or several. A text with commas is a list."""
     if order is None:
@@ -118,7 +44,9 @@ def _orders(order: Orders) -> list[list[str]]:
     )
     if not all(_COMMA.search(x) if isinstance(x, str) else isinstance(x, Iterable) for x in given):
         given = [given]
-    orders = [_parts(each) if isinstance(each, str) else list(map(tidy, each)) for each in given]
+    orders = [
+        comma_separated(each) if isinstance(each, str) else list(map(tidy, each)) for each in given
+    ]
     for levels in orders:
         if len(set(levels)) < max(2, len(levels)):
             raise InputError(

@@ -149,3 +149,7 @@ def as_categories(column: pd.Series) -> pd.Series:
     if not (column.isin(words.TRUTHS) | column.isna()).all():
         return column
     return column.map(words.TRUTHS).astype("boolean" if column.hasnans else bool)
+
+
+def comma_separated(text: str) -> list[str]:
+    return list(filter(None, map(tidy, re.split("[,，]", text))))

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from julei.compute.warning_filters import own_warning_filters
-from julei.data.files.answers import Orders, missing_codes, with_missing, with_order
+from julei.data.checks.missing_codes import missing_codes, with_missing
+from julei.data.files.answers import Orders, with_order
 from julei.data.files.formats.datasets import dataset, dataset_format
 from julei.data.files.formats.delimited import as_utf8_text, text_grid
 from julei.data.files.formats.phylip import phylip

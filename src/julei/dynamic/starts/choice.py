@@ -9,16 +9,17 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.data.foreign import in_pandas
+from julei.data.new_rows import new_rows
 from julei.data.objects import one_per_row
-from julei.data.table import new_rows
-from julei.dynamic.problem import Problem, distinct_rows
-from julei.dynamic.sample import Sample, filled
+from julei.dynamic.rows.problem import Problem, distinct_rows
+from julei.dynamic.rows.sample import Sample, filled
 from julei.dynamic.starts.density import DensitySeeds, density_rows
 from julei.dynamic.starts.fastclus import fastclus_rows
 from julei.dynamic.starts.maximin import maximin_rows
 from julei.dynamic.starts.plusplus import plusplus_rows
 from julei.dynamic.updates.batch import centers_of
 from julei.measure.space import check_magnitude
+from julei.partition.cuttable import Cuttable
 from julei.partition.on_dask import BlockPartition
 from julei.partition.partition import Partition
 from julei.text.errors import InputError, check_choice, check_count, counted, shown, suggestion
@@ -46,11 +47,18 @@ class Start:
     description: Phrase
     draw: Callable[[np.random.Generator], Floats]  # (k, v), in the space of the sample
     is_random: bool = False
-    keeps_order: bool = False  # The user has numbered the clusters.
+    keeps_order: bool = False  # The clusters keep the order of the user's centres.
 
     @property
     def note(self) -> Phrase:
         return Phrase("Start: {start}.", start=self.description)
+
+    def note_for(self, count: int, seed: int) -> Phrase:
+        """A random start also says how many were made, and from which seed."""
+        if not self.is_random:
+            return self.note
+        template = "Start: {start} (starts: {count:,}, seed: {seed})."
+        return Phrase(template, start=self.description, count=count, seed=seed)
 
     def count(self, n_init: int | None, default: int) -> int:
         """How many starts to make."""
@@ -66,7 +74,7 @@ class Start:
 
 def generator(seed: object) -> np.random.Generator:
     if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"seed must be a whole number from 0 up; got {shown(seed)}.")
+        raise InputError(t"seed must be a whole number from 0 up; got {shown(seed)}.")
     return np.random.default_rng(seed)
 
 
@@ -77,31 +85,27 @@ def start_for(problem: Problem, k: int, init: Init) -> Start:
         check_choice("init", init, get_args(InitName))
         if init in _RANDOM:
             return random_start(sample, k, init)
-    whole = _without_gaps(sample)
+    complete = _without_gaps(sample)
     if isinstance(init, DensitySeeds) or (isinstance(init, str) and init == "density"):
-        rows, rule = density_rows(whole, k, None if isinstance(init, str) else init)
+        rows, rule = density_rows(complete, k, None if isinstance(init, str) else init)
         description = Phrase("the densest rows, within radius {radius:.4g}", radius=rule.radius)
-        return Start(description, lambda _: whole.rows[rows])
+        return Start(description, lambda _: complete.rows[rows])
     if isinstance(init, str):
-        rows = _chosen_rows(sample, whole, k, init)
-        return Start(_DESCRIPTIONS[init], lambda _: whole.rows[rows])
-    description, centers = _given(problem, whole, k, init)
+        rows = _chosen_rows(sample, complete, k, init)
+        return Start(_DESCRIPTIONS[init], lambda _: complete.rows[rows])
+    description, centers = _given(problem, complete, k, init)
     if len(centers) != k:
-        raise InputError(f"`init=` gives {counted(len(centers), 'centre')}, but k is {k:,}.")
+        raise InputError(t"`init=` gives {counted(len(centers), 'centre')}, but k is {k:,}.")
     return Start(description, lambda _: centers, keeps_order=True)
 
 
 def suits_any_k(init: Init) -> bool:
-    return isinstance(init, str | DensitySeeds) or _can_be_cut(init)
-
-
-def _can_be_cut(init: Init) -> bool:
-    return isinstance(init, Result) and hasattr(init, "cut")
+    return isinstance(init, str | DensitySeeds | Cuttable)
 
 
 def random_start(sample: Sample, k: int, name: str) -> Start:
-    whole = _without_gaps(sample)
-    return Start(_DESCRIPTIONS[name], lambda random: _RANDOM[name](whole, k, random), True)
+    complete = _without_gaps(sample)
+    return Start(_DESCRIPTIONS[name], lambda random: _RANDOM[name](complete, k, random), True)
 
 
 def _without_gaps(sample: Sample) -> Sample:
@@ -126,40 +130,42 @@ _RANDOM: dict[str, Callable[[Sample, int, np.random.Generator], Floats]] = {
 }
 
 
-def _chosen_rows(sample: Sample, whole: Sample, k: int, name: str) -> Ints:
+def _chosen_rows(sample: Sample, complete: Sample, k: int, name: str) -> Ints:
     if name == "maximin":
-        return maximin_rows(whole, k)
+        return maximin_rows(complete, k)
     if name == "first":
-        return np.resize(distinct_rows(whole.rows, k), k)
+        return np.resize(distinct_rows(complete.rows, k), k)
     rows = fastclus_rows(sample, k)
     if len(rows) < k:
         raise InputError(
-            f"FASTCLUS takes only complete rows as seeds, and found {len(rows):,} for {k:,} "
-            "clusters. Lower `k=`, or use another `init=`."
+            t"FASTCLUS takes only complete rows as seeds, and found {len(rows):,} for {k:,} "
+            t"clusters. Lower `k=`, or use another `init=`."
         )
     return rows
 
 
-def _given(problem: Problem, whole: Sample, k: int, init: Any) -> tuple[Phrase, Floats]:
-    if _can_be_cut(init):
+def _given(problem: Problem, complete: Sample, k: int, init: Any) -> tuple[Phrase, Floats]:
+    if isinstance(init, Cuttable):
         init = init.cut(k)
     if isinstance(init, Partition):
-        return Phrase("the centres of given clusters"), _centers_of_partition(problem, whole, init)
+        return Phrase("the centres of given clusters"), _centers_of_partition(
+            problem, complete, init
+        )
     init = in_pandas(init)
     is_table = isinstance(init, pd.DataFrame)
     is_list = isinstance(init, list | tuple | range | np.ndarray | pd.Index | pd.Series)
     if not is_table and not (is_list and np.iterable(init)):
         raise InputError(
-            "`init=` takes the name of a start, a table of centres, a list of row names or a "
-            f"Partition; got {shown(init)[:40]}."
+            t"`init=` takes the name of a start, a table of centres, a list of row names or a "
+            t"Partition; got {shown(init)[:40]}."
         )
     if not is_table and _lists_rows(problem, init):
         if len(init) == len(problem.space.objects.names) > k:
             raise InputError(
-                f"`init=` lists {len(init):,} rows, but k is {k:,}. To start from a class for each "
-                "row, pass `jl.Partition.from_labels(data, classes)`."
+                t"`init=` lists {len(init):,} rows, but k is {k:,}. To start from a class for each "
+                t"row, pass `jl.Partition.from_labels(data, classes)`."
             )
-        return Phrase("given rows"), whole.rows[_named_rows(problem, list(init))]
+        return Phrase("given rows"), complete.rows[_named_rows(problem, list(init))]
     embedding = problem.coordinates.embedding
     try:
         table = new_rows(init, embedding.variables, "pairwise")
@@ -168,13 +174,14 @@ def _given(problem: Problem, whole: Sample, k: int, init: Any) -> tuple[Phrase, 
         centers = embedding.located(table) * problem.stretch
         check_magnitude(np.append(centers, 1.0))
     except InputError as error:
-        reason = str(error).replace("new rows", "centres")
-        raise InputError(f"The centres in `init=` cannot be used. {reason}") from None
+        raise InputError(
+            t"The centres in `init=` cannot be read as new rows of the table. {error.phrase}"
+        ) from None
     return Phrase("given centres"), np.ascontiguousarray(centers)
 
 
 def _lists_rows(problem: Problem, init: Any) -> bool:
-    """A flat list holds names, unless it holds floats and there is one variable."""
+    """Whether a list names rows. With one variable, a flat list of floats gives centres."""
     has_tuples = isinstance(problem.space.objects.names, pd.MultiIndex)
     if not all(np.ndim(x) == 0 or (has_tuples and type(x) is tuple) for x in init):
         return False
@@ -183,37 +190,42 @@ def _lists_rows(problem: Problem, init: Any) -> bool:
 
 
 def _named_rows(problem: Problem, wanted: list[Hashable]) -> Ints:
-    """Names may be spelt as text, as they are on the command line."""
+    """Numbers and dates that name rows may be given as text, as on the command line."""
     objects, rows = problem.space.objects, []
     names = objects.kept_names.to_flat_index()
     for name in wanted:
-        is_spelt = isinstance(name, str) and names.dtype.kind in "iufM"
-        known = pd.Index(texts(names)) if is_spelt else names
+        is_text = isinstance(name, str) and names.dtype.kind in "iufM"
+        known = pd.Index(texts(names)) if is_text else names
         found = np.flatnonzero(known.isin([name]))
-        if len(found) != 1:
-            why = "several rows have that name" if len(found) else "no row in use has that name"
-            advice = "" if len(found) else suggestion(name, names[:10_000])
+        if len(found) > 1:
             raise InputError(
-                f"`init=` lists the row {shown(name)}, but {why}.{advice} To give centres, pass a "
-                "table with a row for each."
+                t"`init=` lists the row {shown(name)}, but several rows have that name. To give "
+                t"centres, pass a table with a row for each."
+            )
+        if not len(found):
+            raise InputError(
+                t"`init=` lists the row {shown(name)}, but no row in use has that name."
+                t"{suggestion(name, names[:10_000])} To give centres, pass a table of them."
             )
         if found[0] in rows:
-            raise InputError(f"`init=` lists the row {shown(name)} twice.")
+            raise InputError(t"`init=` lists the row {shown(name)} twice.")
         rows.append(found[0])
     return np.array(rows, np.int64)
 
 
-def _centers_of_partition(problem: Problem, whole: Sample, partition: Partition) -> Floats:
+def _centers_of_partition(problem: Problem, complete: Sample, partition: Partition) -> Floats:
     if isinstance(partition, BlockPartition):
         raise InputError(
-            "The clusters in `init=` are of Dask data, whose labels are not at hand. Pass a table "
-            "of their centres, in the data's own units."
+            "The clusters in `init=` are of Dask data, whose labels are not in memory. Pass a "
+            "table of their centres, in the data's own units."
         )
     objects, theirs = problem.space.objects, partition.space.objects
-    if theirs.of != "rows" or len(theirs.names) != len(objects.names):
+    if theirs.of != "rows":
+        raise InputError("The partition in `init=` clusters variables. It must cluster rows.")
+    if len(theirs.names) != len(objects.names):
         raise InputError(
-            f"The partition in `init=` is of {counted(len(theirs.names), theirs.noun)}, but the "
-            f"table has {counted(len(objects.names), 'row')}."
+            t"The partition in `init=` is of {counted(len(theirs.names), 'row')}, but the "
+            t"table has {counted(len(objects.names), 'row')}."
         )
     labels = one_per_row("init", pd.Series(partition.labels, theirs.names), objects.names)
     labels = labels.to_numpy()[slice(None) if objects.kept is None else objects.kept]
@@ -221,7 +233,5 @@ def _centers_of_partition(problem: Problem, whole: Sample, partition: Partition)
     clusters, firsts = np.unique(labels[rows], return_index=True)
     if len(clusters) < partition.k:
         raise InputError("A cluster of the partition in `init=` has only rows that are left out.")
-    sample = problem.sample
-    if len(rows) < len(labels):
-        sample = sample.only(rows)
-    return centers_of(sample, labels[rows], whole.rows[rows[firsts]])
+    sample = problem.sample.only(rows) if len(rows) < len(labels) else problem.sample
+    return centers_of(sample, labels[rows], complete.rows[rows[firsts]])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.columns import as_frame
+from julei.data.frame import as_frame
 from julei.data.objects import Objects
 from julei.hierarchy.tree import shape
 from julei.measure.given import is_matrix, space_of

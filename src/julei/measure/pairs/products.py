@@ -4,10 +4,18 @@ A product's rounding depends on where a row stands, and near ±1 it swamps 1 - |
 have such a cosine are named, to be measured again by differences, which also keeps copies tied.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import in_blocks, serial_blas
+from julei.measure.pairs.formulas import (
+    TILE,
+    UNSIGNED,
+    Formula,
+)
+from julei.measure.pairs.targets import to_targets
 
 _ROUNDING = 5e-16  # How far apart making them directions may leave two multiples of one row
 
@@ -47,3 +55,39 @@ def products(points: Floats, limit: float) -> tuple[Floats, Ints]:
     step = min(max(points.shape[1], 64), 256)  # Few stay in the cache; many suit long products.
     with serial_blas:
         return square, np.unique(np.concatenate(in_blocks(fill, n, step, "Measuring angles")))
+
+
+def cosines(points: Floats, formula: Formula) -> Floats:
+    """The square of 1 - d among complete points, under a signed or an unsigned angle."""
+    sources = originals(points)
+    is_copy = sources != np.arange(len(points))
+    if 2 * is_copy.sum() > len(points):
+        distinct, places = np.unique(sources, return_inverse=True)
+        return _distinct_cosines(points[distinct], formula).take(places, 1).take(places, 0)
+    copies = np.flatnonzero(is_copy)
+    square = _distinct_cosines(points * ~is_copy[:, None] if len(copies) else points, formula)
+    for some in np.array_split(copies, len(copies) // TILE + 1):
+        square[:, some] = square[:, sources[some]]
+    for copy in copies:
+        square[copy] = square[sources[copy]]
+    return square
+
+
+def _distinct_cosines(points: Floats, formula: Formula) -> Floats:
+    square, perfect = products(points, 1 - 1e-12)
+    if formula.angle == UNSIGNED:
+        np.abs(square, out=square)
+    others = np.delete(np.arange(len(points)), perfect)
+    for some, exact in exact_rows(perfect, points, formula):
+        square[some] = np.maximum(np.subtract(1, exact, out=exact), -1, out=exact)
+        if len(others) > len(perfect):
+            square[:, some] = exact.T
+        else:
+            square[np.ix_(others, some)] = exact.take(others, 1).T
+    np.fill_diagonal(square, 1.0)
+    return square
+
+
+def exact_rows(chosen: Ints, points: Floats, formula: Formula) -> Iterator[tuple[Ints, Floats]]:
+    for start in range(0, len(chosen), TILE):
+        yield (some := chosen[start : start + TILE]), to_targets(points[some], points, formula)

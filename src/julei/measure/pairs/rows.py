@@ -7,8 +7,9 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.data.matrix import row_starts
-from julei.measure.pairs.formulas import new_scratch
-from julei.measure.pairs.pairs import Pairs, among, fill_table, to_targets
+from julei.measure.pairs.formulas import ANGLE, new_scratch
+from julei.measure.pairs.pairs import Pairs, among
+from julei.measure.pairs.targets import fill_table, to_targets
 
 
 def rows_among(pairs: Pairs, objects: Ints) -> Callable[[int, int], Floats]:
@@ -59,3 +60,21 @@ def largest(pairs: Pairs, is_metric: bool, enough: float = np.inf) -> float:
         np.fill_diagonal(table, -np.inf)
         most, first = max(most, table.max()), last
     return most
+
+
+def first_unmeasured(pairs: Pairs) -> tuple[int, int] | None:
+    """Two points between which missing values leave no dissimilarity, if there are such."""
+    formula, rows = pairs.formula, pairs.rows
+    suspects = np.arange(pairs.n)
+    if formula.kind != ANGLE:  # An angle needs the shared values to vary, so any pair may fail.
+        counts = ~np.isnan(rows) & (formula.weights > 0)
+        # Two points that each have over half of the variables share one.
+        suspects = np.flatnonzero(2 * counts.sum(axis=1) <= counts.any(axis=0).sum())
+    step = max(1, min(2_000_000 // pairs.n, pairs.n // 8))
+    for start in range(0, len(suspects), step):
+        some = suspects[start : start + step]
+        others = np.arange(start if len(suspects) == pairs.n else 0, pairs.n)
+        unknown = np.isnan(to_targets(rows[some], rows[others[0] :], formula))
+        for i, j in np.argwhere(unknown & (some[:, None] != others))[:1]:
+            return min(some[i], others[j]), max(some[i], others[j])
+    return None

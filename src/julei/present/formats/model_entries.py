@@ -1,25 +1,27 @@
-"""The entries of a saved model, each checked as it is read. Kernels trust what they are given.
+"""The entries of a saved model, each checked as it is read. The kernels check nothing.
 
-Every function here raises ValueError, with the end of a sentence, for an entry that is wrong.
+A wrong entry raises InputError with a clause, which `load` puts in a sentence that names the file.
 """
 
 from collections.abc import Collection
+from string.templatelib import Template
 from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
+from julei.data.columns.encoding import Variables
 from julei.data.selection import Missing
-from julei.data.table import Variables
 from julei.measure.metrics import FOR_CATEGORIES, TRAITS, Metric
 from julei.measure.pairs import formulas
 from julei.measure.scaling import Scale, Scaling
 from julei.measure.space import LIMIT, Embedding
 from julei.partition.discriminant import Normals
 from julei.partition.model import Model
+from julei.text.errors import InputError
 
-# The file's own names, so that the kernels' codes may change.
+# The file stores names for the terms of a metric, so that the kernels' codes may change.
 TERMS = {
     "square": formulas.SQUARE, "absolute": formulas.ABSOLUTE, "largest": formulas.LARGEST,
     "relative": formulas.RELATIVE, "mismatch": formulas.MISMATCH, "asymmetric": formulas.ASYMMETRIC,
@@ -37,34 +39,34 @@ class Entries:
     def __init__(self, content: dict[str, Any], prefix: str = "") -> None:
         self.content, self._prefix = content, prefix
 
-    def require(self, holds: Any, key: str, what: str) -> None:
+    def require(self, holds: object, key: str, what: Template) -> None:
         if not holds:
-            raise ValueError(f"its {self._prefix + key!r} entry should {what}")
+            raise InputError(t"its {self._prefix + key!r} entry should {what}")
 
     def get(self, key: str) -> Any:
-        self.require(key in self.content, key, "be present")
+        self.require(key in self.content, key, t"be present")
         return self.content[key]
 
     def part(self, key: str) -> Entries:
-        self.require(isinstance(self.get(key), dict), key, "hold named entries")
+        self.require(isinstance(self.get(key), dict), key, t"hold named entries")
         return Entries(self.get(key), f"{self._prefix}{key}.")
 
     def items(self, key: str) -> list[Any]:
-        self.require(isinstance(self.get(key), list) and self.get(key), key, "hold a list")
+        self.require(isinstance(self.get(key), list) and self.get(key), key, t"hold a list")
         return self.get(key)
 
     def text(self, key: str) -> str:
-        self.require(_is_text(self.get(key)), key, "hold text")
+        self.require(_is_text(self.get(key)), key, t"hold text")
         return self.get(key)
 
     def choice(self, key: str, choices: Collection[str | None]) -> Any:
         names = ", ".join(name or "null" for name in choices)
-        self.require(self.get(key) in tuple(choices), key, f"be one of {names}")
+        self.require(self.get(key) in tuple(choices), key, t"be one of {names}")
         return self.get(key)
 
     def numbers(self, key: str, *shape: int, gaps: bool = False) -> Floats:
         cells = np.array(self.get(key), object)
-        what = f"hold {' × '.join(map(str, shape))} numbers" if shape else "be a number"
+        what = t"hold {' × '.join(map(str, shape))} numbers" if shape else t"be a number"
         kinds = {int, float, type(None)}
         self.require(cells.shape == shape and set(map(type, cells.flat)) <= kinds, key, what)
         array = cells.astype(float)
@@ -74,34 +76,34 @@ class Entries:
     def counts(self, key: str, k: int) -> Floats:
         counts = self.numbers(key, k)
         are_counts = (counts >= 0) & (counts < 2.0**63) & (counts == np.floor(counts))
-        self.require(are_counts.all() and counts.any(), key, "hold counts of rows")
+        self.require(are_counts.all() and counts.any(), key, t"hold counts of rows")
         return counts
 
     def places(self, v: int) -> dict[int, str]:
         """The keys, which are positions among the v variables."""
         allowed = set(map(str, range(v)))
         for key in self.content:
-            self.require(key in allowed, key, f"be named by a number from 0 to {v - 1}")
+            self.require(key in allowed, key, t"be named by a number from 0 to {v - 1}")
         return {int(key): key for key in self.content}
 
     def labels(self, key: str) -> pd.Index:
         part = self.part(key)
         values, kind = part.items("values"), part.text("type")
         are_plain = all(_is_text(each) or isinstance(each, int | float) for each in values)
-        part.require(are_plain, "values", "hold text or numbers")
+        part.require(are_plain, "values", t"hold text or numbers")
         is_time = kind.startswith(("datetime64[", "timedelta64["))
-        part.require(is_time or kind == "plain", "type", "be plain, or a type of date")
+        part.require(is_time or kind == "plain", "type", t"be plain, or a type of date")
         index = pd.Index(values, dtype=kind if is_time else None)
-        part.require(is_time or not index.hasnans, "values", "have no gaps")
+        part.require(is_time or not index.hasnans, "values", t"have no gaps")
         return index
 
 
-def _is_text(value: Any) -> bool:
-    """JSON can spell half of a character, which cannot be printed."""
+def _is_text(value: object) -> bool:
+    """JSON can hold an unpaired surrogate, which cannot be printed."""
     return isinstance(value, str) and value.encode(errors="replace").decode() == value
 
 
-@np.errstate(all="ignore")  # What overflows is refused.
+@np.errstate(all="ignore")  # A value that overflows is refused below.
 def model_in(document: Entries) -> tuple[Model, Ints]:
     """The model, and the sizes of its clusters."""
     k, v = len(document.items("sizes")), len(document.part("metric").items("terms"))
@@ -110,16 +112,16 @@ def model_in(document: Entries) -> tuple[Model, Ints]:
     variables = _variables(document, v)
     document.require(
         metric.name in FOR_CATEGORIES or not variables.levels,
-        "categories", f"be empty under the {metric.name} metric",
+        "categories", t"be empty under the {metric.name} metric",
     )  # fmt: skip
     embedding = Embedding(variables, _scaling(document.part("scaling"), v), metric, missing)
     centers = document.numbers("centers", k, v, gaps=missing == "pairwise")
-    document.require(_is_in_reach(centers, metric), "centers", "be in the range of the metric")
+    document.require(_is_in_reach(centers, metric), "centers", t"be in the range of the metric")
     for place, levels in variables.levels.items():
         codes = centers[:, place]
         most = _most_seconds(levels) if levels.dtype.kind in "mM" else len(levels) - 1
         is_outside = (codes < -_ROUNDING) | (codes > most + _ROUNDING)
-        document.require(not is_outside.any(), "centers", "be among the categories")
+        document.require(not is_outside.any(), "centers", t"be among the categories")
     normals = None
     if document.get("normals") is not None:
         normals = _normals(document.part("normals"), k, v, metric)
@@ -134,17 +136,17 @@ def _most_seconds(levels: pd.Index) -> float:
 
 def _variables(document: Entries, v: int) -> Variables:
     names = pd.RangeIndex(v) if document.get("columns") is None else document.labels("columns")
-    document.require(len(names) == v, "columns", f"name {v} columns")
+    document.require(len(names) == v, "columns", t"name {v} columns")
     categories, levels = document.part("categories"), {}
     for place, key in categories.places(v).items():
         labels = levels[place] = categories.labels(key)
-        categories.require(labels.is_unique and not labels.hasnans, key, "name each category once")
+        categories.require(labels.is_unique and not labels.hasnans, key, t"name each category once")
     return Variables(names, levels)
 
 
 def _scaling(entries: Entries, v: int) -> Scaling:
     origin, divisor, offset = (entries.numbers(key, v) for key in ("origin", "divisor", "offset"))
-    entries.require((divisor > 0).all(), "divisor", "hold numbers above 0")
+    entries.require((divisor > 0).all(), "divisor", t"hold numbers above 0")
     return Scaling(entries.choice("name", (None, *get_args(Scale))), origin, divisor, offset)
 
 
@@ -153,14 +155,14 @@ def _metric(entries: Entries, v: int) -> Metric:
     codes = _GOWER_TERMS if name == "gower" else (TRAITS[name].kind,)
     allowed = [term for term, code in TERMS.items() if code in codes]
     terms = entries.items("terms")
-    entries.require(all(x in allowed for x in terms), "terms", f"hold only {', '.join(allowed)}")
+    entries.require(all(x in allowed for x in terms), "terms", t"hold only {', '.join(allowed)}")
     weights = entries.numbers("weights", v)
     are_weights = ((weights >= 0) & (weights <= LIMIT)).all() and weights.any()
-    entries.require(are_weights, "weights", f"hold numbers from 0 to {LIMIT:g}, not all 0")
+    entries.require(are_weights, "weights", t"hold numbers from 0 to {LIMIT:g}, not all 0")
     p = 2.0
     if name == "minkowski":
         p = float(entries.numbers("p"))
-        entries.require(p >= 1, "p", "be at least 1")
+        entries.require(p >= 1, "p", t"be at least 1")
     else:
         entries.choice("p", [None])
     origin = None if entries.get("origin") is None else entries.numbers("origin", v)
@@ -176,7 +178,7 @@ def _stretch(entries: Entries, name: str, v: int) -> Floats | None:
     if entries.get("stretch") is None and name not in ("seuclidean", "gaussian", "gower"):
         return None
     stretch = entries.numbers("stretch", v)
-    entries.require((stretch >= 0).all(), "stretch", "hold numbers from 0 up")
+    entries.require((stretch >= 0).all(), "stretch", t"hold numbers from 0 up")
     return stretch
 
 
@@ -186,24 +188,24 @@ def _ranks(entries: Entries, v: int) -> dict[int, Floats]:
     part, ranks = entries.part("ranks"), {}
     for place, key in part.places(v).items():
         ranks[place] = part.numbers(key, len(part.items(key)))
-        part.require((np.diff(ranks[place]) > 0).all(), key, "hold rising numbers")
+        part.require((np.diff(ranks[place]) > 0).all(), key, t"hold rising numbers")
     return ranks
 
 
 def _is_in_reach(centers: Floats, metric: Metric) -> bool:
-    """Whether distances to them can be measured without overflow, as those of a fit can."""
+    """Whether distances to these centres can be computed without overflow."""
     points = metric.embed(np.nan_to_num(centers), has_gaps=False)
     return bool((np.abs(points) <= 2 * LIMIT).all())
 
 
 def _normals(entries: Entries, k: int, v: int, metric: Metric) -> Normals:
     means, products = entries.numbers("means", k, v), entries.numbers("products", k, v, v)
-    entries.require(_is_in_reach(means, metric), "means", "be in the range of the metric")
-    # A sum of products is the same both ways, and at most the root of the two sums of squares.
+    entries.require(_is_in_reach(means, metric), "means", t"be in the range of the metric")
+    # Each matrix must be symmetric, and must satisfy the Cauchy-Schwarz inequality.
     roots = np.sqrt(products.diagonal(axis1=1, axis2=2))
     bounds = roots[:, :, None] * roots[:, None, :] + np.finfo(float).tiny
     is_bounded = np.abs(products) <= bounds * (1 + _ROUNDING)
     is_symmetric = np.abs(products - products.mT) <= bounds * _ROUNDING
     are_sums = (is_bounded & is_symmetric).all() and np.isfinite(products.sum(axis=0)).all()
-    entries.require(are_sums, "products", "hold sums of squares and products")
+    entries.require(are_sums, "products", t"hold sums of squares and products")
     return Normals(entries.counts("sizes", k), means, products)

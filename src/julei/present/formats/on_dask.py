@@ -1,4 +1,4 @@
-"""CSV output of a Dask table. The workers write each block's lines, a few blocks at a time."""
+"""CSV output of a Dask table. The workers format its Dask blocks, a few at a time."""
 
 import io
 from collections.abc import Callable
@@ -9,11 +9,11 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.on_dask import Blocks, by_rows, is_frame
-from julei.data.columns import as_frame
+from julei.data.frame import as_frame
 from julei.data.on_dask import first_rows
 from julei.present.formats.rows import with_columns, with_headings, write_csv
 
-Classify = Callable[[Any], tuple[Ints, Floats]]
+type Classify = Callable[[Any], tuple[Ints, Floats]]
 
 
 def write_blocks(data: Any, classify: Classify, details: list[str], stream: BinaryIO) -> None:
@@ -33,7 +33,7 @@ def _lines(
     added = pd.DataFrame(values, columns=details)
     added.insert(0, "cluster", pd.arrays.IntegerArray(labels + 1, labels < 0))
     rows, stream = with_headings(as_frame(block)), io.BytesIO()
-    if not has_names or isinstance(rows.index, pd.RangeIndex):  # All blocks must agree.
+    if not has_names or isinstance(rows.index, pd.RangeIndex):  # All blocks need equal columns.
         rows = rows.set_axis(rows.index.astype(object) if has_names else range(len(rows)))
     write_csv(with_columns(rows, added), stream, is_first)
     return stream.getvalue()

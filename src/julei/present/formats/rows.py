@@ -2,24 +2,32 @@
 
 import codecs
 from collections.abc import Callable
+from functools import partial
 from typing import BinaryIO
 
 import pandas as pd
 
-from julei.data.columns import has_names_twice
+from julei.data.frame import has_names_twice
 from julei.data.objects import is_unnamed
-from julei.measure.distances import Distances
-from julei.measure.similarities import Similarities
 from julei.present.analysis import Analysis
+from julei.present.formats.atomic import Writer
 from julei.present.formats.csv_lines import headings_of, lines_of
+lazy from julei.partition.on_dask import BlockPartition
+lazy from julei.present.formats.on_dask import write_blocks
+
+
+def csv_writer(analysis: Analysis) -> Writer:
+    if isinstance(blocks := analysis.partition, BlockPartition):
+        return partial(write_blocks, blocks.data, blocks.classifier, blocks.classifier.details)
+    return partial(write_csv, labelled_rows(analysis))
 
 
 def labelled_rows(analysis: Analysis, reword: Callable[[str], str] = str) -> pd.DataFrame:
     """The input with a column of clusters, counted from 1 and empty for a row left out."""
-    if isinstance(analysis.result, Distances | Similarities):
+    if analysis.is_matrix:
         (matrix,) = analysis.result.tables().values()
         return matrix
-    partition = analysis.clusters("A CSV file")
+    partition = analysis.clusters(t"A CSV file")
     objects, coordinates = partition.space.objects, partition.space.coordinates
     added = partition.labels_table().rename(columns=reword)
     if objects.of != "rows" or (coordinates is None and analysis.rows is None):
@@ -63,7 +71,7 @@ def with_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_csv(frame: pd.DataFrame, stream: BinaryIO, is_first: bool = True) -> None:
-    """In UTF-8 with a byte-order mark, by which Excel knows it. No cell can run as a formula."""
+    """In UTF-8 with a byte-order mark, so that Excel detects it. No cell can run as a formula."""
     frame = with_names(frame)
     if is_first:
         stream.write(codecs.BOM_UTF8 + headings_of(frame.columns))

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.data.columns import has_names_twice
+from julei.data.frame import has_names_twice
 from julei.data.objects import is_unnamed
 from julei.sas.language.syntax import Reference, VariableList
 from julei.text.errors import InputError, listed, shown, suggestion

@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from julei.data.columns import as_codes, as_frame
+from julei.data.columns.numbers import as_codes
 from julei.data.files import words
 from julei.data.files.read import read
+from julei.data.frame import as_frame
 from julei.sas.language.datasets import DataSet, as_columns, valid_name
 from julei.sas.language.options import COSMETIC, NAME, OUTPUT, TEXT, Kind, checked, word_of
 from julei.sas.language.source import Statement

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import pandas as pd
 
-from julei.data.codes import are_codes, keeps_spelling
+from julei.data.columns.codes import are_codes, keeps_spelling
 from julei.data.files.grid import Grid
 from julei.data.files.layout.header import Top
 

@@ -6,13 +6,14 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from julei.data.columns import holds_numbers, positions
+from julei.data.columns.headings import Says, says
+from julei.data.columns.names import positions
+from julei.data.columns.numbers import holds_numbers
+from julei.data.columns.roles import Role, roles_of
 from julei.data.files import words
 from julei.data.files.cells import as_categories, as_integers, as_text
 from julei.data.files.layout.dates import as_dates
-from julei.data.headings import Says, says
 from julei.data.objects import joined
-from julei.data.roles import Role, roles_of
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
 

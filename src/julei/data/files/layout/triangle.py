@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.data.columns import numeric
+from julei.data.columns.numbers import numeric
 from julei.data.files.cells import tidy
 from julei.data.files.layout.table import Found
 from julei.data.matrix import as_matrix

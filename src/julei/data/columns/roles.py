@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.data.columns import holds_numbers, is_bare
-from julei.data.headings import Says, is_blank, may_be_quantity, says
+from julei.data.columns.headings import Says, is_blank, may_be_quantity, says
+from julei.data.columns.numbers import holds_numbers
+from julei.data.frame import is_bare
 
 # What the method works on: numbers, numbers in a sequence, or numbers and categories.
 type Use = Literal["numbers", "sequence", "mixed"]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from julei.data.columns import positions, with_ranges
+from julei.data.columns.names import positions, with_ranges
+from julei.data.columns.roles import Role, Use, roles_of
 from julei.data.objects import for_people, joined
-from julei.data.roles import Role, Use, roles_of
 from julei.data.selection import Selection
 from julei.text.errors import InputError, listed
 from julei.text.wording import Phrase

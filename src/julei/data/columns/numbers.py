@@ -1,23 +1,18 @@
-"""Turning any table into a DataFrame, and its columns into numbers."""
+"""Reading the cells of a column as numbers."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
-from os import PathLike
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.compute.on_dask import is_dask
-from julei.data import foreign
-from julei.data.codes import are_codes, keeps_spelling
-from julei.data.objects import Objects, is_unnamed
-from julei.data.selection import Names
-from julei.text.errors import InputError, listed, shown, suggestion
+from julei.data.columns.codes import are_codes, keeps_spelling
+from julei.data.objects import Objects
+from julei.text.errors import InputError, shown
 
 _CELLS_AT_ONCE = 1_000_000
-_DASH = re.compile(r"\s*(?:--?|[–—~～])\s*")
 # A number with something about it that keeps it from being read: <0.01, 1.2万, 3.1±0.2, 未检出.
 _NUMBER = r"[-+−]?(?:\d{1,3}(?:,\d{3})+|\d+)?\.?\d+"
 _ALMOST_NUMBER = re.compile(
@@ -26,112 +21,6 @@ _ALMOST_NUMBER = re.compile(
     r"|(?i:<?\s*(?:b?dl|lo[dq]|mdl|n\.?d\.?|tr(?:ace)?))|未检出|低于检出限|痕量|微量"
 )
 _BAND = re.compile(r"\d\s*[-–—~～至到]\s*\d")  # Beside 18-25, <18 is a category.
-
-
-def as_frame(data: Any) -> pd.DataFrame:
-    """The same data as a DataFrame, without copying where possible."""
-    if is_dask(data):
-        raise InputError(
-            "Only kmeans, fuzzy_cmeans, hierarchical with `precluster=`, standardize and predict "
-            "take Dask data. If it fits in memory, pass data.compute()."
-        )
-    data = foreign.in_pandas(data)
-    if isinstance(data, pd.DataFrame | pd.Series):
-        frame = foreign.with_categories(pd.DataFrame(data).copy(deep=False))
-        frame.attrs = data.attrs  # What `read` found out about the file
-        return frame
-    if isinstance(data, str | PathLike):
-        raise InputError(f"data must be a table. To use a file, pass jl.read({str(data)!r}).")
-    try:
-        if isinstance(data, Mapping):
-            return pd.DataFrame({name: foreign.in_pandas(each) for name, each in data.items()})
-        array = np.asarray(data)
-    except ValueError:
-        raise InputError(
-            "data must be a table, with the same number of values in each row."
-        ) from None
-    if array.ndim not in (1, 2):
-        got = f"{array.ndim} dimensions" if array.ndim else f"a {type(data).__name__}"
-        raise InputError(f"data must be a table of rows and variables, or one variable; got {got}.")
-    if array.dtype.kind in "OU":
-        return pd.DataFrame(np.asarray(data, dtype=object)).infer_objects()
-    if not array.dtype.isnative:
-        array = array.astype(array.dtype.newbyteorder())
-    return pd.DataFrame(data if np.ma.isMaskedArray(data) else array, copy=False)
-
-
-def is_from_file(frame: pd.DataFrame) -> bool:
-    return "set_aside_rows" in frame.attrs
-
-
-def is_bare(frame: pd.DataFrame) -> bool:
-    """Whether it is only an array of values, which has no headings and comes from no file."""
-    return is_unnamed(frame.columns) and not is_from_file(frame)
-
-
-def has_names_twice(frame: pd.DataFrame) -> bool:
-    """Whether the row names only repeat a column, as they do in a Polars or Arrow table."""
-    same = np.flatnonzero([name == frame.index.name for name in frame.columns])
-    return any(frame.index.equals(pd.Index(frame.iloc[:, place])) for place in same)
-
-
-def _as_list(wanted: Names) -> list[Any]:
-    wanted = foreign.in_pandas(wanted)
-    is_many = isinstance(wanted, Iterable) and not isinstance(wanted, str)
-    return list(wanted) if is_many else [wanted]
-
-
-def with_ranges(wanted: Names, available: pd.Index) -> list[Any]:
-    """The names, with each `first-last` spelt out as the columns from the one to the other.
-
-    >>> with_ranges(["rain-wind", "x1-x2"], pd.Index(["x1", "rain", "heat", "wind", "x2"]))
-    ['rain', 'heat', 'wind', 'x1', 'x2']
-    """
-    return [
-        name
-        for each in _as_list(wanted)
-        for name in (_range(each, available) if isinstance(each, str) else [each])
-    ]
-
-
-def _range(text: str, available: pd.Index) -> list[Any]:
-    if text in available or not _DASH.search(text):
-        return [text]
-    written = list(map(str, available))
-    if found := re.fullmatch(r"(\D+)(\d+)-\1(\d+)", text):  # As in SAS, x1-x3 goes by number.
-        numbers = range(int(found[2]), int(found[3]) + 1)[: len(written) + 1]
-        run = [f"{found[1]}{number:0{len(found[2])}}" for number in numbers]
-        if run and set(run) <= set(written):
-            return run
-    for dash in _DASH.finditer(text):
-        first, last = text[: dash.start()], text[dash.end() :]
-        if first in written and last in written:
-            start, stop = sorted([written.index(first), written.index(last)])
-            return available[start : stop + 1].tolist()
-    return [text]
-
-
-def positions(argument: str, wanted: Names, available: pd.Index) -> list[int]:
-    """Where the named columns are."""
-    names = _as_list(wanted)
-    places: dict[Hashable, list[int]] = {}
-    for place, name in enumerate(available.tolist()):
-        places.setdefault(name, []).append(place)
-    found = []
-    for name in names:
-        matches = places.get(name, []) if isinstance(name, Hashable) else []
-        if not matches:
-            raise InputError(
-                f"{argument} names {shown(name)}, which is not among the columns "
-                f"{listed(available, 12)}.{suggestion(name, available)}"
-            )
-        if len(matches) > 1:
-            raise InputError(f"Several columns are named {shown(name)}. Rename all but one.")
-        found.append(matches[0])
-    if len(set(found)) < len(found):
-        twice = next(place for place in found if found.count(place) > 1)
-        raise InputError(f"{argument} names {shown(available[twice])} twice.")
-    return found
 
 
 def as_codes(column: pd.Series, attrs: Mapping[Hashable, Any]) -> pd.Series:

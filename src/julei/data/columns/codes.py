@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from julei.data.headings import Says, says
+from julei.data.columns.headings import Says, says
 
 _LEADING_ZERO = re.compile(r"\n *0\d\w* *\n")
 # As a number, each of these would be written back otherwise.

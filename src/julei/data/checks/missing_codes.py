@@ -1,11 +1,16 @@
 """Numbers such as -999, by which people mark a missing value."""
 
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Bools, Floats
-from julei.data.columns import is_bare
-from julei.data.files.answers import missing_codes, with_missing
+from julei.data.columns.codes import are_codes, keeps_spelling
+from julei.data.files.cells import comma_separated, number, tidy
+from julei.data.frame import is_bare
 from julei.data.selection import Codes
 from julei.text.errors import InputError, shown
 
@@ -13,6 +18,77 @@ _NINES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999
 # Weather stations and rasters also use the limits of a 16-bit integer.
 _USUAL = np.array([99, *_NINES[3:], *np.negative(_NINES), 32766, 32767, -32767, -32768], np.float32)
 _LEAST_ROWS_FOR_99 = 10  # Among fewer rows, 99 may well be an outlier.
+
+
+class MissingCodes(NamedTuple):
+    numbers: list[float]
+    words: frozenset[str]
+
+
+def missing_codes(na: Codes) -> MissingCodes:
+    """The numbers and the words in `na`. By itself, `none` stands for no code at all."""
+    given = (
+        []
+        if na is None
+        else [na]
+        if isinstance(na, str) or not isinstance(na, Iterable)
+        else list(na)
+    )
+    numbers, words = [], set()
+    for code in given if given != ["none"] else []:
+        if isinstance(code, str):
+            for part in comma_separated(code):
+                if (value := number(part, ".")) is None:
+                    words.add(part)
+                else:
+                    numbers.append(value)
+        elif isinstance(code, Real) and not isinstance(code, bool):
+            numbers.append(code)
+        else:
+            raise InputError(f"`na=` takes numbers or words, such as -999,ND; got {shown(code)}.")
+    return MissingCodes(numbers, frozenset(words))
+
+
+def with_missing(
+    frame: pd.DataFrame, missing: MissingCodes, labels: Mapping[Any, Any]
+) -> pd.DataFrame:
+    """The table with those cells emptied. `labels` gives the code of each label, by column."""
+    if not (missing.numbers or missing.words):
+        return frame
+    frame = frame.copy(deep=False)
+    for place, (name, column) in enumerate(frame.items()):
+        if column.dtype.kind in "iuf":
+            numbers = missing.numbers
+            if column.dtype.itemsize == 4 and column.dtype.kind == "f":  # -999.9 is rounded there.
+                numbers = pd.Series(numbers, dtype=float).astype(column.dtype).tolist()
+            if (is_code := column.isin(numbers)).any():
+                frame.isetitem(place, column.mask(is_code).array)
+        elif column.dtype.kind == "O":
+            frame.isetitem(place, _text_without_codes(column, missing, labels.get(name, {})).array)
+    return frame
+
+
+def _text_without_codes(
+    column: pd.Series, missing: MissingCodes, labels: Mapping[Any, Any]
+) -> pd.Series:
+    is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+    answers = column.cat.categories if is_categorical else column.dropna().unique()
+    codes = {
+        answer
+        for answer in answers
+        for text in (tidy(answer), tidy(labels.get(answer, answer)))
+        if text in missing.words or number(text, ".") in missing.numbers
+    }
+    if not codes:
+        return column
+    if is_categorical:
+        return column.cat.remove_categories(list(codes))
+    column = column.mask(column.isin(codes))
+    # The codes may be all that made text of a column of numbers.
+    values = {answer: number(answer, ".") for answer in answers if answer not in codes}
+    if None in values.values() or are_codes(map(str, values), keeps_spelling(column.name)):
+        return column
+    return pd.to_numeric(column.map(values))
 
 
 def without_codes(frame: pd.DataFrame, na: Codes) -> pd.DataFrame:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
+from julei.data.columns.headings import Says, says
 from julei.data.files.layout.dates import as_dates
-from julei.data.headings import Says, says
 from julei.data.objects import Objects
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts

@@ -1,0 +1,1 @@
+"""Which columns are variables, and how their cells become numbers."""
