@@ -11,6 +11,7 @@ from pytest import approx
 
 import julei as jl
 from julei.data import table
+from julei.partition.merged import merged
 from julei.partition.model import Model
 from julei.text.wording import Phrase
 
@@ -29,7 +30,7 @@ KINDS = {
     "preclusters": lambda x: jl.hierarchical(x, precluster=9).cut(3),
     "kmeans": lambda x: jl.kmeans(x, 3),
     "kmedians": lambda x: jl.kmeans(x, 3, p=1),
-    "merged": lambda x: jl.kmeans(x, 4).merged(np.array([0, 1, 2, 2]), Phrase("given classes")),
+    "merged": lambda x: merged(jl.kmeans(x, 4), np.array([0, 1, 2, 2]), Phrase("given classes")),
     "path": lambda x: jl.kmeans_path(x, 3).cut(3),
     "adaptive": lambda x: jl.adaptive_kmeans(x, 2, min_separation=5, max_radius=7),
     "leader": lambda x: jl.leader(x, 7),

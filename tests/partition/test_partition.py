@@ -7,6 +7,9 @@ from pytest import approx
 from scipy.spatial.distance import cdist
 
 import julei as jl
+from julei.partition.merged import merged
+from julei.partition.plain import PlainPartition
+from julei.partition.tables import listed_members
 from julei.text.wording import Phrase
 
 RANDOM = np.random.default_rng(0)
@@ -86,11 +89,11 @@ def test_opposite_rows_do_not_cancel_under_a_metric_blind_to_sign(metric):
 def test_merged_clusters_answer_as_their_labels_would():
     freq, parts = 1 + np.arange(20) % 3, np.arange(20) % 7 - 1
     groups, method = np.array([0, 1, -1, 0, 2, 1]), Phrase("given classes")
-    merged = jl.Partition.from_labels(FRAME, parts, freq=freq).merged(groups, method)
-    plain = jl.Partition(merged.space, np.append(groups, -1)[parts], method)
-    assert merged.listed_members(2) == plain.listed_members(2)
-    assert merged.listed_members(2)[0] == "2, 5, … (+4)"
-    assert merged.sizes.tolist() == plain.sizes.tolist()
-    assert (merged.k, merged.n_clustered, merged.r2) == (3, 14, approx(plain.r2))
+    joined = merged(jl.Partition.from_labels(FRAME, parts, freq=freq), groups, method)
+    plain = PlainPartition(joined.space, np.append(groups, -1)[parts], method)
+    assert listed_members(joined, 2) == listed_members(plain, 2)
+    assert listed_members(joined, 2)[0] == "2, 5, … (+4)"
+    assert joined.sizes.tolist() == plain.sizes.tolist()
+    assert (joined.k, joined.n_clustered, joined.r2) == (3, 14, approx(plain.r2))
     assert "assigned" not in vars(merged)  # A report holds a dozen of these, of any length.
     assert pickle.loads(pickle.dumps(merged)).labels.tolist() == plain.labels.tolist()

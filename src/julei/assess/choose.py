@@ -1,7 +1,6 @@
 """`choose_k`: advice on the number of clusters, for any result that can be cut."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -10,17 +9,15 @@ from julei.assess.criteria import groups, sequences
 from julei.assess.criteria.copies import Copies, copies_in
 from julei.compute.threads import serial_blas
 from julei.hierarchy.tree.tree import Tree
-from julei.ordered.breaks import Breaks
-from julei.ordered.segmentation import Segmentation
+from julei.partition.cuttable import CUTS_COMPARED, Cuttable
 from julei.partition.statistics import pseudo_f, ratio
 from julei.text.errors import InputError, check_count
 from julei.text.wording import Phrase
 
-USUAL_MAX_K = 12
 _FARTHEST_K = 150
 
 
-def choose_k(result: Any, *, max_k: int | None = None) -> Advice:
+def choose_k(result: Cuttable, *, max_k: int | None = None) -> Advice:
     """Advise on the number of clusters, which may be 1.
 
     Parameters
@@ -43,14 +40,13 @@ def choose_k(result: Any, *, max_k: int | None = None) -> Advice:
     >>> choose_k(jl.hierarchical([0, 1, 2, 3, 50, 51, 52, 53, 90, 91, 92, 93])).k
     3
     """
-    if not hasattr(result, "cut") or not hasattr(result, "space"):
+    if not isinstance(result, Cuttable):
         raise InputError(
             "choose_k needs a result that can be cut, such as a tree or a kmeans_path; "
             f"got a {type(result).__name__}."
         )
-    is_sequence = isinstance(result, Segmentation) and not isinstance(result, Breaks)
-    is_sequence = is_sequence or getattr(result, "ordered", False)
-    held, usual = getattr(result, "max_k", len(result.space)), getattr(result, "max_k", USUAL_MAX_K)
+    is_sequence, held = result.is_sequence, result.max_k
+    usual = CUTS_COMPARED if isinstance(result, Tree) else held
     with result.job.running(), serial_blas:
         copies = copies_in(result, is_sequence)
         distinct = len(copies.rows)
@@ -81,7 +77,7 @@ def _clear_peak(tree: Tree, copies: Copies) -> int:
     between, within = tree.statistics["r2"][::-1][:most], tree.statistics["within_ss"][::-1][:most]
     tried = pseudo_f(between, ratio(within, within[:1]), copies.total, np.arange(1, most + 1))
     values = np.append(np.nan, tried)
-    k = np.arange(USUAL_MAX_K - 2, 2 * most // 3 + 1)
+    k = np.arange(CUTS_COMPARED - 2, 2 * most // 3 + 1)
     is_clear = values[k] >= np.fmax.accumulate(values)[3 * k // 2]
     for each in k[is_clear & (values[k] > 1.25 * values[k // 2])][::-1].tolist():
         if np.quantile(tree.of_leaves.cut(each).sizes, 0.25) >= 4 * copies.unit:

@@ -8,17 +8,18 @@ from julei.compute.on_dask import is_dask
 from julei.data.selection import MissingRows
 from julei.dynamic.on_dask.problem import block_problem
 from julei.dynamic.on_dask.seeds import is_drawn
-from julei.dynamic.problem import problem_for
+from julei.dynamic.rows.problem import problem_for
 from julei.dynamic.starts.choice import Init, generator, start_for
 from julei.fuzzy.memberships import best_fit, require_memberships, starts_for
 from julei.fuzzy.on_dask import cmeans_of_blocks
-from julei.fuzzy.partition import FuzzyPartition, appearance_order, method_of
+from julei.fuzzy.partition import FuzzyPartition, method_of
 from julei.measure.keywords import (
     Shared,
     UnweightedKeywords,
     documented,
 )
 from julei.measure.metrics import Weights
+from julei.partition.numbering import appearance_order
 from julei.text.errors import InputError, check_choice, check_count, check_number
 
 

@@ -16,18 +16,19 @@ from julei.data.on_dask import Part, lazily
 from julei.data.table import Table
 from julei.dynamic.on_dask.problem import BlockProblem, Placing
 from julei.dynamic.on_dask.seeds import is_drawn, stand_in_for
-from julei.dynamic.sample import Sample
+from julei.dynamic.rows.sample import Sample
 from julei.dynamic.starts.choice import Init, start_for
-from julei.fuzzy.memberships import Fit, Sweep, best_fit, iterate, settle, starts_for, sweep
+from julei.fuzzy.memberships import Fit, Sweep, best_fit, converge, iterate, starts_for, sweep
 from julei.fuzzy.partition import (
     FuzzyPartition,
-    appearance_order,
     crispness,
     membership_names,
     method_of,
 )
+from julei.partition.numbering import appearance_order
 from julei.partition.on_dask import SAMPLED, BlockPartition, Census, Classifier
 from julei.partition.statistics import ratio
+from julei.partition.units import Units
 
 _TILE = 8192
 
@@ -42,8 +43,10 @@ class FuzzyBlocks(FuzzyPartition, BlockPartition):
         """Lazily: a Dask array, or for a DataFrame another with its index."""
         return lazily(self.data, self.classifier.details_of, self.classifier.details)
 
-    def typical(self, values: Floats) -> Floats:
-        return self.means[int(values is self.coordinates("centres").table.values)].copy()
+    def centers_in(self, units: Units) -> Floats:
+        if units is Units.METRIC:
+            return self.fit.centers
+        return self.means[1 if units is Units.ORIGINAL else 0].copy()
 
     def _fields_in_order(self, order: Ints) -> dict[str, Any]:
         return super()._fields_in_order(order) | {"means": self.means[:, order]}
@@ -74,7 +77,7 @@ def cmeans_of_blocks(
         blocks, former = problem.gather(_sweep, m, tol, former, centers), centers
         return Sweep.of_all(blocks)
 
-    centers, loss, n_iter, converged = settle(sweep_about, seeds, max_iter, tol)
+    centers, loss, n_iter, converged = converge(sweep_about, seeds, max_iter, tol)
     probe = problem.probe.coordinates
     anchors = np.stack([probe.located[:1], probe.table.values[:1]])
     blocks = problem.gather(_census, m, centers, anchors, each=(problem.table.shares(SAMPLED),))

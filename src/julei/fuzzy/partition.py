@@ -12,16 +12,18 @@ from julei.compute.on_dask import is_dask
 from julei.compute.threads import serial_blas
 from julei.dynamic.updates.run import ending
 from julei.fuzzy.memberships import Fit, iterate
+from julei.partition.centers import WithCenters
 from julei.partition.model import Model
-from julei.partition.partition import Partition
+from julei.partition.squares import WithSquares
 from julei.partition.statistics import ratio
+from julei.partition.units import Units, coordinates_of
 from julei.text.wording import Phrase
 
 _TILE = 4096  # Rows at a time, so that no second table of memberships is made
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FuzzyPartition(Partition):
+class FuzzyPartition(WithCenters, WithSquares):
     """Each row belongs to every cluster in some degree. Its label is that of its highest."""
 
     fit: Fit
@@ -94,7 +96,9 @@ class FuzzyPartition(Partition):
         shares = pd.DataFrame(self.memberships, table.index, membership_names(self.k))
         return pd.concat([table, shares], axis=1)
 
-    def typical(self, values: Floats) -> Floats:
+    def centers_in(self, units: Units) -> Floats:
+        """The means of all rows, weighted by u^m."""
+        values = units.values(self.space)
         masses = self.fit.memberships**self.m * self.space.objects.weights[:, None]
         with serial_blas:
             return values[0] + ratio(masses.T @ (values - values[0]), masses.sum(axis=0)[:, None])
@@ -107,7 +111,7 @@ class FuzzyPartition(Partition):
     @cached_property
     def located_centers(self) -> Floats:
         """Those that the memberships were computed from."""
-        stretch = self.coordinates("centres").embedding.metric.stretch
+        stretch = coordinates_of(self.space).embedding.metric.stretch
         return frozen(self.fit.centers if stretch is None else self.fit.centers / stretch)
 
     @cached_property
@@ -132,11 +136,6 @@ def crispness(memberships: Floats, weights: Floats) -> Floats:
         terms = np.einsum("ij,ij->i", u, u), np.einsum("ij,ij->i", u, np.log(logs, out=logs))
         sums += np.abs(np.einsum("ji,i->j", terms, own))
     return sums
-
-
-def appearance_order(labels: Ints, k: int) -> Ints:
-    """The clusters as they first appear, and then those that are no row's highest."""
-    return pd.unique(np.append(labels, np.arange(k)))
 
 
 def _memberships(model: Model, centers: Floats, m: float, new: Any) -> Floats:

@@ -1,45 +1,46 @@
 """The partitions that `segment` and `breaks` cut: runs of rows, and classes of values."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats, Ints, frozen
-from julei.ordered.diameters import center_of
+from julei.compute.arrays import Floats, Ints
+from julei.ordered.costs.diameters import center_of
 from julei.ordered.solvers.problem import Cost
-from julei.partition.partition import Partition
-from julei.text.errors import InputError
+from julei.partition.centers import WithCenters
+from julei.partition.squares import WithSquares
+from julei.partition.tables import by_cluster, by_variable
+from julei.partition.units import Units, coordinates_of
 from julei.text.tables import texts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Optimum(Partition):
+class Optimum(WithCenters, WithSquares):
+    """Clusters that follow one another, with the least possible sum of diameters."""
+
     cost: Cost
     diameters: Floats  # Of each cluster
+
+    is_ordered = True
 
     @property
     def loss(self) -> float:
         """The sum of the diameters."""
         return float(self.diameters.sum())
 
-    def typical(self, values: Floats) -> Floats:
+    def centers_in(self, units: Units) -> Floats:
         if self.cost != "median":
-            return super().typical(values)
-        weights = self.space.objects.weights
+            return super().centers_in(units)
+        values, weights = units.values(self.space), self.space.objects.weights
         return np.array(
             [center_of(values[rows], weights[rows], "median") for rows in self.positions]
         )
 
-    @cached_property
+    @property
     def means(self) -> Floats:
         """(k, v), in original units."""
-        return frozen(self.moments_of(self.coordinates("means").table.values).means)
-
-    def _fields_in_order(self, order: Ints) -> dict[str, Any]:
-        raise InputError("Runs and classes are numbered in their order, and cannot be renumbered.")
+        return self.moments_in(Units.ORIGINAL).means
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +58,8 @@ class Runs(Optimum):
             "size": self.sizes,
             "diameter": self.diameters,
         }
-        return {"runs": self.by_cluster(runs), "means": self.by_variable(self.means)}
+        variables = coordinates_of(self.space).table.variables
+        return {"runs": by_cluster(runs), "means": by_variable(self.means, variables)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,4 +77,4 @@ class Classes(Optimum):
             "mean": self.means[:, 0],
             "diameter": self.diameters,
         }
-        return {"classes": self.by_cluster(classes)}
+        return {"classes": by_cluster(classes)}

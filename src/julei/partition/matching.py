@@ -8,10 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+lazy from scipy.optimize import linear_sum_assignment
 
 from julei.compute.arrays import Floats, Ints
 from julei.measure.pairs import formulas
 from julei.partition.partition import Partition
+from julei.partition.plain import GivenClasses
+from julei.partition.sums import moments
 
 
 def matched_orders(partitions: Sequence[Partition]) -> list[Ints]:
@@ -34,8 +37,6 @@ def matched_orders(partitions: Sequence[Partition]) -> list[Ints]:
 
 def _paired(known: Floats, own: Floats) -> Ints:
     """The partner of each known profile, and then the profiles that have none."""
-    from scipy.optimize import linear_sum_assignment
-
     costs = np.array([np.square(own - each).sum(axis=1) for each in known])
     partners = linear_sum_assignment(costs)[1]
     return np.append(partners, np.setdiff1d(np.arange(len(own)), partners))
@@ -43,9 +44,9 @@ def _paired(known: Floats, own: Floats) -> Ints:
 
 def _profiles(partition: Partition) -> pd.DataFrame:
     """A row per cluster: which class it is, which objects it holds, or where its rows lie."""
-    space, classes = partition.space, getattr(partition, "classes", None)
-    if classes is not None:
-        return pd.DataFrame(np.eye(partition.k), columns=classes)
+    if isinstance(partition, GivenClasses):
+        return pd.DataFrame(np.eye(partition.k), columns=partition.classes)
+    space = partition.space
     if space.coordinates is None or space.objects.of != "rows":
         holds = partition.assigned == np.arange(partition.k)[:, None]
         return pd.DataFrame(holds.astype(float), columns=space.objects.kept_names)
@@ -73,7 +74,7 @@ def _relative_means(partition: Partition, values: Floats, each_apart: bool) -> F
 
     So a rise in all levels from one table to the next, or in their spread, changes nothing.
     """
-    sums = partition.moments_of(values)
+    sums = moments(values, partition.assigned, partition.space.objects.weights, partition.k)
     counts = np.maximum(sums.counts.sum(axis=0), 1)
     gaps = np.nan_to_num(sums.means - np.nansum(sums.counts * sums.means, axis=0) / counts)
     variances = (sums.between + sums.squares.sum(axis=0)) / counts

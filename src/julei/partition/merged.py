@@ -5,22 +5,33 @@ from typing import Any
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints, frozen
-from julei.partition.partition import Partition, renumbered
+from julei.compute.arrays import Ints, frozen
+from julei.partition.numbering import renumbered
+from julei.partition.on_dask import BlockPartition
+from julei.partition.plain import PlainPartition
 from julei.partition.sums import Moments, pooled
+from julei.partition.units import Units
 from julei.text.wording import Phrase
 
 
-class Merged(Partition):
-    """Unions of clusters. It answers from theirs, so that many cuts share one pass over the rows.
+def merged(parts: PlainPartition, groups: Ints, method: Phrase) -> PlainPartition:
+    """The same objects in fewer clusters, given the new cluster of each old one, or -1."""
+    if isinstance(parts, BlockPartition):
+        return parts.merged(groups, method)
+    return Merged(parts, groups, method)
 
-    Only a cut whose labels are asked for holds them.
+
+class Merged(PlainPartition):
+    """Unions of the clusters of `parts`.
+
+    Its statistics are pooled from theirs, so all cuts of a tree of preclusters share one pass over
+    the rows. A label for every row is made only on request.
     """
 
-    parts: Partition
+    parts: PlainPartition
     groups: Ints  # The union of each part, or -1
 
-    def __init__(self, parts: Partition, groups: Ints, method: Phrase) -> None:
+    def __init__(self, parts: PlainPartition, groups: Ints, method: Phrase) -> None:
         vars(self).update(space=parts.space, method=method, parts=parts, groups=frozen(groups))
 
     def __replace__(self, /, *, groups: Ints) -> Merged:  # type: ignore[override]
@@ -56,10 +67,5 @@ class Merged(Partition):
         unions = (np.flatnonzero(self.groups == union) for union in range(self.k))
         return [np.sort(np.concatenate([firsts[i] for i in each]))[:most] for each in unions]
 
-    def moments_of(self, values: Floats) -> Moments:
-        known = self.parts._lent_moments
-        sums = next((sums for source, sums in known if source is values), None)
-        if sums is None:
-            self.check_unchanged()
-            known.append((values, sums := self.parts.moments_of(values)))
-        return pooled(sums, self.groups, self.k)
+    def moments_in(self, units: Units) -> Moments:
+        return pooled(self.parts.moments_in(units), self.groups, self.k)

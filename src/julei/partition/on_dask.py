@@ -1,6 +1,6 @@
 """A partition of a Dask table: its statistics are of all rows, and its labels are lazy."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -14,14 +14,14 @@ from julei.data.on_dask import BlockTable, Excerpt, Reading, lazily
 from julei.data.table import Table
 from julei.measure.space import Coordinates, Embedding, Space
 from julei.partition.discriminant import Normals
-from julei.partition.model import Model
-from julei.partition.partition import Partition, renumbered
+from julei.partition.numbering import renumbered
+from julei.partition.plain import PlainPartition
 from julei.partition.sums import Moments, moments, of_all_blocks, pooled
-from julei.text.errors import InputError
+from julei.partition.tables import by_cluster
+from julei.partition.units import Units, coordinates_of
 from julei.text.wording import Phrase
 
 SAMPLED = 5000  # The rows that are brought back, for figures
-_NOT_LISTED = "The rows of Dask data are not listed. Choose among them by `labels`."
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +81,18 @@ class Tally(NamedTuple):
         sums = [pooled(each, groups, k) for each in self.moments]
         return Tally(counts.astype(np.int64), sizes.astype(float), sums)
 
-    def in_units(self, embedding: Embedding) -> tuple[Moments, Moments]:
-        """The moments of the located values, and of the table's own."""
+    def in_units(self, units: Units, embedding: Embedding) -> Moments:
+        if units is Units.METRIC:
+            return self.moments[0]
         if not embedding.scaling.is_linear:
-            return self.moments[1], self.moments[2]
+            return self.moments[1 if units is Units.SCALED else 2]
         (counts, means, squares), scaling = self.moments[0], embedding.scaling
         if (stretch := embedding.metric.stretch) is not None:
             means, squares = means / stretch, squares / stretch**2
+        if units is Units.SCALED:
+            return Moments(counts, means, squares)
         with np.errstate(over="ignore"):  # Only the means need be within floating point.
-            own = scaling.restored(means), squares * scaling.divisor**2
-        return Moments(counts, means, squares), Moments(counts, *own)
+            return Moments(counts, scaling.restored(means), squares * scaling.divisor**2)
 
 
 class Census(NamedTuple):
@@ -143,21 +145,24 @@ def gathered(
     tally = Tally.of_all([block.tally for block in blocks])
     assert space.coordinates is not None
     as_one = tally.merged(np.zeros(len(tally.sizes), np.int64))
+    overall = as_one.in_units(Units.ORIGINAL, space.coordinates.embedding)
     space = SampledSpace(
         space.objects, space.metric, space.euclidean, space.coordinates,
-        constants=tuple(sorted(constants)), overall=as_one.in_units(space.coordinates.embedding)[1],
+        constants=tuple(sorted(constants)), overall=overall,
     )  # fmt: skip
     return space, labels[kept], np.concatenate([each.details for each in blocks])[kept], tally
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class BlockPartition(Partition):
+class BlockPartition(PlainPartition):
     """`space` and `assigned` are of a sample of the rows, which figures draw."""
 
     data: Any
     classifier: Classifier
     tally: Tally
     variances: Floats | None = None  # The eigenvalues of their covariance matrix, where needed
+
+    why_unlisted = Phrase("The rows of Dask data are not listed. Choose among them by `labels`.")
 
     @cached_property
     def k(self) -> int:
@@ -172,29 +177,17 @@ class BlockPartition(Partition):
     def sizes(self) -> Ints:
         return frozen(self.tally.sizes.astype(np.int64))
 
-    @property
-    def members(self) -> list[list[Hashable]]:
-        raise InputError(_NOT_LISTED)
-
-    def moments_of(self, values: Floats) -> Moments:
-        """The sample's points, located values and own values stand for those of all rows."""
-        coordinates = self.coordinates("centres")
-        arrays = coordinates.points, coordinates.located, coordinates.table.values
-        whole = self.tally.moments[0], *self.tally.in_units(coordinates.embedding)
-        return next(sums for each, sums in zip(arrays, whole, strict=True) if each is values)
+    def moments_in(self, units: Units) -> Moments:
+        return self.tally.in_units(units, coordinates_of(self.space).embedding)
 
     @cached_property
     def principal_variances(self) -> Floats | None:
         return self.variances
 
-    @cached_property
-    def model_with_normals(self) -> Model:
+    def _normals(self) -> Normals:
         """This reads the table once more."""
-        if self.coordinates("a model").table.has_gaps:
-            return self.model
         task = partial(_normals, self.classifier, self.model.embedding, self.k)
-        blocks = [each for each in Blocks.of(self.data).gather(task) if each]
-        return replace(self.model, normals=normals_of_all(blocks))
+        return normals_of_all([each for each in Blocks.of(self.data).gather(task) if each])
 
     def merged(self, groups: Ints, method: Phrase) -> BlockPartition:
         numbers = np.append(groups, -1)
@@ -216,24 +209,18 @@ class BlockPartition(Partition):
         return int(self.tally.counts.sum())
 
     def conventions(self) -> list[Phrase]:
-        count = len(self.space)
-        sampled = Phrase(
-            "The statistics are of all rows. Figures show a sample of {count:,}.", count=count
-        )
-        return [*super().conventions(), *[sampled] * (count < self.space.objects.represented)]
+        lines, count = super().conventions(), len(self.space)
+        if count < self.space.objects.represented:
+            lines.append(
+                Phrase(t"The statistics are of all rows. Figures show a sample of {count:,}.")
+            )
+        return lines
 
-    def unclustered_note(self) -> Phrase:
-        count = self.space.objects.represented - self.n_clustered
-        return Phrase("Rows in no cluster: {count:,}.", count=count)
-
-    def labels_table(self) -> pd.DataFrame:
-        raise InputError(_NOT_LISTED)
+    def _unclustered_note(self) -> Phrase:
+        return Phrase(t"Rows in no cluster: {self.space.objects.represented - self.n_clustered:,}.")
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        return {"clusters": self.by_cluster({"size": self.sizes}), **self.center_tables()}
-
-    def row_tables(self) -> dict[str, pd.DataFrame]:
-        return {}
+        return {"clusters": by_cluster({"size": self.sizes}), **self._center_tables()}
 
 
 def _renumbered(

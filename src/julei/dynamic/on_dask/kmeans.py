@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.data.on_dask import lazily
@@ -15,13 +14,16 @@ from julei.dynamic.on_dask.lloyd import BlockRun
 from julei.dynamic.on_dask.problem import BlockProblem, Placing
 from julei.dynamic.on_dask.seeds import is_drawn, stand_in_for
 from julei.dynamic.result import CenteredPartition
-from julei.dynamic.routes import Options, Solution, method_of, notes_on, solve
-from julei.dynamic.sample import distances_of
+from julei.dynamic.solve.notes import method_of, notes_on
+from julei.dynamic.solve.options import Options
+from julei.dynamic.solve.routes import solve
 from julei.dynamic.starts.choice import generator, start_for
 from julei.dynamic.updates import history
 from julei.dynamic.updates.batch import alternate
 from julei.dynamic.updates.run import Fit, Limits
+from julei.partition.numbering import appearance_order
 from julei.partition.on_dask import BlockPartition, Classifier
+from julei.partition.units import Units
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
 
@@ -61,21 +63,21 @@ def kmeans_of_blocks(problem: BlockProblem, k: int, options: Options) -> Centere
     fit, probe = run.finish(), problem.probe
     if search is not None:
         fit = replace(history.continued(search, fit), is_exact=search.is_exact)
-    order = pd.unique(fit.labels) if is_drawn(options.init) else np.arange(k)
+    order = appearance_order(fit.labels, k) if is_drawn(options.init) else np.arange(k)
     numbers, embedding = np.argsort(order), probe.coordinates.embedding
     tally = run.tally.merged(numbers)
-    original = tally.in_units(embedding)[1].means
+    original = tally.in_units(Units.ORIGINAL, embedding).means
     centers, scaling = probe.located(fit.centers[order]), embedding.scaling
     if scaling.is_linear:
         original = scaling.restored(centers)
     classify = partial(nearest, problem.placing, fit.centers, numbers)
     return CenteredBlocks(
         space=run.space, assigned=numbers[fit.labels],
-        method=method_of(2, replace(options, algorithm="lloyd")), p=2.0, fitted_centers=centers,
+        method=method_of(2, "lloyd"), p=2.0, fitted_centers=centers,
         located_seeds=probe.located(fit.seeds[order]), original_centers=original,
         own_distances=run.distances, moments=tally.moments[0], fitted_loss=fit.loss,
         losses=fit.losses, shifts=fit.shifts[:, order], converged=fit.converged,
-        notes=tuple(notes_on(Solution(fit, how))), data=problem.table.data,
+        notes=tuple(notes_on(fit, how)), data=problem.table.data,
         classifier=Classifier(problem.table.reading, classify, ["distance"]), tally=tally,
         reaches=run.largest_distances[order], is_exact=fit.is_exact,
     )  # fmt: skip
@@ -101,8 +103,9 @@ def _start(problem: BlockProblem, k: int, options: Options) -> tuple[Floats, Phr
 
 def nearest(placing: Placing, centers: Floats, numbers: Ints, table: Table) -> tuple[Ints, Floats]:
     """The centres are in the run's own order, which settles ties."""
-    assignment = Assignment(placing.problem(table).sample, centers)
-    return numbers[assignment.labels], distances_of(assignment.sample, assignment.scores())[:, None]
+    problem = placing.problem(table)
+    assignment = Assignment(problem.sample, centers)
+    return numbers[assignment.labels], problem.distances(assignment.scores())[:, None]
 
 
 def _distances(classifier: Classifier, block: Any) -> Floats:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,9 @@ from julei.measure.keywords import (
     documented,
 )
 from julei.measure.space import Space
-from julei.partition.partition import Partition, by_first_appearance
+from julei.partition.merged import merged
+from julei.partition.numbering import by_first_appearance
+from julei.partition.plain import PlainPartition
 from julei.partition.readonly import ReadOnly
 from julei.text.errors import InputError, check_count, check_number
 from julei.text.result import Result
@@ -52,9 +54,11 @@ class Tree(ReadOnly, Result):
     gaps: int = 0  # The last so many merges only close a tree that stops short of one cluster.
     within: Floats | None = None  # Each leaf's own sum of squares, if the leaves are clusters
     trimmed: int = 0  # How many objects were left out for their low density
-    preclusters: Partition | None = None  # Of all rows, if the leaves are these clusters
+    preclusters: PlainPartition | None = None  # Of all rows, if the leaves are these clusters
     is_given: bool = False  # It was built elsewhere.
     is_rooted: bool = False  # The distances are squared ones, and the heights are their roots.
+
+    circular: ClassVar[bool] = False
 
     @staticmethod
     @documented
@@ -75,6 +79,14 @@ class Tree(ReadOnly, Result):
             space = foreign.space_of_leaves(len(heights) + 1, data, names, keywords)
         method = Phrase("a given linkage matrix")
         return Tree(space, children, heights, None, method, job, is_given=True)
+
+    @property
+    def max_k(self) -> int:
+        return len(self.space)
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.ordered
 
     @property
     def of_leaves(self) -> Tree:
@@ -127,7 +139,7 @@ class Tree(ReadOnly, Result):
 
     def cut(
         self, k: int | None = None, *, height: float | None = None, min_size: int | None = None
-    ) -> Partition:
+    ) -> PlainPartition:
         """The partition into exactly k clusters, or the one at a height.
 
         Parameters
@@ -321,7 +333,7 @@ class Tree(ReadOnly, Result):
             )
         return int(np.flatnonzero(counts == k)[-1])
 
-    def _partition(self, kept: Bools, min_size: int = 1) -> Partition:
+    def _partition(self, kept: Bools, min_size: int = 1) -> PlainPartition:
         top = shape.tops(self.children, kept)[: len(self.space)]
         if min_size > 1:
             top[self.sizes[top] < min_size] = -1
@@ -331,7 +343,7 @@ class Tree(ReadOnly, Result):
                 )
         groups = by_first_appearance(top)
         if self.preclusters:
-            return self.preclusters.merged(groups, self.method)
+            return merged(self.preclusters, groups, self.method)
         if self.within is not None:
             return PartitionOfMeans(self.space, groups, self.method, self.within)
-        return Partition(self.space, groups, self.method)
+        return PlainPartition(self.space, groups, self.method)

@@ -13,11 +13,12 @@ from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import Objects, for_people, is_unnamed, joined
 from julei.measure.space import Space
 from julei.partition.model import Model
-from julei.partition.partition import Partition, with_labels
+from julei.partition.partition import Partition
+from julei.partition.tables import by_cluster, centers_table
 from julei.present.formats.atomic import real
 from julei.present.formats.model_entries import TERMS, Entries, model_in
 from julei.text.errors import InputError
-from julei.text.tables import headed_by_user, texts
+from julei.text.tables import texts
 from julei.text.wording import Phrase
 
 FORMAT, VERSION = "julei-model", 1
@@ -32,6 +33,8 @@ class SavedPartition(Partition):
     saved_sizes: Ints
     saved_loss: float
 
+    why_unlisted = Phrase("A saved model holds no rows. Use its `predict`.")
+
     @cached_property
     def k(self) -> int:
         return len(self.saved.centers)
@@ -42,10 +45,6 @@ class SavedPartition(Partition):
 
     @cached_property
     def model(self) -> Model:
-        return self.saved
-
-    @property
-    def model_with_normals(self) -> Model:
         return self.saved
 
     @property
@@ -70,22 +69,8 @@ class SavedPartition(Partition):
         ]
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        variables = self.saved.embedding.variables
-        centers = self.by_cluster(self.centers).set_axis(for_people(variables.names), axis=1)
-        return {
-            "clusters": self.by_cluster({"size": self.sizes}),
-            "centers": headed_by_user(with_labels(centers, variables)),
-        }
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return self.highlights()
-
-    def labels_table(self) -> pd.DataFrame:
-        raise InputError("A saved model holds no rows. Use its `predict`.")
-
-    @cached_property
-    def _squares(self) -> tuple[Floats, float]:
-        raise InputError("A saved model holds no rows, and so no sums of squares.")
+        centers = centers_table(self.centers, self.saved.embedding.variables)
+        return {"clusters": by_cluster({"size": self.sizes}), "centers": centers}
 
 
 def write_model(partition: Partition, stream: BinaryIO) -> None:
