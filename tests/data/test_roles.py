@@ -36,6 +36,7 @@ def said(result):
 @pytest.mark.parametrize(
     "heading",
     words(
+        "Identifier I.D. ＩＤ ID1 idcustomer RollNo Reg_Number SK_ID_CURR GEOID10 學號 用户标识 "
         "USERID userid ID# Id CustomerKey customer_no OrderNumber id_cliente respid "
         "CUST_ID Stkcd station zip GEOID 客户ID 站号 学号 样品编号 序号 行政区划代码 "
     ),
@@ -50,6 +51,8 @@ def test_an_identifier_is_no_variable(heading, place):
 @pytest.mark.parametrize(
     "heading",
     words(
+        "GDP_per_person Gross_domestic_product Current_account Mobile_users Foreign_aid Offgrid "
+        "Salmonid Lines_of_code Sales_to_date 门诊挂号 max_depth "
         "paid PAID amount_paid lipid Uric_Acid flavonoid COVID bid humid turkey "
         "seed_number Number identity width 信号 1号 年收入 age time distance total "
     ),
@@ -72,6 +75,11 @@ def test_a_quantity_is_a_variable_in_any_order_of_the_rows(heading):
         ("year", [2001, 2001, 2002, 2002, 2003, 2003], 0, Role.POSITION),
         ("year", [2001, 2001, 2002, 2002, 2003, 2003], 1, Role.MEASUREMENT),
         ("year", [2001, 2004, 2002, 2009, 2003, 2007], 2, Role.POSITION),
+        ("Census Year", [1970, 1980, 1990, 2000, 2010, 2020], 0, Role.POSITION),
+        ("时间", [1970, 1980, 1990, 2000, 2010, 2020], 0, Role.POSITION),
+        ("InvoiceNo", REPEATED, 1, Role.NOMINAL),
+        ("ward_cluster", [1, 2, 1, 2, 1, 2], 2, Role.EARLIER_RESULT),
+        *((name, np.add(RAIN, HEAT), 2, Role.TOTAL) for name in ["合 计", "總計", "x (total)"]),
         ("年", HEAT, 2, Role.MEASUREMENT),
         ("Depth (m)", RAIN, 0, Role.POSITION),
         ("Depth (m)", RAIN, 1, Role.MEASUREMENT),
@@ -137,7 +145,14 @@ def test_the_summary_lists_the_rows_and_the_key_that_were_set_aside(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "cells", [["<0.01"] * 6, ["<0.01"] * 5 + ["2"], ["1.2万"] * 6, ["未检出"] * 4 + ["3", "4"]]
+    "cells",
+    [
+        ["<0.01"] * 6,
+        ["<0.01"] * 5 + ["2"],
+        ["1.2万"] * 6,
+        ["3.5k"] * 6,
+        ["未检出"] * 4 + ["3", "4"],
+    ],
 )
 def test_a_faulty_measurement_stops_only_the_job_that_uses_it(cells):
     frame = with_column("lead", cells)
@@ -160,7 +175,9 @@ def test_a_faulty_measurement_stops_only_the_job_that_uses_it(cells):
         ([-800, 14, -999, 80, 840, 79], False),
         ([500, 700, 999, 650, 840, 790], False),
         ([1, 2, 99, 3, 4, 2], False),
-        ([12, 14, -998, 80, 84, 79], False),
+        ([12, 14, -999.25, 80, 84, 79], True),
+        ([12, 998, 999, 80, 84, 79], True),
+        ([12, 14, -987, 80, 84, 79], False),
     ],
 )
 def test_a_code_for_missing_is_refused_only_far_outside_its_column(values, is_refused):
@@ -183,6 +200,26 @@ def test_na_says_what_the_code_means(julei):
     assert "taken as 0" in julei("kmeans", "t.csv", "-k", 2, "--na", -999, "--missing", "zero")[1]
     assert julei("kmeans", "t.csv", "-k", 2, "--na", "none", "-o", "model.json")[0] == 0
     assert "--na -999" in julei("predict", "model.json", "t.csv")[2]
+
+
+def test_naming_one_code_does_not_let_another_through():
+    frame = with_column("x", [12, -9999, -999, 80, 84, 79])
+    with pytest.raises(jl.InputError, match="holds -999,"):
+        jl.kmeans(frame, 2, na=-9999, missing="drop")
+    assert jl.kmeans(frame, 2, na=[-9999, "none"], missing="drop").sizes.sum() == 5
+
+
+@pytest.mark.parametrize("width", [5, 30])
+def test_the_parts_of_a_total_may_lie_anywhere_and_be_rounded(width):
+    exact = pd.DataFrame(np.random.default_rng(2).uniform(0.3, 1.3, (60, width))).add_prefix("x")
+    frame = exact.assign(totalscore=exact.x0 + exact.x2 + exact.x3, total_other=exact.x1 * 3)
+    assert variables(frame.round(1)) == [*exact, "total_other"]
+
+
+def test_a_triangle_without_its_diagonal_is_a_matrix_of_distances():
+    frame = pd.DataFrame([[3, 0, 0], [4, 5, 0], [7, 8, 2]], list("BCD"), list("ABC"))
+    with pytest.raises(jl.InputError, match="matrix of distances"):
+        jl.hierarchical(frame)
 
 
 def test_a_code_is_found_in_a_long_table():

@@ -12,6 +12,12 @@ POSITIONS = {
     "date": pd.date_range("2021", periods=12, freq="MS"),
     "日期": [f"2021/{month}/15" for month in range(1, 13)],
     "month": [f"2021年{month}月" for month in range(1, 13)],
+    "年份": [f"{year}年" for year in range(2001, 2013)],
+    "时间": range(1950, 2010, 5),
+    "day": pd.date_range("2021", periods=12).date,
+    "Date": [f"{month}/1/2021" for month in range(1, 13)],
+    "period": pd.date_range("2021", periods=12, freq="MS").strftime("%b %Y"),
+    "月份": [f"{month}月" for month in range(1, 13)],
     "year": [1990, *range(1992, 2003)],
     "Depth (cm)": np.arange(12) ** 1.5,
 }
@@ -31,6 +37,11 @@ def test_a_sequence_is_not_cut_out_of_its_order(cut, name, as_index):
     assert cut(mixed, sort=True).cut(2).labels.tolist() == [int(i > 5) for i in SHUFFLED]
     as_they_stand = cut(FLOW[SHUFFLED, None]).cut(2).labels
     assert cut(mixed, sort=False).cut(2).labels.tolist() == as_they_stand.tolist()
+
+
+def test_a_year_of_months_may_start_in_any_month():
+    months = pd.date_range("2021-10", periods=12, freq="MS").strftime("%b")
+    assert jl.segment(pd.Series(FLOW, months)).starts(2).tolist() == [0, 6]
 
 
 @pytest.mark.parametrize("name", ["age", "Time (s)", "w"])

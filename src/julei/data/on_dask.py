@@ -12,7 +12,7 @@ from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints, scattered
 from julei.compute.on_dask import Blocks, by_rows, is_frame, per_row
 from julei.data.checks.gaps import NoRowsError, no_values
-from julei.data.checks.missing_codes import extremes, refuse_codes, without_codes
+from julei.data.checks.missing_codes import extremes, may_hold_codes, refuse_codes, without_codes
 from julei.data.columns.choice import choose, no_variables, notes_on
 from julei.data.objects import Objects
 from julei.data.selection import Missing, Selection
@@ -158,7 +158,7 @@ def block_table(data: Any, wanted: Selection, keep: bool = True) -> BlockTable:
         raise InputError("With Dask data, `freq=` takes the name of one of its columns.")
     data = by_rows(data)
     names, remarks = _variables(data, wanted, freq)
-    progress.report("Reading the blocks")
+    progress.report(t"Reading the blocks")
     reading = Reading(Selection(columns=names, freq=freq, missing=missing, na=wanted.na))
     blocks = Blocks.of(data).mapped(partial(_part, reading))
     if keep:
@@ -173,7 +173,7 @@ def block_table(data: Any, wanted: Selection, keep: bool = True) -> BlockTable:
     for variable in np.flatnonzero(np.all([each.is_empty for each in used], axis=0)):
         assert used[0].columns is not None
         raise no_values(used[0].columns.variables, variable)
-    if is_frame(data) and wanted.na is None:
+    if is_frame(data) and may_hold_codes(data._meta, wanted.na):
         assert used[0].columns is not None
         rows = np.vstack([each.extremes for each in used])
         refuse_codes(rows, used[0].columns.variables.names, sum(given))

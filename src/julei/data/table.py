@@ -136,7 +136,7 @@ def as_table(
     is_plain = is_float_array(data) and is_whole and frame is source
     levels, given = ({}, data.reshape(n, width)) if is_plain else encoded(frame, used, mixed)
     variables = Variables(source.columns if is_whole else source.columns[used], levels)
-    if wanted.na is None and not is_part and may_hold_codes(source):
+    if not is_part and may_hold_codes(source, wanted.na):
         refuse_codes(given, variables.names, n)
     remarks = notes_on(source, choice)
     if missing == "zero" and (gap_count := int(np.isnan(given).sum())):
@@ -165,4 +165,4 @@ def as_table(
 
 def _checksums(values: Floats) -> list[int]:
     flat = values.reshape(-1)
-    return in_blocks(lambda first, last: zlib.crc32(flat[first:last].data), len(flat), 1 << 20, "")
+    return in_blocks(lambda first, last: zlib.crc32(flat[first:last].data), len(flat), 1 << 20, None)

@@ -109,14 +109,14 @@ def test_na(read, na):
     frame = read(
         "name,x,y,z,job|BDL,BDL,BDL,BDL,BDL|b,-999,BDL,1.5,vet|c,2,BDL,2,-999|d,3,4,3,vet", na=na
     )
-    assert (frame.index.tolist(), frame.attrs["na"]) == (["BDL", "b", "c", "d"], True)
+    assert frame.index.tolist() == ["BDL", "b", "c", "d"]
     assert frame.isna().sum().tolist() == [2, 3, 1, 2]
     assert frame.select_dtypes("number").sum().tolist() == [5, 4, 6.5]
 
 
 def test_na_none(read):
     frame = read("name,x|a,-999|b,1", na="none")
-    assert (frame["x"].tolist(), frame.attrs["na"]) == ([-999, 1], True)
+    assert (frame["x"].tolist(), frame.attrs["has_no_codes"]) == ([-999, 1], True)
     assert "na" not in read(PARTS).attrs
 
 

@@ -14,19 +14,22 @@ from julei.data.frame import is_bare
 from julei.data.selection import Codes
 from julei.text.errors import InputError, shown
 
-_NINES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999)
-# Weather stations and rasters also use the limits of a 16-bit integer.
-_USUAL = np.array([99, *_NINES[3:], *np.negative(_NINES), 32766, 32767, -32767, -32768], np.float32)
+_NINES = (99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9)
+_WHOLE = (97, 98, 99, 888, 997, 998, 999, 8888, 9997, 9998, 9999, 99999, 999999)
+# Well logs use -999.25. Weather stations and rasters also use the limits of a 16-bit integer.
+_OTHERS = (-999.25, 32766, 32767, -32767, -32768)
+_USUAL = np.float32([*_WHOLE, *_NINES[2:], *np.negative([*_WHOLE, *_NINES]), *_OTHERS])
 _LEAST_ROWS_FOR_99 = 10  # Among fewer rows, 99 may well be an outlier.
 
 
 class MissingCodes(NamedTuple):
     numbers: list[float]
     words: frozenset[str]
+    is_complete: bool  # The user says that no other number is a code.
 
 
 def missing_codes(na: Codes) -> MissingCodes:
-    """The numbers and the words in `na`. By itself, `none` stands for no code at all."""
+    """The numbers and the words in `na`. The word `none` says that there are no others."""
     given = (
         []
         if na is None
@@ -35,7 +38,7 @@ def missing_codes(na: Codes) -> MissingCodes:
         else list(na)
     )
     numbers, words = [], set()
-    for code in given if given != ["none"] else []:
+    for code in given:
         if isinstance(code, str):
             for part in comma_separated(code):
                 if (value := number(part, ".")) is None:
@@ -46,7 +49,7 @@ def missing_codes(na: Codes) -> MissingCodes:
             numbers.append(code)
         else:
             raise InputError(f"`na=` takes numbers or words, such as -999,ND; got {shown(code)}.")
-    return MissingCodes(numbers, frozenset(words))
+    return MissingCodes(numbers, frozenset(words - {"none"}), "none" in words)
 
 
 def with_missing(
@@ -98,9 +101,9 @@ def without_codes(frame: pd.DataFrame, na: Codes) -> pd.DataFrame:
     return with_missing(frame, missing_codes(na), frame.attrs.get("codes", {}))
 
 
-def may_hold_codes(frame: pd.DataFrame) -> bool:
-    """Not so for a bare array, nor for a file that was read with `na=`."""
-    return not is_bare(frame) and not frame.attrs.get("na")
+def may_hold_codes(frame: pd.DataFrame, na: Codes = None) -> bool:
+    """Not so for a bare array, nor once `na` has said `none`, here or when the file was read."""
+    return not (is_bare(frame) or frame.attrs.get("has_no_codes") or missing_codes(na).is_complete)
 
 
 def extremes(values: Floats) -> Floats:
@@ -126,7 +129,7 @@ def _reduced(function: np.ufunc, values: Floats) -> Floats:
 
 def _are_usual(values: Floats) -> Bools:
     sizes = np.abs(values)
-    are = (sizes >= 99) & (sizes <= _USUAL.max())
+    are = (sizes >= 97) & (sizes <= _USUAL.max())
     if are.any():  # Compared in 32 bits, in which a file may have stored the code.
         are[are] = np.isin(values[are].astype(np.float32), _USUAL)
     return are
@@ -141,7 +144,7 @@ def refuse_codes(values: Floats, names: pd.Index, row_count: int) -> None:
     low, high, least, greatest = extremes(values)
     spread = greatest - least
     is_near = least - low <= np.where(least < 0, spread, spread / 4)
-    is_below = _are_usual(low) & (low < 0) & ~is_near
+    is_below = _are_usual(low) & (low < 0) & ~is_near & ((low <= -99) | (greatest <= 10))
     is_rating = (greatest <= 10) & (row_count >= _LEAST_ROWS_FOR_99)
     is_above = _are_usual(high) & (high - greatest > 3 * spread) & ((high > 99) | is_rating)
     for variable in np.flatnonzero(is_below | is_above)[:1]:

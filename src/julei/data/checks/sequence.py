@@ -1,16 +1,20 @@
 """Checking that the rows of a sequence stand in the order of their dates, years or depths."""
 
+import datetime
+
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.data.columns.headings import Says, says
+from julei.data.columns.roles import holds_years
 from julei.data.files.layout.dates import as_dates
 from julei.data.objects import Objects
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts
 
-_YEAR_FIRST = r"^\s*(\d{4})\D+(\d{1,2})(?:\D+(\d{1,2}))?\D*$"  # 2021-3, 2021Q1, 2021年3月5日
+_YEAR_FIRST = r"^(\d{4})(?:\D+(\d{1,2}))?(?:\D+(\d{1,2}))?\D*$"  # 2021年, 2021-3, 2021Q1
+_OTHER_FORMS = ("%d-%m-%Y", "%m-%d-%Y", "%b-%Y", "%B-%Y", "%b-%y", "%m-%Y", "%b", "%B", "%m月")
 
 
 def in_order(
@@ -72,15 +76,49 @@ def _ranks(values: pd.Index) -> Ints:
 
 
 def _sortable(positions: pd.Index) -> pd.Index | None:
+    """Dates, years, months or depths as values that sort; None for any other names."""
+    meaning = says(str(positions.name))
     if positions.dtype.kind == "M" or isinstance(positions, pd.PeriodIndex):
         return positions
     if positions.dtype.kind in "iuf":
-        return positions if says(str(positions.name)) in (Says.YEAR, Says.DEPTH) else None
+        is_axis = meaning in (Says.YEAR, Says.DEPTH) or holds_years(positions.to_series())
+        return positions if is_axis else None
+    if isinstance(positions[0], datetime.date):
+        return pd.to_datetime(positions, errors="coerce")
     if not isinstance(positions[0], str):
         return None
     if (dates := as_dates(positions, [])).dtype.kind == "M":
         return dates
-    if says(str(positions.name)) not in (Says.YEAR, Says.SEASON, Says.STEP, Says.AXIS):
+    plain = positions.astype(str).str.strip().str.replace(r"[-/., ]+", "-", regex=True)
+    is_timed = meaning in (Says.YEAR, Says.SEASON, Says.STEP, Says.AXIS) or "年" in plain[0]
+    if is_timed and not (parts := plain.str.extract(_YEAR_FIRST).astype(float))[0].hasnans:
+        return pd.Index(parts.fillna(0) @ [10_000, 100, 1])
+    readings = [dates for form in _OTHER_FORMS if (dates := _parsed(plain, form)) is not None]
+    if not readings:
         return None
-    parts = positions.astype(str).str.extract(_YEAR_FIRST).astype(float)
-    return None if parts[0].hasnans else pd.Index(parts.fillna(0) @ [10_000, 100, 1])
+    if (readings[0].year == 1900).all():
+        return _months(readings[0].month)
+    for dates in readings:  # 1/2/2021 may begin with its day or with its month.
+        if dates.is_monotonic_increasing or dates.is_monotonic_decreasing:
+            return dates
+    if not np.array_equal(readings[0].argsort(), readings[-1].argsort()):
+        raise InputError(
+            t"The dates are out of order, and {shown(positions[0])} may begin with its day or with "
+            t"its month. Write them year first, or cut the rows as they stand with `sort=False`."
+        )
+    return readings[0]
+
+
+def _parsed(texts: pd.Index, form: str) -> pd.Index | None:
+    if pd.isna(pd.to_datetime(texts[0], format=form, errors="coerce")):
+        return None
+    dates = pd.to_datetime(texts, format=form, errors="coerce")
+    return None if dates.hasnans else dates
+
+
+def _months(months: pd.Index) -> pd.Index | None:
+    """A year may start in any month. Months that repeat belong to years that are not known."""
+    since_first = (months - months[0]) % 12
+    if not months.is_unique:
+        return None
+    return since_first if since_first.is_monotonic_increasing else months

@@ -24,7 +24,9 @@ def refuse_matrix(frame: pd.DataFrame) -> None:
         sign = "is square and symmetric"
     else:
         return
-    kind = "similarities" if np.nan_to_num(values.diagonal()).all() else "distances"
+    is_whole = set(rows) == set(numbers.columns)  # Otherwise the diagonal may have been left out.
+    is_similar = np.allclose(values.diagonal(), 1) or (is_whole and (values.diagonal() > 0).all())
+    kind = "similarities" if is_similar else "distances"
     raise InputError(
         f"The table {sign}, so it looks like a matrix of {kind}. If it is, pass "
         f"`jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name the "
@@ -39,7 +41,7 @@ def _share_names(rows: pd.Index, columns: pd.Index) -> bool:
     down, across = set(texts(rows.to_flat_index())), set(texts(columns.to_flat_index()))
     if rows.dtype.kind in "iuf":  # The command numbers the rows and columns of any table.
         return down == across and rows.name is not None
-    return down == across or (len(down & across) >= max(3, len(down) - 1, len(across) - 1))
+    return down == across or (len(down & across) >= max(2, len(down) - 1, len(across) - 1))
 
 
 def _is_symmetric_or_triangle(values: Floats) -> bool:

@@ -1,6 +1,7 @@
 """What the heading of a column says about it, in English, Chinese and a few other languages."""
 
 import re
+import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -8,7 +9,7 @@ from functools import lru_cache
 class Says(Enum):
     NOTHING = auto()
     CODE = auto()  # user_id, 邮编: its numbers are no quantities, even if they repeat.
-    NUMBERING = auto()  # station, Order No: an identifier, but only if its numbers are distinct.
+    NUMBERING = auto()  # station, Trial No: an identifier, but only if its numbers are distinct.
     YEAR = auto()  # Also a date.
     SEASON = auto()  # A month or a quarter.
     DEPTH = auto()
@@ -22,47 +23,60 @@ class Says(Enum):
 _THINGS = (
     "user|member|customer|cust|client|account|acct|order|invoice|transaction|employee|emp|student"
     "|patient|subject|participant|respondent|person|household|case|record|serial|sample|specimen"
-    "|station|site|plot|well|borehole|store|shop|product|item|firm|company|ticket|policy|card|row"
+    "|station|site|plot|well|borehole|store|shop|product|item|firm|company|ticket|policy|row"
+    "|roll|reg|registration|loan|receipt|ref|reference|application|lab|batch|phone|mobile|tel"
 )
-# Words for quantities that happen to end in "id".
+# Quantities, and families of animals, whose names happen to end in "id".
 _ENDS_IN_ID = (
     r".*((?<!ge)(?<!phot)(?<!vide)oid|paid|lipid|acid|solid|liquid|fluid|valid|humid|turbid|morbid"
-    r"|covid|rapid|hybrid|plasmid|aphid|orchid|squid|pyramid|medicaid|chlorid|sulfid|oxid|cerid)"
-    r"|(aid|bid|kid|lid|mid|did|grid|arid|laid|said|raid|madrid|david|cepheid|vivid|rigid)"
+    r"|covid|rapid|hybrid|plasmid|aphid|orchid|squid|pyramid|medicaid|chlorid|sulfid|oxid|cerid"
+    r"|grid|monid|prinid|nomid|carabid|cichlid|annelid|arachnid|culicid|formicid|syrphid|baetid)"
+    r"|(.+ )?(aid|bid|kid|lid|mid|did|arid|laid|said|raid|madrid|david|cepheid|vivid|rigid)"
 )
 _PATTERNS = {
-    Says.CLUSTER: r"(cluster|类)( new)*|(clu\d+|qcl|tsc) \d+",
+    Says.TOTAL: (
+        r"(.+ )?((sub)?total.*|(tot|sum|summe|overall|gesamt|insgesamt)( .+)?)"
+        r"|.*([总總]|[合小共][计計]).*"
+    ),
+    Says.NOTHING: r".+ (per|to) .+|(?!id ).+ of .+",  # GDP per person, sales to date, lines of code
+    Says.CLUSTER: r"((.+ )?cluster|类)( new)*|(clu\d+|qcl|tsc) \d+",
     Says.BESIDE_CLUSTER: r"(到类中心的距离|(membership|隶属度) \d+)( new)*|distance( new)+",
     Says.CODE: (
-        rf"(.+ )?(u?u?id|guid|code)( (no|num|number))?|id .+|id(no|num|code)|({_THINGS})(id|code)"
-        r"|fips|(zip|post|postal|bar) ?code|zip|sku|isbn|ssn|stkcd|seqn|geoid"
-        r"|.*(编号|序号|代码|编码|号码|代号|[学工站账帐卡单证样井孔点户考]号|样[本品]号|邮编|id号?)"
-        r"(?<![a-z]id)"
+        r"(.+ )?(u?u?id|i d|guid|identifier|objectid|geoid)\d*( .+)?|(.+ )?code( no| number)?"
+        rf"|id(no|num|code|{_THINGS})|(.+ )?({_THINGS}) ?(id|code|key|no|nr|num|number)"
+        r"|fips|(zip|post|postal|bar)code|zip|sku|isbn|ssn|mrn|stkcd|seqn|gvkey|permno"
+        r"|.*([编編序代学學工站账帐卡单证样井孔点户考][号號]|[代编編号][码碼]|样[本品]号|邮编|标识符?)"
+        r"|.*[^\x00-\x7f]id号?|id号"
     ),
     Says.NUMBERING: (
-        rf"(?!({_ENDS_IN_ID})$)(.+ )?[a-z]+id|(.+ )?key"
-        rf"|(.+ )?({_THINGS})( ?(key|no|nr|num|number))?"
-        r"|no|nr|s no|sl no|sr no|sn|index|idx|obs|row ?names?|variable|(phone|mobile|tel)( .+)?"
-        r"|.*(?<![\d一二三四五六七八九十信鞋])号|样[本品方地]|[测站采]+点|测站|电话"
+        rf"(?!({_ENDS_IN_ID})$)(.+ )?[a-z]+id|(.+ )?key|{_THINGS}|.+ (no|nr)"
+        r"|no|nr|s n|sn|index|idx|obs|row ?names?|variable"
+        r"|.*(?<![\d一二三四五六七八九十信鞋挂])号|样[本品方地]|[测站采]+点|[测台]站|电话"
     ),
     Says.YEAR: (
         r"((fiscal|calendar|water|survey) )?(year|yr)|jahr|année|año|(.+ )?date|datum|datetime"
         r"|timestamp|年|年度|年月|.*(日期|年份)"
     ),
     Says.SEASON: r"month|quarter|月|月份|季度",
-    Says.DEPTH: r"(.+ )?depth( .+)?|.*深度|井深|孔深|层位",
-    Says.STEP: r"day|week|hour|period|position|t|日|周|旬|时刻",
-    Says.TOTAL: r"(.+ )?((sub)?totals?|sum|summe|gesamt|insgesamt)( .+)?|.*(总|合计|小计|共计).*",
+    Says.DEPTH: (
+        r"((sample|sampling|core|top|mid|measured) )?depth( \w{1,4})?"
+        r"|(采样|取样)?深度|[井孔]深|层位"
+    ),
+    Says.STEP: r"day|week|hour|period|position|t|fy|.+ year|日|周|旬|时刻",
     Says.AXIS: (
-        r"(.+ )?(age|time|day|week|hour|period|distance|position|elevation|altitude)( .+)?"
-        r"|.*(年龄|年代|时间|距离|海拔)"
+        r"(.+ )?(age|time|day|week|hour|period|depth|distance|position|elevation|altitude)( .+)?"
+        r"|.*(年龄|年代|时间|深度|距离|海拔)"
     ),
 }
 _MEANINGS = re.compile("|".join(f"(?P<{says.name}>{text})" for says, text in _PATTERNS.items()))
-_UNIT = re.compile(r"(?<=.)\s*[(（\[/].*")
+_UNIT = re.compile(r"(?<=.)\s*[(\[](?!total).*|(?<=..)/.*", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
-_ALSO_A_QUANTITY = re.compile(r"no|sn|index|obs|key|row|variable", re.IGNORECASE)
-_NO_HEADING = re.compile(r"|#|unnamed: \d+", re.IGNORECASE)  # As pandas names a blank heading
+_PADDING = re.compile(r"(?<=[一-鿿])\s+(?=[一-鿿])")
+_ALSO_A_QUANTITY = re.compile(
+    r"no|sn|index|obs|key|row|variable|account|order|product|ticket|store|shop|case|household"
+    r"|person|loan|policy|phone|mobile|transaction|(seed|leaf|cell|pod|fruit|grain|tiller) no"
+)
+_NO_HEADING = re.compile(r"|#|unnamed: [\d.]+", re.IGNORECASE)  # As pandas names a blank heading
 
 
 @lru_cache(maxsize=1 << 16)
@@ -72,14 +86,18 @@ def says(heading: str) -> Says:
     >>> [says(each).name for each in ("USERID", "ID#", "站号", "Depth (cm)", "paid")]
     ['CODE', 'CODE', 'CODE', 'DEPTH', 'NOTHING']
     """
-    words = _BETWEEN_WORDS.sub(" ", _UNIT.sub("", heading).replace("#", " no")).strip().lower()
-    found = _MEANINGS.fullmatch(words)
+    found = _MEANINGS.fullmatch(_words(heading))
     return Says[found.lastgroup] if found and found.lastgroup else Says.NOTHING
+
+
+def _words(heading: str) -> str:
+    plain = _PADDING.sub("", _UNIT.sub("", unicodedata.normalize("NFKC", heading)))
+    return _BETWEEN_WORDS.sub(" ", plain.replace("#", " no")).strip().lower()
 
 
 def may_be_quantity(heading: str) -> bool:
     """Whether a heading that numbers the rows may as well head nitric oxide or a price index."""
-    return bool(_ALSO_A_QUANTITY.fullmatch(_UNIT.sub("", heading)))
+    return bool(_ALSO_A_QUANTITY.fullmatch(_words(heading)))
 
 
 def is_blank(heading: object) -> bool:

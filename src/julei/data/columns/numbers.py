@@ -17,7 +17,7 @@ _CELLS_AT_ONCE = 1_000_000
 _NUMBER = r"[-+−]?(?:\d{1,3}(?:,\d{3})+|\d+)?\.?\d+"
 _ALMOST_NUMBER = re.compile(
     rf"(?:[<>≤≥＜＞≈~$€£¥￥]=?|约|[小大低高]于)\s*{_NUMBER}|{_NUMBER}\s*±\s*{_NUMBER}|{_NUMBER}\s*"
-    r"(?:[千百万亿]+\+?[元人吨]?|[元岁吨米克%％℃L*]|[kmc]m|[km]?g|公[里斤])?"
+    r"(?:[千百万亿]+\+?[元人吨]?|[元岁吨米克%％℃L*kKMwW]|[kmc]m|[km]?g|公[里斤])?"
     r"|(?i:<?\s*(?:b?dl|lo[dq]|mdl|n\.?d\.?|tr(?:ace)?))|未检出|低于检出限|痕量|微量"
 )
 _BAND = re.compile(r"\d\s*[-–—~～至到]\s*\d")  # Beside 18-25, <18 is a category.

@@ -4,6 +4,7 @@ A role depends on a column's heading, its values and the columns around it. It n
 order of the rows, except for the methods that cut a sequence.
 """
 
+import re
 from enum import StrEnum
 from typing import Literal
 
@@ -38,6 +39,7 @@ class Role(StrEnum):
 _POSITIONS = (Says.YEAR, Says.SEASON, Says.DEPTH, Says.STEP)
 _LEAST_NAMES = 10  # So many distinct texts are names, whatever their heading.
 _LEAST_COUNTED = 5  # Fewer rows hold the numbers 1 to n by chance too often.
+_MOST_PARTS_TRIED = 12  # Among more, not every set is tried as the parts of a total.
 _PROBED_ROWS = 50  # A test that fails on these is not run on the rest.
 
 
@@ -149,7 +151,9 @@ def _mark_positions(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]
                     roles[place] = Role.POSITION
                 else:
                     candidates.append(place)
-            elif meaning in (Says.DEPTH, Says.STEP) and is_leading:
+            elif is_leading and (
+                meaning in (Says.DEPTH, Says.STEP) or holds_years(frame.iloc[:, place])
+            ):
                 candidates.append(place)
             else:
                 is_leading = False
@@ -164,6 +168,15 @@ def _mark_positions(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]
             for place in candidates[:count]:
                 roles[place] = Role.POSITION
             return
+
+
+def holds_years(column: pd.Series) -> bool:
+    """Whether a column that is headed as a time holds years."""
+    is_time = says(str(column.name)) is Says.AXIS and re.search(
+        "(?i)time|时间|年代", str(column.name)
+    )
+    values = _floats(column) if is_time else np.zeros(1)
+    return bool(((values >= 1800) & (values <= 2100) & (values % 1 == 0)).all())
 
 
 def _is_calendar(column: pd.Series, place: int) -> bool:
@@ -231,33 +244,40 @@ def _mark_totals(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]) -
         own = places.index(place)
         others = np.arange(len(places)) != own
         # The parts may be named as totals too, or else subtotals may stand among them.
-        if any(_adds_up(values, own, parts) for parts in (others & ~is_total, others)):
+        if any(_adds_up(values[own], values[parts]) for parts in (others & ~is_total, others)):
             roles[place] = Role.TOTAL
 
 
 @np.errstate(all="ignore")
-def _adds_up(values: Floats, total: int, is_part: np.ndarray) -> bool:
-    """Whether a column is the sum of a run of the parts, within 1% in nine rows of ten.
+def _adds_up(total: Floats, parts: Floats) -> bool:
+    """Whether some of the parts, which are the rows of `parts`, add up to the total.
 
-    The run starts or ends beside the total, or at an edge of the table. `values` is by column.
+    They must do so within 1%, or within what rounding can explain, in nine cases of ten.
     """
-    parts, own = np.flatnonzero(is_part), values[total]
-    rows = np.flatnonzero(np.abs(own) > 0)
-    if not len(rows):
+    is_known = np.isfinite(total) & (total != 0)
+    total, parts = total[is_known], np.nan_to_num(parts[:, is_known], posinf=0, neginf=0)
+    if not len(total) or len(parts) < 2:
         return False
-    count, beside = len(parts), int(np.searchsorted(parts, total))
-    runs = {(start, stop) for start in (0, beside) for stop in range(start + 2, count + 1)}
-    runs |= {(start, stop) for stop in (beside, count) for start in range(stop - 1)}
+    decimals = next((d for d in range(4) if np.allclose(total.round(d), total, 1e-12, 0)), 0)
+    rounding = 0.5 * 10.0**-decimals if decimals else 0.0
 
-    def share_agreeing(sums: Floats, rows: np.ndarray) -> float:
-        return float(np.mean(np.abs(sums - own[rows]) <= 0.01 * np.abs(own[rows])))
+    def share_agreeing(chosen: Floats, rows: slice) -> Floats:
+        slack = np.maximum(0.01 * np.abs(total[rows]), rounding * chosen.sum(axis=1)[:, None])
+        return np.mean(np.abs(chosen @ parts[:, rows] - total[rows]) <= slack, axis=1)
 
-    probed = rows[:: len(rows) // (20 * _PROBED_ROWS) + 1]
-    running = np.cumulative_sum(
-        np.nan_to_num(values[np.ix_(parts, probed)]), axis=0, include_initial=True
-    )
-    return any(
-        share_agreeing(running[stop] - running[start], probed) > 0.5
-        and share_agreeing(np.nansum(values[np.ix_(parts[start:stop], rows)], axis=0), rows) >= 0.9
-        for start, stop in runs
-    )
+    probed = slice(None, None, len(total) // (4 * _PROBED_ROWS) + 1)
+    chosen = _likely_sets(total[probed], parts[:, probed])
+    best = chosen[[share_agreeing(chosen, probed).argmax()]]
+    return bool(share_agreeing(best, slice(None))[0] >= 0.9)
+
+
+def _likely_sets(total: Floats, parts: Floats) -> Floats:
+    """Rows of 0 and 1 that each choose two parts or more: all such, if the parts are few."""
+    count = len(parts)
+    if count <= _MOST_PARTS_TRIED:
+        sets = np.arange(2**count)[:, None] >> np.arange(count) & 1
+    else:  # All but a few at either end, and those that a regression gives a weight near 1.
+        ends, places = range(_MOST_PARTS_TRIED), np.arange(count)
+        runs = [(places >= first) & (places < count - last) for first in ends for last in ends]
+        sets = np.array([*runs, np.linalg.lstsq(parts.T, total)[0] > 0.5])
+    return sets[sets.sum(axis=1) > 1].astype(float)

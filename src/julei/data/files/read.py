@@ -116,8 +116,8 @@ def read(
         frame = with_order(with_missing(frame, missing, attrs.get("codes", {})), order)
         if unread := _unread_columns(frame, found):
             attrs["unread_columns"] = unread
-    if na is not None:
-        attrs["na"] = True
+    if missing.is_complete:
+        attrs["has_no_codes"] = True
     frame.attrs = attrs | _attrs(path, found.set_aside, notes)
     return frame
 
