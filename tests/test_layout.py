@@ -3,8 +3,8 @@ from pathlib import Path
 
 import julei
 
-LAYERS = """cli sas present assess variables fuzzy hierarchy dynamic ordered partition measure data
-compute text"""
+LAYERS = """cli sas estimators fitting present methods assess variables fuzzy hierarchy dynamic
+ordered partition measure data compute text"""
 
 
 def test_imports_point_down():
@@ -13,8 +13,8 @@ def test_imports_point_down():
         Path(julei.__file__).parent,
     )
     upwards = []
-    for path in root.glob("*/**/*.py"):
-        own = rank[path.relative_to(root).parts[0]]
+    for path in [*root.glob("*/**/*.py"), *root.glob("[a-z]*.py")]:
+        own = rank[path.relative_to(root).parts[0].removesuffix(".py")]
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("julei."):
                 upwards += [(path.name, node.module)] * (rank[node.module.split(".")[1]] < own)

@@ -23,6 +23,7 @@ from julei.dynamic.starts.choice import Init
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import FOR_CATEGORIES, Function, MetricName, Types, Weights
 from julei.measure.scaling import Scale
+from julei.methods import METHODS
 
 try:
     from sklearn.base import (
@@ -44,11 +45,20 @@ __all__ = ["Breaks", "FuzzyCMeans", "Hierarchical", "KMeans"]
 
 
 class _Estimator(BaseEstimator, ABC):
-    """Checks X as scikit-learn does, but leaves a table its names and its categories."""
+    """Checks X as scikit-learn does, but keeps a table's names and categories."""
 
     missing: Missing
     threads: int | None
+    _method: str  # Its name in the table of methods
     _least_rows = 1
+
+    @property
+    def _metric(self) -> object:
+        """Only some estimators have a `metric`."""
+        return None
+
+    def _run(self, *arguments: Any, **keywords: Any) -> Any:
+        return METHODS[self._method].function(*arguments, **keywords)
 
     def _checked(self, X: Any, *, reset: bool, finite: bool = True) -> Any:
         if not reset:
@@ -57,7 +67,7 @@ class _Estimator(BaseEstimator, ABC):
         if not isinstance(X, pd.DataFrame):
             X = check_array(
                 X,
-                dtype=None if getattr(self, "metric", None) in FOR_CATEGORIES else "numeric",
+                dtype=None if self._metric in FOR_CATEGORIES else "numeric",
                 ensure_all_finite=finite and (self.missing == "error" or "allow-nan"),
                 ensure_min_samples=self._least_rows if reset else 1,
                 estimator=self,
@@ -65,7 +75,7 @@ class _Estimator(BaseEstimator, ABC):
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _applied[R](self, task: Callable[[Any], R], X: Any) -> R:
-        """A task on new rows. It checks their values, so scikit-learn need only word a refusal."""
+        """Run a task on new rows. If it refuses their values, raise scikit-learn's own error."""
         try:
             with Job(self.threads).running():
                 return task(self._checked(X, reset=False, finite=False))
@@ -93,7 +103,7 @@ class _Estimator(BaseEstimator, ABC):
 
 
 class _Clusterer(ClusterMixin, _Estimator):
-    """Ends in a `Partition`."""
+    """An estimator whose fit gives a `Partition`."""
 
     partition_: Any
 
@@ -106,14 +116,14 @@ class _Clusterer(ClusterMixin, _Estimator):
         self.labels_ = self.partition_.labels.copy()
         return self
 
-    @available_if(lambda self: getattr(self, "metric", None) != "precomputed")
+    @available_if(lambda self: self._metric != "precomputed")
     def predict(self, X: Any) -> Ints:
         """The cluster whose centre is nearest to each row."""
         return self._applied(lambda rows: self.partition_.predict(rows), X)
 
 
 class _AboutCenters(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Clusterer):
-    """Iterates towards centres."""
+    """An estimator that finds centres by iterating."""
 
     def fit(self, X: Any, y: Any = None, freq: Any = None) -> Self:
         """Cluster the rows of X, each counting `freq` times. `y` is ignored."""
@@ -151,6 +161,7 @@ class Hierarchical(_Clusterer):
     [0, 0, 1, 1, 1]
     """
 
+    _method = "hierarchical"
     _least_rows = 2
 
     def __init__(
@@ -180,8 +191,13 @@ class Hierarchical(_Clusterer):
     ) -> None:
         _keep(**locals())
 
+    @property
+    def _metric(self) -> object:
+        return self.metric
+
     def _partition(self, X: Any, freq: Any) -> jl.Partition:
-        cut = {"k": self.n_clusters, "height": self.height, "min_size": self.min_size}
+        parameters = self.get_params() | {"k": self.n_clusters}
+        cut = {name: parameters[name] for name in METHODS[self._method].cut}
         if self.n_clusters is not None and self.height is not None:
             raise jl.InputError("To cut at a `height=`, set `n_clusters=None`.")
         keywords = self._keywords(X, *cut)
@@ -190,7 +206,7 @@ class Hierarchical(_Clusterer):
                 jl.Distances.from_matrix(X),
                 keywords | dict.fromkeys(("metric", "columns", "na", "sort")),
             )
-        self.tree_ = jl.hierarchical(X, freq=freq, **keywords)
+        self.tree_ = self._run(X, freq=freq, **keywords)
         if self.n_clusters is None and self.height is None:
             cut["k"] = jl.choose_k(self.tree_).k
         partition = self.tree_.cut(**cut)
@@ -216,6 +232,8 @@ class KMeans(_AboutCenters):
     [[0.0, 1.0], [9.0, 10.0]]
     """
 
+    _method = "kmeans"
+
     def __init__(
         self,
         n_clusters: int = 8,
@@ -235,7 +253,7 @@ class KMeans(_AboutCenters):
         _keep(**locals())
 
     def _partition(self, X: Any, freq: Any) -> jl.Partition:
-        return jl.kmeans(X, self.n_clusters, freq=freq, **self._keywords(X))
+        return self._run(X, self.n_clusters, freq=freq, **self._keywords(X))
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the loss of these rows about their nearest centres."""
@@ -256,6 +274,8 @@ class FuzzyCMeans(_AboutCenters):
     [[0.5, 0.5]]
     """
 
+    _method = "fuzzy-cmeans"
+
     def __init__(
         self,
         n_clusters: int = 2,
@@ -274,7 +294,7 @@ class FuzzyCMeans(_AboutCenters):
         _keep(**locals())
 
     def _partition(self, X: Any, freq: Any) -> jl.Partition:
-        partition = jl.fuzzy_cmeans(X, self.n_clusters, freq=freq, **self._keywords(X))
+        partition = self._run(X, self.n_clusters, freq=freq, **self._keywords(X))
         self.memberships_ = partition.memberships
         return partition
 
@@ -303,6 +323,8 @@ class Breaks(OneToOneFeatureMixin, TransformerMixin, _Estimator):
     [1, 0, 2, 0, 1, 2, 0]
     """
 
+    _method = "breaks"
+
     def __init__(
         self,
         n_clusters: int = 2,
@@ -317,7 +339,7 @@ class Breaks(OneToOneFeatureMixin, TransformerMixin, _Estimator):
         """Find each column's classes, a row counting `freq` times. `y` is ignored."""
         k, keywords = self.n_clusters, self._keywords(None)
         self.partitions_ = [
-            jl.breaks(column, k, freq=freq, **keywords).cut(k)
+            self._run(column, k, freq=freq, **keywords).cut(k)
             for _, column in as_frame(self._checked(X, reset=True)).items()
         ]
         self.bounds_ = np.array([each.bounds for each in self.partitions_])

@@ -49,7 +49,7 @@ _TABLE = (
     Method(
         "hierarchical",
         "julei:hierarchical",
-        Phrase("Build a tree by repeatedly merging the two closest clusters."),
+        Phrase("Build a tree by merging the closest clusters, step by step."),
         "us_arrests.csv --scale zscore -k 4 -o tree.png",
         result="Tree",
         figure="dendrogram",

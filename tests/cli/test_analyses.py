@@ -157,9 +157,7 @@ def test_bad_input_exits_2_and_writes_nothing(julei, panel, arguments, message):
 
 
 def test_help_comes_from_the_librarys_docstring(julei):
-    assert "SAS and SPSS square" in " ".join(
-        julei("hierarchical", "--help")[1].replace("│", "").split()
-    )
+    assert "SAS and SPSS square" in " ".join(julei("hierarchical", "--help")[1].split())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
@@ -192,7 +190,10 @@ def test_segment_and_breaks(julei, examples):
     assert "1871  1898" in out
     assert pd.read_csv("runs.csv")["cluster"].tolist() == [1] * 28 + [2] * 72
     assert julei("segment", examples / "nile.csv", "-k", 12)[0] == 0
-    assert "Last cuts" in julei("segment", examples / "boys_weight_gain.csv", "--tables")[1]
+    assert (
+        "Start of the last run"
+        in julei("segment", examples / "boys_weight_gain.csv", "--tables")[1]
+    )
     assert (
         julei("breaks", examples / "us_arrests.csv", "--columns", "Murder", "-k", 3, "-o", "b.svg")[
             0

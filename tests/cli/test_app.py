@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import julei as jl
-from julei.cli.app import app
+from julei.cli.commands import commands
 from julei.cli.messages import quoted, with_flags
 
 
@@ -29,10 +29,10 @@ def test_bash_completes_commands_and_choices(julei, tmp_path, monkeypatch):
     assert completed("julei hierarchical table.csv --method ce") == ["centroid"]
 
 
-@pytest.mark.parametrize("command", [name for name in app if not name.startswith("-")])
+@pytest.mark.parametrize("command", commands())
 def test_every_flag_for_a_whole_number_refuses_a_fraction(command, julei):
-    arguments = app[command].assemble_argument_collection()
-    for flag in (argument.name for argument in arguments if argument.hint in (int, int | None)):
+    flags = commands()[command].load().flags
+    for flag in (each.spellings[0] for each in flags if each.kind in (int, int | None)):
         said = f"julei: error: {flag} must be a whole number; got 2.7.\n"
         assert julei(command, "a.csv", flag, "2.7") == (2, "", said)
 

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import julei as jl
-from julei.cli.fitting import analysed
+from julei.fitting import analysed
+from julei.methods import METHODS
 
 
 @pytest.mark.parametrize(
@@ -77,5 +78,5 @@ def test_a_sample_of_dask_rows_has_the_same_variables(left_out):
     frame = frame.assign(x=frame["x"] + np.tile([0, 20, 40], 30), count=2)
     frame.loc[3, "y"] = np.nan
     keywords = {"freq": "count", "missing": "zero", **left_out}
-    analysis = analysed(jl.kmeans, dd.from_pandas(frame, 2), keywords, {}, False)
+    analysis = analysed(METHODS["kmeans"], dd.from_pandas(frame, 2), keywords)
     assert analysis.partition.sizes.tolist() == [60, 60, 60]

@@ -7,14 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from julei.present.save import FORMATS
+from julei.present.outputs import FORMATS
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and ulimit")
 
 
 def command(before, *arguments):
     """The command, after some lines of Python."""
-    code = f"import os, resource, signal, julei.cli.app as app\n{before}\napp.main()"
+    code = (
+        f"import resource, signal, julei as jl\nfrom julei.cli import app, main\n{before}\nmain()"
+    )
     return [sys.executable, "-B", "-c", code, *map(str, arguments)]
 
 
@@ -54,7 +56,7 @@ def test_a_signal_while_the_second_file_is_written(name, status, tmp_path, examp
     earlier = {"groups.csv": "earlier", "tree.nwk": "earlier"}
     for file, text in earlier.items():
         (tmp_path / file).write_text(text)
-    before = f"app.jl.Tree.to_newick = lambda _: signal.raise_signal(signal.{name})"
+    before = f"jl.Tree.to_newick = lambda _: signal.raise_signal(signal.{name})"
     arguments = ["hierarchical", examples / "us_arrests.csv", "-k", 3]
     ended = subprocess.run(
         command(before, *arguments, "-o", "groups.csv", "-o", "tree.nwk"),
@@ -85,3 +87,26 @@ app.run = run"""
     # The workers share the pipes, so this returns only once they have ended too.
     ended = subprocess.run(command(before), capture_output=True, text=True, timeout=120)
     assert (ended.returncode, ended.stderr) == (130, "julei: interrupted\n")
+
+
+@pytest.mark.parametrize("module", ["julei.cli.app", "julei.text.wording", "numpy", "pandas"])
+def test_ctrl_c_during_an_import_is_clean_and_in_the_users_language(module, examples, tmp_path):
+    code = f"""import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name == {module!r}:
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:  # As NumPy's compiled modules do
+                raise ImportError from None
+sys.meta_path.insert(0, Interrupter())
+from julei.cli import main
+main()"""
+    arguments = ["hierarchical", examples / "us_arrests.csv", "--lang", "zh", "-o", "a.csv"]
+    ended = subprocess.run(
+        [sys.executable, "-c", code, *arguments], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (ended.returncode, ended.stderr.splitlines()[-1]) == (130, "julei: 已中断")
+    assert "Traceback" not in ended.stderr
+    assert contents(tmp_path) == {}

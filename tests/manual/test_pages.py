@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from julei.cli.app import app
+from julei.cli.commands import commands as known_commands
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -49,7 +49,7 @@ def test_commands_run(page, julei, examples, tmp_path):
 
 def test_the_page_on_the_command_has_every_subcommand_and_no_other_flags(julei):
     page = prose(ROOT / "docs" / "command.md")
-    subcommands = [each for each in app if not each.startswith("-")]
+    subcommands = [each for each in known_commands() if not each.startswith("-")]
     assert set(re.findall(r"\[`([a-z-]+)`\]", page)) == set(subcommands)
     helps = "".join(julei(*each, "--help")[1] for each in [(), *zip(subcommands)])
     assert set(re.findall(r"--[a-z][a-z-]+", page)) <= set(re.findall(r"--[a-z][a-z-]+", helps))

@@ -1,5 +1,5 @@
 """The `julei` command."""
 
-from julei.cli.app import main
+from julei.cli.process import main
 
 __all__ = ["main"]

@@ -1,107 +1,81 @@
-"""The subcommands, and how the process ends."""
+"""One command line, from its words to its exit status. Only the chosen subcommand is imported."""
 
-import os
-import signal
 import sys
-import threading
-import warnings
-from _thread import interrupt_main
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from itertools import pairwise, takewhile
+from typing import get_args
+lazy import warnings
 
-from cyclopts import App, CycloptsError, Parameter
-
-import julei as jl
-from julei.cli.analyses import subcommand
-from julei.cli.choose import choose_k
-from julei.cli.inspect import inspect
-from julei.cli.messages import note, with_flags
-from julei.cli.options import CUT, CUT_EDGES, CUT_LEVEL, CUT_TREE, MATRIX_INPUT
-from julei.cli.predict import predict
-from julei.cli.sas import sas
-from julei.cli.usage import explained, refuse_fractions
-from julei.compute.warning_filters import own_warning_filters
-
-app = App(
-    name="julei",
-    help="Cluster analysis (聚类分析) of a table in a file.",
-    version=jl.__version__,
-    default_parameter=Parameter(negative_iterable=(), negative_none=()),
-    suppress_keyboard_interrupt=False,
-    help_format="markdown",
-    config=refuse_fractions,  # It sees the flags as they were typed.
-)
-app.command(inspect)
-app.command(sas)
-app.command(subcommand(jl.hierarchical, CUT_TREE, MATRIX_INPUT))
-app.command(subcommand(jl.kmeans))
-app.command(subcommand(jl.kmeans_path, CUT))
-app.command(subcommand(jl.adaptive_kmeans))
-app.command(subcommand(jl.leader, MATRIX_INPUT))
-app.command(subcommand(jl.segment, CUT))
-app.command(subcommand(jl.breaks, CUT))
-app.command(subcommand(jl.fuzzy_equivalence, CUT, CUT_LEVEL, MATRIX_INPUT))
-app.command(subcommand(jl.fuzzy_cmeans))
-app.command(subcommand(jl.spanning_tree, CUT_TREE, CUT_EDGES, MATRIX_INPUT))
-app.command(subcommand(jl.evaluate))
-app.command(subcommand(jl.compare, MATRIX_INPUT))
-app.command(subcommand(choose_k, MATRIX_INPUT))
-app.command(predict)
-app.command(subcommand(jl.distances))
-app.command(subcommand(jl.similarities))
-app.command(subcommand(jl.varclus, MATRIX_INPUT))
-app.register_install_completion_command(help="Let the shell complete commands and flags on Tab.")
+from julei import __version__
+from julei.cli.commands import commands
+from julei.text.wording import Lang, language
+lazy from julei.cli.help import command_help, overview
+lazy from julei.cli.messages import note
+lazy from julei.cli.parsing import parsed
+lazy from julei.compute.warning_filters import own_warning_filters
+lazy from julei.text.errors import InputError, check_choice, option_suggestion, shown
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    try:
-        with own_warning_filters(), warnings.catch_warnings(record=True) as warned:
-            app(arguments, exit_on_error=False, print_error=False, result_action="return_value")
-        for message in dict.fromkeys(str(warning.message) for warning in warned):
-            note(message)
-        sys.stdout.flush()
-    except (jl.InputError, CycloptsError) as error:
-        message = explained(error, app) if isinstance(error, CycloptsError) else str(error)
-        note(f"error: {with_flags(message)}")
-        return 2
-    except MemoryError:
-        note("error: There is not enough memory for this job.")
-        return 2
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    with language(language_in(words)):
+        try:
+            _dispatch(words)
+            sys.stdout.flush()
+        except InputError as error:
+            note(t"error: {error.phrase}")
+            return 2
+        except MemoryError:
+            note(t"error: There is not enough memory for this job.")
+            return 2
     return 0
 
 
-class _Terminated(KeyboardInterrupt):
-    """`kill` ends the command as Ctrl-C does, so that no draft of an output stays behind."""
+def language_in(words: Sequence[str]) -> Lang | None:
+    """The language that `--lang` names. It is needed before parsing, to word the usage errors."""
+    return next((lang for lang in get_args(Lang) if lang in _given_languages(words)), None)
 
 
-def _terminate(*_: object) -> None:
-    raise _Terminated
+def _given_languages(words: Sequence[str]) -> list[str]:
+    flags = _before_double_dash(words)
+    joined = [word.removeprefix("--lang=") for word in flags if word.startswith("--lang=")]
+    return joined + [value for flag, value in pairwise([*flags, ""]) if flag == "--lang"]
 
 
-def _interrupt_again(lost: Any, is_ending: bool = False) -> None:
-    """Python ignores what is raised in a finalizer or a callback of the garbage collector."""
-    if isinstance(lost.exc_value, KeyboardInterrupt):
-        number = signal.SIGTERM if isinstance(lost.exc_value, _Terminated) else signal.SIGINT
-        threading.Timer(0.01, interrupt_main, [number]).start()
-        sys.unraisablehook = partial(_interrupt_again, is_ending=True)
-    elif not is_ending:
-        sys.__unraisablehook__(lost)
+def _before_double_dash(words: Sequence[str]) -> list[str]:
+    """After `--`, no word is a flag."""
+    return list(takewhile(lambda word: word != "--", words))
 
 
-def main() -> None:
-    if hasattr(sys.stdout, "reconfigure"):  # A console may lack some of the characters.
-        sys.stdout.reconfigure(errors="replace")
-    signal.signal(signal.SIGTERM, _terminate)
-    sys.unraisablehook = _interrupt_again
-    try:
-        sys.exit(run())
-    except KeyboardInterrupt as stop:
-        note("interrupted")
-        os._exit(143 if isinstance(stop, _Terminated) else 130)  # Not waiting for other threads.
-    except BrokenPipeError:  # As after `| head`.
-        os._exit(141)
-    except OSError as error:  # As when stdout is a file on a full disk.
-        note(f"error: {error}")
-        os._exit(2)
+def _dispatch(words: list[str]) -> None:
+    for lang in _given_languages(words):
+        check_choice("--lang", lang, get_args(Lang))
+    flags, known = _before_double_dash(words), commands()
+    name = _pop_name(words)
+    wants_help = "--help" in flags or "-h" in flags
+    if "--version" in flags and not wants_help:
+        print(__version__)
+    elif name is None:
+        print(overview(known.values()))
+    elif name not in known:
+        raise InputError(
+            t"There is no command {shown(name)}.{option_suggestion(name, known)} "
+            t"To list the commands, run julei --help."
+        )
+    elif wants_help:
+        print(command_help(known[name]))
+    else:
+        with own_warning_filters(), warnings.catch_warnings(record=True) as warned:
+            subcommand = known[name].load()
+            subcommand.run(**parsed(name, subcommand.flags, words))
+        for message in dict.fromkeys(str(warning.message) for warning in warned):
+            note(message)
+
+
+def _pop_name(words: list[str]) -> str | None:
+    """Take out the subcommand's name: the first word that is not about language or help."""
+    for place, (previous, word) in enumerate(pairwise(["", *words])):
+        if previous != "--lang" and word.partition("=")[0] not in ("--lang", "--help", "-h"):
+            return words.pop(place)
+    return None

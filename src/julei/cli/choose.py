@@ -1,77 +1,36 @@
-"""`julei choose-k`: fit, and then advise. In Python these are two calls."""
+"""`julei choose-k`, which takes the flags of every method that it can run."""
 
-import inspect
-from collections.abc import Callable
-from typing import Any, Literal
+from collections import defaultdict
+from typing import Literal
 
-import julei as jl
-from julei.assess.advice import Advice
-from julei.dynamic.problem import distinct_rows, problem_for
-from julei.measure.keywords import (
-    Shared,
-)
-from julei.ordered.segment import USUAL_MAX_K
+from julei.cli import analyses
+from julei.cli.commands import commands
+from julei.cli.flags import CLUSTERS, Flag, Subcommand
+from julei.fitting import families
+from julei.methods import Method
+from julei.text.wording import Phrase
 
-Family = Literal["hierarchical", "kmeans", "segment", "breaks", "fuzzy-equivalence"]
-
-_FITS: dict[str, Callable[..., Any]] = {
-    "hierarchical": jl.hierarchical,
-    "kmeans": jl.kmeans_path,
-    "segment": jl.segment,
-    "breaks": jl.breaks,
-    "fuzzy-equivalence": jl.fuzzy_equivalence,
-}
-_TAKEN = {family: inspect.signature(fit).parameters for family, fit in _FITS.items()}
+_FAMILY = Phrase("The method to cluster by. The other flags are those of these commands.")
+_MAX_K = Flag("max_k", int | None, Phrase("The most clusters to consider."), CLUSTERS)
 
 
-def choose_k(
-    data: Any, *, family: Family = "hierarchical", max_k: int | None = None, **keywords: Any
-) -> Advice:
-    """Show what each criterion picks for the number of clusters, and recommend one.
-
-    Parameters
-    ----------
-    family
-        How to cluster. The flags below are those of these commands.
-    max_k
-        The most clusters to consider.
-    """
-    for name in keywords:
-        if name not in _TAKEN[family]:
-            raise jl.InputError(
-                f"`{name}=` does not apply to {family}, but to {_takers(name)}. Set `family=`."
-            )
-    if family == "kmeans":
-        keywords["max_k"] = max_k or most_centers(data, keywords)
-    elif "max_k" in _TAKEN[family]:
-        keywords["max_k"] = max_k
-    return jl.choose_k(_FITS[family](data, **keywords), max_k=max_k)
+def subcommand() -> Subcommand:
+    name, description, example, _ = commands()["choose-k"]
+    method = Method(name, "julei.fitting:advice_for", description, example, takes_matrix=True)
+    takers: dict[str, dict[str, Flag]] = defaultdict(dict)  # By keyword, and then by family
+    for family, fitted in families().items():
+        for flag in analyses.own_flags(fitted):
+            takers[flag.name][family] = flag
+    takers.pop("max_k", None)
+    family_flag = Flag("family", Literal[*families()], _FAMILY, CLUSTERS, "hierarchical")
+    return analyses.subcommand(method, [family_flag, _MAX_K, *map(_merged, takers.values())])
 
 
-def shared_among(keywords: dict[str, Any]) -> Shared:
-    return Shared(**{name: keywords[name] for name in keywords.keys() & vars(Shared())})
-
-
-def most_centers(data: Any, keywords: dict[str, Any]) -> int:
-    """The usual number, or that of the distinct rows as k-means sees them."""
-    problem = problem_for(data, shared_among(keywords), keywords.get("p", 2))
-    return len(distinct_rows(problem.sample.rows, USUAL_MAX_K))
-
-
-def _takers(name: str) -> str:
-    return ", ".join(family for family, taken in _TAKEN.items() if name in taken)
-
-
-def _declare_every_keyword(function: Any) -> None:
-    """Spell out `**keywords` in the signature and docstring, from which the flags are made."""
-    *own, _ = inspect.signature(function).parameters.values()
-    parameters, text = {each.name: each for each in own}, inspect.getdoc(function)
-    for taken in _TAKEN.values():
-        for name, parameter in list(taken.items())[1:]:
-            if name not in parameters:
-                parameters[name] = parameter.replace(kind=parameter.KEYWORD_ONLY)
-                text = f"{text}\n{name}\n    As for {_takers(name)}."
-    function.__signature__, function.__doc__ = inspect.Signature([*parameters.values()]), text
-
-
-_declare_every_keyword(choose_k)
+def _merged(flags: dict[str, Flag]) -> Flag:
+    """One flag for a keyword that some families take. They may describe it differently."""
+    first, names = next(iter(flags.values())), ", ".join(flags)
+    if len({each.help.template for each in flags.values()}) > 1:
+        return first._replace(help=Phrase(t"See the help of {names}."), remarks=(), default=None)
+    if len(flags) == len(families()):
+        return first
+    return first._replace(remarks=(*first.remarks, Phrase(t"Only for {names}.")))

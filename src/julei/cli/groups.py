@@ -3,25 +3,24 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from julei.cli.fitting import TooFewRowsError
-from julei.cli.messages import note, with_flags
+from julei.cli.messages import note
 from julei.compute.arrays import Ints
 from julei.data.checks.gaps import NoRowsError
-from julei.ordered.runs import Optimum
+from julei.fitting import TooFewRowsError
 from julei.partition.matching import matched_orders
 from julei.present.analysis import Analysis
 from julei.present.formats.atomic import Writer
-from julei.present.formats.rows import labelled_rows, write_csv
-from julei.present.outputs import writer_for
+from julei.present.formats.rows import labelled_rows
+from julei.present.outputs import format_of, writer_for
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts
 from julei.text.wording import Phrase
+lazy from julei.assess.evaluate import Evaluation
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,16 @@ class Groups:
     analyses: dict[str, Analysis]
     left_out: list[pd.DataFrame]  # The rows of the groups that were skipped
     order: Ints  # Restores the file's order to the analysed rows and then those left out
-    index: pd.Index  # The file's. Rows that were only counted must not come out named.
+    index: pd.Index  # The file's own, so that numbered rows are not written as if they had names
 
     def writers(self, path: Path, figure: str | None) -> Iterator[tuple[Path, Writer]]:
-        """The groups' rows share one CSV file. All else gets a file per group."""
+        """The groups' rows share one file. Every other output gets a file per group."""
         analyses = list(self.analyses.values())
         partition = analyses[0].partition
-        if path.suffix.lower() == ".csv" and partition and partition.space.objects.of == "rows":
+        rows_writer = format_of(path).rows_writer
+        if rows_writer and partition and partition.space.objects.of == "rows":
             rows = pd.concat([*map(labelled_rows, analyses), *self.left_out])
-            yield path, partial(write_csv, rows.iloc[self.order].set_axis(self.index))
+            yield path, rows_writer(rows.iloc[self.order].set_axis(self.index))
             return
         stems = (path.stem + "-" + re.sub(r"[^\w.-]", "_", group)[:60] for group in self.analyses)
         for stem, analysis in zip(distinct(stems), analyses, strict=True):
@@ -54,26 +54,26 @@ def analysed_by(
         try:
             analyses[group] = analyse(frame.iloc[rows], str(where))
         except InputError as error:
-            reasons[group] = f"Where {by} is {shown(group)}: {error}"
+            reasons[group] = Phrase(t"Where {by} is {shown(group)}: {error.phrase}")
             if not isinstance(error, NoRowsError | TooFewRowsError):
                 raise InputError(reasons[group]) from None
     if not analyses:
         raise InputError(next(iter(reasons.values())))
     for reason in reasons.values():
-        note(str(Phrase("Skipped a group. {reason}", reason=with_flags(reason))))
+        note(Phrase("Skipped a group. {reason}", reason=reason))
     order = np.argsort(np.concatenate([groups[group] for group in (*analyses, *reasons)]))
     left_out = [frame.iloc[groups[group]] for group in reasons]
     return Groups(_matched(analyses, by), left_out, order, frame.index)
 
 
 def _matched(analyses: dict[str, Analysis], by: str) -> dict[str, Analysis]:
-    """With the same number for like clusters, unless the numbers have a meaning already."""
+    """Give similar clusters the same number in every group, unless the numbers have a meaning."""
     partitions = [each.grouping for each in analyses.values() if each.grouping]
     first = next(iter(analyses.values()))
-    is_ordered = isinstance(first.grouping, Optimum) or getattr(first.result, "ordered", False)
+    is_ordered = first.is_sequence or any(each.is_ordered for each in partitions)
     if len(partitions) < 2 or is_ordered or first.keeps_order:
         return analyses
-    if hasattr(partitions[0], "classes"):
+    if isinstance(first.result, Evaluation):
         basis = Phrase("the labels of their classes")
     elif partitions[0].space.objects.of == "variables":
         basis = Phrase("the variables that they share")

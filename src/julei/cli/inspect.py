@@ -1,12 +1,11 @@
 """`julei inspect`: how a file is read, before anything is clustered."""
 
-from inspect import Signature
 from typing import Any
 
 import pandas as pd
 
-from julei.cli import options
-from julei.cli.messages import with_flags
+from julei.cli import flags
+from julei.cli.messages import flagged
 from julei.data.checks.missing_codes import may_hold_codes, refuse_codes
 from julei.data.columns.numbers import numeric
 from julei.data.columns.roles import Role, roles_of
@@ -15,7 +14,7 @@ from julei.data.objects import for_people
 from julei.text.errors import InputError
 from julei.text.result import as_page
 from julei.text.tables import headed_by_user
-from julei.text.wording import Lang, Phrase, language
+from julei.text.wording import Phrase
 
 _MOST_COLUMNS = 8
 _ROLES = {
@@ -30,13 +29,7 @@ _ROLES = {
 }
 
 
-def inspect(file: str, /, input: str = "data", lang: Lang | None = None, **reading: Any) -> None:
-    """Show how a file is read: what is skipped, the row names, and the role of each column."""
-    with language(lang):
-        _show(file, input, reading)
-
-
-def _show(file: str, input: str, reading: dict[str, Any]) -> None:
+def _show(file: str, input: str = "data", lang: object = None, **reading: Any) -> None:
     if input == "data":
         frame = read(file, **reading)
     else:
@@ -54,7 +47,7 @@ def _show(file: str, input: str, reading: dict[str, Any]) -> None:
             roles.append(_ROLES[role])
         except InputError as error:
             roles.append(Phrase("faulty measurement"))
-            lines.append(Phrase("{problem}", problem=error))
+            lines.append(error.phrase)
     columns = {"missing": frame.isna().sum().to_numpy(), "role": list(map(str, roles))}
     rows = frame.set_axis(for_people(frame.index).rename("row")).iloc[:, :_MOST_COLUMNS]
     if frame.shape[1] > _MOST_COLUMNS:
@@ -64,7 +57,7 @@ def _show(file: str, input: str, reading: dict[str, Any]) -> None:
         "first_rows": headed_by_user(rows.iloc[:5]),
         "last_rows": headed_by_user(rows.iloc[max(5, len(rows) - 3) :]),
     }
-    said = [Phrase("{line}", line=with_flags(str(line))) for line in lines]
+    said = list(map(flagged, lines))
     print(as_page(said, {key: table for key, table in tables.items() if len(table)}, whole=True))
 
 
@@ -78,11 +71,6 @@ def _check(column: pd.Series, frame: pd.DataFrame) -> None:
         refuse_codes(values[:, None], pd.Index([column.name]), len(values))
 
 
-_PARAMETERS = [
-    options.FILE,
-    *options.options_of(read, options.READING),
-    *options.MATRIX_INPUT,
-    options.LANG,
-]
-inspect.__signature__ = Signature(_PARAMETERS)  # type: ignore[attr-defined]
-inspect.__annotations__ = {each.name: each.annotation for each in _PARAMETERS}
+SUBCOMMAND = flags.Subcommand(
+    [flags.FILE, *flags.flags_of(read, flags.READING), flags.INPUT, flags.LANG], _show
+)

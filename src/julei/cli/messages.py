@@ -1,13 +1,14 @@
 """Notes and errors on stderr, in the command's own spelling of the options."""
 
 import re
-import shlex
 import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from string.templatelib import Template
+lazy import shlex
 
-from julei.text.tables import printable
-from julei.text.wording import Phrase
+from julei.text.wording import Phrase, as_phrase
+lazy from julei.text.tables import printable
 
 _KEYWORD = re.compile(r'`(\w+)=(?:"([^`]*)"|([^`]*))`')
 _FROM_MATRIX = re.compile(r"`jl\.(\w+)\.from_(?:matrix\(data\)|file\(path\))`")
@@ -26,26 +27,35 @@ def _for_windows(word: str) -> str:
     return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""') + '"'
 
 
+def flag_for(keyword: str) -> str:
+    return {"k": "-k", "output": "-o"}.get(keyword, "--" + keyword.replace("_", "-"))
+
+
 def with_flags(message: str) -> str:
     """Rewrite `missing="drop"` as --missing drop, and so on."""
 
     def flag(match: re.Match[str]) -> str:
-        name, value = match[1].replace("_", "-"), match[2] or match[3]
-        if name == "k":
-            return f"-k {value or ''}".rstrip()
-        if value in ("True", "False"):
-            return f"--{'no-' * (value == 'False')}{name}"
-        return f"--{name} {quoted([value])}" if value else f"--{name}"
+        name, value = flag_for(match[1]), match[2] or match[3]
+        if value == "False":
+            return f"--no-{name[2:]}"
+        return name if not value or value == "True" else f"{name} {quoted([value])}"
 
     return _FROM_MATRIX.sub(
         lambda match: f"--input {match[1].lower()}", _KEYWORD.sub(flag, message)
     )
 
 
+def flagged(line: Phrase) -> Phrase:
+    """A line of a summary, with its keywords shown as flags."""
+    text = str(line)
+    return line if with_flags(text) == text else Phrase(t"{with_flags(text)}")
+
+
 def note_written(paths: Collection[Path]) -> None:
     if paths:
-        note(str(Phrase("Wrote {files}.", files=", ".join(map(str, paths)))))
+        note(Phrase("Wrote {files}.", files=", ".join(map(str, paths))))
 
 
-def note(message: str) -> None:
-    print("julei:", *map(printable, message.splitlines()), file=sys.stderr)
+def note(message: Phrase | Template | str) -> None:
+    lines = with_flags(str(as_phrase(message))).splitlines()
+    print("julei:", *map(printable, lines), file=sys.stderr)

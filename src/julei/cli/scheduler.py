@@ -11,9 +11,11 @@ from multiprocessing import resource_tracker
 from tempfile import TemporaryDirectory
 from typing import Any
 
+lazy from distributed import Client, KilledWorker, LocalCluster
+lazy from distributed.comm import CommClosedError
+
 from julei.cli.messages import note
 from julei.text.errors import InputError
-from julei.text.wording import Phrase
 
 SECONDS_TO_CONNECT = 5
 
@@ -23,8 +25,6 @@ def connected(address: str) -> Iterator[None]:
     """Run all Dask work within on the scheduler at this address, or on a `local` one."""
     if not all(map(find_spec, ("dask", "distributed", "pyarrow"))):
         raise InputError("--scheduler needs Dask: pip install 'julei[dask]'")
-    from distributed import KilledWorker
-    from distributed.comm import CommClosedError
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as stack:
         logging.disable()  # Dask logs each error over many lines, as well as raising it.
@@ -38,21 +38,20 @@ def connected(address: str) -> Iterator[None]:
             raise
         except KilledWorker:
             raise InputError(
-                "The workers died again and again on one block, most likely for lack of memory. "
-                "Give them more, or save the table in smaller files."
+                "The workers died again and again on one Dask block, most likely for lack of "
+                "memory. Give them more, or save the table in smaller files."
             ) from None
         except CancelledError, CommClosedError:
             raise InputError(
-                f"The scheduler at {address} went away. Start it again, and repeat the command."
+                t"The scheduler at {address} went away. Start it again, and repeat the command."
             ) from None
 
 
 def _local(scratch: str) -> Any:
     """A worker process for each core. Every port is on loopback."""
-    from distributed import LocalCluster
 
     def start() -> Any:
-        if hasattr(signal, "pthread_sigmask"):  # The workers inherit this, and leave Ctrl-C to us.
+        if sys.platform != "win32":  # The workers inherit this mask, and leave Ctrl-C to us.
             # After Ctrl-C the tracker removes the workers' semaphores, and need not say so.
             sys.warnoptions.append("ignore:resource_tracker")
             resource_tracker.ensure_running()
@@ -70,26 +69,24 @@ def _local(scratch: str) -> Any:
 
 
 def _client(cluster: Any) -> Any:
-    from distributed import Client
-
     try:
         client = Client(cluster, timeout=SECONDS_TO_CONNECT)
     except OSError, ValueError, RuntimeError:
         raise InputError(
-            f"No Dask scheduler answers at {cluster}. Start one with `dask scheduler`, and give "
-            "the address that it prints; or use --scheduler local."
+            t"No Dask scheduler answers at {cluster}. Start one with `dask scheduler`, and give "
+            t"the address that it prints; or use --scheduler local."
         ) from None
     if not client.nthreads():
-        note(str(Phrase("The scheduler has no workers yet. Waiting for one.")))
+        note(t"The scheduler has no workers yet. Waiting for one.")
         client.wait_for_workers(1)
     if lacking := [worker for worker, has in client.run(_has_julei()).items() if not has]:
         client.close()
         raise InputError(
-            f"The worker at {lacking[0]} lacks Julei: pip install 'julei[dask]' there."
+            t"The worker at {lacking[0]} lacks Julei: pip install 'julei[dask]' there."
         )
     return client
 
 
 def _has_julei() -> Any:
-    """A local function travels by value, so it runs where this module cannot be imported."""
+    """A lambda is sent as code, so it runs even on a worker that cannot import this module."""
     return lambda: find_spec("julei") is not None

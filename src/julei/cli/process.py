@@ -1,0 +1,75 @@
+"""The command as a process: its signals and its exit status.
+
+Every import here is lazy, so that it happens within `main`, where Ctrl-C is handled.
+"""
+
+lazy import _thread
+lazy import io
+lazy import os
+lazy import signal
+lazy import sys
+lazy import threading
+lazy from functools import partial
+lazy from types import FrameType
+
+lazy from julei.cli import app
+lazy from julei.cli.messages import note
+lazy from julei.text.wording import set_language
+
+
+class _Terminated(KeyboardInterrupt):
+    """`kill` ends the command as Ctrl-C does, so that no half-written output stays behind."""
+
+
+def main() -> None:
+    try:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack some of the characters.
+            sys.stdout.reconfigure(errors="replace")
+        threading.current_thread()  # Imports the module now: `_stop` must not import anything.
+        sys.unraisablehook = _repeat_if_lost
+        _on_signals(_stop)
+        status = app.run()
+        _on_signals(signal.SIG_DFL)  # Nothing is left to clean up.
+    except KeyboardInterrupt as stop:
+        _on_signals(signal.SIG_IGN)
+        set_language(app.language_in(sys.argv[1:]))
+        note(t"interrupted")
+        os._exit(143 if isinstance(stop, _Terminated) else 130)  # Do not wait for other threads.
+    except BrokenPipeError:  # As after `| head`
+        os._exit(141)
+    except OSError as error:  # As when stdout is a file on a full disk
+        set_language(app.language_in(sys.argv[1:]))
+        note(t"error: {error}")
+        os._exit(2)
+    sys.exit(status)
+
+
+def _on_signals(handler: signal._HANDLER) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:  # A background job ignores Ctrl-C.
+            signal.signal(number, handler)
+
+
+def _stop(number: int, frame: FrameType | None) -> None:
+    """Raise KeyboardInterrupt, but not during an import.
+
+    A library that is being imported may swallow the exception, or print it and raise another.
+    """
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = frame.f_back
+    if frame is None:
+        raise _Terminated if number == signal.SIGTERM else KeyboardInterrupt
+    _repeat(number)
+
+
+def _repeat(number: int) -> None:
+    threading.Timer(0.005, _thread.interrupt_main, [number]).start()
+
+
+def _repeat_if_lost(lost: sys.UnraisableHookArgs, is_ending: bool = False) -> None:
+    """Python ignores what is raised in a finalizer or a callback of the garbage collector."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        _repeat(signal.SIGTERM if isinstance(lost.exc_value, _Terminated) else signal.SIGINT)
+        sys.unraisablehook = partial(_repeat_if_lost, is_ending=True)
+    elif not is_ending:
+        sys.__unraisablehook__(lost)
