@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.spatial.distance import cdist
 
 import julei as jl
 from tests.dynamic import oracle
@@ -58,26 +57,6 @@ def test_adaptive_shows_its_seeds_with_their_gaps_filled():
 
 
 @pytest.mark.parametrize(
-    ("metric", "radius"), [("euclidean", 2), ("cityblock", 3), ("cosine", 0.1)]
-)
-def test_leader_follows_the_definition(kernels, metric, radius):
-    x = oracle.table(80, 3)
-    between = cdist(x, x, metric)
-    labels, leaders = oracle.leader(between, radius)
-    for result in (jl.leader(jl.distances(x, metric), radius), jl.leader(x, radius, metric=metric)):
-        assert (result.labels.tolist(), result.leaders) == (labels, leaders)
-        assert_allclose(result.distances, between[:, leaders][range(80), labels], atol=1e-12)
-    assert_allclose(result.tables()["centers"], x[leaders])
-    assert_array_equal(result.predict(x), between[:, leaders].argmin(axis=1))
-
-
-def test_leader_with_many_leaders_ties_and_rows_at_exactly_the_radius():
-    x = np.random.default_rng(0).integers(50, size=(4000, 2))
-    result = jl.leader(x, 2)
-    assert result.labels.tolist() == oracle.leader(cdist(x, x), 2)[0] and result.k > 256
-
-
-@pytest.mark.parametrize(
     "call",
     [
         lambda: jl.leader([1, 2], -1),
@@ -89,3 +68,10 @@ def test_leader_with_many_leaders_ties_and_rows_at_exactly_the_radius():
 def test_a_negative_distance_is_refused(call):
     with pytest.raises(jl.InputError, match="is a distance, so it must be at least 0"):
         call()
+
+
+@pytest.mark.parametrize(("radius", "k"), [(2.9, 2), (3.1, 1)])
+def test_the_radius_makes_up_for_gaps_by_the_weights_of_the_variables(kernels, radius, k):
+    x = [[0, 0], [1, np.nan]]  # The distance is √(1 × 9/1) = 3.
+    options = {"max_radius": radius, "variable_weights": [1, 8], "missing": "pairwise"}
+    assert jl.adaptive_kmeans(x, 1, **options).k == k

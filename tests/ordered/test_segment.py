@@ -6,9 +6,10 @@ import pytest
 from pytest import approx
 
 import julei as jl
-from julei.ordered.diameters import Diameters
-from julei.ordered.solvers import block_bound, line
+from julei.ordered.costs.diameters import Diameters
+from julei.ordered.solvers import block_bound
 from julei.ordered.solvers.problem import Problem, unsolved
+from julei.ordered.solvers.sequence import solve
 from tests.ordered.oracle import KINDS, Oracle, sequence
 from tests.support import array_of, as_printed, case, hard_inputs, holds
 
@@ -79,7 +80,9 @@ def test_equals_exhaustive_search(kind, cost, circular, kernels):
 def test_every_route_gives_the_whole_table_of_losses(
     kind, cost, v, functional, min_size, kernels, monkeypatch
 ):
-    monkeypatch.setattr(line, "FUNCTIONAL_FROM", 0 if functional else np.inf)
+    monkeypatch.setattr(
+        "julei.ordered.solvers.sequence.FUNCTIONAL_FROM", 0 if functional else np.inf
+    )
     x, freq = sequence(kind, 50, v), 1 + np.arange(50) % 2
     result, oracle = (
         jl.segment(x, 5, cost=cost, min_size=min_size, freq=freq),
@@ -96,7 +99,9 @@ def test_every_route_gives_the_whole_table_of_losses(
 def test_a_circle_equals_the_best_of_all_rotations(kind, functional, monkeypatch):
     x = sequence(kind, 150, seed=1)
     rotations = [jl.segment(np.roll(x, shift), 6, min_size=2).losses for shift in range(150)]
-    monkeypatch.setattr(line, "FUNCTIONAL_FROM", 0 if functional else np.inf)
+    monkeypatch.setattr(
+        "julei.ordered.solvers.sequence.FUNCTIONAL_FROM", 0 if functional else np.inf
+    )
     assert jl.segment(x, 6, min_size=2, circular=True).losses == approx(
         np.min(rotations, axis=0), rel=1e-9
     )
@@ -122,7 +127,7 @@ def test_every_centre_equals_every_start(kind):
     x, freq = sequence(kind, 1200, 1), 1.0 + np.arange(1200) % 3
     problem, opening = Problem(x, freq, 1, 1100), np.arange(40.0)
     expected = unpruned(problem, "median", 6, opening)
-    assert line.solve(problem, "median", 6, opening).loss == approx(expected, rel=1e-9)
+    assert solve(problem, "median", 6, opening).loss == approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize("rule", ["entropy", "cv"])
@@ -281,7 +286,7 @@ def test_the_start_bound_skips_no_winner(kind, cost):
         freq = random.choice([1.0, 2.0, 50.0], n) if n < 600 else np.ones(n)
         x = sequence(kind, n, v) ** (3 if n == 1100 else 1)  # Cubes are skewed.
         problem, opening = Problem(x, freq, min_size, n - 40), np.arange(n % 3 * 40 + 1.0)
-        found = line.solve(problem, cost, 6, opening).loss
+        found = solve(problem, cost, 6, opening).loss
         np.testing.assert_allclose(found, unpruned(problem, cost, 6, opening), 1e-9, 1e-12)
 
 

@@ -1,6 +1,6 @@
-"""The leader algorithm: in one pass, a row joins the nearest leader within a radius, or leads.
+"""The leader algorithm. In one pass, each row joins the nearest leader within a radius.
 
-Of equally near leaders it takes the first. With L leaders it costs O(n L v).
+A row with no such leader becomes one. Ties go to the first leader. L leaders cost O(n L v).
 """
 
 import math
@@ -16,20 +16,17 @@ from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.kernel import kernel
 from julei.dynamic.updates.rowwise import first_least
 from julei.measure.given import space_of
-from julei.measure.keywords import (
-    MetricKeywords,
-    Shared,
-    documented,
-)
+from julei.measure.keywords import MetricKeywords, Shared, documented
 from julei.measure.pairs.formulas import TILE, measure, new_scratch
 from julei.measure.pairs.pairs import Pairs, condensed_place, cost_of
-from julei.partition.partition import Partition
+from julei.partition.plain import PlainPartition
+from julei.partition.units import Units
 from julei.text.errors import check_length
 from julei.text.wording import Phrase
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LeaderPartition(Partition):
+class LeaderPartition(PlainPartition):
     """Its centres are its leaders, so `predict` gives a new row the nearest leader."""
 
     leading: Ints  # (k,): the leaders, among the objects that took part
@@ -55,8 +52,8 @@ class LeaderPartition(Partition):
     def labels_table(self) -> pd.DataFrame:
         return super().labels_table().assign(distance=self.distances)
 
-    def typical(self, values: Floats) -> Floats:
-        return frozen(values[self.leading])
+    def centers_in(self, units: Units) -> Floats:
+        return units.values(self.space)[self.leading]
 
 
 @documented
@@ -93,7 +90,7 @@ def leader(
         labels, leading, distances = np.empty(n, np.int64), np.empty(n, np.int64), np.empty(n)
         row = count = 0
         while row < n:
-            reports.report("Following leaders", row / n)
+            reports.report(t"Following leaders", row / n)
             budget = 5e7 / cost_of(pairs)
             last = min(n, row + 1 + int(min(math.sqrt(budget), budget / (count + 1))))
             follow = _follow.sized((last - row) * (count + last - row) * cost_of(pairs) / 2)
@@ -116,7 +113,7 @@ def _follow(
     first: int,
     last: int,
 ) -> int:
-    """Returns the number of leaders. They are written over the front of `pairs.columns`."""
+    """Returns the number of leaders. Their values overwrite the start of `pairs.columns`."""
     values = np.empty(count + last - first)
     for i in range(first, last):
         if len(pairs.columns):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ import pandas as pd
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
-from julei.dynamic.problem import Problem, problem_for
 from julei.dynamic.result import CenteredPartition
+from julei.dynamic.rows.problem import Problem, problem_for
 from julei.dynamic.rows.sample import own_scores
 from julei.dynamic.search import breathing, one_variable
 from julei.dynamic.solve import routes
@@ -19,11 +19,7 @@ from julei.dynamic.solve.notes import method_of
 from julei.dynamic.solve.options import Algorithm, Options, checked_options, with_run_options
 from julei.dynamic.solve.routes import Solution
 from julei.dynamic.starts.choice import Init, generator, suits_any_k
-from julei.measure.keywords import (
-    Keywords,
-    Shared,
-    documented,
-)
+from julei.measure.keywords import Keywords, Shared, documented
 from julei.measure.space import Space
 from julei.partition.statistics import knee
 from julei.text.errors import InputError, check_count
@@ -37,8 +33,11 @@ class KMeansPath(Result):
 
     problem: Problem
     options: Options
-    solutions: tuple[Solution, ...]  # With narrow labels and no scores, to save room
+    solutions: tuple[Solution, ...]  # With small integer labels and no scores, to save memory
     job: Job
+
+    is_sequence: ClassVar[bool] = False
+    circular: ClassVar[bool] = False
 
     @property
     def space(self) -> Space:
@@ -59,7 +58,7 @@ class KMeansPath(Result):
         return knee(self.losses)
 
     def cut(self, k: int) -> CenteredPartition:
-        solution = self.solutions[check_count("k", k, self.max_k, "clusters tried") - 1]
+        solution = self.solutions[check_count("k", k, self.max_k, t"clusters tried") - 1]
         labels = solution.fit.labels.astype(np.int64)
         with self.job.running():
             values = own_scores(self.problem.sample, solution.fit.centers, labels)
@@ -67,20 +66,14 @@ class KMeansPath(Result):
             return routes.reported(self.problem, solution._replace(fit=fit), self.options)
 
     def summary(self) -> list[Phrase]:
-        title = Phrase(
-            "{count:,} rows in 1 to {k:,} clusters: {method}",
-            count=len(self.space),
-            k=self.max_k,
-            method=method_of(self.problem.sample.p, self.options.algorithm),
-        )
+        method = method_of(self.problem.sample.p, self.options.algorithm)
+        title = Phrase(t"{len(self.space):,} rows in 1 to {self.max_k:,} clusters: {method}")
         lines = [title, *self.space.notes()]
         if self.knee > 1:
             lines.append(Phrase("The knee of the loss is at k = {k:,}.", k=self.knee))
         stopped = [str(k) for k, each in enumerate(self.solutions, 1) if not each.fit.converged]
         if stopped:
-            lines.append(
-                Phrase("NOT CONVERGED for k = {ks}. Raise max_iter.", ks=", ".join(stopped))
-            )
+            lines.append(Phrase(t"NOT CONVERGED for k = {', '.join(stopped)}. Raise max_iter."))
         return lines
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -136,18 +129,17 @@ def kmeans_path(
         raise InputError(
             "Given centres, rows or clusters suit only one k. Give `init=` the name of a start."
         )
-    job = shared.job
-    with job.running():
+    with shared.job.running():
         problem = problem_for(data, shared, p, borrow=False)
         max_k = problem.checked_k("max_k", max_k)
         size = len(problem.space) * max_k * np.min_scalar_type(max_k).itemsize
-        memory.require(size, "The labels for every k", "Lower `max_k=`.")
+        memory.require(size, t"The labels for every k", t"Lower `max_k=`.")
         solutions = _solutions(problem, max_k, options)
-        return KMeansPath(problem, options, tuple(map(_narrow, solutions)), job)
+        return KMeansPath(problem, options, tuple(map(_compact, solutions)), shared.job)
 
 
 def _solutions(problem: Problem, max_k: int, options: Options) -> Iterator[Solution]:
-    """Those of `kmeans`. If a search ends above the loss for k - 1, that run gains a centre."""
+    """As `kmeans` solves each k. If the loss rises, restart from the centres for k - 1."""
     sample = problem.sample
     if options.searches and one_variable.suits(sample):
         yield from routes.exact_solutions(sample, range(1, max_k + 1), options)
@@ -163,7 +155,7 @@ def _solutions(problem: Problem, max_k: int, options: Options) -> Iterator[Solut
         yield solution
 
 
-def _narrow(solution: Solution) -> Solution:
+def _compact(solution: Solution) -> Solution:
     fit = solution.fit
     labels = fit.labels.astype(np.min_scalar_type(len(fit.centers)))
     return solution._replace(fit=replace(fit, labels=labels, scores=np.empty(0)))

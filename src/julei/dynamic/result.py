@@ -22,7 +22,7 @@ from julei.partition.units import Units, coordinates_of
 from julei.text.tables import headed_by_user
 from julei.text.wording import Phrase
 
-MOST_PAIRED = 2000  # Beyond so many clusters, the table of distances between centres is left out.
+MOST_PAIRED = 2000  # With more clusters, the table of distances between centres is left out.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +34,7 @@ class CenteredPartition(WithCenters, WithSquares):
     located_seeds: Floats  # The same for the first centres
     original_centers: Floats  # (k, v), in the table's own units
     own_distances: Floats  # Of the rows that took part
-    moments: Moments  # Where the sums of squares are taken
+    moments: Moments  # In the metric's units, for the sums of squares
     fitted_loss: float
     losses: Floats  # (n_iter,): the loss before each move
     shifts: Floats  # (n_iter, k): how far each centre moved
@@ -146,7 +146,7 @@ class CenteredPartition(WithCenters, WithSquares):
         return super().labels_table().assign(distance=self.distances)
 
     def _variables_table(self) -> pd.DataFrame:
-        """The clusters were chosen to make F large, so it describes and does not test."""
+        """F is descriptive, not a test, since the clusters were chosen to make it large."""
         counts, within = self.moments.counts, self.moments.squares.sum(axis=0)
         n, k, between = counts.sum(axis=0), (counts > 0).sum(axis=0), self.moments.between
         names = for_people(coordinates_of(self.space).table.variables.names)
@@ -164,7 +164,7 @@ class CenteredPartition(WithCenters, WithSquares):
 def partition_of(
     problem: Problem, fit: Fit, method: Phrase, notes: list[Phrase], keeps_order: bool = False
 ) -> CenteredPartition:
-    """Unless it keeps their order, the clusters are renumbered by first appearance."""
+    """The clusters are renumbered by first appearance, unless `keeps_order`."""
     space, sample, coordinates = problem.space, problem.sample, problem.coordinates
     k, labels = len(fit.centers), fit.labels
     order: Any = slice(None)
@@ -177,7 +177,8 @@ def partition_of(
         original = problem.centers_in(coordinates.table.values, labels, k)
     else:
         original = scaling.restored(centers)
-    _ = space.constant_variables, space.dominant_variable  # Now, as the data may be borrowed.
+    # Cache these now: a large input is not copied, and the user may edit it later.
+    _ = space.constant_variables, space.dominant_variable
     return CenteredPartition(
         space, labels, method, sample.p, centers, problem.located(fit.seeds[order]),
         original, distances, moments(sample.rows, labels, sample.weights, k), fit.loss,

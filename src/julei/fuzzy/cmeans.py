@@ -10,16 +10,12 @@ from julei.dynamic.on_dask.problem import block_problem
 from julei.dynamic.on_dask.seeds import is_drawn
 from julei.dynamic.rows.problem import problem_for
 from julei.dynamic.starts.choice import Init, generator, start_for
-from julei.fuzzy.memberships import best_fit, require_memberships, starts_for
-from julei.fuzzy.on_dask import cmeans_of_blocks
-from julei.fuzzy.partition import FuzzyPartition, method_of
-from julei.measure.keywords import (
-    Shared,
-    UnweightedKeywords,
-    documented,
-)
+from julei.fuzzy.memberships.iteration import best_fit, require_memberships, starts_for
+from julei.fuzzy.memberships.on_dask import cmeans_of_blocks
+from julei.fuzzy.memberships.partition import FuzzyPartition, method_of
+from julei.measure.keywords import Shared, UnweightedKeywords, documented
 from julei.measure.metrics import Weights
-from julei.partition.numbering import appearance_order
+from julei.partition.numbering import appearance_order, renumbered
 from julei.text.errors import InputError, check_choice, check_count, check_number
 
 
@@ -72,10 +68,10 @@ def fuzzy_cmeans(
     shared = Shared(variable_weights=variable_weights, missing=missing, **keywords)
     if not 1 < check_number("m", m) < np.inf:
         raise InputError(
-            f"m must be above 1 and finite; got {m:g}. For crisp clusters, use kmeans."
+            t"m must be above 1 and finite; got {m:g}. For crisp clusters, use kmeans."
         )
     if check_number("tol", tol) < 0:
-        raise InputError(f"tol must be at least 0; got {tol:g}.")
+        raise InputError(t"tol must be at least 0; got {tol:g}.")
     check_choice("missing", missing, get_args(MissingRows))
     limits, random = (float(m), check_count("max_iter", max_iter), float(tol)), generator(seed)
     with shared.job.running():
@@ -92,5 +88,5 @@ def fuzzy_cmeans(
     if not start.keeps_order:
         order = appearance_order(labels, k)
         best = best._replace(centers=best.centers[order], memberships=best.memberships[:, order])
-        labels = np.argsort(order)[labels]
+        labels = renumbered(labels, order)
     return FuzzyPartition(problem.space, labels, method_of(m), best, float(m), start.note)

@@ -25,11 +25,7 @@ from julei.hierarchy.tree import shape
 from julei.hierarchy.tree.tree import LAST_MERGES, Tree
 from julei.measure.distances import Distances, matrix_table
 from julei.measure.given import refuse_table_keywords, space_of
-from julei.measure.keywords import (
-    Keywords,
-    Shared,
-    documented,
-)
+from julei.measure.keywords import Keywords, Shared, documented
 from julei.measure.metrics import Types
 from julei.measure.pairs.rows import largest
 from julei.measure.similarities import (
@@ -40,12 +36,12 @@ from julei.measure.similarities import (
     space_under,
 )
 from julei.measure.space import Space, place
-from julei.partition.partition import Partition
+from julei.partition.plain import PlainPartition
 from julei.text.errors import InputError, check_count, check_number, shown
 from julei.text.tables import texts
 from julei.text.wording import Phrase
 
-MATRICES_UP_TO = 400  # Objects. Beyond that, `tables()` leaves out what grows with n².
+MATRICES_UP_TO = 400  # With more objects, `tables()` leaves out the tables of size n².
 _ROUNDING = 1e-11
 _SIGNED = ("cosine", "correlation", "dot")
 
@@ -92,7 +88,7 @@ class FuzzyTree(Tree):
         """The (n, n) similarity R, built when first asked for."""
         if self.source.given is not None:
             return frozen(self.source.given)
-        memory.require_matrix(len(self.space), 20, "The relation", "Use `levels` and `cut`.")
+        memory.require_matrix(len(self.space), 20, t"The relation", t"Use `levels` and `cut`.")
         with self.job.running():
             d = self.source.space.with_matrix().condensed
         assert d is not None
@@ -102,7 +98,7 @@ class FuzzyTree(Tree):
     def closure(self) -> Floats:
         """The (n, n) max-min transitive closure of R, built when first asked for."""
         n, counts = len(self.space), self.leaf_counts.astype(np.int64)
-        memory.require_matrix(n, 16, "The closure", "Use `levels` and `cut`.")
+        memory.require_matrix(n, 16, t"The closure", t"Use `levels` and `cut`.")
         starts, in_order = shape.first_places(self.children, self.leaf_counts), np.ones((n, n))
         for nodes, level in zip(self.children, self.merge_levels, strict=True):
             left, right = (slice(starts[node], starts[node] + counts[node]) for node in nodes)
@@ -116,14 +112,14 @@ class FuzzyTree(Tree):
         height: float | None = None,
         min_size: int | None = None,
         level: float | None = None,
-    ) -> Partition:
+    ) -> PlainPartition:
         """Exactly k classes, or those whose closure is at least `level`, allowing for rounding."""
         if level is None:
             return super().cut(k, height=height, min_size=min_size)
         if (k, height) != (None, None):
             raise InputError("Give either `k=` or `level=`.")
         if not 0 <= check_number("level", level) <= 1:
-            raise InputError(f"level must be from 0 to 1; got {level:g}.")
+            raise InputError(t"level must be from 0 to 1; got {level:g}.")
         merged = int(self._merges_at(level))
         if min_size is None:
             return super().cut(len(self.space) - merged)
@@ -133,12 +129,8 @@ class FuzzyTree(Tree):
 
     def summary(self) -> list[Phrase]:
         objects = self.space.objects
-        title = Phrase(
-            "{count:,} {objects}: {method}",
-            count=len(objects),
-            objects=Phrase(objects.of),
-            method=self.method,
-        )
+        template = "{count:,} {objects}: {method}"
+        title = Phrase(template, count=len(objects), objects=Phrase(objects.of), method=self.method)
         lines = [title, *(note for note in self.space.notes() if "metric" not in note.values)]
         if self.source.is_shifted:
             lines.append(Phrase("Some similarities are negative, so all are mapped by (1 + r)/2."))
@@ -171,7 +163,7 @@ class FuzzyTree(Tree):
         """The classes as text, after each of these rising numbers of merges."""
         names = texts(self.space.objects.shown_names)
         nodes = [[row] for row in range(len(names))]
-        classes = [f"{{{name}}}" for name in names]  # By first row
+        classes = [f"{{{name}}}" for name in names]  # Each class's text is kept at its first row.
         for count in counts:
             for left, right in self.children[len(nodes) - len(names) : count]:
                 nodes.append(rows := sorted(nodes[left] + nodes[right]))
@@ -215,8 +207,7 @@ def fuzzy_equivalence(
     shared = Shared(types=types, of=of, **keywords)
     if isinstance(data, Distances):
         raise InputError("A fuzzy relation holds similarities. For distances, use spanning_tree.")
-    job = shared.job
-    with job.running():
+    with shared.job.running():
         if isinstance(data, Similarities):
             refuse_table_keywords(shared, measure=measure, c=c)
             relation = _given(data, shared.freq)
@@ -228,25 +219,18 @@ def fuzzy_equivalence(
         edges = routes.spanning_edges(space)
         relation = _with_extremes(relation, edges.values)
         levels = relation.degrees(edges.values)
-        if relation.measure == "dot" and space.coordinates:  # It is no distance to judge by.
+        if relation.measure == "dot" and space.coordinates:
+            # A dot product is no distance, so the statistics use Euclidean distances.
             table, metric = space.coordinates.table, space.coordinates.embedding.metric
             weights = metric.weights if of == "rows" else None
             space = place(table, "euclidean", None, None, of, shared.scale, weights, shared.missing)
         elif relation.measure.endswith("_min") or relation.measure == "exponential":
-            space = replace(
-                space,
-                metric=f"1 - {'mean_min' if relation.measure == 'max_min' else relation.measure}",
-            )
+            basis = "mean_min" if relation.measure == "max_min" else relation.measure
+            space = replace(space, metric=f"1 - {basis}")
     method = Phrase("fuzzy equivalence, by the {measure} similarity", measure=relation.measure)
+    children, job = children_of(edges), shared.job
     return FuzzyTree(
-        space,
-        children_of(edges),
-        1 - levels,
-        None,
-        method,
-        job,
-        merge_levels=frozen(levels),
-        source=relation,
+        space, children, 1 - levels, None, method, job, merge_levels=frozen(levels), source=relation
     )
 
 
@@ -255,11 +239,11 @@ def _given(data: Similarities, freq: Any) -> _Relation:
     is_wrong = (
         (r < -_ROUNDING) | (r > 1 + _ROUNDING) | (np.eye(len(r), dtype=bool) & (r < 1 - _ROUNDING))
     )
-    for i, j in np.argwhere(is_wrong)[:1]:
+    if is_wrong.any():
+        i, j = np.argwhere(is_wrong)[0]
         raise InputError(
-            f"Entry ({shown(data.names[i])}, {shown(data.names[j])}) is {r[i, j]:g}, but a fuzzy "
-            "relation is from 0 to 1, with 1 on its diagonal. Correlations can be mapped by (1 + "
-            "r)/2."
+            t"Entry ({shown(data.names[i])}, {shown(data.names[j])}) is {r[i, j]:g}, but a fuzzy "
+            t"relation is from 0 to 1, with 1 on its diagonal. Map correlations by (1 + r)/2."
         )
     space = space_of(data, Shared(metric="correlation", freq=freq))
     if len(space) < len(r):
@@ -272,7 +256,7 @@ def _with_extremes(relation: _Relation, lengths: Floats) -> _Relation:
     measure, c = relation.measure, relation.c
     least = lengths[lengths > 0].min(initial=np.inf) if measure == "reciprocal" else lengths[0]
     most = 0.0
-    if measure in (*LINEAR, *_SIGNED):  # Of cosines, it matters only whether one is negative.
+    if measure in (*LINEAR, *_SIGNED):  # For cosines, stop at the first that is negative.
         enough = 1.001 if measure in ("cosine", "correlation") else np.inf
         most = largest(relation.space.pairs(), measure in LINEAR, enough)
     allowed = least if measure == "reciprocal" else 1 / most if most else np.inf
@@ -280,6 +264,7 @@ def _with_extremes(relation: _Relation, lengths: Floats) -> _Relation:
         # Rounded down, so that the advised value is accepted.
         advised = Context(6, ROUND_FLOOR).create_decimal(f"{allowed:.13g}")
         raise InputError(
-            f"With c = {c:g} some similarities leave 0 to 1. Lower `c=` to {advised:g} or less."
+            t"With c = {c:g} some similarities fall outside 0 to 1. Lower `c=` to {advised:g} or "
+            t"less."
         )
     return replace(relation, least=least, most=most)

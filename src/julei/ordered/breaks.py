@@ -8,17 +8,15 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.data.selection import MissingRows
-from julei.measure.keywords import (
-    Shared,
-    UnscaledKeywords,
-    documented,
-)
+from julei.measure.keywords import Shared, UnscaledKeywords, documented
 from julei.measure.space import place
 from julei.ordered.runs import Classes
-from julei.ordered.segment import USUAL_MAX_K, complete_table
+from julei.ordered.segment import complete_table
 from julei.ordered.segmentation import Segmentation
 from julei.ordered.solvers.problem import Problem
 from julei.ordered.solvers.sorted_runs import distinct_values, optimal_starts
+from julei.partition.cuttable import DEFAULT_MAX_K
+from julei.partition.units import coordinates_of
 from julei.text.errors import InputError, check_choice, check_count, listed
 from julei.text.wording import Phrase
 
@@ -28,6 +26,8 @@ class Breaks(Segmentation):
     """A `Segmentation` of the distinct values in ascending order."""
 
     distinct: Floats
+
+    is_sequence = False  # A class is a range of values, whose rows may lie anywhere.
 
     def starts(self, k: int) -> Ints:
         """Where each of the k classes starts among the sorted values, equal ones included."""
@@ -40,17 +40,9 @@ class Breaks(Segmentation):
 
     def cut(self, k: int) -> Classes:
         """The optimal k classes, numbered in ascending order."""
-        assert self.space.coordinates is not None
-        bounds = self.bounds(k)
-        labels = np.searchsorted(bounds[:, 1], self.space.coordinates.table.values[:, 0])
-        return Classes(
-            self.space,
-            labels,
-            self.method,
-            self.cost,
-            self._diameters(self._optimum(k)),
-            bounds,
-        )
+        bounds, diameters = self.bounds(k), self._diameters(self._optimum(k))
+        labels = np.searchsorted(bounds[:, 1], coordinates_of(self.space).table.values[:, 0])
+        return Classes(self.space, labels, self.method, self.cost, diameters, bounds)
 
     @property
     def method(self) -> Phrase:
@@ -102,23 +94,19 @@ def breaks(
     """
     shared = Shared(missing=missing, **keywords)
     check_choice("cost", cost, ("squared", "median"))
-    job = shared.job
-    with job.running():
+    with shared.job.running():
         table = complete_table(values, shared)
         if len(table.variables) > 1:
             raise InputError(
-                f"Breaks are for one variable. Choose one of {listed(table.variables.names)} "
-                "with `columns=`."
+                t"Breaks are for one variable. Choose one of {listed(table.variables.names)} "
+                t"with `columns=`."
             )
         space = place(table, "euclidean" if cost == "squared" else "cityblock", missing=missing)
         distinct, weights = distinct_values(table.values[:, 0], table.rows.freq)
         n = len(distinct)
-        max_k = (
-            min(USUAL_MAX_K, n)
-            if max_k is None
-            else check_count("max_k", max_k, n, "distinct values")
-        )
+        if max_k is None:
+            max_k = min(DEFAULT_MAX_K, n)
+        max_k = check_count("max_k", max_k, n, t"distinct values")
         optima = tuple(optimal_starts(distinct, weights, max_k, cost))
-        return Breaks(
-            space, Problem(distinct[:, None], weights, 1, n - 1), cost, False, optima, job, distinct
-        )
+        problem = Problem(distinct[:, None], weights, 1, n - 1)
+        return Breaks(space, problem, cost, False, optima, shared.job, distinct)

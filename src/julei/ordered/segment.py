@@ -5,14 +5,11 @@ from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
 
+from julei.compute.arrays import Ints
 from julei.data.selection import MissingRows
 from julei.data.table import Table, as_table
 from julei.measure.given import is_matrix
-from julei.measure.keywords import (
-    Shared,
-    UnweightedKeywords,
-    documented,
-)
+from julei.measure.keywords import Shared, UnweightedKeywords, documented
 from julei.measure.metrics import Weights
 from julei.measure.space import place
 from julei.measure.table import without_weightless
@@ -20,9 +17,8 @@ from julei.ordered.costs.weights import derived_weights
 from julei.ordered.segmentation import Segmentation
 from julei.ordered.solvers import circle, sequence
 from julei.ordered.solvers.problem import Cost, Problem, traced
+from julei.partition.cuttable import DEFAULT_MAX_K
 from julei.text.errors import InputError, check_choice, check_count
-
-USUAL_MAX_K = 10
 
 
 @documented
@@ -76,22 +72,19 @@ def segment(
     """
     shared = Shared(missing=missing, is_sequence=True, sort=sort, **keywords)
     check_choice("cost", cost, get_args(Cost))
-    job = shared.job
-    with job.running():
+    with shared.job.running():
         if not isinstance(variable_weights, str) and not is_matrix(data):
             shared = without_weightless(data, replace(shared, variable_weights=variable_weights))
         table = complete_table(data, shared)
         n = len(table.rows)
-        min_size = check_count("min_size", min_size, n, "rows")
-        max_k = (
-            min(USUAL_MAX_K, n // min_size)
-            if max_k is None
-            else check_count("max_k", max_k, n, "rows")
-        )
+        min_size = check_count("min_size", min_size, n, t"rows")
+        if max_k is None:
+            max_k = min(DEFAULT_MAX_K, n // min_size)
+        max_k = check_count("max_k", max_k, n, t"rows")
         if max_k * min_size > n:
             raise InputError(
-                f"{max_k:,} runs of at least {min_size:,} rows need {max_k * min_size:,} rows, "
-                f"and there are {n:,}. Lower `max_k=` to {n // min_size:,}, or lower `min_size=`."
+                t"{max_k:,} runs of at least {min_size:,} rows need {max_k * min_size:,} rows, "
+                t"and there are {n:,}. Lower `max_k=` to {n // min_size:,}, or lower `min_size=`."
             )
         rule, weights = None, shared.variable_weights
         if isinstance(variable_weights, str):
@@ -103,16 +96,16 @@ def segment(
         if cost != "squared":
             values = values * space.coordinates.embedding.metric.weights
         problem = Problem(np.ascontiguousarray(values), table.rows.weights, min_size, n - 1)
-        optima = optima_of(problem, cost, max_k, circular)
-        return Segmentation(space, problem, cost, bool(circular), optima, job, weighting=rule)
+        optima = _optima(problem, cost, max_k, circular)
+        return Segmentation(
+            space, problem, cost, bool(circular), optima, shared.job, weighting=rule
+        )
 
 
-def optima_of(problem: Problem, cost: Cost, max_k: int, circular: bool) -> tuple[Any, ...]:
+def _optima(problem: Problem, cost: Cost, max_k: int, circular: bool) -> tuple[Ints, ...]:
     """The starts for each k."""
     if circular:
-        return tuple(
-            circle.optimal_starts(problem.values, problem.weights, cost, problem.min_size, max_k)
-        )
+        return tuple(circle.optimal_starts(problem, cost, max_k))
     last_start = sequence.solve(problem, cost, max_k).last_start
     return tuple(traced(last_start, k, len(problem.values)) for k in range(1, max_k + 1))
 

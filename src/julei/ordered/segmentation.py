@@ -1,9 +1,9 @@
-"""`Segmentation`: the optimal partitions for every k, and the tables that people hand in."""
+"""`Segmentation`: the optimal partitions for every k, and the tables that textbooks show."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,9 @@ from julei.compute import memory
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.threads import Job, serial_blas
 from julei.measure.space import Space
-from julei.ordered.diameters import Diameters, row_costs
+from julei.ordered.costs.diameters import Diameters, row_costs
 from julei.ordered.runs import Optimum, Runs
-from julei.ordered.solvers import line
+from julei.ordered.solvers import sequence
 from julei.ordered.solvers.problem import Cost, Problem
 from julei.partition.statistics import sequence_criteria
 from julei.text.errors import InputError, check_count
@@ -22,7 +22,7 @@ from julei.text.result import Result
 from julei.text.tables import headed_by_user, texts
 from julei.text.wording import Phrase
 
-TABLES_UP_TO = 400  # Rows. Beyond that, `tables()` leaves out the two that grow with n.
+TABLES_UP_TO = 400  # Rows. Beyond that, `tables()` leaves out the tables that grow with n.
 
 _COSTS = {
     "squared": Phrase("the sum of squared deviations from its mean"),
@@ -47,6 +47,8 @@ class Segmentation(Result):
     job: Job
     weighting: str | None = field(default=None, kw_only=True)  # The rule that gave the weights
 
+    is_sequence: ClassVar[bool] = True
+
     @property
     def max_k(self) -> int:
         return len(self.optima)
@@ -66,18 +68,9 @@ class Segmentation(Result):
         # The run that wraps round holds the first row, and so comes first.
         wraps = int(starts[0] > 0)
         lengths = np.diff([0, *starts[1 - wraps :], len(self.space)])
-        labels, diameters = (
-            np.repeat(np.arange(len(lengths)) % k, lengths),
-            self._diameters(starts),
-        )
-        return Runs(
-            self.space,
-            labels,
-            self.method,
-            self.cost,
-            np.roll(diameters, wraps),
-            np.roll(starts, wraps),
-        )
+        labels = np.repeat(np.arange(len(lengths)) % k, lengths)
+        diameters, starts = np.roll(self._diameters(starts), wraps), np.roll(starts, wraps)
+        return Runs(self.space, labels, self.method, self.cost, diameters, starts)
 
     @property
     def criteria(self) -> pd.DataFrame:
@@ -92,19 +85,17 @@ class Segmentation(Result):
     def diameters(self) -> pd.DataFrame:
         """D(i, j), the diameter of the rows i to j, both included.
 
-        The table is symmetric; but on a circle, i after j is the run that wraps round.
+        The table is symmetric, except on a circle: there, i > j gives the run that wraps round.
         """
         values, weights, *_ = self.problem
         n, names = len(values), self._names
-        memory.require_matrix(n, 32, "The table of diameters", "Use `cut(k).diameters`.")
+        memory.require_matrix(n, 32, t"The table of diameters", t"Use `cut(k).diameters`.")
         with self.job.running():
             table = Diameters(values, weights, self.cost).ending_at(range(1, n + 1)).T
             if not self.circular:
                 table = table + np.triu(table, 1).T
             elif n > 1:
-                twice = Diameters(
-                    np.vstack([values, values]), np.hstack([weights, weights]), self.cost
-                )
+                twice = Diameters(np.tile(values, (2, 1)), np.tile(weights, 2), self.cost)
                 table[:, :-1] += np.tril(twice.ending_at(range(n + 1, 2 * n))[:, :n].T, -1)
         return headed_by_user(pd.DataFrame(table, names, names.rename(None)))
 
@@ -120,32 +111,20 @@ class Segmentation(Result):
 
     @property
     def method(self) -> Phrase:
-        return Phrase(
-            "Fisher's optimal partition of a circle"
-            if self.circular
-            else "Fisher's optimal partition"
-        )
+        if self.circular:
+            return Phrase("Fisher's optimal partition of a circle")
+        return Phrase("Fisher's optimal partition")
 
     def summary(self) -> list[Phrase]:
-        title = Phrase(
-            "{method}: {count:,} rows, k up to {k:,}",
-            method=self.method,
-            count=len(self.space),
-            k=self.max_k,
-        )
+        title = Phrase(t"{self.method}: {len(self.space):,} rows, k up to {self.max_k:,}")
         lines = [title, *(note for note in self.space.notes() if "metric" not in note.values)]
         if self.weighting:
             lines.append(_WEIGHTINGS[self.weighting])
         lines.append(Phrase("A cluster's diameter is {cost}.", cost=_COSTS[self.cost]))
         if self.problem.min_size > 1:
             lines.append(Phrase("Each run has at least {size:,} rows.", size=self.problem.min_size))
-        return [
-            *lines,
-            Phrase(
-                "F only describes: the cuts were chosen to raise it, so its tabled p-values "
-                "do not apply."
-            ),
-        ]
+        template = "F is descriptive: the cuts were chosen to raise it, so it has no valid p-value."
+        return [*lines, Phrase(template)]
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         starts = [", ".join(texts(self._names[each])) for each in self.optima]
@@ -153,19 +132,14 @@ class Segmentation(Result):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = self.highlights()
-        per_k = [self.cut(k).highlights() for k in range(1, self.max_k + 1)]
+        ks = np.arange(1, self.max_k + 1)
+        per_k = [self.cut(k).highlights() for k in ks.tolist()]
         for key in per_k[0]:
             stacked = pd.concat([each[key].reset_index(allow_duplicates=True) for each in per_k])
-            stacked.index = pd.Index(
-                [k for k in range(1, self.max_k + 1) for _ in range(k)], name="k"
-            )
-            tables[f"{key}_for_each_k"] = stacked
+            tables[f"{key}_for_each_k"] = stacked.set_axis(pd.Index(ks.repeat(ks), name="k"))
         if len(self.problem.values) <= TABLES_UP_TO:
-            tables |= {
-                "diameters": self.diameters,
-                "loss_table": self.loss_table,
-                "last_cuts": self.last_cuts,
-            }
+            tables["diameters"] = self.diameters
+            tables |= {"loss_table": self.loss_table, "last_cuts": self.last_cuts}
         return tables
 
     @property
@@ -173,15 +147,15 @@ class Segmentation(Result):
         return self.space.objects.shown_names
 
     def _positions(self, rows: Any) -> Any:
-        """Where rows of the problem are in the input."""
+        """The positions in the input of these rows of the problem."""
         kept = self.space.objects.kept
         return rows if kept is None else kept[rows]
 
     def _optimum(self, k: int) -> Ints:
         possible = len(self.problem.values) // self.problem.min_size
-        if check_count("k", k, possible, "clusters possible") > self.max_k:
+        if check_count("k", k, possible, t"possible clusters") > self.max_k:
             raise InputError(
-                f"k is {k:,}, but partitions were found only up to {self.max_k:,}. Raise `max_k=`."
+                t"k is {k:,}, but partitions were found only up to {self.max_k:,}. Raise `max_k=`."
             )
         return self.optima[k - 1]
 
@@ -197,7 +171,7 @@ class Segmentation(Result):
 
     @cached_property
     def _known_diameters(self) -> dict[tuple[int, int], float]:
-        """By start and end. The optima for different k share many runs."""
+        """A cache by start and end. The optima for different k share many runs."""
         return {}
 
     @cached_property
@@ -211,9 +185,9 @@ class Segmentation(Result):
     @cached_property
     def _recurrence(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         size = 60 * len(self.problem.values) * self.max_k
-        memory.require(size, "The table of losses", "Use `losses` and `starts(k)`.")
+        memory.require(size, t"The table of losses", t"Use `losses` and `starts(k)`.")
         with self.job.running():
-            loss, last_start = line.solve(self.problem, self.cost, self.max_k)
+            loss, last_start = sequence.solve(self.problem, self.cost, self.max_k)
         columns, is_possible = pd.RangeIndex(1, self.max_k + 1), np.isfinite(loss[1:, 1:].T)
         losses = pd.DataFrame(loss[1:, 1:].T, self._names, columns).where(is_possible)
         cuts = pd.DataFrame(

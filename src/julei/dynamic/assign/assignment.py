@@ -11,7 +11,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
 from julei.compute.lanes import LANES, first_bit, roots, store
 from julei.compute.threads import in_blocks, serial_blas
-from julei.dynamic.assign import screen
+from julei.dynamic.assign import float32_bounds
 from julei.dynamic.assign.bounds import (
     Bounds,
     Drift,
@@ -21,22 +21,22 @@ from julei.dynamic.assign.bounds import (
     rounded_down,
     rounded_up,
 )
-from julei.dynamic.assign.groups import Groups, are_few, grouped
-from julei.dynamic.assign.tiles import fill_tile, rank_centers
-from julei.dynamic.sample import Sample, block_size, distances_between, fetch_row, own_scores
+from julei.dynamic.assign.center_groups import Groups, are_few, grouped
+from julei.dynamic.assign.row_tiles import fill_tile, rank_centers
+from julei.dynamic.rows.sample import Sample, block_size, distances_between, fetch_row, own_scores
 from julei.text.errors import InputError
 
-_LONGEST = 1 << 16  # The rows of a block
+_MOST_ROWS = 1 << 16  # In the block that one thread handles at a time
 
 
-class _Room(threading.local):
-    """Each thread's lists of rows. Dask's workers would pay for fresh memory in every block."""
+class _Scratch(threading.local):
+    """Each thread's lists of rows. They are reused, since fresh memory slows Dask's workers."""
 
     def __init__(self) -> None:
-        self.sifted, self.moves = np.empty((2, 2, _LONGEST), np.int64)
+        self.sifted, self.moves = np.empty((2, 2, _MOST_ROWS), np.int64)
 
 
-_room = _Room()
+_scratch = _Scratch()
 
 
 class Moves(NamedTuple):
@@ -53,7 +53,7 @@ class Assignment:
         self.sample, self.centers = sample, centers.copy()
         is_cheap = sample.p in (1, 2) and not sample.has_gaps and are_few(k, v)
         self.groups = grouped(centers, 1 if is_cheap else max(4, 3 * v // 4, (1 << 19) // n))
-        self._most_direct = screen.most_direct(sample, self.groups)
+        self._most_direct = float32_bounds.most_direct(sample, self.groups)
         some = np.nan_to_num(sample.rows[:: n // 16 + 1])
         self._origin = np.sort(some, axis=0)[len(some) // 2]
         self.labels = np.zeros(n, np.int64)
@@ -63,16 +63,16 @@ class Assignment:
             np.zeros((n, len(self.groups.members)), np.float32),
             1 / max(float(np.abs(some - self._origin).max()) or 1.0, 1e-100),
         )
-        self._sweep(self._drift(np.zeros(k)), range(n), is_first=True)
+        self._assign(self._drift(np.zeros(k)), range(n), is_first=True)
         self.counts = np.bincount(self.labels, minlength=k)  # Of rows, whatever their weights
 
     def _drift(self, shifts: Floats) -> Drift:
-        """In float32, like the bounds, which spares converting each of them."""
+        """The centres' shifts in the units and type of the bounds, so that those need no cast."""
         scaled = rounded_up(shifts * self.bounds.scale)
         with np.errstate(over="ignore"):
             return Drift(scaled.astype(np.float32), self.groups.largest(scaled).astype(np.float32))
 
-    def _follow(self, centers: Floats, since: Floats) -> Drift:
+    def _move_centers(self, centers: Floats, since: Floats) -> Drift:
         """Take these as the centres. The bounds must then be loosened by what is returned."""
         shifts = distances_between(self.sample.p, centers, since)
         self.centers = centers.copy()
@@ -81,22 +81,22 @@ class Assignment:
 
     def update(self, centers: Floats) -> Moves:
         """Give each row the nearest of these centres."""
-        moves = self._sweep(self._follow(centers, self.centers), range(len(self.labels)))
+        moves = self._assign(self._move_centers(centers, self.centers), range(len(self.labels)))
         self.counts += np.bincount(self.labels[moves.rows], minlength=len(centers))
         self.counts -= np.bincount(moves.sources, minlength=len(centers))
         return moves
 
     def rebase(self, centers: Floats, since: Floats, rows: range) -> None:
-        """Make some rows' bounds refer to these centres instead. No row moves.
+        """Make some rows' bounds hold for `centers` instead of the centres `since`. No row moves.
 
-        While a small part of the rows is visited the centres move little, so it pays to measure
-        those in doubt now, in tiles, and not one by one.
+        The centres move little while a few rows are visited. So for a few rows it is faster to
+        tighten the bounds now, many rows at once, than one by one during the visit.
         """
-        drift = self._follow(centers, since)
+        drift = self._move_centers(centers, since)
         if 4 * len(rows) > len(self.labels) or len(drift.groups) > 1:
             _loosen.sized(4 * len(rows))(self.bounds, drift, rows.start, rows.stop)
         else:
-            moves = self._sweep(drift, rows)
+            moves = self._assign(drift, rows)
             self.labels[moves.rows] = moves.sources
             self._forget(moves.rows)
 
@@ -112,45 +112,52 @@ class Assignment:
         return moves
 
     def restart(self, labels: Ints) -> None:
-        """Take other labels, for which no bound is known."""
+        """Replace the labels, and forget all bounds."""
         self.labels[:] = labels
         self._forget(slice(None))
         self.counts = np.bincount(labels, minlength=len(self.centers))
 
-    def _sweep(self, drift: Drift, rows: range, is_first: bool = False) -> Moves:
+    def _assign(self, drift: Drift, rows: range, is_first: bool = False) -> Moves:
+        """Loosen these rows' bounds, and reassign each row that may have a nearer centre."""
         sample, groups, bounds = self.sample, self.groups, self.bounds
         n, most = len(rows), self._most_direct
-        settler = _settle if len(groups.members) > 1 else _settle_tiles
-        sift, settle = _sift.sized(4 * n), settler.sized(n * (groups.columns.size + 20))
+        reassigner = _reassign if len(groups.members) > 1 else _reassign_by_tiles
+        sift, reassign = _sift.sized(4 * n), reassigner.sized(n * (groups.columns.size + 20))
         is_screened = most < len(groups.members)
         if is_screened:
-            factors = screen.screen_for(self.centers, self._origin, bounds.scale)
+            factors = float32_bounds.screen_for(self.centers, self._origin, bounds.scale)
 
         def block(first: int, last: int) -> Moves:
-            doubtful, crowded = _room.sifted
+            doubtful, to_screen = _scratch.sifted
             span = rows.start + first, rows.start + last
-            doubts, crowds = sift(bounds, drift, most, *span, doubtful, crowded)
-            if crowds:
-                screen.renew(sample, groups, bounds, factors, crowded[:crowds], is_first)
-            moves, gain = settle(sample, groups, bounds, doubtful[:doubts], *_room.moves)
-            moved, sources = _room.moves[:, : 0 if is_first else moves].copy()
+            doubts, screened = sift(bounds, drift, most, *span, doubtful, to_screen)
+            if screened:
+                float32_bounds.renew(
+                    sample, groups, bounds, factors, to_screen[:screened], is_first
+                )
+            moves, gain = reassign(sample, groups, bounds, doubtful[:doubts], *_scratch.moves)
+            if is_first:  # The rows had no cluster to leave.
+                moves = 0
+            moved, sources = _scratch.moves[:, :moves].copy()
             return Moves(moved, sources, gain)
 
-        longest = min(_LONGEST, block_size(sample, groups.members.size) * (4 if is_screened else 1))
+        longest = min(
+            _MOST_ROWS, block_size(sample, groups.members.size) * (4 if is_screened else 1)
+        )
         count = max(-(-n // longest), min(4, n * (groups.columns.size + 200) // 5_000_000))
         with serial_blas if is_screened else nullcontext():
-            moved, sources, gains = zip(*in_blocks(block, n, -(-n // count), ""), strict=True)
+            moved, sources, gains = zip(*in_blocks(block, n, -(-n // count), None), strict=True)
         return Moves(np.concatenate(moved), np.concatenate(sources), float(sum(gains)))
 
 
 def refill(labels: Ints, counts: Ints, values: Floats) -> Moves:
-    """Hand each empty cluster the row of the highest score that is not alone in its own."""
+    """Give each empty cluster the row that is farthest from its centre, and is not alone."""
     rows, sources = [], []
     for empty in np.flatnonzero(counts == 0):
         row = int(np.where(counts[labels] > 1, values, 0.0).argmax())
         if counts[labels[row]] < 2 or not values[row]:
             raise InputError(
-                f"The rows are too alike to fill {len(counts):,} clusters. Lower `k=`."
+                t"The rows are too alike to fill {len(counts):,} clusters. Lower `k=`."
             )
         rows.append(row)
         sources.append(labels[row])
@@ -167,32 +174,32 @@ def _loosen(bounds: Bounds, drift: Drift, first: int, last: int) -> None:
 
 @kernel
 def _sift(
-    bounds: Bounds, drift: Drift, most: int, first: int, last: int, doubtful: Ints, crowded: Ints
+    bounds: Bounds, drift: Drift, most: int, first: int, last: int, doubtful: Ints, to_screen: Ints
 ) -> tuple[int, int]:
-    """Loosen the bounds. List the rows in doubt, and those with more than `most` groups open."""
-    doubts = crowds = 0
+    """Loosen the bounds. List the rows with any group to measure, and with over `most` groups."""
+    doubts = screened = 0
     for i in range(first, last):
         count = loosen(bounds, drift, np.uint64(i))
         doubtful[np.uint64(doubts)] = i  # Writing every time avoids a branch.
         doubts += count > 0
         if most < len(drift.groups):
-            crowded[np.uint64(crowds)] = i
-            crowds += count > most
-    return doubts, crowds
+            to_screen[np.uint64(screened)] = i
+            screened += count > most
+    return doubts, screened
 
 
 @kernel
-def _settle(
+def _reassign(
     sample: Sample, groups: Groups, bounds: Bounds, rows: Ints, moved: Ints, sources: Ints
 ) -> tuple[int, float]:
     """Give these rows their nearest centres, and list the moves. Returns their count and gain."""
-    values, still = np.empty(groups.members.shape[1]), np.zeros(len(groups.members))
+    values, no_drift = np.empty(groups.members.shape[1]), np.zeros(len(groups.members))
     count, total = 0, 0.0
     for place, row in enumerate(rows):
         i = np.uint64(row)
         fetch_row(sample, rows, place)
         if least_of(bounds.lower[i]) <= bounds.upper[i]:
-            best, gain = revise(sample, groups, bounds, i, still, still, math.inf, values)
+            best, gain = revise(sample, groups, bounds, i, no_drift, no_drift, math.inf, values)
             if best != bounds.labels[i]:
                 moved[count], sources[count], bounds.labels[i] = row, bounds.labels[i], best
                 count, total = count + 1, total + sample.weights[i] * gain
@@ -200,10 +207,10 @@ def _settle(
 
 
 @kernel
-def _settle_tiles(
+def _reassign_by_tiles(
     sample: Sample, groups: Groups, bounds: Bounds, rows: Ints, moved: Ints, sources: Ints
 ) -> tuple[int, float]:
-    """As `_settle`, for one group. With so few centres, it is faster to give each row a lane."""
+    """As `_reassign`, for one group. With so few centres, it is faster to give each row a lane."""
     centers, p = groups.columns[0].T.copy(), sample.p
     tile, table = np.empty((centers.shape[1], LANES)), np.empty((len(groups.group), LANES))
     nearest, upper, lower = np.empty(LANES), np.empty(LANES), np.empty(LANES)

@@ -26,10 +26,10 @@ from julei.compute.lanes import (
     lowest,
     spread,
 )
-from julei.dynamic.assign.groups import Groups
-from julei.dynamic.sample import Sample, distance_of, lane_scores
+from julei.dynamic.assign.center_groups import Groups
+from julei.dynamic.rows.sample import Sample, distance_of, lane_scores
 
-SAFETY = 2.0**-22  # More than float32 rounds by
+SAFETY = 2.0**-22  # A relative margin, larger than the rounding error of float32
 _UP, _DOWN = np.float32(1 + SAFETY), np.float32(1 - SAFETY)
 _TINY, _HUGE = 1e-37, 1e37
 
@@ -45,7 +45,7 @@ class Drift(NamedTuple):
     """How far centres have moved, in the units of the bounds."""
 
     centers: NDArray[np.floating[Any]]  # (k,)
-    groups: NDArray[np.floating[Any]]  # (groups,): the farthest of each
+    groups: NDArray[np.floating[Any]]  # (groups,): the largest shift in each group
 
 
 @inner
@@ -60,9 +60,9 @@ def rounded_down(value: float) -> float:
 
 @inner
 def loosen(bounds: Bounds, drift: Drift, i: np.uint64) -> int:
-    """Returns how many groups may now hold a centre as near as the row's own."""
+    """Widen row i's bounds. Returns how many groups may now hold a centre as near as its own."""
     upper = (bounds.upper[i] + drift.centers[np.uint64(bounds.labels[i])]) * _UP
-    lower = bounds.lower[i, 0] * _DOWN - drift.groups[0]  # Often the only one: no loop.
+    lower = bounds.lower[i, 0] * _DOWN - drift.groups[0]  # Often there is only one group.
     bounds.upper[i], bounds.lower[i, 0], count = upper, lower, int(lower <= upper)
     for group in range(1, len(drift.groups)):
         bounds.lower[i, group] = lower = bounds.lower[i, group] * _DOWN - drift.groups[group]
@@ -80,7 +80,7 @@ def least_of(values: NDArray[np.floating[Any]]) -> float:
 
 @inner
 def two_least(sample: Sample, point: Floats, columns: Floats, out: Floats) -> tuple[float, float]:
-    """Of the scores from a point to a group's centres, which are left in `out`."""
+    """The two least scores from a point to a group's centres. All the scores go in `out`."""
     least = second = spread(math.inf)
     for at in range(0, len(out), LANES):
         more = lane_scores(sample, point, columns, at, out)
@@ -105,7 +105,7 @@ def revise(
 
     The cost is the score; or, if the `smallest` of the clusters' `sizes` is finite, Hartigan's:
     the score times n/(n - w) for the row's own cluster, and n/(n + w) for another.
-    The bounds are renewed. The lower ones hold but for each group's `drift`.
+    The row's bounds are renewed. The lower ones are stored less each group's `drift`.
     """
     p, lower, count = sample.p, bounds.lower[i], len(groups.members)
     is_hartigan = smallest < math.inf
@@ -127,11 +127,11 @@ def revise(
             best_cost, rival = own_cost, second if best_value == least else least
         if (least if step else rival) * discount <= best_cost:
             for at in range(0, len(values), LANES):
-                hopes = bits(load(values, at) * discount <= best_cost)
-                while hopes:
-                    place, hopes = at + first_bit(hopes), hopes & (hopes - 1)
+                candidates = bits(load(values, at) * discount <= best_cost)
+                while candidates:
+                    place, candidates = at + first_bit(candidates), candidates & (candidates - 1)
                     other, cost = groups.members[group, place], values[place]
-                    if is_hartigan:  # A gain within rounding could be undone, and so for ever.
+                    if is_hartigan:  # Ignore gains within rounding, or rows could cycle.
                         cost *= sizes[other] / (sizes[other] + weight) * (1 + 1e-12)
                     is_earlier = cost == best_cost and other < best and not is_hartigan
                     if other != own and (cost < best_cost or is_earlier):

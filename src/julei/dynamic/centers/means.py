@@ -1,7 +1,7 @@
 """The clusters' means, kept up to date as rows come and go.
 
-Each sum carries its own rounding error (Knuth's two-sum), so a far row that passes through a
-cluster leaves nothing behind.
+Each sum is kept with its rounding error (Knuth's two-sum), so an outlier that joins a cluster and
+leaves again costs the mean no digits.
 """
 
 from collections.abc import Callable
@@ -14,8 +14,8 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.assign.assignment import Moves
-from julei.dynamic.sample import Sample, fetch_move
-from julei.ordered.solvers.wide_sums import product
+from julei.dynamic.rows.sample import Sample, fetch_move
+from julei.ordered.costs.wide_sums import halves, product
 
 
 class Totals(NamedTuple):
@@ -26,7 +26,7 @@ class Totals(NamedTuple):
     errors: Floats
 
     def include(self, other: Totals) -> None:
-        """Count in the members that these clusters have among other rows."""
+        """Add the totals that the same clusters have over other rows."""
         _add_totals.sized(4 * self.sums.size)(self, other)
 
     def moved(self, centers: Floats) -> tuple[Floats, float]:
@@ -57,15 +57,8 @@ def add(totals: Totals, cluster: int, point: Floats, weight: float) -> None:
 
 
 @inner
-def _leading(value: Any) -> Any:
-    """The first 26 bits. The product of two such numbers is exact."""
-    spread = value * (2.0**27 + 1)
-    return spread - (spread - value)
-
-
-@inner
 def put_mean(totals: Totals, cluster: int, center: Floats) -> None:
-    """A variable that no member has keeps its value."""
+    """Write a cluster's mean into `center`. A variable that no member has keeps its value."""
     counts, sums, errors = totals.counts[cluster], totals.sums[cluster], totals.errors[cluster]
     for j in range(len(center)):
         mean, old = _mean(counts[j], sums[j], errors[j]), center[j]
@@ -74,14 +67,14 @@ def put_mean(totals: Totals, cluster: int, center: Floats) -> None:
 
 @inner
 def _mean(count: Any, total: Any, error: Any) -> Any:
-    """A quotient cut to 26 bits leaves an exact remainder, so equal rows have their own mean."""
-    rough = _leading((total + error) / count)
+    """A quotient cut to 26 bits has an exact remainder, so the mean of equal values is exact."""
+    rough = halves((total + error) / count)[0]
     return rough + ((total - rough * count) + error) / count
 
 
 class Means:
     def __init__(self, sample: Sample, labels: Ints, centers: Floats) -> None:
-        """Rows labelled -1 are passed over."""
+        """Rows labelled -1 are skipped."""
         self._sample, self._labels = sample, labels
         self.totals = no_totals(*centers.shape)
         add_rows = _add_rows.sized(4 * sample.rows.size)
@@ -92,7 +85,7 @@ class Means:
         self._gather(partial(transfer, self._sample, self._labels, moves), len(moves.rows))
 
     def _gather(self, task: Callable[[Totals, int, int], None], count: int) -> None:
-        """The first block adds to the totals themselves, and any other to its own."""
+        """Run the task in parallel. Each block but the first sums apart, and is added after."""
         k, v = self.totals.sums.shape
 
         def block(first: int, last: int) -> Totals:
@@ -101,7 +94,7 @@ class Means:
             return totals
 
         size = max(3e4 / v, 32 * k, min(count / 4 + 1, 4e6 / v))
-        for other in in_blocks(block, count, size, "")[1:]:
+        for other in in_blocks(block, count, size, None)[1:]:
             self.totals.include(other)
 
     def moved(self, centers: Floats) -> tuple[Floats, float]:

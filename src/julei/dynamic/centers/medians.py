@@ -6,6 +6,7 @@ to where it is half again: the cost follows how far the medians move, and not th
 An even weight gives the midpoint of the two middle values.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,27 +16,27 @@ from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.assign.assignment import Moves
-from julei.dynamic.sample import Sample, fetch_move
+from julei.dynamic.rows.sample import Sample, fetch_move
 
 Narrow = NDArray[np.unsignedinteger[Any]]
 
 
 class Cursors(NamedTuple):
-    """All but the order are (k, v)."""
+    """The arrays are (k, v) unless noted."""
 
     order: NDArray[np.uint32]  # (v, n): the rows by value, missing ones last
     centers: Floats
-    position: Ints  # The first in the order whose value is not below the centre
+    position: Ints  # The first place in `order` whose value is not below the centre
     below: Floats  # The weight of the members below the centre
-    equal: Floats
-    present: Floats
+    equal: Floats  # The weight of those at the centre
+    present: Floats  # The weight of those that have a value
     is_stale: Bools  # (k,): rows have come or gone
 
 
 class Medians:
     def __init__(self, sample: Sample, labels: Ints, centers: Floats) -> None:
         self._sample, self._labels = sample, labels
-        # The walks read labels in no order, so the less room those take the better.
+        # The cursors read the labels in random order, so a small type saves cache misses.
         self._narrow: Narrow = labels.astype(np.uint16 if len(centers) < 1 << 16 else np.uint32)
         n, v = sample.rows.shape
         order, position = np.empty((v, n), np.uint32), np.empty(centers.shape, np.int64)
@@ -47,7 +48,7 @@ class Medians:
                 order[j] = ranking = column.argsort()
                 position[:, j] = column.searchsorted(centers[:, j], sorter=ranking)
 
-        in_blocks(sort, v, 200_000 / n, "Sorting")
+        in_blocks(sort, v, 200_000 / n, t"Sorting")
         below, equal, present = np.zeros((3, *centers.shape))
         self._cursors = Cursors(
             order, centers.copy(), position, below, equal, present, np.ones(len(centers), bool)
@@ -64,12 +65,8 @@ class Medians:
         """The new centres, and how much lower the loss is about them."""
         (k, v), n = centers.shape, len(self._labels)
         walk = _walk_all.sized(n * k * v / 4)
-        falls = in_blocks(
-            lambda *block: walk(self._sample, self._narrow, self._cursors, *block),
-            v,
-            max(2e6 / (n * k), min(v / 4, 2e8 / (n * k))),
-            "",
-        )
+        task = partial(walk, self._sample, self._narrow, self._cursors)
+        falls = in_blocks(task, v, max(2e6 / (n * k), min(v / 4, 2e8 / (n * k))), None)
         self._cursors.is_stale[:] = False
         return self._cursors.centers.copy(), sum(falls)
 
@@ -112,7 +109,7 @@ def _walk_all(sample: Sample, labels: Narrow, cursors: Cursors, first: int, last
 
 @inner
 def _member(order: NDArray[np.uint32], labels: Narrow, cluster: int, at: int, step: int) -> int:
-    """The first position from `at` on, in one direction, that holds a member. There is one."""
+    """The first position from `at` on, in one direction, with a member. One must exist."""
     while labels[order[np.uint64(at)]] != cluster:
         at += step
     return at

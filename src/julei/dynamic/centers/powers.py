@@ -13,7 +13,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.threads import in_blocks
 from julei.dynamic.assign.assignment import Moves
-from julei.dynamic.sample import Sample
+from julei.dynamic.rows.sample import Sample
 from julei.measure.pairs.formulas import powers_of
 
 
@@ -32,7 +32,7 @@ class PowerCenters:
         for cluster in np.flatnonzero(self._stale):
             members = np.flatnonzero(self._labels == cluster)
             task = partial(solve, self._sample, members, new[cluster])
-            in_blocks(task, v, 20_000 / (len(members) + 1), "")
+            in_blocks(task, v, 20_000 / (len(members) + 1), None)
         self._stale[:] = False
         return new, math.nan
 
@@ -55,26 +55,26 @@ def _solve(sample: Sample, members: Ints, center: Floats, first: int, last: int)
 
 @inner
 def _minimiser(work: Floats, count: int, p: float, guess: float, low: float, high: float) -> float:
-    values, weights, gaps, powers = work[0], work[1], work[2, :count], work[3, :count]
+    values, weights, distances, powers = work[0], work[1], work[2, :count], work[3, :count]
     least, greatest = low, high
     center = guess if low < guess < high else (low + high) / 2
     step = earlier = high - low
     for _ in range(300):
         unit = max(center - least, greatest - center)  # So that no power overflows.
         for i in range(count):
-            gaps[i] = abs(center - values[i]) / unit
-        powers_of(gaps, p - 1, powers)
-        slope = mass = bend = 0.0
+            distances[i] = abs(center - values[i]) / unit
+        powers_of(distances, p - 1, powers)
+        slope = mass = curvature = 0.0
         for i in range(count):
             term = weights[i] * powers[i]
             slope, mass = slope + math.copysign(term, center - values[i]), mass + term
-            bend += term / gaps[i] if gaps[i] > 0 else 0.0
+            curvature += term / distances[i] if distances[i] > 0 else 0.0
         low, high = (low, center) if slope > 0 else (center, high)
-        # Beside a value the slope is steep, and a short step proves nothing: only the bracket does.
-        precision = 1e-15 * abs(center) + 1e-14 * unit * mass / bend
+        # Near a data value the slope is steep and steps are short, so test the bracket instead.
+        precision = 1e-15 * abs(center) + 1e-14 * unit * mass / curvature
         if slope == 0 or high - low <= 2 * precision:
             break
-        newton = max(unit * abs(slope) / ((p - 1) * bend), precision)
+        newton = max(unit * abs(slope) / ((p - 1) * curvature), precision)
         if newton >= high - low or 2 * newton > earlier:
             newton = (high - low) / 2
         earlier, step = step, newton

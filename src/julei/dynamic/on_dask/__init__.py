@@ -1,1 +1,1 @@
-"""k-means on a Dask table: the same kernels on each block, and small summaries between them."""
+"""k-means on a Dask table: the same kernels run on each Dask block, and return small summaries."""

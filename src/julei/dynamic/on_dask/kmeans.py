@@ -12,7 +12,7 @@ from julei.data.table import Table
 from julei.dynamic.assign.assignment import Assignment
 from julei.dynamic.on_dask.lloyd import BlockRun
 from julei.dynamic.on_dask.problem import BlockProblem, Placing
-from julei.dynamic.on_dask.seeds import is_drawn, stand_in_for
+from julei.dynamic.on_dask.seeds import coreset_problem, is_drawn
 from julei.dynamic.result import CenteredPartition
 from julei.dynamic.solve.notes import method_of, notes_on
 from julei.dynamic.solve.options import Options
@@ -30,11 +30,11 @@ from julei.text.wording import Phrase
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CenteredBlocks(CenteredPartition, BlockPartition):
-    reaches: Floats
+    reaches: Floats  # (k,): the largest distance to each centre, over all rows
 
     @property
     def distances(self) -> Any:
-        """Lazily, from each row to its centre."""
+        """From each row to its centre, as a lazy Dask collection."""
         return lazily(self.data, partial(_distances, self.classifier), "distance")
 
     @property
@@ -47,11 +47,11 @@ class CenteredBlocks(CenteredPartition, BlockPartition):
 
 def check_options(p: float, options: Options) -> None:
     if p != 2:
-        raise InputError("With Dask data p must be 2, as only means can be added up by blocks.")
+        raise InputError("With Dask data p must be 2, as only means can be computed in parts.")
     if options.algorithm not in ("auto", "lloyd"):
         raise InputError(
-            f"The {options.algorithm} update takes the rows one by one, so it cannot run on Dask "
-            "data. Leave `algorithm=` out."
+            t"The {options.algorithm} update takes the rows one by one, so it cannot run on Dask "
+            t"data. Leave `algorithm=` out."
         )
     is_drawn(options.init)
 
@@ -90,19 +90,19 @@ def _start(problem: BlockProblem, k: int, options: Options) -> tuple[Floats, Phr
         start = start_for(problem.probe, k, options.init)
         start.count(options.n_init, 1)
         return start.draw(random), start.note, None
-    draw, how = stand_in_for(problem, k, random)
+    draw, how = coreset_problem(problem, k, random)
     searching = replace(options, algorithm="auto", limits=Limits(1000))
     fit, how_exactly, _ = solve(draw, k, searching)
     if len(draw.sample.rows) == problem.table.counts.sum():
         return fit.centers, how_exactly if fit.is_exact else how, fit
-    if fit.is_exact:  # For the draw alone, so these are the true first centres.
+    if fit.is_exact:  # Exact only for the sample, so the centres are just a start.
         return fit.centers, how, None
     factor = problem.probe.space.objects.total / draw.sample.weights.sum()
     return fit.centers, how, history.estimated(fit, factor)
 
 
 def nearest(placing: Placing, centers: Floats, numbers: Ints, table: Table) -> tuple[Ints, Floats]:
-    """The centres are in the run's own order, which settles ties."""
+    """Labels and distances. `centers` keep the run's order, so that ties break as they did."""
     problem = placing.problem(table)
     assignment = Assignment(problem.sample, centers)
     return numbers[assignment.labels], problem.distances(assignment.scores())[:, None]

@@ -1,7 +1,7 @@
-"""Lloyd's update over blocks. An iteration sends the centres out, and brings their sums back.
+"""Lloyd's update on a Dask table. An iteration sends out the centres, and gathers the sums.
 
-A block keeps its rows' bounds from one iteration to the next. They only spare work: a task names
-the former centres as well as the new, so a worker that lacks the bounds gives the same answer.
+Each Dask block caches its rows' bounds between iterations, but only to save work: a task gets the
+former centres as well as the new ones, so a worker without the cache gives the same answer.
 """
 
 from collections.abc import Iterator
@@ -15,8 +15,8 @@ from julei.data.on_dask import Part
 from julei.dynamic.assign.assignment import Assignment, refill
 from julei.dynamic.centers.means import Means, Totals, no_totals
 from julei.dynamic.on_dask.problem import BlockProblem, Placing
-from julei.dynamic.sample import Sample, distances_of, filled, loss_of, stacked
-from julei.dynamic.updates.run import Course, Limits
+from julei.dynamic.rows.sample import Sample, filled, loss_of, stacked
+from julei.dynamic.updates.run import BaseRun, Limits
 from julei.partition.on_dask import SAMPLED, Census
 
 
@@ -27,8 +27,8 @@ class _Step(NamedTuple):
     gain: float
 
 
-class BlockRun(Course):
-    """It is also its own `Steps`. Its outcome is that of a sample of the rows, with all's loss."""
+class BlockRun(BaseRun):
+    """A run that also provides the `Steps`. It keeps labels for only a sample of the rows."""
 
     def __init__(self, problem: BlockProblem, seeds: Floats, limits: Limits) -> None:
         self._problem, self._assigned = problem, seeds
@@ -51,7 +51,7 @@ class BlockRun(Course):
         return any(step.moved for step in steps)
 
     def refill(self) -> None:
-        """The rows change cluster only in the sums. Their blocks follow once the centres move."""
+        """Only the sums change here. The Dask blocks relabel their rows once the centres move."""
         far, sources, targets = self._far_rows()
         self._totals.include(Means(far, targets, self.centers).totals)
         self._totals.include(
@@ -84,7 +84,7 @@ class BlockRun(Course):
         return steps
 
     def _far_rows(self) -> tuple[Sample, Ints, Ints]:
-        """Those that go to the empty clusters, with the clusters that they leave and enter."""
+        """The rows that go to the empty clusters, with the clusters that they leave and enter."""
         samples, labels, scores = zip(*self._problem.gather(_farthest, self._assigned), strict=True)
         far, targets = stacked(samples), np.concatenate(labels)
         rows, sources, _ = refill(targets, self._counts.copy(), np.concatenate(scores))
@@ -94,7 +94,7 @@ class BlockRun(Course):
 
 @contextmanager
 def _assigned(placing: Placing, centers: Floats, part: Part) -> Iterator[tuple[Assignment, Means]]:
-    """While in use they are out of the cache, so that a task cut short leaves nothing half done."""
+    """A Dask block's state. It leaves the cache while in use, in case the task is interrupted."""
     assignment, means = part.cache.pop("assignment", (None, None))
     if assignment is None:
         assignment = Assignment(placing.of(part).sample, centers)
@@ -121,7 +121,7 @@ def _loss(placing: Placing, centers: Floats, part: Part) -> float:
 
 
 def _farthest(placing: Placing, centers: Floats, part: Part) -> tuple[Sample, Ints, Floats]:
-    """2k rows, in their order: a cluster takes one at most, and withholds one at most."""
+    """The 2k farthest rows. That is enough, as a cluster takes one or keeps back its only one."""
     with _assigned(placing, centers, part) as (assignment, _):
         sample, scores, count = assignment.sample, assignment.scores(), 2 * len(centers)
         place = max(0, len(scores) - count)
@@ -133,10 +133,10 @@ def _farthest(placing: Placing, centers: Floats, part: Part) -> tuple[Sample, In
 def _census(
     placing: Placing, centers: Floats, part: Part, share: int
 ) -> tuple[Census, float, Floats]:
-    """With the block's loss, and its largest distance to each centre."""
+    """The Dask block's summary, its loss, and its largest distance to each centre."""
     with _assigned(placing, centers, part) as (assignment, _):
         sample, labels, scores = assignment.sample, assignment.labels, assignment.scores()
-        distances, largest = distances_of(sample, scores), np.zeros(len(centers))
+        distances, largest = placing.of(part).distances(scores), np.zeros(len(centers))
         np.maximum.at(largest, labels, distances)
         census = Census.of(placing.of(part).space, labels, distances[:, None], len(centers), share)
         return census, loss_of(sample, scores), largest

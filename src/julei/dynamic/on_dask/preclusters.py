@@ -18,8 +18,8 @@ from julei.text.wording import Phrase
 
 
 def about_centers(problem: BlockProblem, centers: Floats, method: Phrase) -> BlockPartition:
-    """Numbered by first appearance. A centre that is no row's nearest gives no cluster."""
-    progress.report("Making preclusters")
+    """Clusters numbered by first appearance. A centre that gets no rows is dropped."""
+    progress.report(t"Making preclusters")
     table = problem.table
     blocks = problem.gather(_census, centers, each=(table.shares(SAMPLED),))
     space, labels, _, tally = problem.gathered([census for census, _ in blocks])
@@ -36,7 +36,7 @@ def about_centers(problem: BlockProblem, centers: Floats, method: Phrase) -> Blo
 
 
 def _census(placing: Placing, centers: Floats, part: Part, share: int) -> tuple[Census, Normals]:
-    """With the sums of squares and products of the whole block, on which the CCC rests."""
+    """The Dask block's summary, and its sums of squares and products for the CCC."""
     problem = placing.of(part)
     sample, labels = problem.sample, Assignment(problem.sample, centers).labels
     census = Census.of(problem.space, labels, np.empty((len(labels), 0)), len(centers), share)

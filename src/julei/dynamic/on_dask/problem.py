@@ -1,4 +1,4 @@
-"""A Dask table with its scaling fitted, and each of its blocks as a `Problem`."""
+"""A Dask table with its scaling fitted, and each Dask block as a `Problem`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +9,9 @@ from julei.compute.arrays import Floats, Ints
 from julei.data.on_dask import BlockTable, Part, block_table
 from julei.data.selection import Missing
 from julei.data.table import Table
-from julei.dynamic.problem import Problem, distinct_rows, problem_in
+from julei.dynamic.rows.problem import Problem, distinct_rows, problem_in
 from julei.dynamic.rows.sample import Sample, stacked
-from julei.measure.keywords import (
-    Shared,
-)
+from julei.measure.keywords import Shared
 from julei.measure.metrics import Weights
 from julei.measure.on_dask import scaling_of_blocks
 from julei.measure.scaling import Scaling
@@ -23,7 +21,7 @@ from julei.partition.on_dask import Census, Tally, gathered
 
 
 class Placing(NamedTuple):
-    """All that a worker needs to turn a block into rows for the kernels."""
+    """All that a worker needs to turn a Dask block into rows for the kernels."""
 
     scaling: Scaling
     variable_weights: Weights
@@ -33,9 +31,9 @@ class Placing(NamedTuple):
         return problem_in(table, 2.0, self.scaling, self.variable_weights, self.missing)
 
     def of(self, part: Part) -> Problem:
-        return part.cache.get("problem") or part.cache.setdefault(
-            "problem", self.problem(part.table)
-        )
+        problem: Problem = part.cache.get("problem") or self.problem(part.table)
+        part.cache["problem"] = problem
+        return problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +43,15 @@ class BlockProblem:
 
     @cached_property
     def probe(self) -> Problem:
-        """That of a few rows from every block."""
+        """The problem made of a few rows from every Dask block."""
         return self.placing.problem(self.table.probe)
 
     def gather(self, task: Any, *shared: Any, each: tuple[Any, ...] = ()) -> list[Any]:
-        """`task(placing, *shared, part, *its own)` for each part."""
+        """Call `task(placing, *shared, part, *own)` on each part, with its `own` from `each`."""
         return self.table.parts.gather(partial(task, self.placing, *shared), *each)
 
     def distinct(self, most: int) -> Sample:
-        """Rows among which so many are distinct, if the table has so many."""
+        """Rows that include `most` distinct ones, if the table has that many."""
         if len(distinct_rows(self.probe.sample.rows, most)) == most:
             return self.probe.sample
         return stacked(self.gather(_distinct, most))

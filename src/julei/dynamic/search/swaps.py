@@ -16,7 +16,7 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import serial_blas
-from julei.dynamic.sample import Sample
+from julei.dynamic.rows.sample import Sample
 from julei.dynamic.updates.batch import centers_of
 from julei.dynamic.updates.history import through
 from julei.dynamic.updates.run import Fit
@@ -53,7 +53,7 @@ def proposals(
     between /= between.max() or 1.0
 
     def descend(scores: Floats) -> _Best:
-        progress.report("Choosing seeds")
+        progress.report(t"Choosing seeds")
         return _descend(between, weights, scores.argmin(axis=1), k, max_iter)
 
     def start(count: int) -> tuple[_Best, Floats]:

@@ -7,6 +7,7 @@ from a k-d tree, where a box wholly inside or outside the radius is never opened
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
 from julei.compute.neighbors.boxtree import BoxTree, first_slot
 from julei.compute.threads import in_blocks
-from julei.dynamic.sample import Sample, block_size, distance_of, distances_between, scores
-from julei.dynamic.starts.boxes import farthest_score, nearest_score, tree_of
+from julei.dynamic.rows.sample import Sample, block_size, distance_of, distances_between, scores
+from julei.dynamic.starts.box_bounds import farthest_score, nearest_score, tree_of
 from julei.text.errors import InputError, check_length, check_number, counted
 
 
@@ -49,16 +50,16 @@ class DensitySeeds:
 def density_rows(sample: Sample, k: int, rule: DensitySeeds | None) -> tuple[Ints, DensitySeeds]:
     """The rows that are seeds, and the rule that chose them. The sample has no gaps.
 
-    With no rule, the radius starts at half that of one of k equal cells, and shrinks until k seeds
-    fit.
+    With no rule, the radius starts at half the mean distance from the mean, divided by k^(1/v).
+    It then shrinks until there are k seeds.
     """
     tree, order = tree_of(sample.rows)
     if rule is not None:
-        rows = _taken(sample, _densities(sample, tree, order, rule.radius), k, rule)
+        rows = _densest_apart(sample, _densities(sample, tree, order, rule.radius), k, rule)
         if len(rows) < k:
             raise InputError(
-                f"These density settings give {counted(len(rows), 'seed')}, but k is {k:,}. Lower "
-                "the radius, the separation or the least density."
+                t"These density settings give {counted(len(rows), 'seed')}, but k is {k:,}. Lower "
+                t"the radius, the separation or the minimum density."
             )
         return rows, rule
     middle = np.average(sample.rows, axis=0, weights=sample.weights, keepdims=True)
@@ -66,17 +67,17 @@ def density_rows(sample: Sample, k: int, rule: DensitySeeds | None) -> tuple[Int
     radius = float(spread) / (2 * k ** (1 / sample.rows.shape[1]))
     for shrinkage in (*(0.7**step for step in range(8)), 1e-2, 1e-3, 1e-6, 1e-12, 0.0):
         rule = DensitySeeds(radius * shrinkage)
-        rows = _taken(sample, _densities(sample, tree, order, rule.radius), k, rule)
+        rows = _densest_apart(sample, _densities(sample, tree, order, rule.radius), k, rule)
         if len(rows) == k:
             break
     return np.resize(rows, k), DensitySeeds(radius * shrinkage)
 
 
-def _taken(sample: Sample, densities: Floats, k: int, rule: DensitySeeds) -> Ints:
+def _densest_apart(sample: Sample, densities: Floats, k: int, rule: DensitySeeds) -> Ints:
     densities[densities < rule.min_density] = 0
     rows: list[int] = []
     while len(rows) < k and densities.any():
-        progress.report("Choosing seeds", len(rows) / k)
+        progress.report(t"Choosing seeds", len(rows) / k)
         rows.append(int(densities.argmax()))
         distances = distances_between(sample.p, sample.rows, sample.rows[rows[-1:]])
         densities[distances <= (rule.separation or 0.0)] = 0
@@ -96,12 +97,8 @@ def _densities(sample: Sample, tree: BoxTree, order: Ints, radius: float) -> Flo
         while distance_of(2, math.nextafter(limit, math.inf)) <= radius:
             limit = math.nextafter(limit, math.inf)
     densities, count = np.empty(n), _count.sized(n * sample.rows.size / 2)
-    in_blocks(
-        lambda *block: count(sample, tree, order, weights, totals, limit, densities, *block),
-        n,
-        block_size(sample, n),
-        "Counting neighbours",
-    )
+    task = partial(count, sample, tree, order, weights, totals, limit, densities)
+    in_blocks(task, n, block_size(sample, n), t"Counting neighbours")
     return densities
 
 
@@ -117,7 +114,7 @@ def _count(
     first: int,
     last: int,
 ) -> None:
-    """`weights` are by slot, and `totals` by node."""
+    """`weights` has the weight of each of the tree's slots, and `totals` that of each node."""
     stack, corner = np.empty(64, np.int64), np.empty(tree.rows.shape[1])
     values = np.empty(tree.blocks.shape[2])
     for slot in range(first, last):

@@ -19,7 +19,7 @@ import numpy as np
 from julei.compute import memory, progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.dynamic.sample import Sample, block_size, distance_of, score
+from julei.dynamic.rows.sample import Sample, block_size, distance_of, score
 from julei.text.errors import check_choice
 
 Replace = Literal["none", "part", "full"]
@@ -28,7 +28,7 @@ Replace = Literal["none", "part", "full"]
 class _Seeds(NamedTuple):
     rows: Ints  # (k,)
     between: Floats  # (k, k): scores; infinite on the diagonal and for seeds yet to come
-    nearest: Floats  # (k,): the least of each line of `between`
+    nearest: Floats  # (k,): the minimum of each row of `between`
 
 
 def fastclus_rows(sample: Sample, k: int, radius: float = 0.0, replace: Replace = "full") -> Ints:
@@ -36,12 +36,12 @@ def fastclus_rows(sample: Sample, k: int, radius: float = 0.0, replace: Replace 
     check_choice("replace", replace, get_args(Replace))
     n = len(sample.rows)
     k = min(k, n)
-    memory.require_matrix(k, 8, "The distances between the seeds", "Lower `k=`.")
+    memory.require_matrix(k, 8, t"The distances between the seeds", t"Lower `k=`.")
     seeds = _Seeds(np.zeros(k, np.int64), np.full((k, k), np.inf), np.full(k, np.inf))
     take, steps = _take.sized(2 * sample.rows.size * k), get_args(Replace).index(replace)
     count, size = 0, block_size(sample, 8 * k)
     for first in range(0, n, size):
-        progress.report("Choosing seeds", first / n)
+        progress.report(t"Choosing seeds", first / n)
         count = take(sample, seeds, count, float(radius), steps, first, min(n, first + size))
     return seeds.rows[:count]
 
@@ -77,7 +77,7 @@ def _is_complete(point: Floats) -> bool:
 
 @inner
 def _least_but(values: Floats, skipped: int) -> int:
-    """Where the first of the least values is, leaving one place out."""
+    """The index of the first minimum, leaving out the index `skipped`."""
     least = 1 if skipped == 0 else 0
     for j in range(len(values)):
         least = j if j != skipped and values[j] < values[least] else least
@@ -86,7 +86,7 @@ def _least_but(values: Floats, skipped: int) -> int:
 
 @inner
 def _replaced(seeds: _Seeds, values: Floats, nearest: int, steps: int) -> int:
-    """The seed that gives way to a row with these scores, or -1."""
+    """The seed that a row with these scores replaces, or -1. `steps` counts rules 2 and 3."""
     a = _least_but(seeds.nearest, -1)
     if values[nearest] > seeds.nearest[a]:
         b = _least_but(seeds.between[a], a)

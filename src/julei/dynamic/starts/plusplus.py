@@ -24,37 +24,32 @@ from julei.compute.lanes import (
     store,
 )
 from julei.compute.threads import in_blocks
-from julei.dynamic.assign.tiles import fill_tile
-from julei.dynamic.sample import Sample, block_size, lane_scores, own_scores, score
-
-
-def drawn(chances: Floats, count: int, random: np.random.Generator) -> Ints:
-    """Positions, with replacement. One whose chance is 0 is drawn only if all are."""
-    passed = np.cumsum(chances)
-    return passed.searchsorted((1 - random.random(count)) * passed[-1])
+from julei.dynamic.assign.row_tiles import fill_tile
+from julei.dynamic.rows.sample import Sample, block_size, lane_scores, score, scores_to
+from julei.dynamic.rows.sampling import drawn
 
 
 def plusplus_rows(sample: Sample, k: int, random: np.random.Generator) -> Ints:
     """The rows that are seeds. The sample has no gaps."""
     (n, v), trials = sample.rows.shape, 2 + int(math.log(k))
     rows = np.full(k, drawn(sample.weights, 1, random)[0])
-    nearest = own_scores(sample, sample.rows[rows[:1]], np.zeros(n, np.int64))
-    # For each candidate and tile, a bit for each row that is nearer to it than to the seeds
+    nearest = scores_to(sample, sample.rows[rows[0]])
+    # One bit per candidate and row: whether the row is nearer to it than to every seed so far
     closer = np.empty((trials, -(-n // LANES)), np.uint16)
-    weigh, adopt = _weigh.sized(n * v * trials * k), _adopt.sized(n * (v + k))
+    gains_of, adopt = _gains.sized(n * v * trials * k), _adopt.sized(n * (v + k))
     size = in_whole_lanes(int(min(block_size(sample, 8 * trials), max(1e6 / v / trials, n / 8, 1))))
     for seed in range(1, k):
-        progress.report("Choosing seeds", seed / k)
+        progress.report(t"Choosing seeds", seed / k)
         candidates = drawn(sample.weights * nearest, trials, random)
-        task = partial(weigh, sample, sample.rows[candidates], nearest, closer)
-        best = int(np.sum(in_blocks(task, n, size, ""), axis=(0, 2)).argmax())
+        task = partial(gains_of, sample, sample.rows[candidates], nearest, closer)
+        best = int(np.sum(in_blocks(task, n, size, None), axis=(0, 2)).argmax())
         rows[seed] = candidates[best]
         adopt(sample, rows[seed], closer[best], nearest)
     return rows
 
 
 @kernel
-def _weigh(
+def _gains(
     sample: Sample,
     candidates: Floats,
     nearest: Floats,
@@ -81,6 +76,7 @@ def _weigh(
 
 @kernel
 def _adopt(sample: Sample, row: int, closer: NDArray[np.uint16], nearest: Floats) -> None:
+    """Make a row a seed: update the scores of the rows that `closer` marks."""
     for tile in range(len(closer)):
         places = int(closer[tile])
         while places:

@@ -11,27 +11,27 @@ from julei.compute.arrays import Floats, Ints
 from julei.dynamic.centers.means import Means
 from julei.dynamic.centers.medians import Medians
 from julei.dynamic.centers.powers import PowerCenters
-from julei.dynamic.sample import Sample
-from julei.dynamic.updates.run import Course, Run
+from julei.dynamic.rows.sample import Sample
+from julei.dynamic.updates.run import BaseRun, Run
 
 
 def tracker(sample: Sample, labels: Ints, centers: Floats) -> Means | Medians | PowerCenters:
-    """What follows the centres of these clusters, for the sample's p."""
+    """The object that keeps these clusters' centres up to date, for the sample's p."""
     if sample.p == 2:
         return Means(sample, labels, centers)
     return (Medians if sample.p == 1 else PowerCenters)(sample, labels, centers)
 
 
 def centers_of(sample: Sample, labels: Ints, guesses: Floats) -> Floats:
-    """Where a cluster has no value of a variable, the guess stands."""
+    """The clusters' centres. Where a cluster has no value of a variable, the guess is kept."""
     return tracker(sample, labels, guesses).moved(guesses)[0]
 
 
 class Steps(Protocol):
-    """What the update asks of the rows."""
+    """The steps of Lloyd's update, on rows in memory or in a Dask table."""
 
     def refill(self) -> None:
-        """Hand a far row to each empty cluster."""
+        """Give a far row to each empty cluster."""
 
     def moved(self, centers: Floats) -> tuple[Floats, float]:
         """The clusters' own centres, and how much lower the loss is about them."""
@@ -40,7 +40,7 @@ class Steps(Protocol):
         """Give each row the nearest of the run's centres. Says whether any row moved."""
 
 
-def alternate(run: Course, steps: Steps) -> None:
+def alternate(run: BaseRun, steps: Steps) -> None:
     while run.may_go_on:
         loss = run.measure() if run.has_empty or run.p not in (1, 2) else math.nan
         if run.is_stable:

@@ -10,18 +10,18 @@ import numpy as np
 
 from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints, transposed
+from julei.compute.threads import serial_blas
 from julei.dynamic.assign.assignment import Assignment
 from julei.dynamic.centers.means import no_totals
-from julei.dynamic.sample import (
+from julei.dynamic.rows.sample import (
     Sample,
-    block_size,
     distances_between,
     distances_of,
     loss_of,
     smallest_distance,
 )
 from julei.dynamic.updates.batch import centers_of
-from julei.dynamic.updates.rowwise import join_nearest
+from julei.dynamic.updates.rowwise import join_in_turn
 from julei.text.errors import InputError
 
 
@@ -38,12 +38,14 @@ class Placed(NamedTuple):
 
     nearest: Ints
     scores: Floats
-    distances: Floats  # With gaps, the values present stand in for the others.
+    distances: Floats  # Scaled up for a row with gaps
     is_member: Bools
 
 
 class Course(NamedTuple):
-    seeds: Floats  # The last ones
+    """How the iterations went."""
+
+    seeds: Floats  # The final ones
     criteria: list[float]  # Before each move
     changes: Floats  # (iterations, first seeds): relative; NaN once a seed is deleted
     converged: bool
@@ -51,7 +53,7 @@ class Course(NamedTuple):
 
 def placed(assignment: Assignment, strict: float) -> Placed:
     sample, scores = assignment.sample, assignment.scores()
-    distances = distances_of(sample, scores)
+    distances = distances_of(sample, scores, np.ones(sample.rows.shape[1]))
     return Placed(assignment.labels, scores, distances, distances <= strict)
 
 
@@ -61,7 +63,8 @@ def criterion(sample: Sample, rows: Placed) -> float:
     if not weights.any():
         raise InputError("No row is near enough to a seed. Raise `strict=`.")
     loss = loss_of(sample._replace(weights=weights), rows.scores * (weights > 0))
-    count = weights @ (~np.isnan(sample.rows)).sum(axis=1)
+    with serial_blas:
+        count = weights @ (~np.isnan(sample.rows)).sum(axis=1)
     return loss if sample.p == math.inf else float(loss / count) ** (1 / sample.p)
 
 
@@ -76,7 +79,7 @@ def iterate(sample: Sample, seeds: Floats, rules: Rules) -> Course:
     criteria: list[float] = []
     changes: list[Floats] = []
     while len(criteria) < rules.max_iter and not converged:
-        progress.report(f"Moving {len(seeds):,} seeds, iteration {len(criteria) + 1:,}")
+        progress.report(t"Moving {len(seeds):,} seeds, iteration {len(criteria) + 1:,}")
         rows = placed(assignment, rules.strict)
         criteria.append(criterion(sample, rows))
         inside = slice(None) if rows.is_member.all() else rows.is_member
@@ -95,17 +98,14 @@ def iterate(sample: Sample, seeds: Floats, rules: Rules) -> Course:
 
 
 def _drifted(sample: Sample, seeds: Floats) -> tuple[Floats, Ints]:
-    """The seed itself does not count in the running mean."""
-    n, columns, totals = len(sample.rows), transposed(seeds), no_totals(*seeds.shape)
-    labels, size = np.full(n, -1), block_size(sample, len(seeds))
-    join = join_nearest.sized(sample.rows.size * (len(seeds) + 5))
-    for first in range(0, n, size):
-        join(sample, labels, totals, columns, first, min(n, first + size))
+    """The seeds and labels after a pass of running means, in which the seeds do not count."""
+    columns, labels = transposed(seeds), np.full(len(sample.rows), -1)
+    join_in_turn(sample, labels, no_totals(*seeds.shape), columns)
     return transposed(columns), labels
 
 
 def _survivors(labels: Ints, weights: Floats, k: int, rules: Rules) -> Ints:
     kept = np.flatnonzero(np.bincount(labels, weights, k) > rules.delete)
     if not len(kept):
-        raise InputError(f"No cluster has more than {rules.delete:g} rows. Lower `delete=`.")
+        raise InputError(t"No cluster has more than {rules.delete:g} rows. Lower `delete=`.")
     return kept

@@ -1,7 +1,7 @@
 """One history for a search that is made of several runs.
 
 It begins with the seeds and the iterations of the best start. Each relocation of centres that
-lowered the loss then counts as one iteration, together with the descent that followed it.
+lowered the loss then counts as one iteration, together with the run that followed it.
 """
 
 from collections.abc import Sequence
@@ -10,13 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.dynamic.sample import Sample, distances_between
+from julei.dynamic.rows.sample import Sample, distances_between
 from julei.dynamic.updates.run import Fit
 
 
 def continued(earlier: Fit, later: Fit) -> Fit:
-    """The later run began at the earlier one's centres, so that had not yet come to rest."""
-    count = len(earlier.losses) - _rests(earlier)
+    """Join two runs, of which the later began at the earlier one's final centres."""
+    count = len(earlier.losses) - _ends_still(earlier)  # Leave out an iteration without moves.
     return replace(
         later,
         seeds=earlier.seeds,
@@ -29,20 +29,18 @@ def continued(earlier: Fit, later: Fit) -> Fit:
 
 
 def relocated(p: float, earlier: Fit, later: Fit, origins: Ints | slice = slice(None)) -> Fit:
-    """`origins` gives, for each of the later centres, the earlier one that it replaces."""
-    moves, rests = distances_between(p, later.centers, earlier.centers[origins]), _rests(later)
-    step = replace(
-        later,
-        losses=np.array([earlier.loss, later.loss][: 1 + rests]),
-        shifts=np.array([moves, np.zeros(len(moves))][: 1 + rests]),
-        relocations=(1,),
-    )
+    """Add a relocation. `origins` gives the earlier centre that each later one replaces."""
+    losses, shifts = [earlier.loss], [distances_between(p, later.centers, earlier.centers[origins])]
+    if _ends_still(later):
+        losses.append(later.loss)
+        shifts.append(np.zeros(len(later.centers)))
+    step = replace(later, losses=np.array(losses), shifts=np.array(shifts), relocations=(1,))
     renumbered = replace(earlier, seeds=earlier.seeds[origins], shifts=earlier.shifts[:, origins])
     return continued(renumbered, step)
 
 
 def estimated(fit: Fit, factor: float) -> Fit:
-    """A run on a draw of the rows, with its losses scaled up to those of the whole table."""
+    """A run on a sample of the rows, with its losses scaled up to those of the whole table."""
     return replace(fit, losses=fit.losses * factor, estimated=len(fit.losses))
 
 
@@ -55,6 +53,6 @@ def through(sample: Sample, stops: Sequence[Floats]) -> Fit:
     return Fit(stops[0], stops[-1], labels, scores, losses[-1], losses[:-1], shifts, True)
 
 
-def _rests(fit: Fit) -> int:
-    """1 if the last iteration moved no centre, and otherwise 0."""
-    return int(len(fit.shifts) > 0 and not fit.shifts[-1].any())
+def _ends_still(fit: Fit) -> bool:
+    """Whether the last iteration moved no centre."""
+    return len(fit.shifts) > 0 and not fit.shifts[-1].any()

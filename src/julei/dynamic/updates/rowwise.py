@@ -5,8 +5,9 @@ to the cluster b that lowers the loss most, if any does:
 
     n_b/(n_b + w) ‖x - c_b‖²  <  n_a/(n_a - w) ‖x - c_a‖²
 
-A row that is alone stays. Passes in row order repeat until one moves nothing. The bounds of a
-block of rows refer to the centres as its last visit began, and the drift since then is allowed for.
+A row that is alone stays. Passes in row order repeat until one moves nothing. A pass visits a block
+of rows at a time. A block's bounds hold for its *anchors*, the centres at the start of its latest
+visit, and are widened by the centres' drift from those.
 """
 
 import math
@@ -18,16 +19,17 @@ from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, bits, first_bit, load
 from julei.dynamic.assign.bounds import Bounds, Drift, least_of, revise, rounded_up
-from julei.dynamic.assign.groups import Groups, grouped
+from julei.dynamic.assign.center_groups import Groups, grouped
 from julei.dynamic.centers.means import Means, Totals, add, put_mean
-from julei.dynamic.sample import Sample, block_size, own_scores, score, scores
+from julei.dynamic.rows.sample import Sample, block_size, own_scores, score, scores
+from julei.dynamic.updates.batch import lloyd
 from julei.dynamic.updates.run import Run
 
 
 class _Clusters(NamedTuple):
     totals: Totals
     centers: Floats  # (k, v)
-    anchors: Floats  # The same, as the visit to this block began
+    anchors: Floats  # (k, v)
     sizes: Floats  # (k,): the sums of the weights
     drift: Drift  # From the anchors
 
@@ -40,6 +42,15 @@ def hartigan(run: Run) -> None:
     _passes(run, is_hartigan=True)
 
 
+def lloyd_then_hartigan(run: Run) -> None:
+    """Hartigan's update can still lower the loss after Lloyd's has converged."""
+    lloyd(run)
+    if run.sample.p == 2 and run.is_stable and run.may_go_on:
+        if not run.shifts[-1].any():  # Lloyd's last iteration only confirmed convergence.
+            del run.losses[-1], run.falls[-1], run.shifts[-1]
+        hartigan(run)
+
+
 def sequential(run: Run) -> None:
     """Each seed is a cluster of one, and the rows join in turn. MacQueen's passes follow.
 
@@ -48,17 +59,15 @@ def sequential(run: Run) -> None:
     if not run.may_go_on:
         return
     sample, assignment, centers = run.sample, run.assignment, run.centers.copy()
-    loss, (n, v), k = run.measure(), sample.rows.shape, len(centers)
-    labels, rows = np.full(n, -1), np.flatnonzero(assignment.scores() == 0)
+    loss = run.measure()
+    labels, rows = np.full(len(sample.rows), -1), np.flatnonzero(assignment.scores() == 0)
     clusters, firsts = np.unique(assignment.labels[rows], return_index=True)
     labels[rows[firsts]] = clusters
     totals = Means(sample, labels, centers).totals
     is_lacking = totals.counts == 0
     totals.counts[is_lacking], totals.sums[is_lacking] = 1, centers[is_lacking]
-    join, size = join_nearest.sized(n * v * (k + 5)), block_size(sample, k)
     columns = grouped(centers, 1).columns[0]
-    for first in range(0, n, size):
-        join(sample, labels, totals, columns, first, min(n, first + size))
+    join_in_turn(sample, labels, totals, columns)
     assignment.restart(labels)
     if not assignment.counts.all():
         run.reseeded += len(assignment.reseed(own_scores(sample, transposed(columns), labels)).rows)
@@ -66,8 +75,16 @@ def sequential(run: Run) -> None:
     _passes(run, is_hartigan=False)
 
 
+def join_in_turn(sample: Sample, labels: Ints, totals: Totals, columns: Floats) -> None:
+    """Each row labelled -1 joins the nearest centre in `columns`, which moves to the new mean."""
+    n, k = len(labels), len(totals.counts)
+    join, size = _join.sized(sample.rows.size * (k + 5)), block_size(sample, k)
+    for first in range(0, n, size):
+        join(sample, labels, totals, columns, first, min(n, first + size))
+
+
 @kernel
-def join_nearest(
+def _join(
     sample: Sample, labels: Ints, totals: Totals, columns: Floats, first: int, last: int
 ) -> None:
     values = np.empty(columns.shape[1])
@@ -133,7 +150,7 @@ def _visit(
     values, sizes, drift = np.empty(groups.members.shape[1]), clusters.sizes, clusters.drift
     smallest = least_of(sizes) if is_hartigan else math.inf
     moves, fall = 0, 0.0
-    is_by_variable = is_hartigan and sample.has_gaps  # No bound holds then.
+    is_by_variable = is_hartigan and sample.has_gaps  # The bounds do not hold then.
     margins = np.zeros((3, last - first + LANES))
     if not is_by_variable:
         _note_margins(sample, bounds, first, last, margins)
@@ -164,7 +181,7 @@ def _visit(
 
 @inner
 def _note_margins(sample: Sample, bounds: Bounds, first: int, last: int, out: Floats) -> None:
-    """For each row: the most to its own centre, the least to any other, and its weight."""
+    """Copy each row's upper bound, least lower bound and weight into the three rows of `out`."""
     for place in range(last - first):
         i = np.uint64(first + place)
         out[0, place], out[1, place] = bounds.upper[i], least_of(bounds.lower[i])
@@ -173,9 +190,10 @@ def _note_margins(sample: Sample, bounds: Bounds, first: int, last: int, out: Fl
 
 @inner
 def _next_doubt(margins: Floats, at: int, reach: float, smallest: float) -> int:
-    """The first row from here on that may move. Zeros follow the last, and end the search.
+    """The first row from `at` on that may move. Zeros after the last row end the search.
 
-    Hartigan's factors cannot close a gap of w/n of the distance, if no cluster is smaller than n.
+    If no cluster is smaller than n, Hartigan's factors are allowed for by cutting the lower bound
+    by the share w/n.
     """
     settled = LANES
     while settled == LANES:
@@ -202,7 +220,7 @@ def _cost(clusters: _Clusters, cluster: int, point: Floats, change: float) -> fl
 
 @inner
 def _cheapest(clusters: _Clusters, own: int, point: Floats, weight: float) -> int:
-    """Hartigan's choice where gaps give each variable counts of its own."""
+    """Hartigan's choice for rows with gaps, where each variable has its own count."""
     best, least = own, _cost(clusters, own, point, -weight) * (1 - 1e-12)
     for other in range(len(clusters.sizes)):
         cost = _cost(clusters, other, point, weight)
@@ -215,6 +233,7 @@ def _cheapest(clusters: _Clusters, own: int, point: Floats, weight: float) -> in
 def _change(
     groups: Groups, clusters: _Clusters, cluster: int, point: Floats, change: float, scale: float
 ) -> None:
+    """Add a point to a cluster, or take it out if `change` is negative."""
     center, group, drift = clusters.centers[cluster], groups.group[cluster], clusters.drift
     clusters.sizes[cluster] += change
     add(clusters.totals, cluster, point, change)

@@ -11,20 +11,14 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.dynamic.assign.assignment import Assignment, Moves
-from julei.dynamic.sample import (
-    Sample,
-    distances_between,
-    filled,
-    loss_of,
-    smallest_distance,
-)
+from julei.dynamic.rows.sample import Sample, distances_between, filled, loss_of, smallest_distance
 from julei.text.wording import Phrase
 
 
 class Limits(NamedTuple):
     max_iter: int
     tol: float = 0.0  # As a share of the smallest distance between the first centres
-    patience: float = 0.0  # A search stops once the loss falls by less than this share of itself.
+    least_fall: float = 0.0  # Stop once the loss falls by less than this share of its first value.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +35,7 @@ class Fit:
     converged: bool
     reseeded: int = 0
     relocations: tuple[int, ...] = ()  # The iterations, from 1, at which a search moved centres
-    estimated: int = 0  # The first so many iterations were made on a draw of the rows.
+    estimated: int = 0  # How many of the first iterations used only a sample of the rows
     is_exact: bool = False  # The centres were not searched for, but are the known optimum.
 
 
@@ -51,12 +45,12 @@ class _HasLoss(Protocol):
 
 
 def lowest[F: _HasLoss](fits: Iterable[F], margin: float = 1e-12) -> F:
-    """Of those whose losses are equal but for rounding, the first. Only two are held at a time."""
+    """The fit with the lowest loss, or the first of those that tie within `margin`."""
     best = None
     for fit in fits:
         if best is None or fit.loss < best.loss * (1 - margin):
             best = fit
-        del fit
+        del fit  # Free its arrays before the next is made.
     assert best is not None
     return best
 
@@ -71,10 +65,10 @@ def ending(converged: bool, n_iter: int) -> Phrase:
     )
 
 
-class Course(ABC):
-    """A run in progress, wherever its rows lie.
+class BaseRun(ABC):
+    """A run in progress, on rows in memory or in a Dask table.
 
-    `centers` may be ahead of those that the rows were assigned to.
+    `centers` may have moved since the rows were last assigned.
     """
 
     def __init__(self, p: float, seeds: Floats, limits: Limits) -> None:
@@ -86,7 +80,7 @@ class Course(ABC):
         self.reseeded = 0
         self.is_stable = False  # The centres are those of their rows, and no row would move.
         self.is_close = False  # The last shifts were within `tol`.
-        self._small_fall = limits.patience * self.measure() if limits.patience else -math.inf
+        self._small_fall = limits.least_fall * self.measure() if limits.least_fall else -math.inf
         self._small_shift = limits.tol * smallest_distance(p, seeds) if limits.tol else -1.0
 
     @property
@@ -110,13 +104,13 @@ class Course(ABC):
         return len(self.shifts) < self.limits.max_iter and not self.is_close
 
     def record(self, centers: Floats, loss: float, fall: float) -> None:
-        """One iteration has moved the centres here."""
+        """Note an iteration that has moved the centres to `centers`."""
         self.shifts.append(distances_between(self.p, centers, self.centers))
         self.losses.append(loss)
         self.falls.append(fall)
         self.centers = centers.copy()
         self.is_close = bool(self.shifts[-1].max() <= self._small_shift or fall < self._small_fall)
-        progress.report(f"Moving {len(centers):,} centres, iteration {len(self.shifts):,}")
+        progress.report(t"Moving {len(centers):,} centres, iteration {len(self.shifts):,}")
 
     def finish(self) -> Fit:
         """The rows must have been assigned to the last centres."""
@@ -125,7 +119,7 @@ class Course(ABC):
             final, self.centers = self.measure(), self.fill_empty()
             self.is_stable = self.is_close = False
         labels, scores, loss = self.outcome()
-        # Adding up from the end takes no differences, so a poor start costs the rest no digits.
+        # Fill in unmeasured losses backwards by adding the falls. Subtracting would lose digits.
         losses, later = np.array(self.losses), loss if final is None else final
         for i in reversed(range(len(losses))):
             later = losses[i] = later + self.falls[i] if math.isnan(losses[i]) else losses[i]
@@ -136,8 +130,8 @@ class Course(ABC):
         )  # fmt: skip
 
 
-class Run(Course):
-    """On rows in memory."""
+class Run(BaseRun):
+    """A run on rows in memory."""
 
     def __init__(self, sample: Sample, seeds: Floats, limits: Limits) -> None:
         self.sample, self.assignment = sample, Assignment(sample, seeds)

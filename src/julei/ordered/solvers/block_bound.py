@@ -1,8 +1,9 @@
 """The squared cost in any dimension, trying only the blocks of starts that could win.
 
-Splitting a run cannot raise its cost. So once t has passed the end e of a block, every start s in
-it costs at least min over s of [F_(k-1)(s) + D(s, e)] + D(e, t). The previous winner is tried
-first, and most blocks then fail that bound. Time is then about n^1.5.
+A block is about √n/2 consecutive starts. Splitting a run cannot raise its cost. So once t has
+passed the end e of a block, every start s in it costs at least min over s of [F_(k-1)(s) + D(s, e)]
++ D(e, t). The best start for t - 1 is tried first, which rules out most blocks.
+Time is about n^1.5.
 
 A run from s to t is put together from pieces whose means are offsets from rows of the run itself,
 so no long sums cancel:
@@ -11,8 +12,8 @@ so no long sums cancel:
 
 where o begins the block that t is in. Only the open block changes with each row.
 
-The bound leaves out the squares between head and tail. A scan of the block shows how much that
-was, say r². It can shrink only as the tail's mean drifts, by δ, so (r - δ √size)² may be added.
+The bound leaves out the sum of squares between head and tail. Scanning the block shows its size,
+say r². It can shrink only as the tail's mean drifts, by δ, so (r - δ √size)² may be added.
 """
 
 import math
@@ -63,28 +64,28 @@ class _State(NamedTuple):
     bound: Floats  # (max_k + 1, blocks): the minimum in the bound above
     drift: Floats  # (blocks,): the path of the tail's mean so far, times √size of the block
     margin: Floats  # (max_k + 1, blocks): r at the last scan, plus the drift until then
-    diameter: Floats  # (n,): D(s, t), for the blocks
-    measured_at: Ints  # whose entry here is t
-    hopeful: Ints  # The rest is scratch space.
-    point: Floats
+    diameter: Floats  # (n,): D(s, t)
+    measured_at: Ints  # (blocks,): the t for which `diameter` holds
+    candidates: Ints  # Scratch space
+    point: Floats  # Scratch space
 
 
 def solve(problem: Problem, optima: Optima) -> None:
-    """Long sequences go down a pipeline: the larger k follow the smaller, a stretch behind."""
+    """On a long sequence, a second thread solves the larger k, some rows behind the first."""
     (n, v), max_k = problem.values.shape, len(optima.loss) - 1
     edges = [0, max_k // 2, max_k] if n > 2000 and max_k > 3 else [0, max_k]
     stages = [Optima._make(table[a : b + 1] for table in optima) for a, b in pairwise(edges)]
     states = [_fresh_state(problem.values, len(stage.loss)) for stage in stages]
     advance = _advance.sized(n * (n / states[0].width + 50) * (max_k + v))
-    stretch = max(64, int(2e8 / (n * (v + max_k))))
+    lag = max(64, int(2e8 / (n * (v + max_k))))
 
     def run(reached: int, stage: int, _: int) -> None:
-        first = reached - stage * stretch
-        advance(problem, states[stage], stages[stage], max(0, first), min(n, first + stretch))
+        first = reached - stage * lag
+        advance(problem, states[stage], stages[stage], max(0, first), min(n, first + lag))
 
-    for reached in range(0, n + (len(stages) - 1) * stretch, stretch):
-        progress.report("Partitioning", min(1, reached / n) ** 1.5)
-        in_blocks(partial(run, reached), len(stages), 1, "")
+    for reached in range(0, n + (len(stages) - 1) * lag, lag):
+        progress.report(t"Partitioning", min(1, reached / n) ** 1.5)
+        in_blocks(partial(run, reached), len(stages), 1, None)
 
 
 def _fresh_state(values: Floats, layers: int) -> _State:
@@ -111,26 +112,28 @@ def _fresh_state(values: Floats, layers: int) -> _State:
         margin=zeros(layers, blocks),
         diameter=zeros(rows),
         measured_at=np.zeros(blocks, np.int64),
-        hopeful=np.empty(blocks, np.int64),
+        candidates=np.empty(blocks, np.int64),
         point=np.empty(v),
     )
 
 
 @kernel
 def _advance(problem: Problem, state: _State, optima: Optima, first: int, last: int) -> None:
-    """Take in some rows, and solve for the end that each makes."""
+    """Add the rows from `first` to `last` - 1, and find F_k(t) for every k after each."""
     (loss, last_start), width = optima, state.width
     for t in range(first + 1, last + 1):
         opened = (t - 1) // width
-        _take_in(state, opened, t, problem.weights[t - 1])
+        _add_row(state, opened, t, problem.weights[t - 1])
         latest = min(t - problem.min_size, problem.latest_start)
-        for k in range(1, len(loss) if latest >= 0 else 0):
+        for k in range(1, len(loss)):
+            if latest < 0:  # No run can end yet.
+                break
             earlier, start = loss[k - 1], last_start[k, t - 1]
             _measure(state, start // width, opened, t)
             best = earlier[start] + state.diameter[start]
             best, start = _best_in(state, opened, latest, earlier, best, start)
-            for i in range(_hopeful(state, k, min(opened, latest // width + 1), best)):
-                block = state.hopeful[i]
+            for i in range(_list_candidates(state, k, min(opened, latest // width + 1), best)):
+                block = state.candidates[i]
                 _measure(state, block, opened, t)
                 if (block + 1) * width <= latest + 1:
                     _note_margin(state, k, block, earlier)
@@ -141,7 +144,7 @@ def _advance(problem: Problem, state: _State, optima: Optima, first: int, last: 
 
 
 @inner
-def _take_in(state: _State, opened: int, t: int, weight: float) -> None:
+def _add_row(state: _State, opened: int, t: int, weight: float) -> None:
     """Add row t - 1 to the open block's heads, by Welford's update, and renew the tails' costs."""
     heads, middles, first = state.heads, state.middles, opened * state.width
     for at in range(first, t, LANES):
@@ -150,9 +153,9 @@ def _take_in(state: _State, opened: int, t: int, weight: float) -> None:
         shares, squares = added / greater(size, spread(1.0)), spread(0.0)
         for variable in range(len(state.columns)):
             column, offsets = state.columns[variable], heads.offset[variable]
-            gaps = (column[t - 1] - load(column, at)) - load(offsets, at)
-            store(offsets, at, load(offsets, at) + shares * gaps)
-            squares = squares + gaps * gaps
+            deltas = (column[t - 1] - load(column, at)) - load(offsets, at)
+            store(offsets, at, load(offsets, at) + shares * deltas)
+            squares = squares + deltas * deltas
         cost = load(heads.cost, at) + added * (1.0 - shares) * squares
         store(heads.size, at, size)
         store(heads.cost, at, cost)
@@ -179,8 +182,8 @@ def _tail(state: _State, block: int, opened: int) -> float:
     size = middles.size[block] + heads.size[first]
     share = heads.size[first] / size
     for variable in range(len(state.point)):
-        gap = heads.offset[variable, first] - state.from_open[variable, block]
-        state.point[variable] = middles.offset[variable, block] + share * gap
+        delta = heads.offset[variable, first] - state.from_open[variable, block]
+        state.point[variable] = middles.offset[variable, block] + share * delta
     return size
 
 
@@ -203,10 +206,8 @@ def _close(state: _State, loss: Floats, opened: int, t: int) -> None:
     """End the open block: the tails become the middles, and the block gets its bounds."""
     heads, middles, columns = state.heads, state.middles, state.columns
     for block in range(opened):
-        middles.size[block], middles.cost[block] = (
-            _tail(state, block, opened),
-            state.tail_cost[block],
-        )
+        middles.size[block] = _tail(state, block, opened)
+        middles.cost[block] = state.tail_cost[block]
         for variable in range(len(columns)):
             middles.offset[variable, block] = state.point[variable]
     for variable in range(len(columns)):
@@ -224,14 +225,14 @@ def _close(state: _State, loss: Floats, opened: int, t: int) -> None:
 
 
 @inner
-def _hopeful(state: _State, k: int, blocks: int, best: float) -> int:
+def _list_candidates(state: _State, k: int, blocks: int, best: float) -> int:
     """List the blocks whose bound is below the best, and count them."""
     count = 0
     for at in range(0, blocks, LANES):
         left = greater(load(state.margin[k], at) - load(state.drift, at), spread(0.0))
         found = bits(load(state.bound[k], at) + left * left + load(state.tail_cost, at) < best)
         while found:
-            state.hopeful[count] = block = at + first_bit(found)
+            state.candidates[count] = block = at + first_bit(found)
             count, found = count + (block < blocks), found & (found - 1)
     return count
 

@@ -5,8 +5,9 @@ With f_k(t, c) the least loss of the first t rows in k runs, of which the last i
     f_k(t + 1, c) = min(f_k(t, c), F_(k-1)(t)) + |x_t - c|        F_k(t) = min over c of f_k(t, c)
 
 The d distinct values are held in blocks. Across a block that x_t lies outside, |x_t - c| is a
-straight line, so it is added at the two ends alone. A block is opened only if x_t lies within it,
-or its bounds leave either minimum in doubt. That is true of a few, so time is about k n √d.
+straight line, so it is added at the two ends alone. A block is *opened*, which updates
+each of its centres, only if x_t lies within it or its bounds leave either minimum in doubt. Few
+blocks are opened, so time is about k n √d.
 """
 
 import math
@@ -22,19 +23,19 @@ from julei.ordered.solvers.problem import Optima, Problem
 
 class _Blocks(NamedTuple):
     centers: Floats  # (blocks, width), ascending
-    losses: Floats  # The same shape: f when the block was last opened,
-    starts: Ints  # and where those last runs start
+    losses: Floats  # (blocks, width): f when the block was last opened
+    starts: Ints  # (blocks, width): where the last run starts, for each of those losses
     first: Floats  # (blocks,): the first centre and the last
     last: Floats
-    at_first: Floats  # What has been added at each since then
+    at_first: Floats  # The loss added at those two centres since the block was last opened
     at_last: Floats
     low: Floats  # The least of the block's losses, and the greatest
     high: Floats
-    restart: Ints  # Where the last runs of the whole block began afresh, at `low`; or -1
+    restart: Ints  # A new start that beat the whole block, whose losses all became `low`; or -1
 
 
 def solve(problem: Problem, optima: Optima) -> None:
-    """Runs must have no least size."""
+    """It needs `min_size` to be 1."""
     n, layers, values = len(problem.values), len(optima.loss), np.unique(problem.values)
     width = math.isqrt(len(values)) // 2 + 1
     centers = np.pad(values, (0, -len(values) % width), "edge").reshape(-1, width)
@@ -47,7 +48,7 @@ def solve(problem: Problem, optima: Optima) -> None:
             np.full(count, np.inf), np.full(count, np.inf), np.zeros(count, np.int64),
         )  # fmt: skip
         for first in range(0, n, stride):
-            progress.report("Partitioning", (k - 1 + first / n) / (layers - 1))
+            progress.report(t"Partitioning", (k - 1 + first / n) / (layers - 1))
             advance(problem, blocks, optima, k, first, min(n, first + stride))
 
 
@@ -57,6 +58,7 @@ def _advance(
 ) -> None:
     at_first, at_last, low = blocks.at_first, blocks.at_last, blocks.low
     for t in range(first, last):
+        # The loss before a new run that starts at t
         price = optima.loss[k - 1, t] if t <= problem.latest_start else np.inf
         x, weight = problem.values[t, 0], problem.weights[t]
         likeliest, least = 0, np.inf
@@ -93,14 +95,15 @@ def _open(
     """Update a block, offer the start t, and add a row. Returns its least loss and start."""
     centers, losses, starts = blocks.centers[b], blocks.losses[b], blocks.starts[b]
     first, last, restart = blocks.first[b], blocks.last[b], blocks.restart[b]
-    for c in range(len(centers) if restart >= 0 else 0):
-        losses[c], starts[c] = blocks.low[b], restart
+    if restart >= 0:
+        for c in range(len(centers)):
+            losses[c], starts[c] = blocks.low[b], restart
     common = min(blocks.at_first[b], blocks.at_last[b])
     foot = first if blocks.at_first[b] == common else last
     slope = abs(blocks.at_first[b] - blocks.at_last[b]) / (last - first) if last > first else 0.0
     for c in range(len(centers)):
         old = losses[c] + (common + slope * abs(centers[c] - foot))
-        starts[c] = max(starts[c], t * (price < old))
+        starts[c] = max(starts[c], t * (price < old))  # t if it is better, without a branch
         losses[c] = (price if price < old else old) + weight * abs(x - centers[c])
     low, high, best = np.inf, -np.inf, 0
     for c in range(len(centers)):

@@ -27,7 +27,7 @@ class Optima(NamedTuple):
 
 
 def unsolved(n: int, max_k: int, opening: Floats) -> Optima:
-    """`opening` is F_0: the price of starting the first run at row 0, 1, and so on."""
+    """`opening` is F_0: the loss charged for starting the first run at row 0, 1, and so on."""
     loss = np.full((max_k + 1, n + 1), np.inf)
     loss[0, : len(opening)] = opening
     return Optima(loss, np.zeros(loss.shape, np.int32))

@@ -16,7 +16,7 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.ordered.solvers.wide_sums import (
+from julei.ordered.costs.wide_sums import (
     COUNT,
     SQUARES,
     TOTAL,
@@ -36,7 +36,7 @@ class _Sorted(NamedTuple):
 
 
 def distinct_values(values: Floats, freq: Floats | None) -> tuple[Floats, Floats]:
-    """In ascending order, and how often each occurs."""
+    """The distinct values in ascending order, and how often each occurs."""
     if freq is None:
         distinct, counts = np.unique(values, return_counts=True)
         return distinct, counts.astype(float)
@@ -53,7 +53,7 @@ def optimal_starts(values: Floats, weights: Floats, max_k: int, cost: str) -> li
     solve = _solve.sized(n * max_k * (60 + 3 * n.bit_length()))
     optima = [np.zeros(1, np.int64)]
     for k in range(2, max_k + 1):
-        progress.report("Finding breaks", (k - 1) / max_k)
+        progress.report(t"Finding breaks", (k - 1) / max_k)
         order, cuts = np.arange(k + 1), np.array([0, *optima[-1].tolist(), n])
         low = np.maximum.accumulate(cuts - order) + order
         high = np.minimum(np.append(cuts[1:], n), n - k + order)
@@ -79,13 +79,10 @@ def _solve(data: _Sorted, low: Ints, high: Ints, loss: Floats, last_start: Ints)
                 latest = min(end - 1, starts[end + stride] if end + stride <= last else high[j - 1])
                 earliest = starts[end - stride] if end - stride >= first else low[j - 1]
                 if data.about_median:
-                    losses[end], starts[end] = _best_about_median(
-                        data, earlier, earliest, latest, end
-                    )
+                    best = _best_about_median(data, earlier, earliest, latest, end)
                 else:
-                    losses[end], starts[end] = _best_about_mean(
-                        data, earlier, earliest, latest, end
-                    )
+                    best = _best_about_mean(data, earlier, earliest, latest, end)
+                losses[end], starts[end] = best
             stride //= 2
     cuts, end = np.empty(k, np.int64), n
     for j in range(k, 0, -1):
@@ -117,9 +114,8 @@ def _sweep(data: _Sorted, cuts: Ints, opposite: Ints, downwards: bool) -> bool:
 def _center(data: _Sorted, start: int, stop: int) -> float:
     if data.about_median:
         return data.values[_median_place(data.sums, start, stop)]
-    return over(data.sums, TOTAL, start, stop)[0] / (
-        data.sums[stop, COUNT] - data.sums[start, COUNT]
-    )
+    count = data.sums[stop, COUNT] - data.sums[start, COUNT]
+    return over(data.sums, TOTAL, start, stop)[0] / count
 
 
 @inner
@@ -136,24 +132,19 @@ def _median_place(sums: Floats, start: int, stop: int) -> int:
 def _best_about_mean(
     data: _Sorted, earlier: Floats, low: int, high: int, end: int
 ) -> tuple[float, int]:
-    """The least loss and its start. The run from `high` comes from wide sums, and then grows."""
+    """The least loss and its start. The prefix sums give the shortest run, which then grows."""
     values, weights, sums, _ = data
     anchor, count = values[high], sums[end, COUNT] - sums[high, COUNT]
     raw = over(sums, TOTAL, high, end)
     wide = minus(raw, product(count, anchor))
-    total = wide[0]  # Σ(x - anchor), and Σ(x - anchor)²
-    squares = minus(minus(over(sums, SQUARES, high, end), times(raw, anchor)), times(wide, anchor))[
-        0
-    ]
+    wide_squares = minus(over(sums, SQUARES, high, end), times(raw, anchor))
+    total, squares = wide[0], minus(wide_squares, times(wide, anchor))[0]  # Both about the anchor
     best, start = earlier[high] + (squares - total * total / count), high
     for step in range(high - low):
         s = np.uint64(high - 1 - step)
-        gap = values[s] - anchor
-        count, total, squares = (
-            count + weights[s],
-            total + weights[s] * gap,
-            squares + weights[s] * gap * gap,
-        )
+        offset = values[s] - anchor
+        count, total = count + weights[s], total + weights[s] * offset
+        squares += weights[s] * offset * offset
         loss = earlier[s] + (squares - total * total / count)
         start = high - 1 - step if loss <= best else start
         best = min(best, loss)
@@ -166,9 +157,8 @@ def _best_about_median(
 ) -> tuple[float, int]:
     values, weights, sums, _ = data
     counts, middle = sums[:, COUNT], _median_place(sums, high, end)
-    excess = (counts[end] - counts[middle]) - (
-        counts[middle] - counts[high]
-    )  # From it on, less below
+    # The weight from the median up, minus the weight below it
+    excess = (counts[end] - counts[middle]) - (counts[middle] - counts[high])
     balance = minus(over(sums, TOTAL, middle, end), over(sums, TOTAL, high, middle))
     cost = minus(balance, product(excess, values[middle]))[0]
     best, start = earlier[high] + cost, high

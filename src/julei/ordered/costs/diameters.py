@@ -9,9 +9,9 @@ from functools import reduce
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints, transposed
-from julei.compute.waves import in_waves
+from julei.compute.threads import in_waves, serial_blas
 from julei.measure.scaling import median
-from julei.ordered.solvers.deviations import GROUP, Growth, add_deviations
+from julei.ordered.costs.deviations import GROUP, Growth, add_deviations
 from julei.ordered.solvers.problem import Cost
 
 _ENDS_AT_ONCE = 128
@@ -19,22 +19,25 @@ _ENDS_AT_ONCE = 128
 
 def center_of(values: Floats, weights: Floats, cost: Cost) -> Floats:
     if cost != "median":
-        return values[0] + weights @ (values - values[0]) / weights.sum()
+        with serial_blas:
+            return values[0] + weights @ (values - values[0]) / weights.sum()
     counts = None if (weights == 1).all() else weights
     return np.array([median(column, counts) for column in values.T])
 
 
 def row_costs(values: Floats, weights: Floats, cost: Cost) -> Floats:
     """What each row of one run adds to its diameter."""
-    gaps = values - values[0]
-    gaps -= center_of(gaps, weights, cost)
+    offsets = values - values[0]
+    offsets -= center_of(offsets, weights, cost)
     return weights * (
-        np.einsum("ij,ij->i", gaps, gaps) if cost == "squared" else np.abs(gaps).sum(axis=1)
+        np.einsum("ij,ij->i", offsets, offsets)
+        if cost == "squared"
+        else np.abs(offsets).sum(axis=1)
     )
 
 
 class Diameters:
-    """The runs that end within a stretch of rows."""
+    """The diameters of the runs that end within a range of rows."""
 
     def __init__(self, values: Floats, weights: Floats, cost: Cost) -> None:
         self._columns, self._weights, self._cost = transposed(values), weights, cost
@@ -50,17 +53,19 @@ class Diameters:
                 out[first : first + len(some), : some[-1]] = growth.diameters.T
             return out
         for row, end in zip(out, ends, strict=True):
-            gaps = (self._columns[:, :end] - self._columns[:, end - 1 : end])[:, ::-1]
+            offsets = (self._columns[:, :end] - self._columns[:, end - 1 : end])[:, ::-1]
             counts = weights[:end][::-1]
-            totals, squares = np.cumsum(counts * gaps, axis=1), np.cumsum(counts * gaps**2, axis=1)
+            totals, squares = (
+                np.cumsum(counts * offsets, axis=1),
+                np.cumsum(counts * offsets**2, axis=1),
+            )
             row[:end] = (squares - totals**2 / np.cumsum(counts)).sum(axis=0)[::-1]
         return out
 
     def through(self, first: int, last: int, starts: Ints) -> Growth:
-        """Absolute deviations from these ascending starts, through the rows first to last - 1.
+        """Absolute deviations of the runs from these ascending starts to rows first to last - 1.
 
-        Bounds are found back to the earliest start. A variable takes a step for each row from
-        there on, and one for each diameter.
+        Lower bounds for the other runs are found too, back to the earliest of these starts.
         """
         steps, v = len(self._weights) + len(starts) * (last - first), len(self._columns)
         add, groups = add_deviations.sized(12 * steps * v), first // GROUP + 1
@@ -74,5 +79,5 @@ class Diameters:
 
         size = min(max(math.ceil(v / 2), 1e5 / steps), 1e7 / steps)
         return reduce(
-            lambda a, b: Growth(*map(np.add, a, b, strict=True)), in_waves(block, v, size, "")
+            lambda a, b: Growth(*map(np.add, a, b, strict=True)), in_waves(block, v, size, None)
         )

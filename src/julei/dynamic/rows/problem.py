@@ -11,12 +11,10 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
 from julei.data.selection import Missing
 from julei.data.table import Table, as_table
-from julei.dynamic.rows.sample import Sample, filled
+from julei.dynamic.rows.sample import Sample, distances_of, filled
 from julei.dynamic.updates.batch import centers_of
 from julei.measure.given import is_matrix
-from julei.measure.keywords import (
-    Shared,
-)
+from julei.measure.keywords import Shared
 from julei.measure.metrics import Weights, metric_name
 from julei.measure.scaling import Scale, Scaling
 from julei.measure.space import Coordinates, Space, check_magnitude, place
@@ -26,40 +24,49 @@ from julei.text.errors import InputError, check_count, check_number, counted
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """A checked table: its `Space` for the results, and its `Sample` for the kernels."""
+
     space: Space
     sample: Sample
-    stretch: Floats  # (v,): turns located values into the sample's
+    stretch: Floats  # (v,): the variable weights, as factors from scaled values to the sample's
 
     @property
     def coordinates(self) -> Coordinates:
         assert self.space.coordinates is not None
         return self.space.coordinates
 
+    @property
+    def variable_weights(self) -> Floats:
+        return self.coordinates.embedding.metric.weights
+
+    def distances(self, scores: Floats) -> Floats:
+        return distances_of(self.sample, scores, self.variable_weights)
+
     def located(self, centers: Floats) -> Floats:
-        """Centres as the embedding locates rows."""
+        """Centres without the variable weights, in the units of `Embedding.located`."""
         return centers / self.stretch
 
     def centers_in(self, values: Floats, labels: Ints, k: int) -> Floats:
-        """The clusters' centres on other values of the same rows."""
+        """The clusters' centres in other units, given the rows' `values` in those units."""
         sample = self.sample._replace(rows=np.ascontiguousarray(values))
         return centers_of(sample, labels, filled(sample, np.zeros(k, np.int64)))
 
     def checked_k(
         self, argument: str, k: object, search: Callable[[int], Sample] | None = None
     ) -> int:
-        """Where these rows are only some of the table's, `search` finds so many distinct ones."""
+        """k cannot exceed the count of distinct rows. For Dask data, `search(k)` fetches those."""
         count = check_count(argument, k)
         rows = (search(count) if search else self.sample).rows
         if (distinct := len(distinct_rows(rows, count))) < count:
             raise InputError(
-                f"{argument} is {count:,}, but the table has only "
-                f"{counted(distinct, 'distinct row')}. Lower `{argument}=`."
+                t"{argument} is {count:,}, but the table has only "
+                t"{counted(distinct, 'distinct row')}. Lower `{argument}=`."
             )
         return count
 
 
 def distinct_rows(rows: Floats, most: int, order: Ints | None = None) -> Ints:
-    """The first rows, in some order, that equal no earlier one. It looks no further than needed."""
+    """The first `most` rows that equal no earlier one, taking the rows in `order` if given."""
     count = 2 * most
     while True:
         some = np.arange(min(count, len(rows))) if order is None else order[:count]
@@ -86,7 +93,7 @@ def problem_for(data: Any, shared: Shared, p: float = 2, borrow: bool = True) ->
 def problem_in(
     table: Table, p: float, scale: Scale | Scaling | None, weights: Weights, missing: Missing
 ) -> Problem:
-    # Rows are compared only with centres, so two of them need share no variable.
+    # Rows are compared only with centres, so two rows may have no variable in common.
     whole = replace(table, has_gaps=False)
     space = place(whole, metric_name("minkowski", p), p, None, "rows", scale, weights, missing)
     assert space.coordinates is not None

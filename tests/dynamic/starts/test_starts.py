@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import julei as jl
-from julei.dynamic.sample import Sample
+from julei.dynamic.rows.sample import Sample
 from julei.dynamic.starts.fastclus import fastclus_rows
 from julei.dynamic.starts.maximin import maximin_rows
 from julei.dynamic.starts.plusplus import plusplus_rows
@@ -185,7 +185,7 @@ def test_a_partition_gives_the_centres_of_its_clusters(arrests, p):
         (["Ohio", "Ohio"], "'Ohio' twice"),
         (["Ohio"], "gives 1 centre, but k is 2"),
         ([], "gives 0 centres"),
-        ([[1, 2], [3, 4]], "centres have 2 columns"),
+        ([[1, 2], [3, 4]], "centres in `init=` cannot be read.* have 2 columns"),
         ([[1, 2, 3, 4], [1, 2, 3, np.nan]], "A value is missing"),
         ([[1, 2, 3, 4], [1, 2, 3, 1e200]], "magnitudes"),
         (3, "takes the name of a start"),

@@ -1,7 +1,7 @@
 """Fuzzy c-means on a Dask table. An iteration sends the centres out, and brings a `Sweep` back.
 
-No memberships are kept. To see whether any has changed by more than `tol`, a block works out the
-former ones again, but only until it has found one that has.
+No memberships are kept. To see whether any has changed by more than `tol`, each Dask block computes
+the former ones again, and stops doing so at the first such change.
 """
 
 from dataclasses import dataclass
@@ -15,22 +15,25 @@ from julei.compute.threads import serial_blas
 from julei.data.on_dask import Part, lazily
 from julei.data.table import Table
 from julei.dynamic.on_dask.problem import BlockProblem, Placing
-from julei.dynamic.on_dask.seeds import is_drawn, stand_in_for
+from julei.dynamic.on_dask.seeds import coreset_problem, is_drawn
 from julei.dynamic.rows.sample import Sample
 from julei.dynamic.starts.choice import Init, start_for
-from julei.fuzzy.memberships import Fit, Sweep, best_fit, converge, iterate, starts_for, sweep
-from julei.fuzzy.partition import (
-    FuzzyPartition,
-    crispness,
-    membership_names,
-    method_of,
+from julei.fuzzy.memberships.iteration import (
+    Fit,
+    Sweep,
+    best_fit,
+    converge,
+    iterate,
+    starts_for,
+    sweep,
 )
+from julei.fuzzy.memberships.partition import FuzzyPartition, crispness, membership_names, method_of
 from julei.partition.numbering import appearance_order
 from julei.partition.on_dask import SAMPLED, BlockPartition, Census, Classifier
 from julei.partition.statistics import ratio
 from julei.partition.units import Units
 
-_TILE = 8192
+_ROWS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -40,7 +43,7 @@ class FuzzyBlocks(FuzzyPartition, BlockPartition):
 
     @property
     def memberships(self) -> Any:
-        """Lazily: a Dask array, or for a DataFrame another with its index."""
+        """A lazy Dask array; for a Dask DataFrame, a DataFrame with the same index."""
         return lazily(self.data, self.classifier.details_of, self.classifier.details)
 
     def centers_in(self, units: Units) -> Floats:
@@ -66,7 +69,7 @@ def cmeans_of_blocks(
     max_iter: int,
     tol: float,
 ) -> FuzzyBlocks:
-    few, how = stand_in_for(problem, k, random) if is_drawn(init) else (problem.probe, None)
+    few, how = coreset_problem(problem, k, random) if is_drawn(init) else (problem.probe, None)
     start = start_for(few, k, init)
     starts = [start.draw(random) for _ in range(start.count(n_init, starts_for(few.sample, k)))]
     seeds = best_fit(few.sample, starts, m, 1000, tol).centers if how else starts[0]
@@ -92,26 +95,25 @@ def cmeans_of_blocks(
         fit=Fit(centers[order], memberships[:, order], loss, n_iter, converged), m=m,
         start=how or start.note, data=problem.table.data,
         classifier=Classifier(problem.table.reading, classify, membership_names(k)),
-        tally=tally.merged(numbers), means=means[:, order],
-        crispness=crisp,
+        tally=tally.merged(numbers), means=means[:, order], crispness=crisp,
     )  # fmt: skip
 
 
 def _sweep(
     placing: Placing, m: float, tol: float, former: Floats | None, centers: Floats, part: Part
 ) -> Sweep:
-    """Its `change` is exact up to `tol`; beyond that, only known to be beyond."""
+    """Once `change` exceeds `tol`, its value means only that."""
     rows, weights, *_ = placing.of(part).sample
-    memberships, tiles = np.zeros((_TILE, len(centers))), []
+    memberships, sweeps = np.zeros((_ROWS_AT_ONCE, len(centers))), []
     change = np.inf if former is None else 0.0
-    for first in range(0, len(rows), _TILE):
-        some = rows[first : first + _TILE]
-        about = partial(sweep, some, weights[first : first + _TILE], m, memberships[: len(some)])
+    for first in range(0, len(rows), _ROWS_AT_ONCE):
+        some = slice(first, first + _ROWS_AT_ONCE)
+        about = partial(sweep, rows[some], weights[some], m, memberships[: len(rows[some])])
         if former is not None and change <= tol:
             about(former)
-        tiles.append(about(centers))
-        change = max(change, tiles[-1].change)
-    return Sweep.of_all(tiles)._replace(change=change)
+        sweeps.append(about(centers))
+        change = max(change, sweeps[-1].change)
+    return Sweep.of_all(sweeps)._replace(change=change)
 
 
 def _memberships(sample: Sample, m: float, centers: Floats) -> Floats:
@@ -121,7 +123,7 @@ def _memberships(sample: Sample, m: float, centers: Floats) -> Floats:
 def _census(
     placing: Placing, m: float, centers: Floats, anchors: Floats, part: Part, share: int
 ) -> tuple[Census, Floats, Floats, Floats]:
-    """With Σ u^m, the sums that give the weighted means, and the block's crispness."""
+    """The Dask block's summary, Σ u^m, the sums for the weighted means, and its crispness."""
     problem = placing.of(part)
     weights, u = problem.sample.weights, _memberships(problem.sample, m, centers)
     census = Census.of(problem.space, u.argmax(axis=1), u, len(centers), share)

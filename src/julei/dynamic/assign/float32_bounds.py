@@ -12,15 +12,17 @@ from numpy.typing import NDArray
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
-from julei.compute.neighbors.screen import Singles, product_error
+from julei.compute.neighbors.inner_products import Singles, product_error
 from julei.dynamic.assign.bounds import Bounds, rounded_down, rounded_up
-from julei.dynamic.assign.groups import Groups
-from julei.dynamic.sample import Sample
+from julei.dynamic.assign.center_groups import Groups
+from julei.dynamic.rows.sample import Sample
 
 _UNDERFLOW, _OVERFLOW = 1e-30, 1e30
 
 
 class Screen(NamedTuple):
+    """The centres, prepared for the product."""
+
     origin: Floats  # (v,)
     factors: Singles  # (k, v): -2 c
     lengths: Singles  # (k,): ‖c‖², less its share of the error
@@ -28,10 +30,11 @@ class Screen(NamedTuple):
 
 
 def most_direct(sample: Sample, groups: Groups) -> int:
-    """The most groups that are measured faster directly than all are by a product. In cycles."""
+    """For a row with more groups to measure than this, the matrix product is faster."""
     count, v, width = groups.columns.shape
     if sample.p != 2 or sample.has_gaps or len(sample.rows) * count < 2000:
         return count
+    # The costs are in processor cycles.
     product = len(groups.group) * (0.08 * v + 1) + 2 * v + 15 * count + 100
     return 1 + int(product / (width * (0.5 * v + 2) + 30))
 
@@ -47,21 +50,23 @@ def screen_for(centers: Floats, origin: Floats, scale: float) -> Screen:
 def renew(
     sample: Sample, groups: Groups, bounds: Bounds, screen: Screen, rows: Ints, is_first: bool
 ) -> None:
-    """On the first pass each row also takes the centre that looks nearest."""
+    """Renew the bounds. On the first pass each row also takes the centre that looks nearest."""
     k, v = screen.factors.shape
     if not screen.lengths.max() < _OVERFLOW:
         return
     size = max(64, min(2048, 200_000 // (k + v)))
-    pack, read = _pack.sized(len(rows) * v), _read.sized(len(rows) * k)
+    pack, to_bounds = _pack.sized(len(rows) * v), _to_bounds.sized(len(rows) * k)
     points = np.empty((min(size, len(rows)), v), np.float32)
-    room = np.empty(k * len(points), np.float32)  # Reused, as fresh memory is slow to touch
+    scratch = np.empty(k * len(points), np.float32)  # Reused, since fresh memory is slow
     with np.errstate(all="ignore"):
         for start in range(0, len(rows), size):
             some = rows[start : start + size]
             packed = points[: len(some)]
             pack(sample.rows, some, screen.origin, bounds.scale, packed)
-            products = np.matmul(screen.factors, packed.T, out=room[: k * len(some)].reshape(k, -1))
-            read(groups, bounds, screen, some, products, np.vecdot(packed, packed), is_first)
+            products = np.matmul(
+                screen.factors, packed.T, out=scratch[: k * len(some)].reshape(k, -1)
+            )
+            to_bounds(groups, bounds, screen, some, products, np.vecdot(packed, packed), is_first)
 
 
 @kernel
@@ -73,7 +78,7 @@ def _pack(rows: Floats, some: Ints, origin: Floats, scale: float, out: Singles) 
 
 
 @kernel
-def _read(
+def _to_bounds(
     groups: Groups,
     bounds: Bounds,
     screen: Screen,

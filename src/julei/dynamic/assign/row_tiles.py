@@ -1,4 +1,4 @@
-"""Measuring rows against a few centres, a tile of rows at a time, with a row in each lane."""
+"""Measuring rows against a few centres. A *tile* holds `LANES` rows, one in each vector lane."""
 
 import math
 from functools import partial
@@ -9,12 +9,12 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, Lanes, chosen, greater, lesser, spread, store
 from julei.compute.threads import in_blocks
-from julei.dynamic.sample import Sample, block_size, fetch_row, lane_scores
+from julei.dynamic.rows.sample import Sample, block_size, fetch_row, lane_scores
 
 
 @inner
 def fill_tile(sample: Sample, rows: Ints, start: int, tile: Floats) -> int:
-    """Lay rows from `start` on in a (v, LANES) tile. Returns how many; the last fills the rest."""
+    """Copy rows from `start` on into a (v, LANES) tile, and count them. The last row pads it."""
     for place in range(LANES):
         fetch_row(sample, rows, start + place)
         row = sample.rows[np.uint64(rows[np.uint64(min(start + place, len(rows) - 1))])]
@@ -27,7 +27,7 @@ def fill_tile(sample: Sample, rows: Ints, start: int, tile: Floats) -> int:
 def rank_centers(
     sample: Sample, centers: Floats, tile: Floats, table: Floats, nearest: Floats
 ) -> tuple[Lanes, Lanes]:
-    """Fill a (k, LANES) table with scores, and note each row's nearest. Returns its two least."""
+    """Fill a (k, LANES) table of scores, and `nearest`. Returns each row's two least scores."""
     least, second, best = spread(math.inf), spread(math.inf), spread(0.0)
     for center in range(len(table)):
         values = lane_scores(sample, centers[center], tile, 0, table[center])
@@ -43,7 +43,7 @@ def nearest_of_few(sample: Sample, centers: Floats) -> tuple[Ints, Floats]:
     n = len(sample.rows)
     labels, values = np.empty(n, np.int64), np.empty(n)
     task = partial(_label.sized(n * centers.size), sample, centers, labels, values)
-    in_blocks(task, n, min(8192, block_size(sample, len(centers))), "")
+    in_blocks(task, n, min(8192, block_size(sample, len(centers))), None)
     return labels, values
 
 

@@ -1,4 +1,4 @@
-"""Laying the centres out in groups of neighbours, each of which is measured or skipped whole."""
+"""Grouping nearby centres, so that a row can measure or skip a whole group at once."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from julei.compute.kernel import kernel
 from julei.compute.lanes import aligned, in_whole_lanes
 from julei.compute.squares import squared_distance
 
-MOST_TOGETHER = 100  # Centres
+MOST_TOGETHER = 100  # The most centres that are kept as a single group
 
 
 def are_few(k: int, v: int) -> bool:
@@ -19,20 +19,20 @@ def are_few(k: int, v: int) -> bool:
 
 class Groups(NamedTuple):
     members: Ints  # (groups, width): each group's centres, ascending; then -1
-    group: Ints  # (k,): where each centre is in `members`
-    place: Ints  # (k,)
+    group: Ints  # (k,): each centre's row in `members`
+    place: Ints  # (k,): each centre's column in `members`
     columns: Floats  # (groups, v, width): the centres; infinite where there is none
 
     def put(self, centers: Floats) -> None:
         self.columns[self.group, :, self.place] = centers
 
     def largest(self, values: Floats) -> Floats:
-        """Per group, of a value per centre that is never negative."""
+        """Each group's maximum of `values`, which has a number from 0 up for each centre."""
         return np.where(self.members < 0, 0.0, values[self.members]).max(axis=1)
 
 
 def grouped(centers: Floats, most: int) -> Groups:
-    """About `most` groups at most: runs of the order in which a spanning tree reaches them."""
+    """Up to about `most` groups, of centres that Prim's algorithm visits in a row."""
     k, v = centers.shape
     width = in_whole_lanes(k if most == 1 else -(-4 * k // (3 * most)))
     runs = [np.arange(k)]

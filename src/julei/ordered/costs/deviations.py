@@ -8,15 +8,18 @@ from numpy.typing import NDArray
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 
-GROUP = 32
+GROUP = 32  # This many consecutive starts share one bound on their tails.
 
 
 class Growth(NamedTuple):
-    """Runs that grow through a stretch of rows."""
+    """Runs that end in a *stretch* of consecutive rows.
 
-    diameters: Floats  # (starts, rows of the stretch): of the run up to each row, included
-    heads: Floats  # For every earlier start: the least that the rows before the stretch cost
-    tails: Floats  # Likewise the rows of the stretch up to each, for each GROUP of earlier starts
+    A run's *head* is its rows before the stretch, and its *tail* is its rows within it.
+    """
+
+    diameters: Floats  # (starts, rows of the stretch): up to and including each row
+    heads: Floats  # For every earlier start, a lower bound on the head's cost
+    tails: Floats  # (groups of earlier starts, rows of the stretch): the same for the tail
 
 
 class _Ring(NamedTuple):
@@ -30,7 +33,7 @@ class _Ring(NamedTuple):
 
 
 class _Run(NamedTuple):
-    """Its totals are of offsets from the anchor, and "below" is before row `at` in the ring."""
+    """Totals are sums of x - anchor. "Below" means before the centre's row, `at`, in the ring."""
 
     anchor: float
     at: np.uint32
@@ -62,7 +65,7 @@ def add_deviations(
         for row in range(earliest, last):
             higher[lower[row]], lower[higher[row]] = higher[row], lower[row]
 
-        middle, added, swing = _pull(x, weights, first, last)
+        middle, added, swing = _stretch_summary(x, weights, first, last)
         place, run = len(starts) - 1, _empty_run(x, last - 1)
         low, high, size_after = np.inf, -np.inf, 0.0  # Of the group of starts
         for start in range(last - 1, earliest - 1, -1):
@@ -79,7 +82,7 @@ def add_deviations(
                     low, high = min(low, mean - reach), max(high, mean + reach)
                 if start % GROUP == 0:
                     if about_median:
-                        low, high = _about_median(ring, run, first, added + run.size - size_after)
+                        low, high = _median_range(ring, run, first, added + run.size - size_after)
                     _add_tails(ring, run.anchor, first, low, high, out.tails[start // GROUP])
                     low, high, size_after = np.inf, -np.inf, run.size
             if start == starts[place]:
@@ -91,8 +94,10 @@ def add_deviations(
 
 
 @inner
-def _pull(x: Floats, weights: Floats, first: int, last: int) -> tuple[float, float, float]:
-    """A stretch's mean less the row before it, its size, and its largest running total about it."""
+def _stretch_summary(
+    x: Floats, weights: Floats, first: int, last: int
+) -> tuple[float, float, float]:
+    """A stretch's mean minus the row before it, its weight, and the largest |Σ w (x - mean)|."""
     size = total = running = swing = 0.0
     for row in range(first, last):
         size, total = size + weights[row], total + weights[row] * (x[row] - x[first - 1])
@@ -103,7 +108,7 @@ def _pull(x: Floats, weights: Floats, first: int, last: int) -> tuple[float, flo
 
 
 @inner
-def _about_median(ring: _Ring, run: _Run, end: int, change: float) -> tuple[float, float]:
+def _median_range(ring: _Ring, run: _Run, end: int, change: float) -> tuple[float, float]:
     """The offsets within which the median stays, if rows of this much weight join or leave."""
     x, weights, lower, higher, _ = ring
     low, high, below, above = run.at, run.at, 0.0, 0.0
@@ -120,9 +125,9 @@ def _about_median(ring: _Ring, run: _Run, end: int, change: float) -> tuple[floa
 def _add_tails(
     ring: _Ring, anchor: float, first: int, low: float, high: float, out: Floats
 ) -> None:
-    """The least deviations of the rows from `first` on about a centre from low to high.
+    """Add a lower bound on the tail's deviations, for any centre from `low` to `high`.
 
-    They are convex in the centre, and so above their tangent halfway.
+    Their sum is convex in the centre, so it lies above its tangent at the midpoint.
     """
     reach, total, slope = (high - low) * (0.5 + 1e-12), 0.0, 0.0
     for i in range(len(out)):
@@ -138,7 +143,7 @@ def _empty_run(x: Floats, row: int) -> _Run:
 
 @inner
 def _grown(ring: _Ring, run: _Run, row: int, end: int) -> _Run:
-    """With one more row. Those from `end` on are in the ring, but weigh nothing."""
+    """The run with one more row. Rows from `end` on are in the ring, but have no weight."""
     x, weights, lower, higher, about_median = ring
     anchor, at, size, total, size_below, total_below = run
     weight, closing = weights[np.uint32(row)], len(x)

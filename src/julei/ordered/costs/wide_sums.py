@@ -1,8 +1,10 @@
 """Prefix sums of sorted values with 32 digits, so that any run's moments keep 16.
 
 A wide number is the unevaluated sum of two floats (Dekker, 1971). The sums run outwards from the
-value nearest 0, so those at a run's ends hold nothing larger than the run's own values.
+value nearest 0, so the two sums at a run's ends include no value larger than the run's own.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from julei.compute.kernel import inner, kernel
 
 Wide = tuple[float, float]
 
-COUNT, TOTAL, SQUARES = 0, 1, 3  # The columns; the last two take two each.
+COUNT, TOTAL, SQUARES = 0, 1, 3  # Columns of the sums. A wide number takes two columns.
 
 
 def prefix_sums(values: Floats, weights: Floats) -> Floats:
@@ -39,6 +41,7 @@ def _at(sums: Floats, row: int, column: int) -> Wide:
 
 @inner
 def over(sums: Floats, column: int, start: int, stop: int) -> Wide:
+    """One sum over the values from `start` to `stop` - 1."""
     return minus(_at(sums, stop, column), _at(sums, start, column))
 
 
@@ -57,7 +60,7 @@ def minus(a: Wide, b: Wide) -> Wide:
 
 @inner
 def product(a: float, b: float) -> Wide:
-    (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
+    (a_high, a_low), (b_high, b_low) = halves(a), halves(b)
     return a * b, ((a_high * b_high - a * b) + a_high * b_low + a_low * b_high) + a_low * b_low
 
 
@@ -68,7 +71,8 @@ def times(a: Wide, b: float) -> Wide:
 
 
 @inner
-def _halves(a: float) -> Wide:
-    scaled = 134217729.0 * a
+def halves(a: Any) -> tuple[Any, Any]:
+    """The first 26 bits of a float or array, and the rest. Products of such halves are exact."""
+    scaled = (2.0**27 + 1) * a
     high = scaled - (scaled - a)
     return high, a - high

@@ -2,7 +2,7 @@
 
     u_ij ∝ ‖x_i - c_j‖^(-2/(m-1))        c_j = Σ_i u_ij^m x_i / Σ_i u_ij^m
 
-Distances are taken relative to a row's least, so nothing overflows as m nears 1, and a row that
+Distances are divided by the row's smallest, so nothing overflows as m nears 1, and a row that
 lies on a centre belongs to it alone.
 """
 
@@ -17,8 +17,8 @@ from julei.compute.arrays import Floats
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, chosen, in_whole_lanes, lesser, load, spread, store
 from julei.compute.threads import in_blocks
-from julei.dynamic.assign.tiles import fill_tile
-from julei.dynamic.sample import Sample, lane_scores
+from julei.dynamic.assign.row_tiles import fill_tile
+from julei.dynamic.rows.sample import Sample, lane_scores
 from julei.dynamic.updates.run import lowest
 from julei.measure.pairs.formulas import powers_of
 
@@ -32,12 +32,12 @@ class Fit(NamedTuple):
 
 
 class Sweep(NamedTuple):
-    """What one pass finds, about given centres."""
+    """The sums from one pass over the rows, for given centres."""
 
     pull: Floats  # (k, v): Σ u^m (x - c)
     mass: Floats  # (k, 1): Σ u^m
     loss: float
-    change: float  # The largest, of any membership
+    change: float  # The largest change in any membership
 
     @classmethod
     def of_all(cls, blocks: Iterable[tuple[Floats, Floats, float, float]]) -> Sweep:
@@ -47,7 +47,7 @@ class Sweep(NamedTuple):
 
 
 def require_memberships(n: int, k: int, copies: int = 1) -> None:
-    memory.require(8 * n * k * copies, "The memberships", "Lower `k=`, or use kmeans.")
+    memory.require(8 * n * k * copies, t"The memberships", t"Lower `k=`, or use kmeans.")
 
 
 def iterate(
@@ -57,7 +57,7 @@ def iterate(
     require_memberships(len(rows), len(centers))
     memberships = np.full((len(rows), len(centers)), np.inf)
     each = partial(sweep, rows, weights, m, memberships, passes=min(max_iter + 1, 20))
-    centers, loss, n_iter, converged = settle(each, centers, max_iter, tol)
+    centers, loss, n_iter, converged = converge(each, centers, max_iter, tol)
     return Fit(centers, memberships, loss, n_iter, converged)
 
 
@@ -72,17 +72,17 @@ def best_fit(sample: Sample, starts: Iterable[Floats], m: float, max_iter: int, 
     return lowest(fits, 1e-9)
 
 
-def settle(
+def converge(
     sweep_about: Callable[[Floats], Sweep], centers: Floats, max_iter: int, tol: float
 ) -> tuple[Floats, float, int, bool]:
     """The last centres, their loss, how often they moved, and whether they converged.
 
-    The loss must have settled too: a row that is far enough drags a centre by a membership far
-    below `tol`.
+    The loss must have settled too, because a far outlier can move a centre even when its
+    membership is far below `tol`.
     """
     n_iter = 0
     while True:
-        progress.report(f"Iteration {n_iter:,}")
+        progress.report(t"Iteration {n_iter:,}")
         pull, mass, loss, change = sweep_about(centers)
         moved = centers + pull / np.where(mass > 0, mass, 1)
         fall = (mass * (moved - centers) ** 2).sum()
@@ -95,18 +95,18 @@ def settle(
 def sweep(
     rows: Floats, weights: Floats, m: float, memberships: Floats, centers: Floats, passes: int = 1
 ) -> Sweep:
-    """Overwrite the memberships with those for these centres, in one of about so many passes."""
+    """Overwrite the memberships with those for these centres. `passes` is the number expected."""
     run = _sweep.sized(memberships.size * (2 * rows.shape[1] + 8) * passes)
     size = max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
     task = partial(run, Sample(rows, weights), np.array(centers, order="C"), m, memberships)
-    return Sweep.of_all(in_blocks(task, len(rows), size, ""))
+    return Sweep.of_all(in_blocks(task, len(rows), size, None))
 
 
 @kernel
 def _sweep(
     sample: Sample, centers: Floats, m: float, memberships: Floats, first: int, last: int
 ) -> tuple[Floats, Floats, float, float]:
-    """Update some memberships. Returns the fields of their `Sweep`, the mass lane by lane."""
+    """Update some memberships. Returns the fields of their `Sweep`, with a mass per lane."""
     (k, v), rows = centers.shape, np.arange(first, last)
     tile, lines = np.empty((v, LANES)), np.zeros((LANES, in_whole_lanes(v)))
     origins, pulls = np.zeros((k, lines.shape[1])), np.zeros((k, lines.shape[1]))
@@ -117,8 +117,8 @@ def _sweep(
     masses, loss, change = np.zeros((k, LANES)), 0.0, 0.0
     for start in range(first, last, LANES):
         count = fill_tile(sample, rows, start - first, tile)
-        _share_out(sample, tile, centers, m, least, nearness, shares, totals)
-        scales[count:] = 0.0  # What is left of the last tile weighs nothing.
+        _tile_memberships(sample, tile, centers, m, least, nearness, shares, totals)
+        scales[count:] = 0.0  # The padding of the last tile has no weight.
         for i in range(count):
             row = np.uint64(start + i)
             _copy(sample.rows[row], lines[i])
@@ -127,8 +127,8 @@ def _sweep(
             loss += scales[i] * least[i]
             own, largest = memberships[row], 0.0
             for j in range(k):
-                gap = abs(shares[j, i] - own[j])
-                largest, own[j] = gap if gap > largest else largest, shares[j, i]
+                difference = abs(shares[j, i] - own[j])
+                largest, own[j] = difference if difference > largest else largest, shares[j, i]
             change = max(change, largest)
         for j in range(k):
             mass = load(shares[j], 0) * load(nearness[j], 0) * load(scales, 0)  # Weight times u^m
@@ -146,7 +146,7 @@ def _copy(source: Floats, target: Floats) -> None:
 
 
 @inner
-def _share_out(
+def _tile_memberships(
     sample: Sample,
     tile: Floats,
     centers: Floats,
@@ -156,7 +156,11 @@ def _share_out(
     shares: Floats,
     totals: Floats,
 ) -> None:
-    """For each row of a tile: its least square, that over each square, u, and what divided u."""
+    """Fill in four outputs for each row of a tile.
+
+    `least` is its smallest squared distance, and `nearness` is that divided by each squared
+    distance. `shares` are its memberships, and `totals` their sum before they were scaled to 1.
+    """
     smallest, total = spread(np.inf), spread(0.0)
     for j in range(len(centers)):
         smallest = lesser(lane_scores(sample, centers[j], tile, 0, nearness[j]), smallest)

@@ -11,7 +11,7 @@ from julei.compute.arrays import Floats, Ints, frozen
 from julei.compute.on_dask import is_dask
 from julei.compute.threads import serial_blas
 from julei.dynamic.updates.run import ending
-from julei.fuzzy.memberships import Fit, iterate
+from julei.fuzzy.memberships.iteration import Fit, iterate
 from julei.partition.centers import WithCenters
 from julei.partition.model import Model
 from julei.partition.squares import WithSquares
@@ -19,12 +19,12 @@ from julei.partition.statistics import ratio
 from julei.partition.units import Units, coordinates_of
 from julei.text.wording import Phrase
 
-_TILE = 4096  # Rows at a time, so that no second table of memberships is made
+_ROWS_AT_ONCE = 4096  # Rows at a time, so that no second table of memberships is made
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FuzzyPartition(WithCenters, WithSquares):
-    """Each row belongs to every cluster in some degree. Its label is that of its highest."""
+    """Each row belongs to every cluster in some degree. Its label is its strongest cluster."""
 
     fit: Fit
     m: float
@@ -66,8 +66,8 @@ class FuzzyPartition(WithCenters, WithSquares):
     def xie_beni(self) -> float:
         """The loss per row over the least squared distance between centres. Small is good."""
         centers = self.fit.centers
-        gaps = [((centers[:j] - centers[j]) ** 2).sum(axis=1).min() for j in range(1, self.k)]
-        return float(ratio(self.loss / self.sizes.sum(), min(gaps, default=np.nan)))
+        squares = [((centers[:j] - centers[j]) ** 2).sum(axis=1).min() for j in range(1, self.k)]
+        return float(ratio(self.loss / self.sizes.sum(), min(squares, default=np.nan)))
 
     def predict_memberships(self, new: Any) -> Floats:
         """(new rows, k), for these centres; lazily for Dask data."""
@@ -79,13 +79,9 @@ class FuzzyPartition(WithCenters, WithSquares):
     def findings(self) -> list[Phrase]:
         lines = [self.start, ending(self.converged, self.n_iter), *super().findings()]
         if self.k > 1:
-            validity = Phrase(
-                "Partition coefficient {coefficient:.4f}, Xie-Beni index {index:.4g}.",
-                coefficient=self.partition_coefficient,
-                index=self.xie_beni,
-            )
-            lines.append(validity)
-            if self.partition_coefficient * self.k < 1.01:
+            crisp, index = self.partition_coefficient, self.xie_beni
+            lines.append(Phrase(t"Partition coefficient {crisp:.4f}, Xie-Beni index {index:.4g}."))
+            if crisp * self.k < 1.01:
                 lines.append(
                     Phrase("All memberships are near 1/k, so the clusters say nothing. Lower m.")
                 )
@@ -110,7 +106,7 @@ class FuzzyPartition(WithCenters, WithSquares):
 
     @cached_property
     def located_centers(self) -> Floats:
-        """Those that the memberships were computed from."""
+        """The centres that the memberships were computed from."""
         stretch = coordinates_of(self.space).embedding.metric.stretch
         return frozen(self.fit.centers if stretch is None else self.fit.centers / stretch)
 
@@ -129,10 +125,10 @@ def membership_names(k: int) -> list[str]:
 
 def crispness(memberships: Floats, weights: Floats) -> Floats:
     """Σ u² and -Σ u ln u, over these rows."""
-    sums, room = np.zeros(2), np.empty((_TILE, memberships.shape[1]))
-    for first in range(0, len(weights), _TILE):
-        u, own = memberships[first : first + _TILE], weights[first : first + _TILE]
-        logs = np.maximum(u, 1e-300, out=room[: len(u)])
+    sums, scratch = np.zeros(2), np.empty((_ROWS_AT_ONCE, memberships.shape[1]))
+    for first in range(0, len(weights), _ROWS_AT_ONCE):
+        u, own = memberships[first : first + _ROWS_AT_ONCE], weights[first : first + _ROWS_AT_ONCE]
+        logs = np.maximum(u, 1e-300, out=scratch[: len(u)])
         terms = np.einsum("ij,ij->i", u, u), np.einsum("ij,ij->i", u, np.log(logs, out=logs))
         sums += np.abs(np.einsum("ji,i->j", terms, own))
     return sums

@@ -1,4 +1,4 @@
-"""Choosing the solver for a sequence. Each is exact."""
+"""Choosing the solver for a sequence that does not wrap round. Every solver is exact."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ FUNCTIONAL_FROM = 2000  # Rows. Below that, a second kernel is not worth compili
 
 def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = None) -> Optima:
     n, v = problem.values.shape
-    memory.require(12 * n * max_k, "The table of optimal partitions", "Lower `max_k=`.")
+    memory.require(12 * n * max_k, t"The table of optimal partitions", t"Lower `max_k=`.")
     optima = unsolved(n, max_k, np.zeros(1) if opening is None else opening)
     if cost == "median" and v == problem.min_size == 1:
         every_center.solve(problem, optima)

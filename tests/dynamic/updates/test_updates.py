@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 
 import julei as jl
-from julei.dynamic.assign import groups, screen
+from julei.dynamic.assign import center_groups, float32_bounds
 from tests.dynamic import oracle
 
 POWERS = [1, 1.1, 1.5, 2, 3, np.inf]
@@ -36,7 +36,7 @@ def test_lloyd_follows_the_definition(kernels, p, has_gaps):
 @pytest.fixture(params=["one group", "several groups"])
 def layout(request, monkeypatch):
     if request.param == "several groups":
-        monkeypatch.setattr(groups, "MOST_TOGETHER", 0)
+        monkeypatch.setattr(center_groups, "MOST_TOGETHER", 0)
 
 
 @pytest.mark.parametrize("p", [1, 2])
@@ -64,10 +64,10 @@ HARDSHIPS = {
 
 @pytest.mark.parametrize("hardship", HARDSHIPS)
 def test_the_float32_screen_changes_nothing(hardship, monkeypatch):
-    screened, renew = [], screen.renew
-    monkeypatch.setattr(screen, "renew", lambda *given: screened.append(renew(*given)))
-    monkeypatch.setattr(groups, "MOST_TOGETHER", 0)
-    monkeypatch.setattr(screen, "most_direct", lambda *given: 0)
+    screened, renew = [], float32_bounds.renew
+    monkeypatch.setattr(float32_bounds, "renew", lambda *given: screened.append(renew(*given)))
+    monkeypatch.setattr(center_groups, "MOST_TOGETHER", 0)
+    monkeypatch.setattr(float32_bounds, "most_direct", lambda *given: 0)
     x = HARDSHIPS[hardship](oracle.table(1500, 9))
     check_lloyd(x, x[:70], max_iter=12)
     assert len(screened) > 1

@@ -6,7 +6,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner
 from julei.compute.neighbors import boxtree
 from julei.compute.neighbors.boxtree import BoxTree
-from julei.dynamic.sample import score
+from julei.dynamic.rows.sample import score
 
 
 def tree_of(rows: Floats) -> tuple[BoxTree, Ints]:
@@ -15,7 +15,7 @@ def tree_of(rows: Floats) -> tuple[BoxTree, Ints]:
 
 @inner
 def nearest_score(p: float, point: Floats, box: Floats, corner: Floats) -> float:
-    """A little less than the least score. `corner` is scratch space."""
+    """A lower bound on the scores. `corner` is scratch space."""
     for j in range(len(point)):
         corner[j] = min(max(point[j], box[j, 0]), box[j, 1])
     return score(p, point, corner) * (1 - 1e-12)
@@ -23,7 +23,7 @@ def nearest_score(p: float, point: Floats, box: Floats, corner: Floats) -> float
 
 @inner
 def farthest_score(p: float, point: Floats, box: Floats, corner: Floats) -> float:
-    """A little more than the greatest score."""
+    """An upper bound on the scores."""
     for j in range(len(point)):
         corner[j] = box[j, 0] if point[j] - box[j, 0] > box[j, 1] - point[j] else box[j, 1]
     return score(p, point, corner) * (1 + 1e-12)

@@ -1,7 +1,7 @@
 """The rows as kernels see them, and their L_p distances to centres.
 
 Kernels compare *scores*: the squared distance for p = 2, and the distance itself for any other p.
-A missing value adds nothing to a score. Centres are always complete.
+A missing value (a *gap*) adds nothing to a score. Centres never have gaps.
 """
 
 import math
@@ -14,7 +14,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, Lanes, chosen, load, prefetch, spread, store
 from julei.compute.squares import lane_squares
-from julei.compute.threads import in_blocks
+from julei.compute.threads import in_blocks, serial_blas
 from julei.text.errors import InputError
 
 
@@ -31,12 +31,13 @@ class Sample(NamedTuple):
 
 
 def filled(sample: Sample, rows: Ints | slice = slice(None)) -> Floats:
-    """Some rows, made fit to be centres: each gap holds its variable's mean."""
+    """Some rows with each gap filled by its variable's mean, so that they can be centres."""
     values = sample.rows[rows]
     if not sample.has_gaps:
         return values
-    counts = sample.weights @ ~np.isnan(sample.rows)
-    means = sample.weights @ np.nan_to_num(sample.rows) / np.maximum(counts, 1)
+    with serial_blas:
+        counts = sample.weights @ ~np.isnan(sample.rows)
+        means = sample.weights @ np.nan_to_num(sample.rows) / np.maximum(counts, 1)
     return np.where(np.isnan(values), means, values)
 
 
@@ -45,17 +46,17 @@ def stacked(samples: Sequence[Sample]) -> Sample:
     return Sample(np.vstack(rows), np.concatenate(weights), powers[0], any(gaps))
 
 
-def distances_of(sample: Sample, values: Floats) -> Floats:
-    """From each row's score. As in every distance, the values present stand in for the others."""
+def distances_of(sample: Sample, values: Floats, variable_weights: Floats) -> Floats:
+    """Turn scores into distances. As in every metric, the sum is scaled by Σw / Σw present."""
     distances = np.sqrt(values) if sample.p == 2 else values
     if not sample.has_gaps:
         return distances
-    present = (~np.isnan(sample.rows)).sum(axis=1)
-    return distances * (sample.rows.shape[1] / present) ** (1 / sample.p)
+    present = np.where(np.isnan(sample.rows), 0.0, variable_weights).sum(axis=1)
+    return distances * (variable_weights.sum() / present) ** (1 / sample.p)
 
 
 def block_size(sample: Sample, centers: int) -> int:
-    """How many rows can be measured against so many centres between two looks at Ctrl-C."""
+    """How many rows to measure against this many centres before checking for Ctrl-C."""
     slowness = 1 if sample.p in (1, 2) and not sample.has_gaps else 30
     return max(1, int(2e8 / (slowness * centers * (sample.rows.shape[1] + 4))))
 
@@ -70,24 +71,24 @@ def score(p: float, x: Floats, y: Floats) -> float:
         return total
     largest = 0.0
     for j in range(len(x)):
-        gap = abs(x[j] - y[j])
-        total += gap if gap > 0 else 0.0
-        largest = gap if gap > largest else largest
+        term = abs(x[j] - y[j])
+        total += term if term > 0 else 0.0  # NaN fails the test.
+        largest = term if term > largest else largest
     if p == 1:
         return total
     if p == math.inf or largest == 0 or largest == math.inf:
         return largest
     total = 0.0
     for j in range(len(x)):
-        gap = abs(x[j] - y[j]) / largest  # So that no power overflows.
-        if gap > 0:
-            total += gap * math.sqrt(gap) if p == 1.5 else math.pow(gap, p)
+        term = abs(x[j] - y[j]) / largest  # So that no power overflows.
+        if term > 0:
+            total += term * math.sqrt(term) if p == 1.5 else math.pow(term, p)
     return largest * math.pow(total, 1 / p)
 
 
 @inner
 def scores(sample: Sample, point: Floats, columns: Floats, out: Floats) -> None:
-    """From a point to the first `len(out)` centres of a (v, centres) array. Equal to `score`."""
+    """Put in `out` the `score` from a point to the first `len(out)` centres in `columns`."""
     if len(out) < LANES:
         for j in range(len(out)):
             out[j] = score(sample.p, point, columns[:, j])
@@ -98,7 +99,7 @@ def scores(sample: Sample, point: Floats, columns: Floats, out: Floats) -> None:
 
 @inner
 def lane_scores(sample: Sample, point: Floats, columns: Floats, at: int, out: Floats) -> Lanes:
-    """Those from `at` on, which are both returned and put in their place in `out`."""
+    """The scores to the `LANES` centres from `at` on. They are also stored in `out`."""
     total = zero = spread(0.0)
     if sample.p == 2 and not sample.has_gaps:
         total = lane_squares(point, columns, at)
@@ -107,8 +108,8 @@ def lane_scores(sample: Sample, point: Floats, columns: Floats, at: int, out: Fl
             total = total + abs(load(columns[j], at) - point[j])
     elif sample.p == 2 or sample.p == 1:
         for j in range(len(point)):
-            gap = abs(load(columns[j], at) - point[j])
-            total = total + chosen(gap > 0, gap * gap if sample.p == 2 else gap, zero)
+            term = abs(load(columns[j], at) - point[j])
+            total = total + chosen(term > 0, term * term if sample.p == 2 else term, zero)
     else:
         for j in range(at, at + LANES):
             out[j] = score(sample.p, point, columns[:, j])
@@ -119,7 +120,7 @@ def lane_scores(sample: Sample, point: Floats, columns: Floats, at: int, out: Fl
 
 @inner
 def fetch_row(sample: Sample, rows: Ints, place: int) -> int:
-    """In a walk through scattered rows, ask for one that is a little further on. Returns it."""
+    """Prefetch the row that a loop over `rows` will need a little later, and return its index."""
     later = rows[np.uint64(min(place + LANES, len(rows) - 1))]
     row = sample.rows[np.uint64(later)]
     for j in range(0, min(len(row), 64), 8):
@@ -130,7 +131,7 @@ def fetch_row(sample: Sample, rows: Ints, place: int) -> int:
 
 @inner
 def fetch_move(sample: Sample, labels: Ints, rows: Ints, place: int) -> None:
-    """As `fetch_row`, with its label and weight."""
+    """As `fetch_row`, and prefetch the row's label and weight too."""
     later = fetch_row(sample, rows, place)
     prefetch(labels, later)
     prefetch(sample.weights, later)
@@ -143,12 +144,17 @@ def distance_of(p: float, value: float) -> float:
 
 
 def own_scores(sample: Sample, centers: Floats, labels: Ints) -> Floats:
-    """From each row to its own centre."""
+    """The score from each row to its own centre."""
     out = np.empty(len(labels))
     fill = _own_scores.sized(sample.rows.size)
     size = min(block_size(sample, 100), 1 << 17)
-    in_blocks(lambda *block: fill(sample, centers, labels, out, *block), len(out), size, "")
+    in_blocks(lambda *block: fill(sample, centers, labels, out, *block), len(out), size, None)
     return out
+
+
+def scores_to(sample: Sample, center: Floats) -> Floats:
+    """The score from each row to one centre."""
+    return own_scores(sample, center.reshape(1, -1), np.zeros(len(sample.rows), np.int64))
 
 
 @kernel
@@ -160,7 +166,7 @@ def _own_scores(
 
 
 def distances_between(p: float, points: Floats, others: Floats) -> Floats:
-    """From each point to the other point in the same place; or to the only other."""
+    """From `points[i]` to `others[i]`. If `others` has one row, from every point to that."""
     partners = np.arange(len(points)) % len(others)
     values = own_scores(Sample(points, np.empty(0), p), others, partners)
     return np.sqrt(values, out=values) if p == 2 else values
@@ -182,7 +188,7 @@ def loss_of(sample: Sample, values: Floats) -> float:
         loss = float(np.einsum("i,i", sample.weights, values**sample.p))
     if values.any() and not 1e-300 < loss < 1e300:
         raise InputError(
-            f"Distances of up to {values.max():.3g}, raised to the power {sample.p:g}, are beyond "
-            "floating point. Change the units, use `scale=`, or use `p=inf`."
+            t"Distances of up to {values.max():.3g}, raised to the power {sample.p:g}, are beyond "
+            t"floating point. Change the units, use `scale=`, or use `p=inf`."
         )
     return loss

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from julei.compute.arrays import Floats
-from julei.dynamic.sample import Sample
+from julei.dynamic.rows.sample import Sample
 from julei.dynamic.updates.batch import centers_of
 from julei.ordered.solvers.sorted_runs import distinct_values, optimal_starts
 
 
-def is_line(sample: Sample) -> bool:
+def suits(sample: Sample) -> bool:
     return sample.rows.shape[1] == 1 and sample.p in (1, 2)
 
 

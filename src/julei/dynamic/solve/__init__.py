@@ -1,0 +1,1 @@
+"""From the options of `kmeans` to its best run, and the sentences that report it."""

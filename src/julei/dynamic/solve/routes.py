@@ -1,0 +1,96 @@
+"""Choosing the algorithm for the options and the table, and running it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial, reduce
+from typing import NamedTuple
+
+from julei.compute.arrays import Floats
+from julei.dynamic.result import CenteredPartition, partition_of
+from julei.dynamic.rows.problem import Problem
+from julei.dynamic.rows.sample import Sample
+from julei.dynamic.search import breathing, effort, one_variable, swaps
+from julei.dynamic.solve.notes import EXACT, method_of, notes_on
+from julei.dynamic.solve.options import Options
+from julei.dynamic.starts.choice import generator, random_start, start_for
+from julei.dynamic.updates import history
+from julei.dynamic.updates.batch import lloyd
+from julei.dynamic.updates.rowwise import hartigan, lloyd_then_hartigan, macqueen, sequential
+from julei.dynamic.updates.run import Fit, Run, lowest
+from julei.text.wording import Phrase
+
+_UPDATES = {
+    "auto": lloyd_then_hartigan,
+    "lloyd": lloyd,
+    "sequential": sequential,
+    "macqueen": macqueen,
+    "hartigan": hartigan,
+}
+
+
+class Solution(NamedTuple):
+    fit: Fit
+    start_note: Phrase
+    keeps_order: bool = False  # The user's `init` has numbered the clusters.
+
+
+def solve(problem: Problem, k: int, options: Options) -> Solution:
+    sample = problem.sample
+    if options.searches and one_variable.suits(sample):
+        return next(exact_solutions(sample, range(k, k + 1), options))
+    if options.searches:
+        return _search(sample, k, options)
+    start, random = start_for(problem, k, options.init), generator(options.seed)
+    count = start.count(options.n_init, effort.starts_for(sample, k))
+    fit = lowest(run_from(sample, start.draw(random), options) for _ in range(count))
+    return Solution(fit, start.note_for(count, options.seed), start.keeps_order)
+
+
+def exact_solutions(sample: Sample, counts: range, options: Options) -> Iterator[Solution]:
+    for centers in one_variable.optimal_centers(sample, counts):
+        fit = run_from(sample, centers, replace(options, algorithm="lloyd"))
+        yield Solution(replace(fit, is_exact=True), EXACT)
+
+
+def run_from(sample: Sample, centers: Floats, options: Options) -> Fit:
+    run = Run(sample, centers, options.limits)
+    _UPDATES[options.algorithm](run)
+    return run.finish()
+
+
+def _search(sample: Sample, k: int, options: Options) -> Solution:
+    """A large job stops each run early, perhaps on a coreset, and then finishes on all rows."""
+    random, is_cheap = generator(options.seed), effort.is_cheap(sample, k)
+    fewer = effort.rows_to_search(sample, k, random)
+    start = random_start(fewer, k, "k-means++")
+    usual = effort.starts_for(sample, k) if fewer is sample else effort.starts_on_coreset(k)
+    count = start.count(options.n_init, usual)
+    limits = options.limits if is_cheap else options.limits._replace(least_fall=effort.LEAST_FALL)
+    if swaps.suits(sample, k):
+        fit = _best_of(sample, swaps.proposals(sample, k, count, limits.max_iter, random), options)
+    else:
+        fit = lowest(breathing.descend(fewer, start.draw(random), limits) for _ in range(count))
+        tries = 3 if effort.starts_for(sample, k) > 8 else 1
+        fit = breathing.improve(fewer, fit, limits, tries, random)
+    if fewer is not sample:
+        fit = history.estimated(fit, sample.weights.sum() / fewer.weights.sum())
+    if not is_cheap:
+        fit = history.continued(fit, run_from(sample, fit.centers, options))
+    return Solution(fit, start.note_for(count, options.seed))
+
+
+def _best_of(sample: Sample, found: swaps.Proposals, options: Options) -> Fit:
+    """An ordinary run from the proposed centres, with the history that led to them."""
+    runs = [run_from(sample, centers, options) for centers in found.centers]
+    fit = lowest(runs)
+    if found.swapped:
+        return reduce(partial(history.relocated, 2), [*found.swapped[:-1], fit], found.start)
+    if fit is runs[0]:  # It began one iteration after the seeds.
+        return history.continued(history.through(sample, [found.start.seeds, fit.seeds]), fit)
+    return history.continued(found.start, fit)
+
+
+def reported(problem: Problem, solution: Solution, options: Options) -> CenteredPartition:
+    fit, start_note, keeps_order = solution
+    method = method_of(problem.sample.p, options.algorithm)
+    return partition_of(problem, fit, method, notes_on(fit, start_note), keeps_order)
