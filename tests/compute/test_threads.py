@@ -11,7 +11,7 @@ from julei.compute.threads import Job, in_blocks, interruptibly
 
 
 def blocks(_=None):
-    return in_blocks(lambda start, stop: (start, stop), 10, 4, "Counting")
+    return in_blocks(lambda start, stop: (start, stop), 10, 4, t"Counting")
 
 
 def test_blocks_come_back_in_order_for_callers_on_many_threads():
@@ -21,7 +21,7 @@ def test_blocks_come_back_in_order_for_callers_on_many_threads():
 
 def test_an_error_in_a_block_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        in_blocks(lambda start, stop: 1 / (start - 7), 9, 1, "")
+        in_blocks(lambda start, stop: 1 / (start - 7), 9, 1, None)
 
 
 def test_only_long_work_leaves_the_callers_thread():
@@ -49,4 +49,4 @@ def test_progress_shows_only_for_long_work_and_only_if_wanted(
     monkeypatch.setattr(progress, "QUIET_SECONDS", quiet)
     with Job(1, wanted).running():
         blocks()
-    assert ("Counting [######" in capsys.readouterr().err) == shown
+    assert ("Counting, 0 s (" in capsys.readouterr().err) == shown

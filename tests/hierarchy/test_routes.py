@@ -10,12 +10,11 @@ from scipy.spatial.distance import pdist, squareform
 
 import julei as jl
 from julei.compute import memory
-from julei.compute.neighbors import boxtree, screen
+from julei.compute.neighbors import boxtree, inner_products
 from julei.hierarchy import routes
-from julei.hierarchy.centers import closest_first, members
-from julei.hierarchy.centers import driver as centers
+from julei.hierarchy.centers import closest_first, members, without_matrix
 from julei.hierarchy.merges import EQUAL_TOLERANCE, children_of
-from julei.hierarchy.single import prim, slink, tied_edges
+from julei.hierarchy.single import slink
 from tests.hierarchy.oracle import Oracle, pairs_of
 
 IN_SCIPY = ["single", "complete", "average", "mcquitty", "ward", "centroid", "median"]
@@ -38,9 +37,9 @@ def route(request, monkeypatch):
     if request.param != "matrix":
         monkeypatch.setattr(routes, "TIE_RULE_UP_TO", 1)
         monkeypatch.setattr(boxtree, "WIDEST_LEAF", 16)
-        monkeypatch.setattr(screen, "is_faster", lambda *_: request.param == "screen")
-        monkeypatch.setattr(screen, "is_sharp", lambda *_: True)
-        monkeypatch.setattr(centers, "SMALL_MATRIX", 20 if "matrix" in request.param else 1)
+        monkeypatch.setattr(inner_products, "is_faster", lambda *_: request.param == "screen")
+        monkeypatch.setattr(inner_products, "is_precise", lambda *_: True)
+        monkeypatch.setattr(without_matrix, "SMALL_MATRIX", 20 if "matrix" in request.param else 1)
         monkeypatch.setattr(members, "matrix_effort", lambda *_: np.inf)
     return request.param
 
@@ -132,19 +131,25 @@ def test_single_linkage_keeps_the_tie_rule_when_it_tries_a_spanning_tree_first()
     assert (pairs_of(tree), tree.history["tie"].tolist()) == (pairs, ties)
 
 
-@pytest.mark.parametrize("blur", [0, 2e-16, 1e-15, 3e-13])
-@pytest.mark.parametrize(("v", "levels"), [(1, 30), (2, 8), (5, 3)])
-def test_tied_edges_merge_as_on_the_matrix(kernels, v, levels, blur):
-    """The blur makes distances that are equal, or only marked as tied, without being the same."""
-    random = np.random.default_rng(levels)
-    x = random.integers(levels, size=(45, v)) * (
-        0.1 + 0.1 * blur * random.integers(7, size=(45, v))
-    )
-    for data in (x, jl.distances(x, "cityblock")):
-        tree = jl.hierarchical(data, "single")
-        found, ties = tied_edges.merges(tree.space.pairs(), prim.edges(tree.space.pairs()))
-        assert children_of(found).tolist() == tree.children.tolist()
-        assert (found.values.tolist(), ties.tolist()) == (tree.heights.tolist(), tree.ties.tolist())
+def test_single_linkage_without_ties_needs_no_matrix(monkeypatch):
+    monkeypatch.setattr(memory, "fits", lambda _: False)
+    x = np.random.default_rng(2).normal(size=(510, 2))
+    tree = jl.hierarchical(x, "single")
+    assert tree.linkage == approx(linkage(x, "single"))
+    assert not tree.ties.any()
+
+
+@pytest.mark.parametrize("lengths", [(1,), (1, 3), (4, 64)])
+@pytest.mark.parametrize("method", ["complete", "average", "mcquitty"])
+def test_shortlists_of_any_length_find_the_nearest_cluster(method, lengths, monkeypatch):
+    monkeypatch.setattr(routes, "TIE_RULE_UP_TO", 1)
+    monkeypatch.setattr(without_matrix, "SMALL_MATRIX", 1)
+    monkeypatch.setattr(members, "matrix_effort", lambda *_: np.inf)
+    monkeypatch.setattr(members, "_LIST_LENGTHS", lengths)
+    monkeypatch.setattr(inner_products, "is_faster", lambda *_: True)
+    random = np.random.default_rng(2)
+    for x in (random.normal(size=(120, 20)), random.integers(3, size=(120, 20))):
+        Oracle(squareform(pdist(x)), method).replay(jl.hierarchical(x, method))
 
 
 def test_single_linkage_keeps_the_tie_rule_when_nearly_every_pair_ties():
@@ -235,7 +240,7 @@ def test_a_large_matrix_is_refused_or_avoided_by_its_size_alone(monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 70e6)
     with pytest.raises(jl.InputError, match=r"last 4,600 clusters.*ward"):
         jl.hierarchical(x, "complete")
-    monkeypatch.setattr(centers, "LARGEST_MATRIX", 4100)
+    monkeypatch.setattr(without_matrix, "LARGEST_MATRIX", 4100)
     np.testing.assert_allclose(jl.hierarchical(x, "complete").linkage, with_matrix, rtol=1e-12)
 
 

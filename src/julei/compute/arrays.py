@@ -1,4 +1,4 @@
-"""Names for the kinds of array that kernels exchange."""
+"""Names for the kinds of array that kernels exchange, and small operations on arrays."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def frozen[Array: NDArray[Any]](array: Array) -> Array:
 
 
 def scattered(n: int, count: int) -> Ints:
-    """Ascending positions, always the same, and at no fixed step, which a cycle could match."""
+    """A fixed random sample of positions, sorted. Even steps could match a cycle in the data."""
     return np.sort(np.random.default_rng(0).choice(n, count, replace=False))
 
 
@@ -35,7 +35,7 @@ def middle_of(points: Floats) -> Floats:
 
 
 def narrowed(points: Floats) -> Floats:
-    """Turned so that they need no more columns than rows. Their inner products stay the same."""
+    """The points, rotated to need no more columns than rows. Inner products stay the same."""
     is_wide = points.shape[1] > len(points)
     return np.transpose(np.linalg.qr(points.T, "r")) if is_wide else points
 

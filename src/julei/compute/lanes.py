@@ -29,19 +29,19 @@ def in_whole_lanes(count: int) -> int:
 
 
 def aligned(shape: tuple[int, ...], value: float) -> NDArray[np.float64]:
-    """Outside kernels: a filled array that starts a line of the cache, whose lanes load faster."""
+    """A filled array that starts at a cache line, so that lanes load faster. Not for kernels."""
     room = np.full(math.prod(shape) + 7, value)
     start = -room.ctypes.data % 64 // 8
     return room[start : start + len(room) - 7].reshape(shape)
 
 
 def load(line: NDArray[Any], at: int) -> Lanes:
-    """From a contiguous line. As with any index in a kernel, its end is not checked."""
+    """Sixteen numbers of a contiguous 1-D array. Compiled code does not check its end."""
     return line[at : at + LANES].reshape(LANES).copy()
 
 
 def store(line: NDArray[Any], at: int, values: Lanes) -> None:
-    """They are converted to the line's type."""
+    """Write sixteen numbers into a 1-D array, converted to its type."""
     line[at : at + LANES] = values
 
 
@@ -68,7 +68,7 @@ def roots(values: Lanes) -> Lanes:
 
 
 def lowest(values: Lanes) -> float:
-    """None may be NaN."""
+    """The least of the lanes, which must hold no NaN."""
     least: float = values.min()
     return least
 

@@ -5,8 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from string.templatelib import Template
+
+lazy import psutil
 
 from julei.text.errors import InputError
+from julei.text.wording import Phrase
 
 _ALWAYS_FITS = 64e6
 _ROOT = Path("/")
@@ -19,8 +23,6 @@ _CGROUPS = {
 
 def available() -> float:
     """The bytes that this process can still take, within a container's limits and `ulimit`'s."""
-    import psutil
-
     process = psutil.Process()
     used = process.memory_info()
     room = [psutil.virtual_memory().available, *_room_in_cgroups()]
@@ -32,7 +34,7 @@ def available() -> float:
 
 
 def _room_in_cgroups() -> Iterator[int]:
-    """In this process's group and in each above it. Cached files make way, so they are room."""
+    """The free bytes in this process's cgroup and each above it. Cached files count as free."""
     memberships = _ROOT / "proc/self/cgroup"
     for line in memberships.read_text().splitlines() if memberships.exists() else []:
         _, controllers, path = line.split(":", 2)
@@ -57,22 +59,24 @@ def fits(size: float) -> bool:
     return size <= _ALWAYS_FITS or size <= available()
 
 
-def require(size: float, what: str, instead: str) -> None:
-    """Refuse what cannot fit."""
+def require(size: float, what: Template, instead: Template | Phrase) -> None:
+    """Refuse `what` if its bytes cannot fit. `instead` is a sentence of advice."""
     if not fits(size):
         raise InputError(
-            f"{what} would take {size / 1e9:,.1f} GB, and {available() / 1e9:,.1f} GB is free. "
-            + instead
+            t"{what} would take {size / 1e9:,.1f} GB, and {available() / 1e9:,.1f} GB is free. "
+            t"{instead}"
         )
 
 
-def require_matrix(n: int, bytes_per_cell: float, what: str, instead: str) -> None:
+def require_matrix(
+    n: int, bytes_per_cell: float, what: Template, instead: Template | Phrase
+) -> None:
     """Refuse an n × n table that cannot fit. A triangle of floats takes 4 bytes per cell."""
     size = bytes_per_cell * n * n
     if not fits(size):
         room = available()
         most = math.isqrt(int(room / bytes_per_cell))
         raise InputError(
-            f"{what} would take {size / 1e9:,.1f} GB for {n:,} objects, and {room / 1e9:,.1f} GB "
-            f"is free: enough for about {round(most, 2 - len(str(most))):,}. {instead}"
+            t"{what} would take {size / 1e9:,.1f} GB for {n:,} objects, and {room / 1e9:,.1f} GB "
+            t"is free: enough for about {round(most, 2 - len(str(most))):,}. {instead}"
         )

@@ -1,23 +1,41 @@
 """Running tasks on the blocks of a Dask array or DataFrame, on whichever scheduler is in use.
 
+A *block* here is a run of whole rows: a chunk of the array, or a partition of the DataFrame.
 A task's result depends only on its arguments, so Dask may repeat it on any worker. Results come
 back in the order of the blocks, so the number of workers changes nothing. A block gets one thread.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
+lazy import dask
+lazy from distributed import get_client
 
 from julei.compute import memory
 from julei.compute.threads import Job
 from julei.text.errors import InputError
 
 
+@runtime_checkable
+class _DaskData(Protocol):
+    """Recognises a Dask array, Series or DataFrame without importing Dask."""
+
+    ndim: int
+
+    def __dask_graph__(self) -> Any: ...
+
+
+@runtime_checkable
+class _DaskFrame(Protocol):
+    def map_partitions(self) -> Any: ...
+
+
 def is_dask(data: Any) -> bool:
-    return hasattr(type(data), "__dask_graph__") and hasattr(type(data), "ndim")
+    return isinstance(data, _DaskData)
 
 
 def by_rows(data: Any) -> Any:
@@ -26,15 +44,14 @@ def by_rows(data: Any) -> Any:
         return data.to_frame() if data.ndim == 1 else data
     if data.ndim not in (1, 2):
         raise InputError(
-            f"data must be a table of rows and variables, or one variable; got {data.ndim} "
-            "dimensions."
+            t"Dask data must have 1 or 2 dimensions, for rows and variables; got {data.ndim}."
         )
     return data[:, None] if data.ndim == 1 else data.rechunk({1: -1})
 
 
 def is_frame(data: Any) -> bool:
     """Whether Dask data is a DataFrame or Series, and not an array."""
-    return hasattr(type(data), "map_partitions")
+    return isinstance(data, _DaskFrame)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,31 +71,23 @@ class Blocks[B]:
 
     def mapped[R](self, task: Callable[..., R], *each: Iterable[Any]) -> Blocks[R]:
         """`task(block, ...)` for each block, with its own item of `each`. Nothing is run yet."""
-        import dask
-
         calls = zip(self.items, self.numbers, *each, strict=True)
-        return Blocks(
-            [
-                dask.delayed(_Call(task, number, arguments), pure=False)(item)
-                for item, number, *arguments in calls
-            ],
-            self.numbers,
-        )
+        items = [
+            dask.delayed(_Call(task, number, arguments), pure=False)(item)
+            for item, number, *arguments in calls
+        ]
+        return Blocks(items, self.numbers)
 
     def gather[R](self, task: Callable[..., R], *each: Iterable[Any]) -> list[R]:
         items = self.mapped(task, *each).items
         if not _has_workers():
             return _computed(items)
-        from distributed import get_client
-
-        # Letting futures go is a message, and the client holds its next one back for 10 ms.
+        # The futures are kept: releasing them now would delay the client's next request by 10 ms.
         self._latest[:] = get_client().compute(items, optimize_graph=False)
         return _unless_refused(get_client().gather(self._latest))
 
     def total[R](self, task: Callable[..., R]) -> R:
         """The sum of large results, which the workers add up among themselves."""
-        import dask
-
         items = self.mapped(task).items
         while len(items) > 1:
             items = [
@@ -101,8 +110,6 @@ class Blocks[B]:
 
         Without workers, blocks of too many bytes are instead computed anew in each pass.
         """
-        import dask
-
         if not _has_workers() and not memory.fits(size()):
             return self
         return Blocks(list(dask.persist(*self.items)), self.numbers)
@@ -110,7 +117,7 @@ class Blocks[B]:
 
 @dataclass(frozen=True, eq=False)
 class _Call:
-    """Bad input travels as a value: workers log nothing, and the first block's error is raised."""
+    """A task that returns its `InputError`: workers log none, and the caller raises the first."""
 
     task: Callable[..., Any]
     number: int
@@ -119,7 +126,8 @@ class _Call:
     @property
     def __name__(self) -> str:
         """Dask's name for the task, which it would otherwise make by printing the arguments."""
-        return getattr(self.task, "func", self.task).__name__.strip("_")
+        function = self.task.func if isinstance(self.task, partial) else self.task
+        return function.__name__.strip("_")
 
     def __call__(self, block: Any) -> Any:
         if isinstance(block, InputError):
@@ -127,7 +135,7 @@ class _Call:
         try:
             return _alone(block, self.task, *self.arguments)
         except InputError as error:
-            return InputError(f"In block {self.number:,}: {error}")
+            return InputError(t"In block {self.number:,}: {error.phrase}")
 
 
 def _alone[R](block: Any, task: Callable[..., R], *arguments: Any) -> R:
@@ -136,14 +144,10 @@ def _alone[R](block: Any, task: Callable[..., R], *arguments: Any) -> R:
 
 
 def _has_workers() -> bool:
-    import dask
-
     return dask.config.get("scheduler", None) == "dask.distributed"
 
 
 def _computed(items: list[Any]) -> list[Any]:
-    import dask
-
     return _unless_refused(list(dask.compute(*items, optimize_graph=False)))
 
 

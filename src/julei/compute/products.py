@@ -1,7 +1,7 @@
 """Squared Euclidean distances in many dimensions, as ‖x‖² + ‖y‖² - 2 x·y.
 
-That cancels where two points are much nearer to each other than to the middle of the data. Such
-pairs are measured again by direct differences, so every value keeps about eleven digits.
+That loses digits where two points are much nearer to each other than to the middle of the data.
+Such pairs are measured again by direct differences, so every value keeps about eleven digits.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from julei.compute.arrays import Floats, middle_of
 
-_CANCELS = 1e-4  # A result below this share of the squared length
+_CANCELS = 1e-4  # A result below this share of the squared length is measured again.
 _MOST_MEASURED = 4_000_000  # Differences held at once
 
 
@@ -26,7 +26,7 @@ class Products(NamedTuple):
         return cls(points, factors)
 
     def squares(self, first: int, last: int) -> Floats | None:
-        """From these points to all from `first` on; None where too many pairs would cancel."""
+        """From the points `first:last` to `first:`. None if too many pairs need measuring again."""
         points, own = self.points[first:], self.factors[first:last]
         table = np.column_stack([-2 * own[:, :-2], own[:, -1], own[:, -2]]) @ self.factors[first:].T
         np.fill_diagonal(table, np.inf)

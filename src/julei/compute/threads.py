@@ -15,7 +15,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+lazy from threadpoolctl import ThreadpoolController
+
 from julei.compute import progress
+from julei.compute.progress import Activity
 from julei.text.errors import check_count
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -39,7 +42,9 @@ class Job:
             _threads.reset(token)
 
 
-def in_blocks[R](task: Callable[[int, int], R], count: int, size: float, activity: str) -> list[R]:
+def in_blocks[R](
+    task: Callable[[int, int], R], count: int, size: float, activity: Activity
+) -> list[R]:
     """Call `task(start, stop)` on each block of `range(count)`, and list the results in order."""
     step = max(1, int(size))
     starts = range(0, count, step)
@@ -53,9 +58,9 @@ def in_blocks[R](task: Callable[[int, int], R], count: int, size: float, activit
             except IndexError:
                 return
             results[block] = task(starts[block], min(starts[block] + step, count))
-            progress.report(activity, (block + 1) / len(starts))  # Heard from the caller only.
+            progress.report(activity, (block + 1) / len(starts))  # Silent in the pool
 
-    workers = min(_threads.get() or _cores(), len(starts))
+    workers = min(_threads.get() or os.process_cpu_count() or 1, len(starts))
     helpers = [_pool().submit(work) for _ in range(workers - 1)]
     try:
         work()
@@ -65,6 +70,23 @@ def in_blocks[R](task: Callable[[int, int], R], count: int, size: float, activit
         if not helper.cancel():
             helper.result()
     return results
+
+
+def in_waves[R](
+    task: Callable[[int, int], R], count: int, size: float, activity: Activity
+) -> Iterator[R]:
+    """As `in_blocks`, but eight blocks at a time, where all results at once would be too large.
+
+    Progress is reported as if each item were paired with the later ones.
+    """
+    step = max(1, int(size))
+    for wave in range(0, count, 8 * step):
+        progress.report(activity, 1 - (1 - wave / count) ** 2)
+
+        def block(first: int, last: int, wave: int = wave) -> R:
+            return task(wave + first, wave + last)
+
+        yield from in_blocks(block, min(8 * step, count - wave), step, None)
 
 
 def interruptibly[R](task: Callable[[], R], steps: float) -> R:
@@ -78,17 +100,13 @@ def interruptibly[R](task: Callable[[], R], steps: float) -> R:
         worker.shutdown(wait=False)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(os.cpu_count(), "julei", initializer=progress.mute)
 
 
 class _SerialBlas:
-    """Holds BLAS to one thread while any caller is inside, so that it does not fight the pool."""
+    """Holds BLAS to one thread while any caller is inside, so that the pool has the cores."""
 
     def __init__(self) -> None:
         self.reset()
@@ -112,8 +130,6 @@ class _SerialBlas:
 
 @cache
 def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()
 
 

@@ -1,1 +1,1 @@
-"""Hierarchical clustering: a file per algorithm, chosen in `routes`."""
+"""Hierarchical clustering: `hierarchical` and `spanning_tree`. `routes` picks the algorithm."""

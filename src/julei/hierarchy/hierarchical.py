@@ -1,37 +1,43 @@
 """`hierarchical`: check the arguments, merge, and build the `Tree`."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any, Unpack, get_args
+from typing import Any, NamedTuple, Unpack, get_args
 
 import numpy as np
 
 from julei.compute.arrays import Floats
 from julei.compute.threads import Job
 from julei.data.objects import Of
-from julei.data.selection import Missing
-from julei.data.table import Table
-from julei.dynamic.preclusters import preclusters
-from julei.hierarchy import routes, spreads
+from julei.hierarchy import routes
+from julei.hierarchy.centers.eml import likelihood_tree
 from julei.hierarchy.density.density import density_tree
 from julei.hierarchy.density.graph import ball_for
-from julei.hierarchy.density.trim import trimmed
-from julei.hierarchy.eml import likelihood_tree
+from julei.hierarchy.leaves import cluster_means
+from julei.hierarchy.leaves.trim import trimmed
 from julei.hierarchy.linkage import LanceWilliams, Linkage, Method, linkage_for
 from julei.hierarchy.merges import children_of
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.given import is_matrix, space_of
-from julei.measure.keywords import (
-    Keywords,
-    Shared,
-    documented,
-)
-from julei.measure.metrics import Function, MetricName, Types, spelt_out
-from julei.measure.space import Space, place
+from julei.measure.keywords import Keywords, Shared, documented
+from julei.measure.metrics import Function, MetricName, Types
+from julei.measure.space import Space
 from julei.measure.table import without_gaps
 from julei.text.errors import InputError, check_choice, check_count
 from julei.text.wording import Phrase
+lazy from julei.dynamic.preclusters import preclusters
+
+
+class _Options(NamedTuple):
+    """The keywords that only some methods take. None where one was not set."""
+
+    squared: bool | None
+    beta: float | None
+    ordered: bool | None
+    neighbors: int | None
+    radius: float | None
+    dim: float | None
+    mode: int | None
+    penalty: float | None
 
 
 @documented
@@ -117,119 +123,106 @@ def hierarchical(
     [[0, 1], [2, 3, 4]]
     """
     shared = Shared(metric=metric, p=p, types=types, of=of, **keywords)
+    options = _Options(squared, beta, ordered or None, neighbors, radius, dim, mode, penalty)
+    has_rows, job = of == "rows" and not is_matrix(data), shared.job
     if isinstance(data, np.ndarray) and data.ndim == 1:
         raise InputError(
             "A 1-D array could be condensed distances or one variable. For distances pass "
             "jl.Distances.from_matrix(data); for one variable, data[:, None]."
         )
-    if ordered and of == "rows" and not is_matrix(data):
+    if ordered and has_rows:
         shared = replace(shared, is_sequence=True, sort=sort)
     elif sort is not None:
         raise InputError("`sort=` applies only to the rows of a table, with `ordered=True`.")
-    if precluster is not None:
-        _check_precluster(
-            precluster, is_matrix(data), metric, shared.missing, p=p, types=types, trim=trim,
-            rmsstd=rmsstd, ordered=ordered or None, of=None if of == "rows" else of,
-        )  # fmt: skip
-    data, rmsstd = spreads.column_of(data, rmsstd, shared.columns)
-    job, clusters = shared.job, None
-    refuse_idle = partial(
-        _refuse_idle, trim=trim, beta=beta, squared=squared, ordered=ordered or None,
-        neighbors=neighbors, radius=radius, dim=dim, mode=mode, penalty=penalty,
-    )  # fmt: skip
     with job.running():
-        if precluster is None:
-            space = space_of(data, shared)
-            check_enough(space)
-            if method is None:
-                is_plain = space.euclidean and of == "rows" and not is_matrix(data)
-                method = "ward" if is_plain or space.is_gower else "average"
-            refuse_idle(method)
-        else:
-            method = "ward" if method is None else method
-            refuse_idle(method)
-            clusters = preclusters(data, precluster, shared, seed)
-            if clusters.k < 2:
-                raise InputError("A tree of preclusters needs at least 2 distinct rows.")
-            space = spreads.space_of_means(clusters)
-        count = len(space)
+        if precluster is not None:
+            others = {"trim": trim, "rmsstd": rmsstd, "ordered": options.ordered}
+            _check_precluster(precluster, data, shared, others)
+            return _tree_of_preclusters(data, precluster, method, options, shared, seed)
+        data, rmsstd = cluster_means.column_of(data, rmsstd, shared.columns)
+        space = leaves = space_of(data, shared)
+        check_enough(space)
+        if method is None:
+            method = "ward" if (has_rows and space.euclidean) or space.is_gower else "average"
+        _check_options(method, options, trims=trim is not None)
         if trim is not None:
-            again = None
-            if of == "rows" and not is_matrix(data):
-                again = _placing_as(space, types)
-            space = trimmed(space, trim, ball_for(space, neighbors, radius, dim), again)
-            check_enough(space)
-        within = None if rmsstd is None else spreads.sums_of_squares(space, rmsstd)
-        if clusters:
-            within = clusters.within_ss.copy()
-        tree: Tree
-        if method == "density" or method == "twostage":
-            is_hybrid = within is not None and neighbors is None and radius is None
-            ball = ball_for(space, neighbors, radius, dim, is_hybrid)
-            tree = density_tree(space, method, ball, mode, within, job)
-        elif method == "eml":
-            tree = likelihood_tree(space, penalty, within, job)
-        else:
-            tree = tree_in(space, linkage_for(method, beta, squared), job, ordered, within)
-        if clusters:
-            approximate = Phrase(
-                "{method}, approximated on {count:,} preclusters", method=tree.method, count=count
-            )
-            tree = replace(tree, method=approximate, preclusters=clusters)
-        return replace(tree, within=within, trimmed=count - len(space))
+            leaves = trimmed(space, trim, ball_for(space, neighbors, radius, dim), has_rows, types)
+            check_enough(leaves)
+        within = None if rmsstd is None else cluster_means.sums_of_squares(leaves, rmsstd)
+        tree = _tree(leaves, method, options, within, job)
+        return replace(tree, within=within, trimmed=len(space) - len(leaves))
 
 
-def _placing_as(space: Space, types: Types) -> Callable[[Table], Space]:
-    """What scales and measures other rows by the options of this space."""
-    assert space.coordinates is not None
-    embedding = space.coordinates.embedding
-    metric, names = embedding.metric, embedding.variables.names
-    stated = spelt_out(types, space.coordinates.table.given.columns)
-    return partial(
-        place, name=metric.name, p=metric.p, scale=embedding.scaling.name,
-        types={name: kind for name, kind in stated.items() if name in names},
-        variable_weights=metric.weights if (metric.weights != 1).any() else None,
-        missing=embedding.missing, function=metric.function,
-    )  # fmt: skip
+def _tree(
+    space: Space, method: Method | LanceWilliams, options: _Options, within: Floats | None, job: Job
+) -> Tree:
+    """Run the method. Where the leaves are clusters, `within` has their own sums of squares."""
+    if method == "density" or method == "twostage":
+        is_hybrid = within is not None and options.neighbors is None and options.radius is None
+        ball = ball_for(space, options.neighbors, options.radius, options.dim, is_hybrid)
+        return density_tree(space, method, ball, options.mode, within, job)
+    if method == "eml":
+        return likelihood_tree(space, options.penalty, within, job)
+    linkage = linkage_for(method, options.beta, options.squared)
+    return tree_in(space, linkage, job, bool(options.ordered), within)
 
 
-def _check_precluster(
-    count: int, is_given: bool, metric: object, missing: Missing, **unsupported: Any
-) -> None:
+def _check_options(method: Method | LanceWilliams, options: _Options, trims: bool) -> None:
+    """Refuse an unknown method, and the keywords that were set but mean nothing to the method."""
+    if not isinstance(method, LanceWilliams):
+        check_choice("method", method, get_args(Method))
+    is_density, is_eml = method in ("density", "twostage"), method == "eml"
+    others = t"methods other than density, twostage and eml"
+    for names, apply, methods in (
+        (("neighbors", "radius", "dim"), is_density or trims, t"density, twostage and `trim=`"),
+        (("beta", "squared", "ordered"), not (is_density or is_eml), others),
+        (("mode",), is_density, t"density and twostage"),
+        (("penalty",), is_eml, "eml"),
+    ):
+        for name in names:
+            if options._asdict()[name] is not None and not apply:
+                raise InputError(t"`{name}=` applies only to {methods}.")
+
+
+def _tree_of_preclusters(
+    data: Any,
+    count: int,
+    method: Method | LanceWilliams | None,
+    options: _Options,
+    shared: Shared,
+    seed: int,
+) -> Tree:
+    method = "ward" if method is None else method
+    _check_options(method, options, trims=False)
+    clusters = preclusters(data, count, shared, seed)
+    if clusters.k < 2:
+        raise InputError("A tree of preclusters needs at least 2 distinct rows.")
+    means, within = cluster_means.space_of_means(clusters), clusters.within_ss.copy()
+    tree = _tree(means, method, options, within, shared.job)
+    description = Phrase(
+        "{method}, approximated on {count:,} preclusters", method=tree.method, count=len(means)
+    )
+    return replace(tree, method=description, preclusters=clusters, within=within)
+
+
+def _check_precluster(count: int, data: Any, shared: Shared, unsupported: dict[str, Any]) -> None:
     if check_count("precluster", count) < 2:
         raise InputError("`precluster=` must be at least 2; 1,000 is usual.")
-    if is_given:
+    if is_matrix(data):
         raise InputError("`precluster=` runs k-means, so it needs a table of data, not a matrix.")
-    if metric not in (None, "euclidean"):
+    if shared.metric not in (None, "euclidean"):
         raise InputError(
             "`precluster=` runs k-means, so it needs the euclidean metric. Leave `metric=` out."
         )
-    if missing == "pairwise":
+    if shared.missing == "pairwise":
         raise InputError(
             '`precluster=` needs complete rows. Use `missing="drop"` if few rows have gaps, or '
             "leave out the columns with gaps with `exclude=`."
         )
-    for name, value in unsupported.items():
+    of = None if shared.of == "rows" else shared.of
+    for name, value in {"p": shared.p, "types": shared.types, **unsupported, "of": of}.items():
         if value is not None:
-            raise InputError(f"`{name}=` cannot be used with `precluster=`. Leave one of them out.")
-
-
-def _refuse_idle(method: Method | LanceWilliams, trim: float | None, **keywords: Any) -> None:
-    """Refuse the keywords that were set, but mean nothing to the method."""
-    if not isinstance(method, LanceWilliams):
-        check_choice("method", method, get_args(Method))
-    is_density, is_eml = method in ("density", "twostage"), method == "eml"
-    estimates = (is_density or trim is not None, "to density, twostage and `trim=`")
-    recurs = (not (is_density or is_eml), "to other methods than density, twostage and eml")
-    uses = {
-        **dict.fromkeys(("neighbors", "radius", "dim"), estimates),
-        **dict.fromkeys(("beta", "squared", "ordered"), recurs),
-        "mode": (is_density, "to density and twostage"),
-        "penalty": (is_eml, "to eml"),
-    }
-    for name, (applies, where) in uses.items():
-        if keywords[name] is not None and not applies:
-            raise InputError(f"`{name}=` applies only {where}.")
+            raise InputError(t"`{name}=` cannot be used with `precluster=`. Leave one of them out.")
 
 
 def tree_in(
@@ -237,33 +230,27 @@ def tree_in(
 ) -> Tree:
     """The tree of a linkage that follows the Lance-Williams recurrence."""
     if linkage.is_geometric and not space.euclidean:
-        distances, instead = f"{space.metric} distances", "a Euclidean metric"
+        distances = t"{Phrase(space.metric)} distances"
+        instead = Phrase("a Euclidean metric")
         if (coordinates := space.coordinates) and coordinates.embedding.metric.traits.euclidean:
-            distances, instead = f"{distances} with missing values", without_gaps(coordinates.table)
+            distances = t"{Phrase(space.metric)} distances with missing values"
+            instead = without_gaps(coordinates.table)
         raise InputError(
-            f"The {linkage.name} method needs Euclidean distances, and {distances} are not. Use "
-            f'`method="average"`, or {instead}.'
+            t"The {Phrase(linkage.name)} method needs Euclidean distances, and {distances} are "
+            t'not. Use `method="average"`, or {instead}.'
         )
     merged = space
     if within is not None and linkage.name == "average" and linkage.squared:
-        merged = spreads.between_members(space, within)
+        merged = cluster_means.between_members(space, within)
     merges, ties = (routes.merges_of_neighbors if ordered else routes.merges)(merged, linkage)
-    description = linkage.description()
+    method = linkage.description()
     if ordered:
-        description = Phrase("{linkage}, of neighbours only", linkage=description)
+        method = Phrase("{linkage}, of neighbours only", linkage=method)
     is_rooted = space.euclidean == 2 and linkage.is_geometric and linkage.squared
-    return Tree(
-        space,
-        children_of(merges),
-        merges.values,
-        ties,
-        description,
-        job,
-        ordered,
-        is_rooted=is_rooted,
-    )
+    children = children_of(merges)
+    return Tree(space, children, merges.values, ties, method, job, ordered, is_rooted=is_rooted)
 
 
 def check_enough(space: Space) -> None:
     if len(space) < 2:
-        raise InputError(f"A tree needs at least 2 {space.objects.of}; there is only 1.")
+        raise InputError(t"A tree needs at least 2 {Phrase(space.objects.of)}; there is only 1.")

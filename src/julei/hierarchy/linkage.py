@@ -36,11 +36,11 @@ class LanceWilliams:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if math.isinf(check_number(name, value)):
-                raise InputError(f"{name} must be finite; got {value}.")
+                raise InputError(t"{name} must be finite; got {value}.")
 
 
 class Recurrence(NamedTuple):
-    """A linkage as kernels see it."""
+    """A linkage as kernels see it: one of the six rules above, and its coefficients."""
 
     rule: int
     a_k: float = 0.0
@@ -72,10 +72,8 @@ class Linkage:
     def description(self) -> Phrase:
         name = Phrase(self.name)
         if self.name == "Lance-Williams":
-            name = Phrase(
-                f"Lance-Williams ({self.recurrence[1]:g}, {self.recurrence[2]:g}, "
-                f"{self.recurrence[3]:g}, {self.recurrence[4]:g})"
-            )
+            constants = ", ".join(f"{value:g}" for value in self.recurrence[1:])
+            name = Phrase("{name} ({constants})", name=name, constants=constants)
         elif self.name.startswith("flexible") or (
             self.name == "median" and self.recurrence.b != -0.25
         ):
@@ -96,9 +94,9 @@ def linkage_for(method: str | LanceWilliams, beta: float | None, squared: bool |
     name = "mcquitty" if method == "weighted" else method
     b = -0.25 if beta is None else check_number("beta", beta)
     if name == "median" and not -0.25 <= b <= 0:
-        raise InputError(f"beta must be from -0.25 to 0 for the median method; got {b:g}.")
+        raise InputError(t"beta must be from -0.25 to 0 for the median method; got {b:g}.")
     if not -math.inf < b < 1:
-        raise InputError(f"beta must be finite and below 1; got {b:g}.")
+        raise InputError(t"beta must be finite and below 1; got {b:g}.")
     recurrence = {
         "single": Recurrence(MINIMUM),
         "complete": Recurrence(MAXIMUM),

@@ -9,9 +9,8 @@ from julei.compute.kernel import inner, kernel
 
 # Dissimilarities this close, relatively, are reported as tied: decimal data could make them equal.
 TIE_TOLERANCE = 1e-12
-# Only those this close, which is the rounding of the recurrence itself, are ordered by the tie
-# rule.
-# Any wider, and the stored values would no longer decide as they do in SPSS, R and SciPy.
+# Only those this close, which is the rounding error of the recurrence, are ordered by the tie rule.
+# With a wider tolerance, merges would come in another order than in SPSS, R and SciPy.
 EQUAL_TOLERANCE = 1.5e-15
 
 
@@ -21,7 +20,7 @@ class Merges(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """Merges in their true order, and which of them were tied, where that is known."""
+    """Merges in the order of the textbook's algorithm, and which were tied, if that is known."""
 
     merges: Merges
     ties: Bools | None = None
@@ -36,7 +35,7 @@ def joined(first: Merges, then: Merges) -> Merges:
 
 
 def renamed(merges: Merges, rows: Ints) -> Merges:
-    """The same merges, among objects that stand for these rows."""
+    """The same merges, with object i renamed to `rows[i]`."""
     return Merges(rows[merges.pairs], merges.values)
 
 
@@ -62,6 +61,13 @@ def find(parent: Ints, item: int) -> int:
         parent[item] = parent[parent[item]]
         item = parent[item]
     return item
+
+
+@inner
+def drop_first(values: Floats | Ints) -> None:
+    """Shift the values left by one place."""
+    for i in range(len(values) - 1):
+        values[i] = values[i + 1]
 
 
 def children_of(merges: Merges) -> Ints:

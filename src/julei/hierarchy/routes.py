@@ -1,4 +1,4 @@
-"""Choosing the algorithm for a linkage and a space. Every route gives the same tree."""
+"""Choosing the algorithm for a linkage and a space. All give the same tree, up to ties."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,57 +9,61 @@ from julei.compute import memory
 from julei.compute.arrays import Floats
 from julei.compute.duplicates import first_copies
 from julei.compute.kernel import kernel
-from julei.hierarchy.centers import driver as centers
-from julei.hierarchy.centers import recenter
+from julei.hierarchy.centers import far_groups, without_matrix
 from julei.hierarchy.linkage import WARD, Linkage
 from julei.hierarchy.matrix import adjacent, generic
-from julei.hierarchy.merges import Merges, Outcome, joined, renamed
-from julei.hierarchy.single import boruvka, prim, slink, tied_edges
+from julei.hierarchy.merges import TIE_TOLERANCE, Merges, Outcome, joined, renamed
+from julei.hierarchy.single import boruvka, prim, slink
 from julei.measure.pairs.triangle import triangle
 from julei.measure.space import WITHOUT_MATRIX, Space
 from julei.text.errors import InputError
+from julei.text.wording import Phrase
 
-TIE_RULE_UP_TO = 2000  # Objects. SAS's rule needs true order, and so the matrix.
+TIE_RULE_UP_TO = 2000  # So many objects merge on a matrix, which SAS's tie rule needs.
 
 
 def merges(space: Space, linkage: Linkage) -> Outcome:
-    """All merges in true order, with their heights as values."""
-    squares = _needs_squaring(space, linkage)
-    points = space.euclidean_points
-    if linkage.name == "single" and len(space) > TIE_RULE_UP_TO:
+    """All merges, in the order of the textbook's algorithm, with their heights as values."""
+    is_large = len(space) > TIE_RULE_UP_TO
+    if linkage.name == "single" and is_large:
         return Outcome(_single(space))
     if linkage.name == "single" and len(space) > 500:
-        outcome = tied_edges.merges(space.pairs(), spanning_edges(space))
-        if outcome is not None:
-            return outcome
-    if len(space) > TIE_RULE_UP_TO:
-        geometry = centers.geometry_of(linkage, space.euclidean * (2 if squares else 1))
-        if points is not None and geometry is not None:
-            merge = partial(centers.merges, linkage=linkage, geometry=geometry)
-            found = _without_copies(
-                points,
-                space.objects.weights,
-                partial(recenter.merges, merge=merge, geometry=geometry),
-            )
-            if linkage.is_monotone:
-                np.maximum.accumulate(found.values, out=found.values)
-            in_squares = space.euclidean == 2 and not (linkage.is_geometric and linkage.squared)
-            return Outcome(found if in_squares else _rooted(found))
-    found, ties = generic.merges(
-        _triangle(space, linkage), space.objects.weights, linkage.recurrence
-    )
-    if linkage.is_monotone:  # Among ties, a later merge may be lower by rounding.
+        edges = spanning_edges(space)
+        if (edges.values[1:] > edges.values[:-1] * (1 + 4 * TIE_TOLERANCE)).all():  # None tie.
+            return Outcome(edges, np.zeros(len(space) - 1, np.bool_))
+    if is_large and (found := _from_centers(space, linkage)):
+        return Outcome(found)
+    weights = space.objects.weights
+    found, ties = generic.merges(_matrix(space, linkage), weights, linkage.recurrence)
+    return Outcome(_as_heights(_leveled(found, linkage), linkage.squared), ties)
+
+
+def _from_centers(space: Space, linkage: Linkage) -> Merges | None:
+    """The merges of Euclidean points, or None if the linkage needs the whole matrix."""
+    power = space.euclidean * (2 if _needs_squaring(space, linkage) else 1)
+    points, geometry = space.euclidean_points, without_matrix.geometry_of(linkage, power)
+    if points is None or geometry is None:
+        return None
+    merge = partial(without_matrix.merges, linkage=linkage, geometry=geometry)
+    precisely = partial(far_groups.merges, merge=merge, geometry=geometry)
+    found = _leveled(_without_copies(points, space.objects.weights, precisely), linkage)
+    return _as_heights(found, space.euclidean != 2 or (linkage.is_geometric and linkage.squared))
+
+
+def _leveled(found: Merges, linkage: Linkage) -> Merges:
+    """Under a monotone linkage, raise any merge that rounding put below an earlier one."""
+    if linkage.is_monotone:
         np.maximum.accumulate(found.values, out=found.values)
-    return Outcome(_rooted(found) if linkage.squared else found, ties)
+    return found
 
 
 def merges_of_neighbors(space: Space, linkage: Linkage) -> Outcome:
     """As `merges`, where only neighbouring runs of rows may merge."""
-    points, triangle = space.euclidean_points, np.empty(0)
+    points, matrix = space.euclidean_points, np.empty(0)
     if points is None or linkage.name != "ward" or not linkage.squared:
-        points, triangle = np.empty((len(space), 0)), _triangle(space, linkage)
-    found, ties = adjacent.merges(points, triangle, space.objects.weights, linkage.recurrence)
-    return Outcome(_rooted(found) if linkage.squared else found, ties)
+        points, matrix = np.empty((len(space), 0)), _matrix(space, linkage)
+    found, ties = adjacent.merges(points, matrix, space.objects.weights, linkage.recurrence)
+    return Outcome(_as_heights(found, linkage.squared), ties)
 
 
 def _single(space: Space) -> Merges:
@@ -74,7 +78,7 @@ def spanning_edges(space: Space) -> Merges:
     if points is None or len(space) <= TIE_RULE_UP_TO:
         return prim.edges(space.pairs())
     edges = _without_copies(points, space.objects.weights, lambda rows, _: boruvka.edges(rows))
-    return edges if space.euclidean == 2 else _rooted(edges)
+    return _as_heights(edges, space.euclidean != 2)
 
 
 def _without_copies(
@@ -89,12 +93,8 @@ def _without_copies(
     zeros = Merges(np.column_stack([first[copies], copies]), np.zeros(len(copies)))
     if len(distinct) == 1:
         return zeros
-    return joined(
-        zeros,
-        renamed(
-            merge(points[distinct], np.bincount(first, weights)[distinct].astype(float)), distinct
-        ),
-    )
+    totals = np.bincount(first, weights)[distinct].astype(float)
+    return joined(zeros, renamed(merge(points[distinct], totals), distinct))
 
 
 def _needs_squaring(space: Space, linkage: Linkage) -> bool:
@@ -102,28 +102,28 @@ def _needs_squaring(space: Space, linkage: Linkage) -> bool:
     return linkage.squared and not (linkage.is_geometric and space.euclidean == 2)
 
 
-def _triangle(space: Space, linkage: Linkage) -> Floats:
-    memory.require_matrix(len(space), 4, f"The matrix for {linkage.name} linkage", WITHOUT_MATRIX)
-    triangle, weights = (
-        triangle(space.pairs(_needs_squaring(space, linkage))),
-        space.objects.weights,
-    )
+def _matrix(space: Space, linkage: Linkage) -> Floats:
+    name, weights = Phrase(linkage.name), space.objects.weights
+    memory.require_matrix(len(space), 4, t"The matrix for {name} linkage", WITHOUT_MATRIX)
+    matrix = triangle(space.pairs(_needs_squaring(space, linkage)))
     if linkage.recurrence.rule == WARD and space.objects.freq is not None:
-        _weigh_for_ward.sized(len(triangle))(triangle, weights)
-    return triangle
+        _weigh_for_ward.sized(len(matrix))(matrix, weights)
+    return matrix
 
 
 @kernel
-def _weigh_for_ward(triangle: Floats, weights: Floats) -> None:
+def _weigh_for_ward(matrix: Floats, weights: Floats) -> None:
     """Give each pair the dissimilarity that it has once the copies of each row have merged."""
     place = 0
     for i in range(len(weights)):
         for j in range(i + 1, len(weights)):
-            triangle[place] *= 2 * weights[i] * weights[j] / (weights[i] + weights[j])
+            matrix[place] *= 2 * weights[i] * weights[j] / (weights[i] + weights[j])
             place += 1
 
 
-def _rooted(found: Merges) -> Merges:
+def _as_heights(found: Merges, take_roots: bool) -> Merges:
+    if not take_roots:
+        return found
     if found.values.min() < -1e-12 * found.values.max():
         raise InputError(
             "A squared dissimilarity turns negative as the clusters merge, so it has no root: the "

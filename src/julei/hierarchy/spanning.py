@@ -13,12 +13,9 @@ from julei.hierarchy.merges import Merges, children_of
 from julei.hierarchy.tree import shape
 from julei.hierarchy.tree.tree import LAST_MERGES, Tree
 from julei.measure.given import space_of
-from julei.measure.keywords import (
-    Shared,
-    SpaceKeywords,
-    documented,
-)
-from julei.partition.partition import Partition, by_first_appearance
+from julei.measure.keywords import Shared, SpaceKeywords, documented
+from julei.partition.numbering import by_first_appearance
+from julei.partition.plain import PlainPartition
 from julei.partition.statistics import ratio
 from julei.text.errors import InputError, check_number
 from julei.text.wording import Phrase
@@ -60,21 +57,21 @@ class SpanningTree(Tree):
         height: float | None = None,
         min_size: int | None = None,
         inconsistency: float | None = None,
-    ) -> Partition:
+    ) -> PlainPartition:
         """Remove the k - 1 longest edges, those longer than `height`, or the inconsistent ones.
 
-        By Zahn's rule, an edge goes if it is over `inconsistency` times those nearby; 2 is usual.
+        By Zahn's rule, an edge is cut if it is over `inconsistency` times those nearby; 2 is usual.
         """
         if inconsistency is None:
             return super().cut(k, height=height, min_size=min_size)
         if (k, height, min_size) != (None, None, None):
             raise InputError("`inconsistency=` cannot be combined with another way to cut.")
-        goes = self.inconsistency > check_number("inconsistency", inconsistency) * (1 + 1e-9)
-        order = np.argsort(goes, kind="stable")
+        is_cut = self.inconsistency > check_number("inconsistency", inconsistency) * (1 + 1e-9)
+        order = np.argsort(is_cut, kind="stable")
         top = shape.tops(
-            children_of(Merges(self.edge_rows[order], self.heights[order])), ~goes[order]
+            children_of(Merges(self.edge_rows[order], self.heights[order])), ~is_cut[order]
         )
-        return Partition(self.space, by_first_appearance(top[: len(self.space)]), self.method)
+        return PlainPartition(self.space, by_first_appearance(top[: len(self.space)]), self.method)
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         return {
@@ -94,10 +91,7 @@ class SpanningTree(Tree):
 
 
 @documented
-def spanning_tree(
-    data: Any,
-    **keywords: Unpack[SpaceKeywords],
-) -> SpanningTree:
+def spanning_tree(data: Any, **keywords: Unpack[SpaceKeywords]) -> SpanningTree:
     """Join all objects by the shortest total of edges, and cluster by cutting some (图论聚类).
 
     Parameters

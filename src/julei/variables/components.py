@@ -10,7 +10,7 @@ from julei.compute.threads import interruptibly
 from julei.partition.readonly import ReadOnly
 from julei.variables import secular
 
-BATCH = 32  # Variables whose worth is found at once
+BATCH = 32  # `gains` is computed for so many variables at once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,19 +18,19 @@ class Component(ReadOnly):
     matrix: Floats  # The correlations, or covariances, of all the variables
     members: Ints
     centroid: bool
-    _worths: dict[int, Floats] = field(default_factory=dict)
+    _gains_by_batch: dict[int, Floats] = field(default_factory=dict)
 
     @property
     def eigen(self) -> tuple[Floats, Floats]:
-        """Of the cluster's block, largest first. Each vector leans the positive way."""
+        """The eigenvalues of the members' matrix, largest first, and vectors with positive sums."""
         return frozen(self._eigen[0]), frozen(self._eigen[1])
 
     @cached_property
     def _eigen(self) -> tuple[Floats, Floats]:
-        block = self.matrix[np.ix_(self.members, self.members)]
-        values, vectors = interruptibly(lambda: np.linalg.eigh(block), len(block) ** 3)
-        lean = vectors.sum(axis=0) + 1e-9 * vectors[0]
-        return values[::-1], (vectors * np.where(lean < 0, -1, 1))[:, ::-1]
+        own = self.matrix[np.ix_(self.members, self.members)]
+        values, vectors = interruptibly(lambda: np.linalg.eigh(own), len(own) ** 3)
+        sums = vectors.sum(axis=0) + 1e-9 * vectors[0]
+        return values[::-1], (vectors * np.where(sums < 0, -1, 1))[:, ::-1]
 
     @cached_property
     def variation(self) -> float:
@@ -41,12 +41,16 @@ class Component(ReadOnly):
         return float(self._sums[self.members].mean() if self.centroid else self.eigen[0][0])
 
     @property
+    def share(self) -> float:
+        return self.explained / self.variation
+
+    @property
     def second_eigenvalue(self) -> float:
         return np.nan if self.centroid or len(self.members) == 1 else float(self.eigen[0][1])
 
     @cached_property
     def coefficients(self) -> Floats:
-        """Those of the members that give a component of variance 1; zeros if they cancel out."""
+        """The members' weights in a component of variance 1; zeros if the members cancel out."""
         m = len(self.members)
         if self.explained <= 1e-12 * self.variation:
             return frozen(np.zeros(m))
@@ -59,26 +63,26 @@ class Component(ReadOnly):
         covariances = np.einsum("i,ij->j", self.coefficients, self.matrix[self.members])
         return frozen(covariances / np.sqrt(self.matrix.diagonal()))
 
-    def worth(self, first: int) -> Floats:
+    def gains(self, first: int) -> Floats:
         """For a batch of variables, how much more the cluster explains with each than without."""
-        if first not in self._worths:
-            self._worths[first] = self._worth(slice(first, first + BATCH))
-        return self._worths[first]
+        if first not in self._gains_by_batch:
+            self._gains_by_batch[first] = self._gains(slice(first, first + BATCH))
+        return self._gains_by_batch[first]
 
-    def _worth(self, batch: slice) -> Floats:
+    def _gains(self, batch: slice) -> Floats:
         m, own = len(self.members), self.matrix.diagonal()[batch]
         places = slice(*self.members.searchsorted([batch.start, batch.stop]))
         inside = self.members[places] - batch.start
         if self.centroid:
             total, sums = m * self.explained, self._sums[batch]
-            worth = (total + 2 * sums + own) / (m + 1) - self.explained
+            gain = (total + 2 * sums + own) / (m + 1) - self.explained
             lost = self.explained - (total - 2 * sums + own)[inside] / max(m - 1, 1)
         else:
             values, vectors = self.eigen
-            worth = secular.rises(values, (self.matrix[batch, self.members] @ vectors) ** 2, own)
+            gain = secular.rises(values, (self.matrix[batch, self.members] @ vectors) ** 2, own)
             lost = secular.falls(values, vectors[places] ** 2) if m > 1 else own[inside]
-        worth[inside] = lost if m > 1 else np.inf  # The last one stays.
-        return worth
+        gain[inside] = lost if m > 1 else np.inf  # A cluster's only member may not leave.
+        return gain
 
     @cached_property
     def _sums(self) -> Floats:

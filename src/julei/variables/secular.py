@@ -12,10 +12,10 @@ _MOST_STEPS = 100  # Beside a pole, a step only doubles the distance from it.
 
 
 def rises(values: Floats, pulls: Floats, variances: Floats) -> Floats:
-    """Solves d + λ_1 - variance = Σ pull_i / (d + δ_i).
+    """The rise when a variable joins. It solves d + λ_1 - variance = Σ pull_i / (d + δ_i).
 
-    A pull is the squared covariance with an eigenvector. Each step solves the equation with the
-    tangent of all terms but the first, which lies below them, so d rises to its root.
+    pull_i is the variable's squared covariance with eigenvector i. Each step replaces all terms but
+    the first by their tangent, which lies below them, so d rises to its root.
     """
     gaps, first, others = values[0] - values[1:], pulls[:, 0], pulls[:, 1:]
     rise = least = np.full(len(pulls), 1e-15 * values[0])
@@ -32,10 +32,10 @@ def rises(values: Floats, pulls: Floats, variances: Floats) -> Floats:
 
 
 def falls(values: Floats, shares: Floats) -> Floats:
-    """Solves d = share_1 / Σ share_i / (δ_i - d), over i > 1. It is at most δ_2.
+    """The fall when one leaves. It solves d = share_1 / Σ share_i / (δ_i - d), over i > 1.
 
-    A share is the variable's squared entry in an eigenvector. The right side is concave, so after
-    one step d falls to its root.
+    share_i is the variable's squared entry in eigenvector i. The right side is concave, so after
+    one step d falls to its root, which is at most δ_2.
     """
     gaps = (values[0] - values[1:]).clip(1e-15 * values[0])
     first, others, fall = shares[:, 0], shares[:, 1:] + 1e-100, np.zeros(len(shares))

@@ -1,8 +1,8 @@
 """The divisive algorithm of SAS's PROC VARCLUS.
 
 Split the cluster that its component explains worst, along its first two eigenvectors after a
-quartimax rotation. Then *sort*: move each variable to the component it correlates with most. Then
-*search*: move single variables wherever that raises the variation explained.
+quartimax rotation. Then *reassign* each variable to the component that it correlates with most.
+Then *search*: move single variables wherever that raises the variation explained.
 """
 
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class Criteria(NamedTuple):
 class Passes(NamedTuple):
     """The most passes over the variables after each split."""
 
-    sorting: int
+    reassigning: int
     search: float
 
 
@@ -39,11 +39,11 @@ def levels(
     clusters = [Component(matrix, np.arange(len(matrix)), centroid)]
     yield tuple(clusters)
     while len(clusters) < criteria.max_k and (worst := _worst(clusters, criteria)) is not None:
-        progress.report(f"Splitting, {len(clusters):,} clusters so far")
+        progress.report(t"Splitting, {len(clusters):,} clusters so far")
         clusters[worst], new = _halves(clusters[worst])
         clusters.append(new)
         places = [worst, len(clusters) - 1] if hierarchy else list(range(len(clusters)))
-        improved = _sorted([clusters[place] for place in places], passes.sorting)
+        improved = _reassigned([clusters[place] for place in places], passes.reassigning)
         improved = _searched(improved, passes.search)
         for place, cluster in zip(places, improved, strict=True):
             clusters[place] = cluster
@@ -54,7 +54,7 @@ def _worst(clusters: list[Component], criteria: Criteria) -> int | None:
     seconds = np.nan_to_num([cluster.second_eigenvalue for cluster in clusters])
     if seconds.max() > criteria.max_eigen + _ROUNDING * clusters[seconds.argmax()].variation:
         return int(seconds.argmax())
-    shares = np.array([cluster.explained / cluster.variation for cluster in clusters])
+    shares = np.array([cluster.share for cluster in clusters])
     return int(shares.argmin()) if shares.min() < criteria.proportion - _ROUNDING else None
 
 
@@ -64,10 +64,10 @@ def _halves(cluster: Component) -> tuple[Component, Component]:
     angle = np.angle((plane**4).sum()) / 4
     axes = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     fit = (vectors[:, :2] * values[:2] @ axes) ** 2 / (values[:2] @ axes**2)
-    lean = fit[:, 1] - fit[:, 0]
-    leaves = lean > 0
-    leaves[lean.argmin()] = False  # Neither half is empty.
-    leaves[len(lean) - 1 - lean[::-1].argmax()] = True
+    preference = fit[:, 1] - fit[:, 0]
+    leaves = preference > 0
+    leaves[preference.argmin()] = False  # Neither half is empty.
+    leaves[len(preference) - 1 - preference[::-1].argmax()] = True
     return _with(cluster, cluster.members[~leaves]), _with(cluster, cluster.members[leaves])
 
 
@@ -85,7 +85,7 @@ def labels_of(clusters: list[Component] | Level) -> Ints:
     return labels
 
 
-def _sorted(clusters: list[Component], passes: int) -> list[Component]:
+def _reassigned(clusters: list[Component], passes: int) -> list[Component]:
     for _ in range(passes):
         labels = labels_of(clusters)
         fit = np.array([cluster.structure**2 for cluster in clusters])
@@ -120,11 +120,11 @@ def _searched(clusters: list[Component], passes: float) -> list[Component]:
 def _next_move(
     clusters: list[Component], labels: Ints, start: int, least_gain: float
 ) -> tuple[int, int] | None:
-    """The first variable from `start` on that is worth more in another cluster, and its best."""
+    """The first variable from `start` on that adds more to another cluster, and that cluster."""
     for first in range(start - start % BATCH, len(labels), BATCH):
-        own, worth = labels[first : first + BATCH], np.array([c.worth(first) for c in clusters])
-        gains = worth.max(axis=0) > worth[own, np.arange(len(own))] + least_gain
-        for place in np.flatnonzero(gains & (own >= 0)).tolist():
+        own, gain = labels[first : first + BATCH], np.array([c.gains(first) for c in clusters])
+        moves = gain.max(axis=0) > gain[own, np.arange(len(own))] + least_gain
+        for place in np.flatnonzero(moves & (own >= 0)).tolist():
             if first + place >= start:
-                return first + place, int(worth[:, place].argmax())
+                return first + place, int(gain[:, place].argmax())
     return None

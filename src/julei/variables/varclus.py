@@ -11,15 +11,12 @@ from julei.compute.threads import serial_blas
 from julei.data.selection import Missing
 from julei.measure.distances import Distances
 from julei.measure.given import refuse_table_keywords
-from julei.measure.keywords import (
-    Shared,
-    UnscaledKeywords,
-    documented,
-)
+from julei.measure.keywords import Shared, UnscaledKeywords, documented
 from julei.measure.metrics import standard_scores
 from julei.measure.similarities import Similarities, similarities_in
 from julei.measure.space import space_for
-from julei.partition.partition import Partition
+from julei.partition.numbering import by_first_appearance
+from julei.partition.plain import PlainPartition
 from julei.partition.statistics import ratio
 from julei.text.errors import InputError, check_count, check_number
 from julei.text.tables import headed_by_user
@@ -28,7 +25,7 @@ from julei.variables.splitting import Criteria, Level, Passes, labels_of, levels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class VariableClusters(Partition):
+class VariableClusters(PlainPartition):
     """Clusters of variables, each summed up by one component."""
 
     levels: tuple[Level, ...]  # The clusters after each split, in SAS's order
@@ -81,7 +78,7 @@ def _overview(level: Level) -> dict[str, float]:
     return {
         "explained": explained,
         "proportion": explained / level[0].matrix.trace(),
-        "least_proportion": min(cluster.explained / cluster.variation for cluster in level),
+        "least_proportion": min(cluster.share for cluster in level),
         "largest_second_eigenvalue": np.fmax.reduce(
             [cluster.second_eigenvalue for cluster in level]
         ),
@@ -93,20 +90,8 @@ def _overview(level: Level) -> dict[str, float]:
 def level_tables(level: Level, names: pd.Index) -> dict[str, pd.DataFrame]:
     """SAS's tables for one number of clusters."""
     numbers, labels = pd.RangeIndex(1, len(level) + 1, name="cluster"), labels_of(level)
-    clusters = pd.DataFrame(
-        [
-            (
-                len(c.members),
-                c.variation,
-                c.explained,
-                c.explained / c.variation,
-                c.second_eigenvalue,
-            )
-            for c in level
-        ],
-        numbers,
-        ["size", "variation", "explained", "proportion", "second_eigenvalue"],
-    )
+    rows = [(len(c.members), c.variation, c.explained, c.share, c.second_eigenvalue) for c in level]
+    columns = ["size", "variation", "explained", "proportion", "second_eigenvalue"]
     own, other, ratios = _fits(level)
     fits = pd.DataFrame(
         {"cluster": labels + 1, "own_r2": own, "next_r2": other, "r2_ratio": ratios}, names
@@ -120,7 +105,7 @@ def level_tables(level: Level, names: pd.Index) -> dict[str, pd.DataFrame]:
     with serial_blas:
         between = scoring.T @ matrix @ scoring
     return {
-        "clusters": clusters,
+        "clusters": pd.DataFrame(rows, numbers, columns),
         "r2_with_components": fits.sort_values("cluster", kind="stable"),
         "scoring_coefficients": headed_by_user(pd.DataFrame(standardized, names, numbers)),
         "structure": headed_by_user(pd.DataFrame(structure, names, numbers)),
@@ -207,14 +192,14 @@ def varclus(
         matrix=Phrase("covariances" if covariance else "correlations"),
     )
     return VariableClusters(
-        space, pd.factorize(labels_of(found[-1]))[0], method, found, given.notes
+        space, by_first_appearance(labels_of(found[-1])), method, found, given.notes
     )
 
 
 def _passes(max_iter: int | None, max_search: int | None, centroid: bool) -> Passes:
     for name, count in (("max_iter", max_iter), ("max_search", max_search)):
         if count is not None and check_number(name, count) < 0:
-            raise InputError(f"{name} must be at least 0; got {count}.")
+            raise InputError(t"{name} must be at least 0; got {count}.")
         if count:
             check_count(name, count)
     usual = 1 if centroid else 10
@@ -234,19 +219,17 @@ def _criteria(
     if max_eigen is not None and centroid:
         raise InputError("Centroid components have no eigenvalues. Use `proportion=` or `max_k=`.")
     if max_eigen is not None and check_number("max_eigen", max_eigen) < 0:
-        raise InputError(f"max_eigen must be at least 0; got {max_eigen:g}.")
+        raise InputError(t"max_eigen must be at least 0; got {max_eigen:g}.")
     if proportion is not None and not 0 <= check_number("proportion", proportion) <= 100:
         raise InputError(
-            f"proportion must be a share up to 1, or a percentage; got {proportion:g}."
+            t"proportion must be a share up to 1, or a percentage; got {proportion:g}."
         )
     if max_eigen is None and proportion is None:
         if max_k is not None:
             return Criteria(most, 0.0, 1.0)
-        return (
-            Criteria(most, np.inf, 0.75)
-            if centroid
-            else Criteria(most, matrix.diagonal().mean(), 0.0)
-        )
+        if centroid:
+            return Criteria(most, np.inf, 0.75)
+        return Criteria(most, matrix.diagonal().mean(), 0.0)
     share = proportion or 0.0
     return Criteria(
         most, np.inf if max_eigen is None else max_eigen, share / 100 if share > 1 else share

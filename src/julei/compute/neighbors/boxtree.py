@@ -6,9 +6,9 @@ which may be empty. The cost between two slots is
 
     (‖x_i - x_j‖² + spread_i + spread_j) / (ease_i + ease_j)
 
-which is the squared distance at ease ½, Ward's criterion at ease 1/(2 size), and the mean squared
-distance between two clusters' members when spread is their variance. Slots of the same group are
-never neighbours.
+With divisors of ½ and no spreads, that is the squared distance. With divisors of 1/(2 size), it is
+Ward's criterion. With each cluster's variance as its spread, it is the mean squared distance
+between two clusters' members. Slots of the same *group* are never neighbours.
 """
 
 from functools import partial
@@ -18,31 +18,31 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import LANES, aligned, in_whole_lanes
+from julei.compute.lanes import LANES, Lanes, aligned, greater, in_whole_lanes, lesser
 from julei.compute.threads import in_blocks
 
 GONE = -1  # The group of a slot whose point has left.
 MIXED = -2  # The group of a node that holds several.
 WIDEST_LEAF = 128
-EASE, SPREAD, GROUP = range(3)  # The rows of `traits`
+DIVISOR, SPREAD, GROUP = range(3)  # The rows of `traits`
 _CACHED = 16384  # So many points fit in a core's cache.
 
 
 class BoxTree(NamedTuple):
     rows: Floats  # (n, v)
     blocks: Floats  # (leaves, v, width): the same by leaf; infinite where there is no point
-    ease: Floats  # (n,)
+    divisor: Floats  # (n,)
     spread: Floats  # (n,)
     group: Ints  # (n,)
-    traits: Floats  # (3, slots): those three as walks read them, with room to fill every leaf
+    traits: Floats  # (3, slots): divisor, spread and group, padded to fill the last leaf
     depth: int
     boxes: Floats  # (nodes, v, 2): least and greatest value; in Fortran's order
-    node_ease: Floats  # (nodes,): no slot below has more
+    node_divisor: Floats  # (nodes,): the largest divisor beneath each node
     node_group: Floats  # (nodes,)
 
 
 def build(
-    points: Floats, ease: Floats, spread: Floats, per_variable: int = 4
+    points: Floats, divisor: Floats, spread: Floats, per_variable: int = 4
 ) -> tuple[BoxTree, Ints]:
     """The tree, with every slot in a group of its own, and which point each slot holds.
 
@@ -55,10 +55,10 @@ def build(
     nodes = (2 << depth) + LANES  # At a power of two, the variables would compete for the cache.
     order, rows = _sorted(points, width, depth)
     traits = aligned((3, -(-n // width) * width), 1.0)
-    traits[EASE, :n], traits[SPREAD, :n] = ease[order], spread[order]
+    traits[DIVISOR, :n], traits[SPREAD, :n] = divisor[order], spread[order]
     traits[GROUP, :n] = np.arange(n)
     tree = BoxTree(
-        rows, aligned((1 << depth, v, width), np.inf), traits[EASE, :n],
+        rows, aligned((1 << depth, v, width), np.inf), traits[DIVISOR, :n],
         traits[SPREAD, :n], np.arange(n), traits, depth, aligned((2, v, nodes), 0.0).T,
         np.zeros(nodes), np.full(nodes, float(MIXED)),
     )  # fmt: skip
@@ -81,7 +81,7 @@ def _sorted(points: Floats, width: int, depth: int) -> tuple[Ints, Floats]:
         # One level for all nodes at first, and then each node to the end, while it is in the cache.
         least = span // 2 if span > _CACHED else width
         task = partial(split, points, order, keys, span, least)
-        in_blocks(task, -(-n // span), _CACHED / span, "Indexing")
+        in_blocks(task, -(-n // span), _CACHED / span, t"Indexing")
         span = least
     return order, points.take(order, axis=0)
 
@@ -104,7 +104,7 @@ def _split_nodes(
 
 @inner
 def _widest_variable(points: Floats, order: Ints, start: int, stop: int) -> int:
-    """Judged on a sample, by mean deviation, which one far point does not decide."""
+    """The variable with the largest mean deviation in a sample. A range would follow outliers."""
     stride = max(3, (stop - start) // 64)
     widest, widest_extent = 0, -1.0
     for variable in range(points.shape[1]):
@@ -161,13 +161,14 @@ def _fit_boxes(tree: BoxTree) -> None:
                     block[variable, place] = rows[place, variable]
                 low, high = _extremes(block[variable, : len(rows)])
                 boxes[node, variable, 0], boxes[node, variable, 1] = low, high
-            tree.node_ease[node] = max(0.0, _extremes(tree.ease[start : start + len(rows)])[1])
+            divisors = tree.divisor[start : start + len(rows)]
+            tree.node_divisor[node] = max(0.0, _extremes(divisors)[1])
         else:
             left, right = 2 * node, 2 * node + 1
             for variable in range(boxes.shape[1]):
                 boxes[node, variable, 0] = min(boxes[left, variable, 0], boxes[right, variable, 0])
                 boxes[node, variable, 1] = max(boxes[left, variable, 1], boxes[right, variable, 1])
-            tree.node_ease[node] = max(tree.node_ease[left], tree.node_ease[right])
+            tree.node_divisor[node] = max(tree.node_divisor[left], tree.node_divisor[right])
 
 
 @inner
@@ -184,10 +185,10 @@ def _label_nodes(tree: BoxTree) -> None:
     for node in range(2 * leaves - 1, 0, -1):
         if node >= leaves:
             start = first_slot(tree, node)
-            groups, strangers = tree.group[start : start + tree.blocks.shape[2]], 0
+            groups, others = tree.group[start : start + tree.blocks.shape[2]], 0
             for i in range(len(groups)):
-                strangers += groups[i] != groups[0]
-            labels[node] = MIXED if strangers or not len(groups) else groups[0]
+                others += groups[i] != groups[0]
+            labels[node] = MIXED if others or not len(groups) else groups[0]
         else:
             labels[node] = labels[2 * node] if labels[2 * node] == labels[2 * node + 1] else MIXED
 
@@ -204,7 +205,7 @@ def leaf_of(tree: BoxTree, slot: int) -> int:
 
 @inner
 def moved(tree: BoxTree, slot: int) -> None:
-    """After changing `tree.rows[slot]`, widen the boxes above it. Its ease must not have risen."""
+    """After changing `tree.rows[slot]`, widen the boxes above. Its divisor must not rise."""
     leaf, width = leaf_of(tree, slot), tree.blocks.shape[2]
     for variable in range(tree.rows.shape[1]):
         value = tree.rows[slot, variable]
@@ -224,6 +225,13 @@ def remove(tree: BoxTree, slot: int) -> None:
 
 
 @inner
+def squared_gap(value: Lanes, low: Lanes, high: Lanes) -> Lanes:
+    """The squared distance from a point to a box, along one variable."""
+    gap = greater(lesser(value, high), low) - value
+    return gap * gap
+
+
+@inner
 def pair_cost(tree: BoxTree, i: int, j: int, squared: float) -> float:
     """The cost between two slots at this squared distance."""
-    return (squared + (tree.spread[i] + tree.spread[j])) / (tree.ease[i] + tree.ease[j])
+    return (squared + (tree.spread[i] + tree.spread[j])) / (tree.divisor[i] + tree.divisor[j])

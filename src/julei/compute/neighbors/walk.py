@@ -7,8 +7,9 @@
             break
         other, cost = next_slot(tree, leaf, limit, walk)  # Again, until other is -1.
 
-A walk takes four levels at a step: the sixteen nodes so far below a node lie side by side, and are
-bounded at once. Bounds and costs are rounded alike, so no bound is above a cost beneath it.
+A *walk* is a depth-first search that descends four levels at a step. The sixteen nodes four levels
+below a node lie side by side in memory, so their lower bounds are computed at once. Bounds and
+costs are rounded alike, so no bound is above a cost beneath it.
 """
 
 from typing import NamedTuple
@@ -23,7 +24,6 @@ from julei.compute.lanes import (
     bits,
     chosen,
     first_bit,
-    greater,
     lesser,
     load,
     lowest,
@@ -31,13 +31,14 @@ from julei.compute.lanes import (
     store,
 )
 from julei.compute.neighbors.boxtree import (
-    EASE,
+    DIVISOR,
     GROUP,
     SPREAD,
     WIDEST_LEAF,
     BoxTree,
     first_slot,
     leaf_of,
+    squared_gap,
 )
 from julei.compute.squares import lane_squares
 
@@ -47,8 +48,8 @@ _LEVELS, _ALL = LANES.bit_length() - 1, (1 << LANES) - 1
 class Walk(NamedTuple):
     """One thread's scratch space."""
 
-    stack: Ints  # Nodes still to visit; a negative one stands for the others of its sixteen.
-    bounds: Floats  # On the costs beneath each of those
+    stack: Ints  # Nodes still to visit; -i stands for the 15 nodes that lie beside node i.
+    bounds: Floats  # A lower bound on the costs beneath each of those nodes
     costs: Floats  # Of the current leaf's slots, or the bounds of the nodes being stacked
 
 
@@ -58,7 +59,7 @@ def new_walk() -> Walk:
 
 @inner
 def start_walk(tree: BoxTree, slot: int, walk: Walk) -> int:
-    """Stack a slot's own leaf above all that lies beside its path. Returns the stack's height."""
+    """Stack the nodes beside the path to a slot, then its own leaf. Returns the stack's height."""
     leaf, steps = leaf_of(tree, slot), (tree.depth + _LEVELS - 1) // _LEVELS
     for height in range(steps):
         walk.stack[height], walk.bounds[height] = -(leaf >> _LEVELS * (steps - 1 - height)), 0.0
@@ -88,15 +89,14 @@ def next_leaf(tree: BoxTree, slot: int, limit: float, walk: Walk, height: int) -
 
 @inner
 def _bounds(tree: BoxTree, slot: int, first: int) -> Lanes:
-    """On the costs beneath sixteen nodes."""
+    """Lower bounds on the costs from a slot to all beneath the sixteen nodes from `first` on."""
     own, sides = np.uint64(slot), tree.boxes.T
     squared = spread(0.0)
     for variable in range(tree.rows.shape[1]):
         value = spread(tree.rows[own, variable])
         low, high = load(sides[0, variable], first), load(sides[1, variable], first)
-        gap = greater(lesser(value, high), low) - value
-        squared = squared + gap * gap
-    bounds = (squared + tree.spread[own]) / (load(tree.node_ease, first) + tree.ease[own])
+        squared = squared + squared_gap(value, low, high)
+    bounds = (squared + tree.spread[own]) / (load(tree.node_divisor, first) + tree.divisor[own])
     return chosen(load(tree.node_group, first) == tree.traits[GROUP, own], spread(np.inf), bounds)
 
 
@@ -127,7 +127,7 @@ def _measure(tree: BoxTree, slot: int, leaf: int, walk: Walk) -> None:
     for place in range(0, block.shape[1], LANES):
         squared = lane_squares(tree.rows[own], block, place)
         costs = squared + (load(traits[SPREAD], start + place) + tree.spread[own])
-        costs = costs / (load(traits[EASE], start + place) + tree.ease[own])
+        costs = costs / (load(traits[DIVISOR], start + place) + tree.divisor[own])
         costs = chosen(
             load(traits[GROUP], start + place) == traits[GROUP, own], spread(np.inf), costs
         )

@@ -1,4 +1,4 @@
-"""Merging centres one pair at a time, in true order, without a matrix.
+"""Merging centres one pair at a time, closest first, without a matrix.
 
 Each cluster is queued at the cost of the nearest cluster that existed when it last searched. Of any
 two clusters, the later to search has seen the other, so the least key bounds every pair from below.
@@ -14,7 +14,7 @@ from julei.compute import progress
 from julei.compute.arrays import Floats
 from julei.compute.kernel import kernel
 from julei.compute.neighbors.boxtree import GONE
-from julei.compute.neighbors.nearest import search_from
+from julei.compute.neighbors.search import search_from
 from julei.compute.neighbors.shortlist import Shortlists, shortlists
 from julei.compute.neighbors.walk import Walk, new_walk
 from julei.hierarchy.centers.clusters import CENTERS, Forest, join, knows_nearest
@@ -22,23 +22,23 @@ from julei.hierarchy.centers.members import search_members
 from julei.hierarchy.matrix.tournament import first_at_most, least_key, set_key, tournament
 from julei.hierarchy.merges import Merges
 
-_MOMENT = 2e7  # Nanoseconds of effort
+_EFFORT_PER_CALL = 2e7  # Nanoseconds between returns to Python, for Ctrl-C and progress
 
 
 def merge(forest: Forest, out: Merges, step: int, stop: int, monotone: bool, budget: float) -> int:
     """Merge from `step` up to `stop`, or for so many nanoseconds of effort. Returns the next step.
 
-    Every cluster's cost must bound it as above.
+    On entry, each cluster's `cost` must be its key in the queue, as described above.
     """
     queue = tournament(np.where(forest.tree.group == GONE, np.inf, forest.clusters.cost))
     merge_some = _merge_some.sized((stop - step) * forest.tree.rows.size)
     by_members = None if forest.geometry.measure == CENTERS else True
     while step < stop and budget > 0:
-        progress.report("Merging", step / len(out.values))
+        progress.report(t"Merging", step / len(out.values))
         step = merge_some(
             forest, by_members, queue, shortlists(1, 1), new_walk(), monotone, out, step, stop
         )
-        budget -= _MOMENT
+        budget -= _EFFORT_PER_CALL
     return step
 
 
@@ -54,10 +54,10 @@ def _merge_some(
     step: int,
     stop: int,
 ) -> int:
-    """Merge for a moment, and return the next step."""
+    """Merge for a short time, and return the next step."""
     tree, clusters = forest.tree, forest.clusters
     effort = 0.0
-    while step < stop and effort < _MOMENT:
+    while step < stop and effort < _EFFORT_PER_CALL:
         slot = first_at_most(queue, least_key(queue))
         if knows_nearest(forest, slot):
             other, cost = clusters.nearest[slot], clusters.cost[slot]

@@ -2,7 +2,7 @@
 
 On squared Euclidean distances the tree's cost is the dissimilarity itself:
 
-    linkage     centre                 ease           spread
+    linkage     centre                 divisor        spread
     ward        mean                   1 / (2 size)   0
     centroid    mean                   ½              0
     median      midway between parts   ½              0
@@ -32,8 +32,8 @@ class Geometry(NamedTuple):
 
     measure: int  # What decides a cost: CENTERS, MEAN_PAIR or FARTHEST_PAIR
     halves: bool  # The two parts of a merge count equally, whatever their sizes.
-    ward: bool
-    spreads: bool
+    ward: bool  # The divisor is 1 / (2 size).
+    spreads: bool  # The cost includes each cluster's spread.
 
 
 class Members(NamedTuple):
@@ -57,7 +57,7 @@ class Clusters(NamedTuple):
 
 
 class Forest(NamedTuple):
-    """A clustering in progress."""
+    """A clustering in progress: the clusters so far, with their centres in a k-d tree."""
 
     tree: BoxTree
     clusters: Clusters
@@ -65,7 +65,7 @@ class Forest(NamedTuple):
     geometry: Geometry
 
 
-def plant(points: Floats, sizes: Floats, geometry: Geometry) -> tuple[Forest, Ints]:
+def singletons(points: Floats, sizes: Floats, geometry: Geometry) -> tuple[Forest, Ints]:
     """Every point on its own; and which of the given points each member is."""
     n = len(points)
     tree, order = boxtree.build(
@@ -74,14 +74,9 @@ def plant(points: Floats, sizes: Floats, geometry: Geometry) -> tuple[Forest, In
     kept = 0 if geometry.measure == CENTERS else n
     members = Members(tree.rows[:kept].copy(), np.ones(kept), np.full(kept, -1))
     clusters = Clusters(
-        sizes[order],
-        np.arange(n),
-        np.arange(n),
-        np.zeros(n),
-        np.arange(n),
-        np.full(n, -2),
-        np.zeros(n),
-    )
+        size=sizes[order], first=np.arange(n), last=np.arange(n), formed_at=np.zeros(n),
+        nearest=np.arange(n), nearest_group=np.full(n, -2), cost=np.zeros(n),
+    )  # fmt: skip
     return Forest(tree, clusters, members, geometry), order
 
 
@@ -89,10 +84,10 @@ def live_slots(forest: Forest) -> Ints:
     return np.flatnonzero(forest.tree.group != GONE)
 
 
-def replanted(forest: Forest) -> Forest:
+def with_fresh_tree(forest: Forest) -> Forest:
     """The remaining clusters in a fresh tree, with tight boxes and no empty slots."""
     old, live = forest.tree, live_slots(forest)
-    tree, order = boxtree.build(old.rows.take(live, axis=0), old.ease[live], old.spread[live])
+    tree, order = boxtree.build(old.rows.take(live, axis=0), old.divisor[live], old.spread[live])
     slots = live[order]
     tree.group[:] = old.group[slots]
     clusters = Clusters._make(field[slots] for field in forest.clusters)
@@ -119,7 +114,7 @@ def join(forest: Forest, a: int, b: int, cost: float, out: Merges, step: int) ->
     clusters.size[a] += clusters.size[b]
     share = 0.5 if geometry.halves else clusters.size[b] / clusters.size[a]
     if geometry.ward:
-        tree.ease[a] = 0.5 / clusters.size[a]
+        tree.divisor[a] = 0.5 / clusters.size[a]
     if geometry.spreads:
         apart = share * (1 - share) * squared_distance(tree.rows, a, b)
         tree.spread[a] = (1 - share) * tree.spread[a] + share * tree.spread[b] + apart
@@ -133,7 +128,7 @@ def join(forest: Forest, a: int, b: int, cost: float, out: Merges, step: int) ->
     tree.group[a] = len(out.values) + 1 + step
     moved(tree, a)
     remove(tree, b)
-    clusters.nearest[a] = b  # Which is gone, so that a search is due.
+    clusters.nearest[a] = b  # That slot is now empty, so the new cluster will search.
     clusters.nearest_group[a] = -2
     return a
 

@@ -13,8 +13,10 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Floats, Ints, transposed
 from julei.compute.kernel import inner, kernel
+from julei.compute.neighbors import inner_products, search
 from julei.compute.neighbors.shortlist import Shortlists, offer, shortlists
 from julei.compute.neighbors.walk import Walk, new_walk, next_leaf, next_slot, start_walk
+from julei.compute.progress import Activity
 from julei.compute.squares import squared_distance, squared_distances
 from julei.compute.threads import in_blocks
 from julei.hierarchy.centers.clusters import FARTHEST_PAIR, Forest
@@ -22,13 +24,14 @@ from julei.measure.pairs.pairs import condensed_place
 
 _PANEL, _TILE = 4096, 256  # Points per pass of the threads, and per pass of a cluster's members
 _SAMPLE = 32
+_LIST_LENGTHS = (4, 64)
 
 
 def search_effort(forest: Forest, queries: Ints) -> float:
     """About how many nanoseconds `nearest` would take, judged on a sample."""
     sample = queries[:: len(queries) // _SAMPLE + 1].copy()
-    search = _search.sized(len(queries) * forest.tree.rows.size)
-    effort = search(forest, sample, shortlists(len(sample), 1), new_walk(), 0, len(sample))
+    run = _search.sized(len(queries) * forest.tree.rows.size)
+    effort = run(forest, sample, shortlists(len(sample), 1), new_walk(), 0, len(sample))
     return effort * len(queries) / len(sample)
 
 
@@ -38,18 +41,61 @@ def matrix_effort(forest: Forest, count: int) -> float:
     return n * n / 2 * (1 + 0.12 * v) + 8.0 * count * count
 
 
-def nearest(forest: Forest, queries: Ints, effort: float, activity: str) -> Shortlists:
+def nearest(forest: Forest, queries: Ints, effort: float, activity: Activity) -> Shortlists:
     """The cheapest other cluster for each query slot."""
     found = shortlists(len(queries), 1)
     size = len(queries) * min(1e7 / effort, 1 / 8)
-    search = _search.sized(effort)
-    in_blocks(
-        lambda *block: search(forest, queries, found, new_walk(), *block),
-        len(queries),
-        size,
-        activity,
-    )
+    run, count = _search.sized(effort), len(queries)
+    in_blocks(lambda *block: run(forest, queries, found, new_walk(), *block), count, size, activity)
     return found
+
+
+def nearest_by_shortlists(
+    forest: Forest, queries: Ints, effort: float, activity: Activity
+) -> Shortlists:
+    """As `nearest`, but faster in many dimensions, where inner products beat the k-d tree.
+
+    List the clusters with the lowest bounds, and measure those. A query is settled once its best
+    cost is no more than the last bound on its list. The others get a longer list, and then a walk.
+    """
+    n, v = forest.tree.rows.shape
+    found, unsettled = shortlists(len(queries), 1), np.arange(len(queries))
+    per_query, measure = effort / len(queries), _measure_listed.sized(effort)
+    for length in _LIST_LENGTHS:
+        if not inner_products.is_faster(n, v, len(unsettled), per_query / 4):
+            break
+        limits = found.cost[unsettled, 0]
+        listed = search.nearest(forest.tree, queries[unsettled], length, activity, limits)
+        task = partial(measure, forest, queries, unsettled, listed, found)
+        in_blocks(task, len(unsettled), 1e8 / per_query, None)
+        unsettled = unsettled[listed.cost[:, -1] < found.cost[unsettled, 0]]
+        if not len(unsettled):
+            return found
+    walked = nearest(forest, queries[unsettled], per_query * len(unsettled), activity)
+    found.slot[unsettled], found.cost[unsettled] = walked
+    return found
+
+
+@kernel
+def _measure_listed(
+    forest: Forest,
+    queries: Ints,
+    which: Ints,
+    listed: Shortlists,
+    found: Shortlists,
+    first: int,
+    last: int,
+) -> None:
+    """List i belongs to the query `which[i]`."""
+    for i in range(first, last):
+        query = which[i]
+        for place in range(listed.slot.shape[1]):
+            other, limit = listed.slot[i, place], found.cost[query, 0]
+            if listed.cost[i, place] >= limit:
+                break
+            cost, _ = _cost(forest, queries[query], other, limit)
+            if cost < limit:
+                offer(found, query, other, cost)
 
 
 @kernel
@@ -120,10 +166,10 @@ def triangle(forest: Forest, slots: Ints) -> Floats:
     out = np.zeros(count * (count - 1) // 2)
     add = _add_panel.sized(n * n * (v + 2))
     for start in range(0, n, _PANEL):
-        progress.report("Measuring between clusters", (start / n) ** 2)
+        progress.report(t"Measuring between clusters", (start / n) ** 2)
         panel = (start, min(n, start + _PANEL))
         task = partial(add, rows, columns, share, starts, owner, farthest, panel, out)
-        in_blocks(task, count, count * 2e7 / (n * v * _PANEL), "")
+        in_blocks(task, count, count * 2e7 / (n * v * _PANEL), None)
     return out
 
 

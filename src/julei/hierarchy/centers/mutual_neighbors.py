@@ -2,7 +2,7 @@
 
 Under Ward, average, mcquitty and complete linkage a merged cluster is no nearer to a third than the
 nearer of its parts. So a mutual pair may merge at once, whatever happens elsewhere, and only the
-new clusters and those that lost their neighbour search again. Sorting the merges gives true order.
+new clusters and those that lost their neighbour search again. The merges are sorted at the end.
 
 Ties need no rule: A and its nearest B merge whenever B has nothing cheaper than A.
 """
@@ -17,7 +17,7 @@ from julei.hierarchy.merges import Merges
 
 
 def merge(forest: Forest, out: Merges, step: int) -> int:
-    """Returns the next step."""
+    """Merge all mutually nearest pairs, and return the next step."""
     return _merge_round.sized(10 * len(forest.tree.group))(forest, out, step)
 
 

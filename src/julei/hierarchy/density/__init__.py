@@ -1,1 +1,1 @@
-"""Density linkage, and trimming by density."""
+"""Density estimates, and density linkage."""

@@ -12,7 +12,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, frozen
 from julei.compute.threads import Job
-from julei.hierarchy.density.graph import Ball, Graph, graph_of
+from julei.hierarchy.density.graph import Ball, graph_of
 from julei.hierarchy.density.hybrid import hybrid_graph
 from julei.hierarchy.density.linking import Links, linked
 from julei.hierarchy.merges import children_of
@@ -29,12 +29,12 @@ from julei.text.wording import Phrase
 class DensityTree(Tree):
     """A tree whose history has densities, on a scale where the greatest finite one is 100."""
 
-    sparsity: Floats
-    unit: float
+    sparsity: Floats  # 1/f of each leaf, as a volume
+    unit: float  # The length in which volumes are measured
     dim: float
     mode: int
     links: Links
-    first_stage: int  # How many merges it made
+    first_stage: int  # How many merges the first stage made
 
     @property
     def densities(self) -> Floats:
@@ -100,7 +100,6 @@ def density_tree(
     space: Space, name: str, ball: Ball, mode: int | None, within: Floats | None, job: Job
 ) -> DensityTree:
     """A ball with neither neighbours nor a radius asks for the hybrid form."""
-    graph: Graph
     if ball.neighbors:
         graph, basis = graph_of(space, ball), Phrase("{k:,} neighbours", k=ball.neighbors)
     elif ball.radius:

@@ -15,12 +15,13 @@ import numpy as np
 from julei.compute import memory, progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
-from julei.compute.neighbors import boxtree, nearest
+from julei.compute.neighbors import boxtree, search
 from julei.hierarchy.merges import TIE_TOLERANCE, Merges
 from julei.hierarchy.routes import TIE_RULE_UP_TO
 from julei.measure.pairs.rows import rows_among
 from julei.measure.space import Space
 from julei.text.errors import InputError, check_count, check_number
+from julei.text.wording import Phrase
 
 _BYTES_PER_PAIR = 80  # At the peak, while the edges are sorted
 _WIDER = 1 + TIE_TOLERANCE
@@ -54,11 +55,11 @@ def ball_for(
     if (neighbors is None) == (radius is None) and not is_hybrid:
         raise InputError("A density estimate needs either `neighbors=` or `radius=`.")
     if radius is not None and not 0 < check_number("radius", radius) < np.inf:
-        raise InputError(f"`radius=` must be finite and above 0; got {radius:g}.")
+        raise InputError(t"`radius=` must be finite and above 0; got {radius:g}.")
     if neighbors is not None and not 2 <= check_count("neighbors", neighbors) < len(space):
         raise InputError(
-            f"`neighbors=` counts the {space.objects.noun} itself, so it must be at least 2, and "
-            f"below the {len(space):,} {space.objects.of}; got {neighbors}."
+            t"`neighbors=` counts the object itself, so it must be at least 2, and below the "
+            t"{len(space):,} {Phrase(space.objects.of)}; got {neighbors}."
         )
     return Ball(int(neighbors or 0), float(radius or 0), _dimension_of(space, dim))
 
@@ -67,7 +68,7 @@ def _dimension_of(space: Space, dim: float | None) -> float:
     """By default that of the coordinates, where a constant variable adds none."""
     if dim is not None:
         if not 1 <= check_number("dim", dim) < np.inf:
-            raise InputError(f"`dim=` must be finite and at least 1; got {dim:g}.")
+            raise InputError(t"`dim=` must be finite and at least 1; got {dim:g}.")
         return float(dim)
     if space.coordinates is None:
         return 1.0
@@ -80,8 +81,8 @@ def volumes(lengths: Floats, dim: float) -> tuple[Floats, float]:
     powers = (lengths / unit) ** dim
     if ((powers < 1e-280) & (lengths > 0)).any():
         raise InputError(
-            f"In {dim:g} dimensions the densities differ by more than floating point can hold. "
-            "Give a smaller `dim=`."
+            t"In {dim:g} dimensions the densities differ by more than floating point can hold. "
+            t"Give a smaller `dim=`."
         )
     return powers, unit
 
@@ -105,7 +106,7 @@ def distance_rows(space: Space) -> Iterator[tuple[Ints, Floats]]:
     every, step = np.arange(n), max(1, 1_000_000 // n)
     rows = rows_among(space.pairs(), every)
     for start in range(0, n, step):
-        progress.report("Estimating densities", start / n)
+        progress.report(t"Estimating densities", start / n)
         yield every[start : start + step], rows(start, min(n, start + step))
 
 
@@ -126,7 +127,7 @@ def _by_rows(space: Space, ball: Ball) -> _Balls:
 
 
 def _by_search(points: Floats, first: Ints, weights: Floats, ball: Ball) -> _Balls:
-    """Among the distinct points. A list that ends inside its ball is made again, longer."""
+    """Search the distinct points. If all listed neighbours lie in a point's ball, list more."""
     distinct = np.flatnonzero(first == np.arange(len(first)))
     n = len(distinct)
     tree, order = boxtree.build(points[distinct], np.full(n, 0.5), np.zeros(n))
@@ -139,9 +140,9 @@ def _by_search(points: Floats, first: Ints, weights: Floats, ball: Ball) -> _Bal
         _require_room(len(queries) * length + sum(map(len, found)))
         if len(found) > 1 or not ball.neighbors:
             limits = np.nextafter(squared[queries] * _WIDER**2, np.inf)
-            slot, cost = nearest.nearest(tree, queries, length, "Finding neighbours", limits)
+            slot, cost = search.nearest(tree, queries, length, t"Finding neighbours", limits)
         else:
-            slot, cost = nearest.of_all(tree, length, "Finding neighbours")
+            slot, cost = search.of_all(tree, length, t"Finding neighbours")
             squared = _squared_radii(slot, cost, copies, ball.neighbors)
         reach = squared * _WIDER**2
         is_inside = (cost <= reach[queries, None]) & (slot >= 0)
@@ -179,6 +180,6 @@ def _with_copies(pairs: Ints, first: Ints, sparsity: Floats) -> Ints:
 def _require_room(pairs: int) -> None:
     if not memory.fits(_BYTES_PER_PAIR * pairs):
         raise InputError(
-            f"The {pairs:,} or more adjacent pairs would take {_BYTES_PER_PAIR * pairs / 1e9:,.1f} "
-            f"GB, and {memory.available() / 1e9:,.1f} GB is free. Lower `radius=` or `neighbors=`."
+            t"The {pairs:,} or more adjacent pairs would take {_BYTES_PER_PAIR * pairs / 1e9:,.1f} "
+            t"GB, and {memory.available() / 1e9:,.1f} GB is free. Lower `radius=` or `neighbors=`."
         )

@@ -22,14 +22,14 @@ from julei.measure.space import Space
 
 def hybrid_graph(space: Space, within: Floats, dim: float) -> Graph:
     n, sizes = len(space), space.objects.weights
-    memory.require_matrix(n, 17, "The hybrid method", "Use fewer preliminary clusters.")
+    memory.require_matrix(n, 17, t"The hybrid method", t"Use fewer preliminary clusters.")
     squares = np.vstack([table**2 for _, table in distance_rows(space)])
     is_adjacent, mark = np.zeros((n, n), np.bool_), _mark_adjacent.sized(4 * n * n)
     in_blocks(
         lambda first, last: mark(squares, np.argsort(squares[first:last]), first, is_adjacent),
         n,
         1e6 / n,
-        "Finding neighbours",
+        t"Finding neighbours",
     )
     pairs = np.argwhere(is_adjacent)
     k, j = pairs.T
@@ -37,7 +37,7 @@ def hybrid_graph(space: Space, within: Floats, dim: float) -> Graph:
     spreads = np.append(within / sizes, (within[k] + within[j]) / both + squares[k, j] / 4)
     powers, unit = volumes(np.sqrt(spreads), dim)
     sparsity, values = np.split(powers / np.append(sizes, both), [n])
-    # One without spread has no estimate, and takes the density of its best edge.
+    # A cluster with W = 0 has no estimate of its own, so it takes the density of its best edge.
     cheapest = np.full(n, np.inf)
     np.minimum.at(cheapest, pairs, values[:, None])
     return Graph(Merges(pairs, values), np.where(within > 0, sparsity, cheapest), unit)

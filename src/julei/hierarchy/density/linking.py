@@ -1,7 +1,7 @@
 """Single linkage along the edges of a graph, by Kruskal's algorithm, in one stage or two.
 
-A cluster is *modal* once it has `mode` objects; with mode 1, once its peak is above the density at
-which merges are being made. The first of two stages never joins two modal clusters.
+A cluster is *modal* once it has `mode` objects; with mode 1, once its highest density is above
+that of the current merge. The first of two stages never joins two modal clusters.
 
 Among tied pairs, the one with the fewest objects merges first, and then SAS's usual rule decides.
 """
@@ -24,7 +24,7 @@ class Links(NamedTuple):
     merges: Merges
     ties: Bools
     is_modal: Bools  # Both sides were modal.
-    peaks: Floats  # (merges, 2): the least sparsity on each side, the greater first
+    peaks: Floats  # (merges, 2): the least 1/f on each side, the greater first
 
 
 class _Clusters(NamedTuple):

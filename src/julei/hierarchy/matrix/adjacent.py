@@ -1,6 +1,6 @@
 """Merging only neighbouring runs of rows. With Ward's linkage, this is CONISS (Grimm, 1987).
 
-A run goes by its first row, and is queued at its dissimilarity to the run before it. Ward's comes
+A run is named by its first row, and queued at its dissimilarity to the run before it. Ward's comes
 from the two means, in O(n log n) time for the whole tree; any other from a matrix, in O(n²).
 Among ties, the earliest pair merges.
 """
@@ -12,6 +12,7 @@ import numpy as np
 from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints
 from julei.compute.kernel import inner, kernel
+from julei.hierarchy.centers.exact_costs import gap_between_means
 from julei.hierarchy.linkage import Recurrence, for_sizes, updated
 from julei.hierarchy.matrix.generic import OVERFLOW
 from julei.hierarchy.matrix.tournament import first_at_most, key_of, least_key, set_key, tournament
@@ -32,20 +33,14 @@ class _Runs(NamedTuple):
 def merges(points: Floats, triangle: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
     """From Euclidean points for Ward, or else from a condensed matrix, which is overwritten."""
     n = len(sizes)
-    runs = _Runs(
-        points,
-        np.zeros(points.shape),
-        triangle,
-        sizes.copy(),
-        np.arange(-1, n - 1),
-        np.arange(1, n + 1),
-    )
+    before, after = np.arange(-1, n - 1), np.arange(1, n + 1)
+    runs = _Runs(points, np.zeros(points.shape), triangle, sizes.copy(), before, after)
     cost = 50 + 3 * (points.shape[1] or n)
     queue = tournament(_first_keys.sized(points.size + n)(runs))
     out, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
     merge, stride = _merge_some.sized(n * cost), max(1, 10_000_000 // cost)
     for step in range(0, n - 1, stride):
-        progress.report("Merging", step / n)
+        progress.report(t"Merging", step / n)
         if not merge(runs, recurrence, queue, out, ties, step, min(n - 1, step + stride)):
             raise InputError(OVERFLOW)
     return Outcome(out, ties)
@@ -60,20 +55,13 @@ def _first_keys(runs: _Runs) -> Floats:
 
 
 @inner
-def _gap(runs: _Runs, a: int, b: int, variable: int) -> float:
-    points, offsets = runs.points, runs.offsets
-    return (points[b, variable] - points[a, variable]) + (
-        offsets[b, variable] - offsets[a, variable]
-    )
-
-
-@inner
 def _to_previous(runs: _Runs, run: int) -> float:
     previous, squared = runs.before[run], 0.0
     if len(runs.triangle):
         return runs.triangle[condensed_place(len(runs.size), previous, run)]
     for variable in range(runs.points.shape[1]):
-        squared += _gap(runs, previous, run, variable) * _gap(runs, previous, run, variable)
+        gap = gap_between_means(runs.points, runs.offsets, previous, run, variable)
+        squared += gap * gap
     return 2 * squared / (1 / runs.size[previous] + 1 / runs.size[run])
 
 
@@ -101,11 +89,11 @@ def _merge_some(
 
         share = size[later] / (size[earlier] + size[later])
         for variable in range(runs.points.shape[1]):
-            runs.offsets[earlier, variable] += share * _gap(runs, earlier, later, variable)
+            gap = gap_between_means(runs.points, runs.offsets, earlier, later, variable)
+            runs.offsets[earlier, variable] += share * gap
         if len(runs.triangle):
-            _update_triangle(
-                runs, for_sizes(recurrence, size[earlier], size[later]), earlier, later
-            )
+            merge = for_sizes(recurrence, size[earlier], size[later])
+            _update_triangle(runs, merge, earlier, later)
         size[earlier] += size[later]
         runs.after[earlier] = following
         if following < n:

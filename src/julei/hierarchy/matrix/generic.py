@@ -1,4 +1,4 @@
-"""Any linkage, in true order, on a matrix: the generic algorithm of Müllner (2011).
+"""Any linkage on a matrix, closest pair first: the generic algorithm of Müllner (2011).
 
 Row i of a condensed matrix holds the dissimilarities to the clusters after i. A queue keeps a lower
 bound on each row's least entry, and a row is scanned again only when its bound comes to the front.
@@ -35,11 +35,11 @@ from julei.hierarchy.merges import EQUAL_TOLERANCE, TIE_TOLERANCE, Merges, Outco
 from julei.text.errors import InputError
 
 OVERFLOW = (
-    "The dissimilarities overflow as the clusters merge. Choose a beta, or Lance-Williams "
-    "constants, nearer to the usual ones."
+    t"The dissimilarities overflow as the clusters merge. Choose a beta, or Lance-Williams "
+    t"constants, nearer to the usual ones."
 )
 _RUN = 128  # Entries that a search along a row passes at once
-_AHEAD = 80  # Rows by which the fetching of a column runs ahead of its use
+_AHEAD = 80  # A column's entries are prefetched so many rows ahead.
 
 
 class _Matrix(NamedTuple):
@@ -62,14 +62,14 @@ def merges(condensed: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
         np.zeros(n),
     )  # fmt: skip
     scan = _scan_rows.sized(n * n / 2)
-    in_blocks(lambda *block: scan(matrix, *block), n, 4e6 / n, "Finding neighbours")
+    in_blocks(lambda *block: scan(matrix, *block), n, 4e6 / n, t"Finding neighbours")
     matrix = matrix._replace(queue=tournament(matrix.queue))
 
     result, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
     merge = _merge_some.sized(4 * n * n)
     step = 0
     while step < n - 1:
-        progress.report("Merging", step / n)
+        progress.report(t"Merging", step / n)
         step = merge(matrix, recurrence, result, ties, step)
         if step < 0:
             raise InputError(OVERFLOW)
@@ -78,7 +78,7 @@ def merges(condensed: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
 
 @inner
 def _least_entry(matrix: _Matrix, row: int, start: int, stop: int) -> float:
-    """Between two columns."""
+    """The least entry of a row between two columns, among the remaining clusters."""
     entries, size = matrix.entries[matrix.origin[row] + start :], matrix.size[start:stop]
     lanes, whole = spread(np.inf), len(size) // LANES * LANES
     for j in range(0, whole, LANES):
@@ -100,7 +100,7 @@ def _scan_rows(matrix: _Matrix, first: int, last: int) -> None:
 def _merge_some(
     matrix: _Matrix, recurrence: Recurrence, out: Merges, ties: Bools, step: int
 ) -> int:
-    """Merge for a moment. Returns the next step, or -1 on overflow."""
+    """Merge for a short time. Returns the next step, or -1 on overflow."""
     n, work = len(matrix.size), 0
     while step < n - 1 and work < 20_000_000:
         work += n
@@ -122,7 +122,7 @@ def _merge_some(
 
 @inner
 def _repaired(matrix: _Matrix, row: int) -> bool:
-    """If a row's key is only a bound, make it true."""
+    """Set a row's key to its true least entry. Returns whether the key was only a bound."""
     least = _least_entry(matrix, row, row + 1, len(matrix.size))
     is_stale = least != key_of(matrix.queue, row)
     set_key(matrix.queue, row, least)
@@ -203,7 +203,7 @@ def _merge(
         of_k, sizes = entries[origin[earlier] + start :], size[start:stop]
         for j in range(len(sizes)):
             value = updated(merge, of_k[j], of_l[j], between, sizes[j])
-            of_k[j] = value if sizes[j] else 0.0  # What is gone must not turn subnormal, and slow.
+            of_k[j] = value if sizes[j] else 0.0  # Unused entries could turn subnormal, and slow.
     floor[earlier] = -np.inf
     set_key(queue, earlier, -np.inf)  # So that it is scanned next
     set_key(queue, later, np.inf)

@@ -11,13 +11,12 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.neighbors import boxtree
-from julei.compute.neighbors import nearest as neighbors
+from julei.compute.neighbors import boxtree, search
 from julei.compute.neighbors.shortlist import Shortlists
 from julei.hierarchy.merges import Merges, by_value, find, record, renamed, room_for
-from julei.hierarchy.single import separation
+from julei.hierarchy.single import component_bounds
 
-_FEW = 128
+_FEW = 128  # Up to so many components, `component_bounds` is worth its cost.
 
 
 class _Offers(NamedTuple):
@@ -36,7 +35,7 @@ def edges(points: Floats) -> Merges:
             Merges(np.column_stack([line[:-1], line[1:]]), np.diff(points[line, 0]) ** 2)
         )
     tree, order = boxtree.build(points, np.full(n, 0.5), np.zeros(n))
-    lists = neighbors.of_all(tree, min(n - 1, v + 1, 5), "Finding neighbours")
+    lists = search.of_all(tree, min(n - 1, v + 1, 5), t"Finding neighbours")
     out, components = room_for(n - 1), n
     due = np.empty(n, np.int64)
     while components > 1:
@@ -44,24 +43,24 @@ def edges(points: Floats) -> Merges:
         queries = due[: _offer_listed.sized(5 * n)(tree.group, lists, offers, due)]
         boxtree.regroup(tree)
         if components <= _FEW and v > 3 and len(queries) > 8 * components:
-            queries = _on_the_near_side(tree, queries, offers)
-        activity = f"Linking, {components:,} parts left"
-        found = neighbors.nearest(tree, queries, 1, activity, offers.cost[tree.group[queries]])
+            queries = _worth_searching(tree, queries, offers)
+        activity = t"Linking, {components:,} parts left"
+        found = search.nearest(tree, queries, 1, activity, offers.cost[tree.group[queries]])
         components = _link.sized(5 * n)(tree.group, lists, offers, queries, found, out)
     return by_value(renamed(out, order))
 
 
-def _on_the_near_side(tree: boxtree.BoxTree, queries: Ints, offers: _Offers) -> Ints:
-    """Let each component's most promising point search, and keep the queries that may beat it."""
+def _worth_searching(tree: boxtree.BoxTree, queries: Ints, offers: _Offers) -> Ints:
+    """Search from each component's most promising point. Keep the queries that may do better."""
     groups = tree.group[queries]
-    bounds = separation.squared_bounds(tree.rows, tree.group, len(offers.cost), queries)
+    bounds = component_bounds.squared_bounds(tree.rows, tree.group, len(offers.cost), queries)
     order = np.argsort(bounds, kind="stable")
     asking, places = np.unique(groups[order], return_index=True)
-    scouts = queries[order[places]]
-    found = neighbors.nearest(tree, scouts, 1, "Linking", offers.cost[asking])
+    best = queries[order[places]]
+    found = search.nearest(tree, best, 1, t"Linking", offers.cost[asking])
     better = found.slot[:, 0] >= 0
     offers.cost[asking[better]] = found.cost[better, 0]
-    offers.ends[asking[better]] = np.column_stack([scouts, found.slot])[better]
+    offers.ends[asking[better]] = np.column_stack([best, found.slot])[better]
     return queries[bounds < offers.cost[groups]]
 
 

@@ -8,7 +8,7 @@ from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, chosen, lesser, load, lowest, spread, store
-from julei.hierarchy.merges import Merges, by_value, record, room_for
+from julei.hierarchy.merges import Merges, by_value, drop_first, record, room_for
 from julei.measure.pairs.formulas import TILE, measure, new_scratch
 from julei.measure.pairs.pairs import Pairs, condensed_place, cost_of
 
@@ -17,21 +17,21 @@ class _Outside(NamedTuple):
     """The objects not yet in the tree come first in each array, and then the newest in it."""
 
     objects: Ints
-    gap: Floats  # To the tree; infinite after the last, for a vector's length
-    link: Floats  # The object in the tree that is so near
+    gap: Floats  # The distance to the tree, padded with infinities to fill the lanes
+    link: Floats  # The nearest object in the tree
 
 
 def edges(pairs: Pairs) -> Merges:
     """The edges, shortest first. The pairs' columns are reordered."""
     n, cost = pairs.n, cost_of(pairs)
-    # From the top of a matrix, the tree of sorted objects grows along its rows.
+    # A given matrix starts from object 0: sorted objects are then read along its rows.
     objects = np.roll(np.arange(n), -1 if len(pairs.given) else 0)
     outside = _Outside(objects, np.full(n + LANES, np.inf), np.zeros(n + LANES))
     out, scratch = room_for(n - 1), new_scratch(len(pairs.columns))
     grow = _grow.sized(n * n * cost / 2)
     stride = max(1, int(5e7 / (n * cost)))
     for step in range(0, n - 1, stride):
-        progress.report("Linking", 1 - (1 - step / n) ** 2)
+        progress.report(t"Linking", 1 - (1 - step / n) ** 2)
         grow(pairs, outside, out, scratch, step, min(n - 1, step + stride))
     return by_value(out)
 
@@ -71,9 +71,9 @@ def _grow(
             for variable in range(len(columns)):
                 columns[variable, best] = columns[variable, end]
         else:  # Kept in order, the later objects lie along one row of the matrix.
-            _drop_first(objects[best:count])
-            _drop_first(gap[best:count])
-            _drop_first(link[best:count])
+            drop_first(objects[best:count])
+            drop_first(gap[best:count])
+            drop_first(link[best:count])
         objects[end], gap[end] = joining, np.inf
 
 
@@ -88,9 +88,3 @@ def _look_up(pairs: Pairs, newest: int, others: Ints, out: Floats) -> None:
     later, along = others[earlier:], out[earlier:]
     for j in range(len(later)):
         along[j] = pairs.given[condensed_place(pairs.n, newest, later[j])]
-
-
-@inner
-def _drop_first(values: Floats | Ints) -> None:
-    for j in range(len(values) - 1):
-        values[j] = values[j + 1]

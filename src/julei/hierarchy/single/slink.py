@@ -16,16 +16,17 @@ from julei.measure.pairs.pairs import condensed_place
 
 
 def merges(condensed: Floats, n: int) -> Merges | None:
-    """Lowest first. A pair names two clusters, and need not be an edge of the spanning tree.
+    """The merges, lowest first; or None if ties could make one of them invalid.
 
-    So where three clusters join at one height, the first two might not be so near. Then None.
+    SLINK names two clusters by rows that need not be their nearest pair. So where three clusters
+    join at one height, the two that it merges first might be farther apart than that.
     """
     if (few := n // 6) > 100 and not merges(condensed[-few * (few - 1) // 2 :], few):
-        return None  # The last rows are a matrix of their own, and foretell the ties of all.
+        return None  # The last sixth of the rows has such ties, so the whole is likely to.
     pointer, height = np.arange(n, dtype=np.uint32), np.full(n, np.inf)
     add, stride = _add_objects.sized(2 * n * n), max(1, 30_000_000 // n)
     for last in range(n - 1, 0, -stride):
-        progress.report("Linking", (1 - last / n) ** 2)
+        progress.report(t"Linking", (1 - last / n) ** 2)
         add(condensed, pointer, height, max(0, last - stride), last)
     found = by_value(Merges(np.column_stack([pointer[1:], np.arange(1, n)]), height[1:]))
     earlier, later = found.pairs.T

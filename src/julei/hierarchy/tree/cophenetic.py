@@ -12,13 +12,12 @@ import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
-from julei.compute.threads import in_blocks
-from julei.compute.waves import in_waves
+from julei.compute.threads import in_blocks, in_waves
 from julei.hierarchy.tree import shape
 from julei.measure.pairs.formulas import TILE, new_scratch
 from julei.measure.pairs.pairs import Pairs, among, cost_of, read_pairs
 
-_ACTIVITY = "Comparing the tree with the distances"
+_ACTIVITY = t"Comparing the tree with the distances"
 
 
 class _Rectangles(NamedTuple):

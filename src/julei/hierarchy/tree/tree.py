@@ -10,17 +10,13 @@ import pandas as pd
 from julei.compute.arrays import Bools, Floats, Ints, frozen
 from julei.compute.threads import Job
 from julei.data.objects import is_unnamed
-from julei.hierarchy.centers import replay
+from julei.hierarchy.centers import exact_costs
+from julei.hierarchy.leaves.cluster_means import PartitionOfMeans
 from julei.hierarchy.merges import TIE_TOLERANCE
-from julei.hierarchy.spreads import PartitionOfMeans
 from julei.hierarchy.tree import cophenetic, history, shape
-from julei.hierarchy.tree import from_linkage as foreign
+from julei.hierarchy.tree.from_linkage import checked_merges, space_of_leaves
 from julei.hierarchy.tree.newick import newick
-from julei.measure.keywords import (
-    Shared,
-    SpaceKeywords,
-    documented,
-)
+from julei.measure.keywords import Shared, SpaceKeywords, documented
 from julei.measure.space import Space
 from julei.partition.merged import merged
 from julei.partition.numbering import by_first_appearance
@@ -36,7 +32,7 @@ _NOT_PRINTED = ["between_ss", "within_ss", "rmsstd", "expected_r2"]
 
 
 def closed_heights(heights: Floats, gaps: int) -> Floats:
-    """With the merges that close a tree which stops short, all at one height above the others."""
+    """Add the heights of `gaps` merges that only join unconnected parts, above all the others."""
     return np.append(heights, np.full(gaps, 1.25 * heights.max(initial=0.0) or 1.0))
 
 
@@ -51,7 +47,7 @@ class Tree(ReadOnly, Result):
     method: Phrase
     job: Job
     ordered: bool = False  # Only neighbouring runs of rows were merged.
-    gaps: int = 0  # The last so many merges only close a tree that stops short of one cluster.
+    gaps: int = 0  # The last so many merges only join parts that the method left unconnected.
     within: Floats | None = None  # Each leaf's own sum of squares, if the leaves are clusters
     trimmed: int = 0  # How many objects were left out for their low density
     preclusters: PlainPartition | None = None  # Of all rows, if the leaves are these clusters
@@ -73,10 +69,10 @@ class Tree(ReadOnly, Result):
         >>> Tree.from_linkage([[0, 2, 1, 2], [1, 3, 5, 3]], names=["a", "b", "c"]).cut(2).members
         [['a', 'c'], ['b']]
         """
-        children, heights = foreign.checked_merges(linkage)
+        children, heights = checked_merges(linkage)
         job = Shared(**keywords).job
         with job.running():
-            space = foreign.space_of_leaves(len(heights) + 1, data, names, keywords)
+            space = space_of_leaves(len(heights) + 1, data, names, keywords)
         method = Phrase("a given linkage matrix")
         return Tree(space, children, heights, None, method, job, is_given=True)
 
@@ -109,7 +105,7 @@ class Tree(ReadOnly, Result):
 
     @property
     def roots(self) -> Ints:
-        """The nodes at which the method stopped: one, unless the tree stops short."""
+        """The nodes at which the method stopped: one, unless it left parts unconnected."""
         made = len(self.heights) - self.gaps
         is_root = np.ones(len(self.space) + made, bool)
         is_root[self.children[:made]] = False
@@ -159,7 +155,7 @@ class Tree(ReadOnly, Result):
             kept = shape.all_beneath(self.children, self.heights <= check_number("height", height))
             kept[len(kept) - self.gaps :] = False
         else:
-            leaves = "preclusters" if self.preclusters else self.space.objects.of
+            leaves = t"preclusters" if self.preclusters else self.space.objects.of
             k = check_count("k", k, len(self.space), leaves)
             kept = np.arange(len(self.heights)) < self._merges_for(k, least)
         return self._partition(kept, least)
@@ -192,8 +188,8 @@ class Tree(ReadOnly, Result):
         if self.gaps:
             lines.append(
                 Phrase(
-                    "Merging stops at {count:,} clusters, which are not adjacent. To close the "
-                    "tree they are pooled above it, smallest first.",
+                    "Merging stops at {count:,} clusters, which are not adjacent. To complete the "
+                    "tree they are joined at the top, smallest first.",
                     count=self.gaps + 1,
                 )
             )
@@ -229,7 +225,7 @@ class Tree(ReadOnly, Result):
         return self.last_merges(LAST_MERGES)
 
     def last_merges(self, count: int) -> dict[str, pd.DataFrame]:
-        """The main columns of the end of the history, under its title."""
+        """The main columns of the last rows of the history, keyed by the table's name."""
         start = max(0, len(self.heights) - count)
         table = self._history(start).drop(columns=_NOT_PRINTED)
         if (ties := table.pop("tie")).any():
@@ -279,7 +275,7 @@ class Tree(ReadOnly, Result):
     def _statistics(self) -> dict[str, Floats]:
         points = self.space.statistics_points
         if points is not None:
-            between = replay.between(self.children, points, self.space.objects.weights)
+            between = exact_costs.between(self.children, points, self.space.objects.weights)
         elif not self.space.is_measurable:
             between = np.full(len(self.heights), np.nan)
         else:
@@ -316,7 +312,7 @@ class Tree(ReadOnly, Result):
         return pd.Series(names, dtype=object, copy=False)
 
     def _merges_for(self, k: int, min_size: int) -> int:
-        """How many merges leave k clusters of at least this size, at the latest."""
+        """The largest number of merges that leaves k clusters of at least this size."""
         n = len(self.space)
         if min_size == 1:
             return n - k
@@ -328,8 +324,8 @@ class Tree(ReadOnly, Result):
             counts = counts[: n - self.gaps]
         if k not in counts:
             raise InputError(
-                f"No cut has {k:,} clusters of {min_size:,} or more; the most is {counts.max():,}. "
-                "Lower `k=` or `min_size=`."
+                t"No cut has {k:,} clusters of {min_size:,} or more; the most is {counts.max():,}. "
+                t"Lower `k=` or `min_size=`."
             )
         return int(np.flatnonzero(counts == k)[-1])
 
@@ -339,7 +335,7 @@ class Tree(ReadOnly, Result):
             top[self.sizes[top] < min_size] = -1
             if top.max() < 0:
                 raise InputError(
-                    f"No cluster at this height has {min_size:,} members. Lower `min_size=`."
+                    t"No cluster at this height has {min_size:,} members. Lower `min_size=`."
                 )
         groups = by_first_appearance(top)
         if self.preclusters:

@@ -1,14 +1,16 @@
-"""Clustering Euclidean points without a matrix: when to search, merge, rebuild and hand over.
+"""Clustering Euclidean points without a matrix: when to search, merge and rebuild the tree.
 
-Searching and the matrix break ties differently. So the data alone decide when the clusters are
-handed over to their matrix: free memory can refuse the job, but never changes its route.
+Clusters find their nearest neighbours by searching a k-d tree. Where that means measuring their
+members, the last clusters are merged on a matrix instead. The two ways break ties differently, so
+only the data decide when to switch: a lack of memory can refuse the job, but never changes a tree.
 """
 
 import numpy as np
 
 from julei.compute import memory
 from julei.compute.arrays import Floats, Ints
-from julei.compute.neighbors import nearest
+from julei.compute.neighbors import search
+from julei.compute.progress import Activity
 from julei.hierarchy.centers import closest_first, members, mutual_neighbors
 from julei.hierarchy.centers.clusters import (
     CENTERS,
@@ -17,15 +19,15 @@ from julei.hierarchy.centers.clusters import (
     Forest,
     Geometry,
     live_slots,
-    plant,
-    replanted,
+    singletons,
+    with_fresh_tree,
 )
 from julei.hierarchy.linkage import Linkage
 from julei.hierarchy.matrix import generic
 from julei.hierarchy.merges import Merges, by_value, renamed, room_for
 
 SMALL_MATRIX = 4000  # Clusters measured by their members finish on a matrix of about so many.
-LARGEST_MATRIX = 22_000  # Clusters, which take 1.9 GB. Among more, the search goes on.
+LARGEST_MATRIX = 22_000  # The matrix of so many clusters takes 1.9 GB. With more, search on.
 
 
 def geometry_of(linkage: Linkage, power: int) -> Geometry | None:
@@ -44,9 +46,9 @@ def geometry_of(linkage: Linkage, power: int) -> Geometry | None:
 
 
 def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) -> Merges:
-    """All merges of distinct points, in true order, with values in squared distance."""
+    """All merges of distinct points, closest first, with squared distances as values."""
     n = len(points)
-    forest, order = plant(points, sizes, geometry)
+    forest, order = singletons(points, sizes, geometry)
     out, step = room_for(n - 1), 0
     # Searching stays cheap for longer in few dimensions.
     small = min(SMALL_MATRIX, max(500, n // (4 if points.shape[1] > 4 else 12)))
@@ -54,14 +56,15 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
     in_rounds = linkage.merges_in_any_order
     due, waste, spent = np.arange(n), 0.0, 0.0
     while step < last:
-        # Once so few slots are in use, a fresh tree pays: sooner where scanning is dear.
+        # Rebuild the k-d tree when under 40% of its slots are live, or 85% when merging one pair
+        # at a time in five or more dimensions.
         sparse = len(forest.tree.group) * (0.4 if in_rounds or points.shape[1] < 5 else 0.85)
         if len(due):
             effort = 0.0 if geometry.measure == CENTERS else members.search_effort(forest, due)
             spent += effort
             if max(4 * effort, spent) > _budget(forest, n - step):
                 break
-            _search(forest, due, effort, f"Merging, {n - step:,} clusters left")
+            _search(forest, due, effort, t"Merging, {n - step:,} clusters left")
         before = step
         if in_rounds:
             step = mutual_neighbors.merge(forest, out, step)
@@ -69,12 +72,13 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
             stop = min(last, max(step, n - int(sparse)) + 1)
             budget = _budget(forest, n - step) * (stop - step) / (last - step)
             step = closest_first.merge(forest, out, step, stop, linkage.is_monotone, budget)
-            if step < stop:  # A large cluster that grows row by row is measured anew each time.
+            if step < stop:  # The budget ran out, as when one large cluster grows row by row.
                 break
         if step < last and n - step < sparse:
-            forest = replanted(forest)
+            forest = with_fresh_tree(forest)
         due = mutual_neighbors.due(forest) if in_rounds else due[:0]
-        # A round costs a pass over the slots, and searches. Chains and hubs repay neither.
+        # A round costs a pass over the slots, and its searches. Once rounds merge too few pairs to
+        # repay that, as along a chain of points, go on one pair at a time.
         waste = max(0.0, waste + len(forest.tree.group) / 50 + len(due) - 20 * (step - before))
         in_rounds &= waste < 2 * n
     if step < n - 1:
@@ -83,10 +87,12 @@ def merges(points: Floats, sizes: Floats, linkage: Linkage, geometry: Geometry) 
     return by_value(out) if linkage.merges_in_any_order else out
 
 
-def _search(forest: Forest, due: Ints, effort: float, activity: str) -> None:
+def _search(forest: Forest, due: Ints, effort: float, activity: Activity) -> None:
     """Find the nearest of some clusters."""
     if forest.geometry.measure == CENTERS:
-        found = nearest.nearest(forest.tree, due, 1, activity)
+        found = search.nearest(forest.tree, due, 1, activity)
+    elif len(forest.members.points) > SMALL_MATRIX:
+        found = members.nearest_by_shortlists(forest, due, effort, activity)
     else:
         found = members.nearest(forest, due, effort, activity)
     clusters, slots = forest.clusters, found.slot[:, 0]
@@ -95,7 +101,7 @@ def _search(forest: Forest, due: Ints, effort: float, activity: str) -> None:
 
 
 def _budget(forest: Forest, count: int) -> float:
-    """The nanoseconds of searching beyond which so many clusters are handed to their matrix."""
+    """The nanoseconds of searching after which so many clusters switch to their matrix."""
     if forest.geometry.measure == CENTERS or count > LARGEST_MATRIX:
         return np.inf
     effort = members.matrix_effort(forest, count)
@@ -107,8 +113,8 @@ def _finish_on_matrix(forest: Forest, linkage: Linkage) -> Merges:
     slots, clusters = live_slots(forest), forest.clusters
     memory.require(
         4.0 * len(slots) ** 2,
-        f"The matrix of the last {len(slots):,} clusters",
-        'Free some memory, or use `method="ward"`, which needs no matrix.',
+        t"The matrix of the last {len(slots):,} clusters",
+        t'Free some memory, or use `method="ward"`, which needs no matrix.',
     )
     triangle = members.triangle(forest, slots)
     pairs, values = generic.merges(triangle, clusters.size[slots], linkage.recurrence).merges

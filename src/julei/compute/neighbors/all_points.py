@@ -1,21 +1,22 @@
 """The nearest neighbours of every point of a fresh `BoxTree`, sixteen points to a walk.
 
-Each point of a flock, in its own lane, meets every slot that any of them needs. With few
-variables, single walks lose more by waiting and branching. Costs are squared distances.
+Sixteen points of one leaf walk the tree together, one in each lane, and visit every leaf that any
+of them needs. With few variables, that is faster than sixteen walks. Costs are squared distances.
 """
 
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.lanes import LANES, Lanes, bits, chosen, greater, lesser, load, spread, store
-from julei.compute.neighbors.boxtree import GROUP, BoxTree, first_slot, leaf_of
+from julei.compute.lanes import LANES, Lanes, bits, chosen, load, spread, store
+from julei.compute.neighbors.boxtree import GROUP, BoxTree, first_slot, leaf_of, squared_gap
 from julei.compute.neighbors.shortlist import Shortlists
+from julei.compute.progress import Activity
 from julei.compute.squares import lane_squares
 from julei.compute.threads import in_blocks
 
 
-def nearest(tree: BoxTree, k: int, activity: str) -> Shortlists:
+def nearest(tree: BoxTree, k: int, activity: Activity) -> Shortlists:
     """For each slot the k nearest others, nearest first."""
     n = len(tree.rows)
     found = Shortlists(np.empty((n, k), np.int64), np.empty((n, k)))
@@ -40,7 +41,7 @@ def _search(tree: BoxTree, found: Shortlists, first: int, last: int) -> None:
 
 @inner
 def _walk(tree: BoxTree, start: int, stack: Ints, costs: Floats, slots: Floats) -> None:
-    """From the flock's own leaf outwards, as long as any lane may gain."""
+    """Visit the points' own leaf, then every node that may hold a nearer neighbour of one."""
     leaf, width = leaf_of(tree, start), tree.blocks.shape[2]
     block, at = tree.blocks[start // width], start % width
     own, limit = load(tree.traits[GROUP], start), spread(np.inf)
@@ -73,8 +74,7 @@ def _to_box(block: Floats, at: int, box: Floats) -> Lanes:
     for variable in range(len(block)):
         value = load(block[variable], at)
         low, high = spread(box[variable, 0]), spread(box[variable, 1])
-        gap = greater(lesser(value, high), low) - value
-        squared = squared + gap * gap
+        squared = squared + squared_gap(value, low, high)
     return squared
 
 

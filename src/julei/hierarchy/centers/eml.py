@@ -8,9 +8,9 @@ While P = 0, the least B merges. Ties follow SAS, as in `generic`.
 
 Every D changes with P at every step, but not by much. Suppose that a cluster's least D was D₀ at
 P₀, and that no reward of its pairs is above R. The logarithm is concave, so none of those pairs can
-now be below (D₀ + R) P₀/P - R. That is a first sieve. The second takes the best pair and its equals
-exactly, and bounds only the rest. A cluster is scanned again only if it passes both, and a new one
-answers for its own pairs. Time is O(n² v) in practice, and memory O(n v).
+now be below (D₀ + R) P₀/P - R. A tighter bound takes the best pair exactly, and bounds only the
+others. A cluster's pairs are scanned again only if neither bound rules it out; a new cluster's
+always are. Time is O(n² v) in practice, and memory O(n v).
 """
 
 import math
@@ -25,7 +25,8 @@ from julei.compute.arrays import Bools, Floats, Ints, transposed
 from julei.compute.kernel import inner, kernel
 from julei.compute.squares import squared_distances
 from julei.compute.threads import Job
-from julei.hierarchy.merges import TIE_TOLERANCE, Merges, children_of, record, room_for
+from julei.hierarchy.centers.exact_costs import gap_between_means
+from julei.hierarchy.merges import TIE_TOLERANCE, Merges, children_of, drop_first, record, room_for
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.space import Space
 from julei.text.errors import InputError, check_number
@@ -63,11 +64,11 @@ class LikelihoodTree(Tree):
 # The rows of `known`: (D₀ + R) P₀ over all pairs, and over the rest; R; and the best pair's B,
 # reward and later row.
 ALL, REST, MOST, BETWEEN, REWARD, LATER = range(6)
-_MOMENT = 50_000_000  # Steps of work between two looks at Ctrl-C
+_WORK_PER_CALL = 50_000_000  # Steps between returns to Python, for Ctrl-C and progress
 
 
 class _Model(NamedTuple):
-    values: float
+    values: float  # n v
     penalty: float
 
 
@@ -82,7 +83,7 @@ class _Clusters(NamedTuple):
     rough: Floats  # Scratch, (n,)
     totals: Floats  # P, and the largest size
     points: Floats  # (n, v): the rows, which stay in their places
-    offsets: Floats  # Likewise: from a cluster's first row to its mean, which keeps every digit
+    offsets: Floats  # (n, v): from a cluster's first row to its mean, so no digit is lost
 
 
 def likelihood_tree(
@@ -93,7 +94,7 @@ def likelihood_tree(
         raise InputError("The eml method needs complete coordinates under a Euclidean metric.")
     penalty = 2.0 if penalty is None else check_number("penalty", penalty)
     if not 0 <= penalty <= 1e6:
-        raise InputError(f"`penalty=` must be from 0 to a million; got {penalty:g}.")
+        raise InputError(t"`penalty=` must be from 0 to a million; got {penalty:g}.")
     (n, v), sizes = points.shape, space.objects.weights
     model = _Model(float(sizes.sum() * max(1, v - len(space.constant_variables))), penalty)
     known = np.zeros((6, n))
@@ -106,7 +107,7 @@ def likelihood_tree(
     out, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
     merge, step = _merge_some.sized(4 * n * n * (v + 4)), 0
     while step < n - 1:
-        progress.report("Merging", step / n)
+        progress.report(t"Merging", step / n)
         step = merge(clusters, model, out, ties, step)
     method = Phrase("maximum likelihood (EML) with a penalty of {penalty:g}", penalty=penalty)
     return LikelihoodTree(
@@ -136,25 +137,17 @@ def _most_between(model: _Model, loss: float, within: float, error: float) -> fl
 
 
 @inner
-def _gap(clusters: _Clusters, a: int, b: int, variable: int) -> float:
-    """Between the means of the clusters with these first rows."""
-    points, offsets = clusters.points, clusters.offsets
-    apart = points[b, variable] - points[a, variable]
-    return apart + (offsets[b, variable] - offsets[a, variable])
-
-
-@inner
 def _between(clusters: _Clusters, i: int, j: int) -> float:
     size, a, b, squared = clusters.size, clusters.first_row[i], clusters.first_row[j], 0.0
     for variable in range(len(clusters.point)):
-        gap = _gap(clusters, a, b, variable)
+        gap = gap_between_means(clusters.points, clusters.offsets, a, b, variable)
         squared += gap * gap
     return squared * (size[i] * size[j] / (size[i] + size[j]))
 
 
 @inner
 def _measure_roughly(clusters: _Clusters, i: int, count: int) -> float:
-    """Put in `rough` a cluster's B with each other. Returns how far out their roots may be."""
+    """Put in `rough` a cluster's B with each other one. Returns the most error in any √B."""
     rough, size, own, length = clusters.rough, clusters.size, clusters.size[i], 0.0
     for variable in range(len(clusters.point)):
         clusters.point[variable] = value = clusters.columns[variable, i]
@@ -168,11 +161,11 @@ def _measure_roughly(clusters: _Clusters, i: int, count: int) -> float:
 
 @inner
 def _scan(clusters: _Clusters, model: _Model, i: int, count: int) -> tuple[float, float, int, bool]:
-    """A cluster's least D; the margin within which others tie; its partner; whether one does."""
+    """A cluster's least D, the margin for a tie, its best partner, and whether another ties."""
     _, size, first_row, known, _, rough, totals, _, _ = clusters
     within, own, error = totals[0], size[i], _measure_roughly(clusters, i, count)
     most = _reward(model, own, totals[1]) if within else 0.0
-    # No pair's D is above its loss. Starting from nearby rows spares sorted data a slow approach.
+    # No pair's D is above its loss. In sorted data, the nearby rows give a tight first limit.
     nearby = 0.0
     for j in range(max(0, i - 2), min(count, i + 3)):
         nearby = nearby if j == i else max(nearby, _between(clusters, i, j))
@@ -194,20 +187,18 @@ def _scan(clusters: _Clusters, model: _Model, i: int, count: int) -> tuple[float
             if not (is_tied and reward == known[REWARD, i]):
                 rest = min(rest, loss - reward)
         worth_trying = _most_between(model, rest + margin + most, within, error)
-    known[ALL, i], known[REST, i] = (
-        (least + most) * (within or 1.0),
-        (rest + most) * (within or 1.0),
-    )
+    known[ALL, i] = (least + most) * (within or 1.0)
+    known[REST, i] = (rest + most) * (within or 1.0)
     known[MOST, i], known[LATER, i] = most, max(first_row[i], first_row[partner])
     return least, margin, partner, tied
 
 
 @kernel
 def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, step: int) -> int:
-    """Merge for a moment, recording B, and return the next step."""
+    """Merge for a short time, recording B, and return the next step."""
     n, v, first_row, work = len(clusters.size), len(clusters.point), clusters.first_row, 0
     bounds, known = np.empty(n), clusters.known
-    while step < n - 1 and work < _MOMENT:
+    while step < n - 1 and work < _WORK_PER_CALL:
         count, shrink = n - step, 1 / (clusters.totals[0] or 1.0)
         for i in range(count):
             bounds[i] = known[ALL, i] * shrink - known[MOST, i]
@@ -228,7 +219,7 @@ def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, st
             would_lose_a_tie = tied and later > rank[0]
             if bound > least + 2 * margin or (would_lose_a_tie and bound >= least - margin):
                 continue
-            if work >= _MOMENT and known[ALL, i] == -np.inf:
+            if work >= _WORK_PER_CALL and known[ALL, i] == -np.inf:
                 return step  # The first scans are kept in `known`, so the step can begin again.
             value, own_margin, j, also = _scan(clusters, model, i, count)
             own_rank = (max(first_row[i], first_row[j]), min(first_row[i], first_row[j]))
@@ -249,25 +240,19 @@ def _merge_some(clusters: _Clusters, model: _Model, out: Merges, ties: Bools, st
 def _join(clusters: _Clusters, kept: int, gone: int, count: int, out: Merges, step: int) -> None:
     columns, size, first_row, known, _, _, totals, points, offsets = clusters
     share, between = size[gone] / (size[kept] + size[gone]), _between(clusters, kept, gone)
-    row = first_row[kept]
+    row, other = first_row[kept], first_row[gone]
     for variable in range(len(columns)):
-        offsets[row, variable] += share * _gap(clusters, row, first_row[gone], variable)
+        offsets[row, variable] += share * gap_between_means(points, offsets, row, other, variable)
         columns[variable, kept] = points[row, variable] + offsets[row, variable]
-        _drop_first(columns[variable, gone:count])
-    record(out, step, first_row[kept], first_row[gone], between)
+        drop_first(columns[variable, gone:count])
+    record(out, step, row, other, between)
     size[kept] += size[gone]
     known[ALL, kept] = known[REST, kept] = -np.inf
-    _drop_first(size[gone:count])
-    _drop_first(first_row[gone:count])
+    drop_first(size[gone:count])
+    drop_first(first_row[gone:count])
     for row in range(len(known)):
-        _drop_first(known[row, gone:count])
+        drop_first(known[row, gone:count])
     if between and not totals[0]:  # D takes over from B, so no bound holds.
         for i in range(count):
             known[ALL, i] = known[REST, i] = -np.inf
     totals[0], totals[1] = totals[0] + between, max(totals[1], size[kept])
-
-
-@inner
-def _drop_first(values: Floats | Ints) -> None:
-    for i in range(len(values) - 1):
-        values[i] = values[i + 1]

@@ -12,28 +12,29 @@ from collections.abc import Callable
 import numpy as np
 
 from julei.compute.arrays import Bools, Floats, Ints
-from julei.hierarchy.centers import replay
+from julei.hierarchy.centers import exact_costs
 from julei.hierarchy.centers.clusters import CENTERS, Geometry
 from julei.hierarchy.merges import Merges, children_of, joined, renamed
 from julei.hierarchy.tree import shape
 
 _TINY = 1e-6  # A distance below this share of its coordinates has under ten digits left.
-_APART, _FAR = 0.05, 1e-3  # A group's height, as shares of its next merge's and of its coordinates
+_APART = 0.05  # A cluster stands apart if it is lower than this share of its next merge,
+_FAR = 1e-3  # and is far if it is lower than this share of its coordinates.
 
 Merger = Callable[[Floats, Floats], Merges]
 
 
 def merges(points: Floats, sizes: Floats, merge: Merger, geometry: Geometry) -> Merges:
-    """`merge(points, sizes)`, which gives squared distances in true order, mended."""
+    """`merge(points, sizes)`, which gives squared distances, corrected for lost digits."""
     found = merge(points, sizes)
-    mended = _mended(found, points, sizes, merge)
-    if mended is None or geometry.measure != CENTERS:
-        return mended or found
-    return replay.recomputed(mended, points, sizes, geometry)
+    corrected = _corrected(found, points, sizes, merge)
+    if corrected is None or geometry.measure != CENTERS:
+        return corrected or found
+    return exact_costs.recomputed(corrected, points, sizes, geometry)
 
 
-def _mended(found: Merges, points: Floats, sizes: Floats, merge: Merger) -> Merges | None:
-    """None if no centre was short of digits."""
+def _corrected(found: Merges, points: Floats, sizes: Floats, merge: Merger) -> Merges | None:
+    """The merges with each far group merged again. None if no centre lost digits."""
     levels = np.maximum.accumulate(found.values)  # The highest merge at or beneath each
     lengths = np.sqrt(levels / sizes.min())
     is_tiny = _is_below(_TINY, lengths, found, points) & (lengths > 0)
@@ -48,7 +49,7 @@ def _mended(found: Merges, points: Floats, sizes: Floats, merge: Merger) -> Merg
     _, firsts, groups = np.unique(top, return_index=True, return_inverse=True)
     near, weights = points[rows] - points[rows[firsts]][groups], sizes[rows]
     again = merge(_apart(near, weights, groups), weights)
-    again = _mended(again, near, weights, merge) or again
+    again = _corrected(again, near, weights, merge) or again
     inner = renamed(Merges(again.pairs[:count], again.values[:count]), rows)
     both = joined(inner, Merges(found.pairs[~is_inner], found.values[~is_inner]))
     order = np.argsort(
@@ -75,6 +76,6 @@ def _in_groups(children: Ints, lengths: Floats, is_tiny: Bools, is_far: Bools) -
 
 
 def _apart(points: Floats, sizes: Floats, groups: Ints) -> Floats:
-    """So far apart that each group becomes one cluster before any two meet, even under Ward."""
+    """Add a coordinate so that each group becomes one cluster before two meet, even under Ward."""
     step = 4 * np.linalg.norm(points, axis=1).max() * np.sqrt(sizes.sum() / sizes.min())
     return np.column_stack([points, step * groups])

@@ -3,16 +3,15 @@
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.kernel import kernel
+from julei.compute.kernel import inner, kernel
 from julei.hierarchy.centers.clusters import CENTERS, Geometry
 from julei.hierarchy.merges import Merges, children_of
 
 
 def recomputed(found: Merges, points: Floats, sizes: Floats, geometry: Geometry) -> Merges:
     """The same tree, in the order that the exact costs give it."""
-    costs, levels = _costs.sized(4 * points.size)(
-        children_of(found), points, sizes.copy(), geometry
-    )
+    children = children_of(found)
+    costs, levels = _costs.sized(4 * points.size)(children, points, sizes.copy(), geometry)
     order = np.argsort(levels, kind="stable")
     return Merges(found.pairs[order], costs[order])
 
@@ -23,14 +22,17 @@ def between(children: Ints, points: Floats, sizes: Floats) -> Floats:
     return _costs.sized(4 * points.size)(children, points, sizes.copy(), ward)[0] / 2
 
 
+@inner
+def gap_between_means(points: Floats, offsets: Floats, a: int, b: int, j: int) -> float:
+    """In variable j. A mean is held as its cluster's first row plus an offset, to lose no digit."""
+    return (points[b, j] - points[a, j]) + (offsets[b, j] - offsets[a, j])
+
+
 @kernel
 def _costs(
     children: Ints, points: Floats, sizes: Floats, geometry: Geometry
 ) -> tuple[Floats, Floats]:
-    """Each merge's cost, and the highest at or beneath it.
-
-    A centre is held as an offset from its cluster's first row, which keeps every digit.
-    """
+    """Each merge's cost, and the highest at or beneath it."""
     n, v = points.shape
     costs, levels, first_row = np.empty(n - 1), np.zeros(2 * n - 1), np.arange(2 * n - 1)
     offsets, spread = np.zeros((n, v)), np.zeros(n if geometry.spreads else 0)
@@ -39,7 +41,7 @@ def _costs(
         a, b = first_row[left], first_row[right]
         share, squared = 0.5 if geometry.halves else sizes[b] / (sizes[a] + sizes[b]), 0.0
         for j in range(v):
-            gap = (points[b, j] - points[a, j]) + (offsets[b, j] - offsets[a, j])
+            gap = gap_between_means(points, offsets, a, b, j)
             offsets[a, j] += share * gap
             squared += gap * gap
         cost = 2 * squared * sizes[a] * share if geometry.ward else squared

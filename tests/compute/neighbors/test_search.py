@@ -3,14 +3,14 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from julei.compute.duplicates import first_copies
-from julei.compute.neighbors import boxtree, nearest, screen
+from julei.compute.neighbors import boxtree, inner_products, search
 
 
 @pytest.mark.parametrize("screened", [False, True])
 @pytest.mark.parametrize(("n", "v"), [(5, 1), (70, 2), (150, 9)])
 def test_equals_brute_force(n, v, screened, kernels, monkeypatch):
-    monkeypatch.setattr(screen, "is_faster", lambda *_: screened)
-    monkeypatch.setattr(screen, "is_sharp", lambda *_: True)
+    monkeypatch.setattr(inner_products, "is_faster", lambda *_: screened)
+    monkeypatch.setattr(inner_products, "is_precise", lambda *_: True)
     random = np.random.default_rng(n)
     # Two groups so far apart that single precision cannot tell their members apart.
     points = random.normal(size=(n, v)) + 1e8 * random.integers(2, size=(n, 1))
@@ -21,9 +21,9 @@ def test_equals_brute_force(n, v, screened, kernels, monkeypatch):
     costs = cdist(points[order], points[order], "sqeuclidean") + np.add.outer(
         tree.spread, tree.spread
     )
-    costs /= np.add.outer(tree.ease, tree.ease)
+    costs /= np.add.outer(tree.divisor, tree.divisor)
     costs[np.equal.outer(tree.group, tree.group)] = np.inf
-    found = nearest.nearest(tree, np.arange(n), 3, "")
+    found = search.nearest(tree, np.arange(n), 3, None)
     np.testing.assert_allclose(found.cost, np.sort(costs)[:, :3], rtol=1e-13)
     np.testing.assert_allclose(np.take_along_axis(costs, found.slot, 1), found.cost, rtol=1e-13)
 
@@ -33,13 +33,13 @@ def test_equals_brute_force(n, v, screened, kernels, monkeypatch):
 def test_every_depth_of_tree_finds_tied_neighbours(n, screened, monkeypatch):
     monkeypatch.setattr(boxtree, "WIDEST_LEAF", 16)
     monkeypatch.setattr(boxtree, "_CACHED", 64)
-    monkeypatch.setattr(screen, "is_faster", lambda *_: screened)
+    monkeypatch.setattr(inner_products, "is_faster", lambda *_: screened)
     points = np.random.default_rng(n).integers(12, size=(n, 3)).astype(float)
     tree, order = boxtree.build(points, np.full(n, 0.5), np.zeros(n))
     costs, k = cdist(points[order], points[order], "sqeuclidean"), min(n - 1, 4)
     np.fill_diagonal(costs, np.inf)
     expected = np.sort(costs)[:, :k]
-    for slot, cost in nearest.nearest(tree, np.arange(n), k, ""), nearest.of_all(tree, k, ""):
+    for slot, cost in search.nearest(tree, np.arange(n), k, None), search.of_all(tree, k, None):
         assert np.array_equal(cost, expected)
         assert np.array_equal(np.take_along_axis(costs, slot, 1), cost)
         assert (np.diff(np.sort(slot)) > 0).all()

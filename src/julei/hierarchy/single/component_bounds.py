@@ -1,8 +1,8 @@
 """Lower bounds on the distance from each point to the other components, once these are few.
 
-In many dimensions boxes say little about well-separated groups, but the line through two groups'
-centres a and b says much. With lean(x) = ‖x - a‖² - ‖x - b‖² for x in the first group, and
-likewise for y in the second, ‖x - y‖ ≥ -(lean(x) + lean(y)) / (2 ‖a - b‖).
+In many dimensions, boxes give weak bounds between well-separated groups. Projecting on the line
+through two groups' centres a and b gives strong ones. With lean(x) = ‖x - a‖² - ‖x - b‖² for x in
+the first group, and likewise for y in the second, ‖x - y‖ ≥ -(lean(x) + lean(y)) / (2 ‖a - b‖).
 """
 
 import numpy as np

@@ -1,25 +1,26 @@
 """Exact nearest neighbours under the cost of a `BoxTree`.
 
 A sample of the queries walks the tree first. Where the boxes prune little, as in many dimensions,
-the queries go to `screen` instead.
+the queries go to `inner_products` instead.
 """
 
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
-from julei.compute.neighbors import flock, screen
+from julei.compute.neighbors import all_points, inner_products
 from julei.compute.neighbors.boxtree import BoxTree
 from julei.compute.neighbors.shortlist import Shortlists, offer, shortlists
 from julei.compute.neighbors.walk import Walk, new_walk, next_leaf, next_slot, start_walk
+from julei.compute.progress import Activity
 from julei.compute.threads import in_blocks
 
 SAMPLE = 24
-_FEW = 4  # Variables, among which boxes are sure to prune
+_FEW = 4  # With at most so many variables, boxes always prune well.
 
 
 def nearest(
-    tree: BoxTree, queries: Ints, k: int, activity: str, limits: Floats | None = None
+    tree: BoxTree, queries: Ints, k: int, activity: Activity, limits: Floats | None = None
 ) -> Shortlists:
     """For each query slot, the k cheapest slots in other groups, cheapest first.
 
@@ -29,16 +30,16 @@ def nearest(
     """
     n, v = tree.rows.shape
     search = _search.sized(len(queries) * min(n, 300) * (v + 5))
-    scanned, is_sharp = min(n, (16 + 8 * k) << min(v - 1, 20)), True
+    scanned, is_precise = min(n, (16 + 8 * k) << min(v - 1, 20)), True
     stride = len(queries) // min(SAMPLE, 3 + len(queries) // 200)
     if v > _FEW and stride:
         sample = queries[::stride].copy()
         lists = shortlists(len(sample), k, None if limits is None else limits[::stride])
         scanned = search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
-        is_sharp = screen.is_sharp(tree, sample, lists.cost[:, -1])
+        is_precise = inner_products.is_precise(tree, sample, lists.cost[:, -1])
     found, walk = shortlists(len(queries), k, limits), 50 + scanned * (0.7 + 0.07 * v)  # In ns
-    if is_sharp and screen.is_faster(n, v, len(queries), walk):
-        screen.search(tree, queries, found, activity)
+    if is_precise and inner_products.is_faster(n, v, len(queries), walk):
+        inner_products.search(tree, queries, found, activity)
     else:
         size = min(1e7 / walk, 8192, max(5e5 / walk, len(queries) / 8))
         by_group = limits is not None
@@ -51,10 +52,10 @@ def nearest(
     return found
 
 
-def of_all(tree: BoxTree, k: int, activity: str) -> Shortlists:
+def of_all(tree: BoxTree, k: int, activity: Activity) -> Shortlists:
     """As `nearest` for every slot, in a fresh tree whose costs are squared distances."""
     if tree.rows.shape[1] <= _FEW:
-        return flock.nearest(tree, k, activity)
+        return all_points.nearest(tree, k, activity)
     return nearest(tree, np.arange(len(tree.rows)), k, activity)
 
 
@@ -68,7 +69,7 @@ def _search(
     first: int,
     last: int,
 ) -> int:
-    # The cheapest cost of the groups met lately, in a small table where the newest wins its place.
+    # A small hash table of each recent group's cheapest cost. On a collision the newer stays.
     recent_group, recent_cost = np.full(256, -1), np.empty(256)
     scanned = 0
     for query in range(first, last):

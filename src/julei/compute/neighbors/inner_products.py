@@ -16,20 +16,21 @@ from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, aligned, bits, first_bit, load, store
 from julei.compute.neighbors.boxtree import GONE, BoxTree, pair_cost
 from julei.compute.neighbors.shortlist import Shortlists, offer
+from julei.compute.progress import Activity
 from julei.compute.squares import squared_distance
 from julei.compute.threads import in_blocks
 
 Singles = NDArray[np.float32]
 
 _UNDERFLOW, _FARTHEST = 1e-30, 1e30
-_AT_ONCE = 4  # Queries, whose sums stay in registers
+_AT_ONCE = 4  # So many queries' sums fit in registers.
 
 
 class _Targets(NamedTuple):
     slot: Ints
     points: Singles  # (panels, v, LANES): centred and scaled
     lengths: Singles  # Squared, with the spread, and rounded well down; infinite after the last
-    ease: Singles
+    divisor: Singles
     scale: float  # What squared distances were multiplied by
 
 
@@ -38,7 +39,7 @@ class _Queries(NamedTuple):
     place: Ints  # Among the targets
     factors: Singles  # (queries, v): -2 times the point
     lengths: Singles
-    ease: Singles
+    divisor: Singles
     limits: Singles  # The costs to beat, scaled
 
 
@@ -47,25 +48,25 @@ def is_faster(n: int, v: int, queries: int, walk: float) -> bool:
     return queries * n * (0.05 + 0.014 * v) + 2 * n * v + 1e5 < queries * walk
 
 
-def is_sharp(tree: BoxTree, sample: Ints, costs: Floats) -> bool:
-    """Whether float32 can tell most queries' nearest from the rest, judged on some and their costs.
+def is_precise(tree: BoxTree, sample: Ints, costs: Floats) -> bool:
+    """Whether float32 can tell most queries' nearest from the rest, judged on a sample.
 
     It cannot within tight groups that lie far from the middle of the data.
     """
     gaps = tree.rows[sample] - middle_of(tree.rows)
     slack = product_error(gaps.shape[1]) * np.einsum("ij,ij->i", gaps, gaps)
-    return bool((slack > 0.5 * costs * tree.ease[sample]).mean() < 0.2)
+    return bool((slack > 0.5 * costs * tree.divisor[sample]).mean() < 0.2)
 
 
 def product_error(v: int) -> float:
-    """Of a product, relative to the two squared lengths."""
+    """The most that rounding changes a product, relative to the two squared lengths."""
     return (v + 16) * 2.0**-22
 
 
-def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: str) -> None:
+def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: Activity) -> None:
     """Improve the shortlists with every slot of the tree."""
     targets = _targets(tree)
-    sift = _sift.sized(len(queries) * targets.points.size)
+    screen = _screen.sized(len(queries) * targets.points.size)
 
     def block(first: int, last: int) -> None:
         count = -(-(last - first) // _AT_ONCE) * _AT_ONCE
@@ -73,11 +74,10 @@ def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: str) -> No
         places = targets.slot.searchsorted(queries[which])
         lengths, limits = targets.lengths[places], found.cost[which, -1] * targets.scale
         lengths[last - first :] = np.inf
-        asking = _Queries(
-            first, places, -2 * targets.points[places // LANES, :, places % LANES], lengths,
-            targets.ease[places], np.where(limits < _FARTHEST, limits, np.inf).astype(np.float32),
-        )  # fmt: skip
-        sift(tree, targets, asking, found, np.empty(_AT_ONCE * LANES, np.float32))
+        limits = np.where(limits < _FARTHEST, limits, np.inf).astype(np.float32)
+        factors = -2 * targets.points[places // LANES, :, places % LANES]
+        asking = _Queries(first, places, factors, lengths, targets.divisor[places], limits)
+        screen(tree, targets, asking, found, np.empty(_AT_ONCE * LANES, np.float32))
 
     size = min(256, 3e4 / tree.rows.shape[1], 4e9 / targets.points.size, len(queries) / 4)
     in_blocks(block, len(queries), _AT_ONCE * max(4, size // _AT_ONCE), activity)
@@ -94,12 +94,12 @@ def _targets(tree: BoxTree) -> _Targets:
         np.ones(panels * LANES, np.float32),
         1 / max(float(np.median(lengths) or lengths.max() or 1.0), _UNDERFLOW**5),
     )
-    _round.sized(len(slots) * v)(tree, middle, 1 - product_error(v), targets)
+    _fill_targets.sized(len(slots) * v)(tree, middle, 1 - product_error(v), targets)
     return targets
 
 
 @kernel
-def _round(tree: BoxTree, middle: Floats, share: float, targets: _Targets) -> None:
+def _fill_targets(tree: BoxTree, middle: Floats, share: float, targets: _Targets) -> None:
     root = math.sqrt(targets.scale)
     for place in range(len(targets.slot)):
         slot, panel = targets.slot[place], targets.points[place // LANES]
@@ -112,19 +112,20 @@ def _round(tree: BoxTree, middle: Floats, share: float, targets: _Targets) -> No
             length = -1e6 * _FARTHEST
             for variable in range(len(point)):
                 panel[variable, place % LANES] = 0.0
-        targets.lengths[place], targets.ease[place] = length * share - _UNDERFLOW, tree.ease[slot]
+        targets.lengths[place] = length * share - _UNDERFLOW
+        targets.divisor[place] = tree.divisor[slot]
 
 
 @kernel
-def _sift(
+def _screen(
     tree: BoxTree, targets: _Targets, queries: _Queries, found: Shortlists, bounds: Singles
 ) -> None:
     """Measure the pairs whose bound is below the cost to beat."""
-    first, places, x, lengths, ease, limits = queries
+    first, places, x, lengths, divisor, limits = queries
     for turn in range(len(targets.points)):  # The queries' own panels first: they cut the limits.
         start = (places[0] // LANES + turn) % len(targets.points) * LANES
         panel, theirs = targets.points[start // LANES], load(targets.lengths, start)
-        their_ease = load(targets.ease, start)
+        divisors = load(targets.divisor, start)
         for four in range(len(places) // _AT_ONCE):
             i, j, k, m = 4 * four, 4 * four + 1, 4 * four + 2, 4 * four + 3
             a, b = theirs + lengths[i], theirs + lengths[j]
@@ -134,10 +135,10 @@ def _sift(
                 a, b = a + y * x[i, variable], b + y * x[j, variable]
                 c, d = c + y * x[k, variable], d + y * x[m, variable]
             near = (
-                bits(a < (their_ease + ease[i]) * limits[i])
-                | bits(b < (their_ease + ease[j]) * limits[j]) << LANES
-                | bits(c < (their_ease + ease[k]) * limits[k]) << 2 * LANES
-                | bits(d < (their_ease + ease[m]) * limits[m]) << 3 * LANES
+                bits(a < (divisors + divisor[i]) * limits[i])
+                | bits(b < (divisors + divisor[j]) * limits[j]) << LANES
+                | bits(c < (divisors + divisor[k]) * limits[k]) << 2 * LANES
+                | bits(d < (divisors + divisor[m]) * limits[m]) << 3 * LANES
             )
             if near:
                 store(bounds, 0, a)
@@ -147,7 +148,7 @@ def _sift(
             while near:
                 at, near = first_bit(near), near & (near - 1)
                 own, place = i + at // LANES, start + at % LANES
-                if bounds[at] < (targets.ease[place] + ease[own]) * limits[own]:
+                if bounds[at] < (targets.divisor[place] + divisor[own]) * limits[own]:
                     slot, other = targets.slot[places[own]], targets.slot[place]
                     limits[own] = _measured(tree, slot, other, found, first + own) * targets.scale
 

@@ -1,4 +1,4 @@
-"""Rows that are the means of preliminary clusters: each brings W = v (N - 1) RMSSTD² with it."""
+"""Rows that are the means of clusters, each with a sum of squares W = v (N - 1) RMSSTD²."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,9 +15,7 @@ from julei.data.matrix import row_starts
 from julei.data.objects import one_per_row
 from julei.data.selection import Names
 from julei.measure.given import is_matrix
-from julei.measure.keywords import (
-    Shared,
-)
+from julei.measure.keywords import Shared
 from julei.measure.pairs.triangle import triangle
 from julei.measure.space import LIMIT, Space, space_for
 from julei.partition.plain import PlainPartition
@@ -26,7 +24,7 @@ from julei.text.errors import InputError, shown
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PartitionOfMeans(PlainPartition):
-    """Its sums of squares include those that the rows bring."""
+    """A partition whose rows are clusters. Its sums of squares include each row's own."""
 
     within: Floats  # Of each row that took part
 
@@ -73,10 +71,11 @@ def sums_of_squares(space: Space, rmsstd: Any) -> Floats:
     given = given if objects.kept is None else given.iloc[objects.kept]
     values = pd.to_numeric(given, errors="coerce").to_numpy(float, na_value=np.nan)
     values = np.where(given.isna() & (objects.freq == 1), 0.0, values)
-    for row in np.flatnonzero(~((values >= 0) & (values <= LIMIT))):
+    if (is_bad := ~((values >= 0) & (values <= LIMIT))).any():
+        row = is_bad.argmax()
         raise InputError(
-            f"`rmsstd=` takes numbers from 0 up, and may be missing only for a cluster of one; "
-            f"{objects.name(row)} has {shown(given.iloc[row])}."
+            t"`rmsstd=` takes numbers from 0 up, and may be missing only for a cluster of one; "
+            t"{objects.name(row)} has {shown(given.iloc[row])}."
         )
     v = coordinates.points.shape[1] if coordinates else 1
     return v * (objects.freq - 1) * values**2
@@ -85,7 +84,7 @@ def sums_of_squares(space: Space, rmsstd: Any) -> Floats:
 def between_members(space: Space, within: Floats) -> Space:
     """The root-mean-square distances between the clusters' members, rather than their means."""
     n, spread = len(space), within / space.objects.weights
-    memory.require_matrix(n, 8, "Average linkage with `rmsstd=`", "Use ward or centroid.")
+    memory.require_matrix(n, 8, t"Average linkage with `rmsstd=`", t"Use ward or centroid.")
     squares, starts = triangle(space.pairs(squared=True)), row_starts(n)
     for i in range(n - 1):
         squares[starts[i] : starts[i + 1]] += spread[i] + spread[i + 1 :]

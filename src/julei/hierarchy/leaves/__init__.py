@@ -1,0 +1,1 @@
+"""Leaves that are not simply the rows: means of clusters, or the rows that trimming leaves."""
