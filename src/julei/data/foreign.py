@@ -8,25 +8,23 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+lazy import narwhals
+lazy import pyarrow
 
 from julei.compute.arrays import Floats, Ints
 from julei.text.errors import InputError
 
 Kind = Literal["table", "column", "lazy"]
 
-_AT_HOME = ("builtins", "numpy", "pandas", "julei")
+_NATIVE = ("builtins", "numpy", "pandas", "julei")
 
 
 def kind_of(data: Any) -> Kind | None:
     """What an object of another library is, if it is a table or a column."""
     library = _library(data)
-    if library in _AT_HOME or isinstance(data, np.ndarray | pd.DataFrame | pd.Series):
+    if library in _NATIVE or isinstance(data, np.ndarray | pd.DataFrame | pd.Series):
         return None
-    import narwhals
-
     if library == "pyarrow":
-        import pyarrow
-
         if isinstance(data, pyarrow.Table | pyarrow.RecordBatch):
             return "table"
         return "column" if isinstance(data, pyarrow.Array | pyarrow.ChunkedArray) else "lazy"
@@ -45,8 +43,8 @@ def in_pandas(data: Any) -> Any:
         return data
     if kind == "lazy":
         raise InputError(
-            f"This needs a table in memory, and got a lazy {type(data).__name__} of "
-            f"{_library(data)}. Load it first, as with Polars's .collect() or Dask's .compute()."
+            t"This needs a table in memory, and got a lazy {type(data).__name__} of "
+            t"{_library(data)}. Load it first, as with Polars's .collect() or Dask's .compute()."
         )
     is_arrow = _library(data) == "pyarrow"
     if kind == "column":
@@ -58,16 +56,12 @@ def with_categories(frame: pd.DataFrame) -> pd.DataFrame:
     """Turn, in place, the Arrow dictionaries that a DataFrame may hold into pandas's categories."""
     for place, dtype in enumerate(frame.dtypes):
         if isinstance(dtype, pd.ArrowDtype) and dtype.name.startswith("dictionary"):
-            import pyarrow
-
             frame.isetitem(place, pyarrow.array(frame.iloc[:, place]).to_pandas().array)
     return frame
 
 
 def with_values(data: Any, kept: Ints | None, names: pd.Index, values: Floats) -> Any:
     """The kept rows of another library's table or column, with new values in the named columns."""
-    import narwhals
-
     if _library(data) == "pyarrow":
         return _arrow_with_values(data if kept is None else data.take(kept), names, values)
     wrapped = _wrapped(data) if kept is None else _wrapped(data)[kept]
@@ -95,8 +89,6 @@ def _with_row_names(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _wrapped(data: Any) -> Any:
-    import narwhals
-
     return narwhals.from_native(data, allow_series=True)
 
 
@@ -105,8 +97,6 @@ def _table(table: Any) -> pd.DataFrame:
 
 
 def _column(column: Any) -> pd.Series:
-    import narwhals
-
     dtype: Any = column.dtype
     values: Any
     if dtype in (narwhals.Enum, narwhals.Categorical):
@@ -134,30 +124,24 @@ def _column(column: Any) -> pd.Series:
 def _arrow_table(table: Any) -> pd.DataFrame:
     frame = table.to_pandas(split_blocks=True, date_as_object=False)
     for place, name in enumerate(frame.columns):
-        if table.schema.names.count(name) == 1 and _is_spoilt(table[name]):
+        if table.schema.names.count(name) == 1 and _converts_badly(table[name]):
             frame.isetitem(place, _arrow_column(table[name]).array)
     return frame
 
 
-def _is_spoilt(column: Any) -> bool:
+def _converts_badly(column: Any) -> bool:
     """Whether Arrow's usual conversion would round this column, or make Python objects of it."""
-    from pyarrow import types
-
-    is_whole = types.is_integer(column.type) or types.is_boolean(column.type)
-    return types.is_decimal(column.type) or (is_whole and column.null_count > 0)
+    is_whole = pyarrow.types.is_integer(column.type) or pyarrow.types.is_boolean(column.type)
+    return pyarrow.types.is_decimal(column.type) or (is_whole and column.null_count > 0)
 
 
 def _arrow_column(column: Any) -> pd.Series:
-    import pyarrow
-
-    if not _is_spoilt(column):
+    if not _converts_badly(column):
         return column.to_pandas(date_as_object=False)
     return _column(_wrapped(pyarrow.table({"": column})).get_column(""))
 
 
 def _arrow_with_values(data: Any, names: pd.Index, values: Floats) -> Any:
-    import pyarrow
-
     columns = [pyarrow.array(column, from_pandas=True) for column in values.T]
     if kind_of(data) == "column":
         return columns[0] if isinstance(data, pyarrow.Array) else pyarrow.chunked_array(columns)

@@ -22,11 +22,11 @@ def as_frame(data: Any) -> pd.DataFrame:
         )
     data = foreign.in_pandas(data)
     if isinstance(data, pd.DataFrame | pd.Series):
-        frame = foreign.with_categories(pd.DataFrame(data).copy(deep=False))
+        frame = foreign.with_categories(pd.DataFrame(data))
         frame.attrs = data.attrs  # What `read` found out about the file
         return frame
     if isinstance(data, str | PathLike):
-        raise InputError(f"data must be a table. To use a file, pass jl.read({str(data)!r}).")
+        raise InputError(t"data must be a table. To use a file, pass jl.read({str(data)!r}).")
     try:
         if isinstance(data, Mapping):
             return pd.DataFrame({name: foreign.in_pandas(each) for name, each in data.items()})
@@ -36,8 +36,8 @@ def as_frame(data: Any) -> pd.DataFrame:
             "data must be a table, with the same number of values in each row."
         ) from None
     if array.ndim not in (1, 2):
-        got = f"{array.ndim} dimensions" if array.ndim else f"a {type(data).__name__}"
-        raise InputError(f"data must be a table of rows and variables, or one variable; got {got}.")
+        got = t"{array.ndim} dimensions" if array.ndim else t"a {type(data).__name__}"
+        raise InputError(t"data must be a table of rows and variables, or one variable; got {got}.")
     if array.dtype.kind in "OU":
         return pd.DataFrame(np.asarray(data, dtype=object)).infer_objects()
     if not array.dtype.isnative:

@@ -59,7 +59,7 @@ def squared_up(condensed: Floats, diagonal: Floats) -> Floats:
 def as_matrix(given: Any, names: Any, usual_diagonal: float) -> Matrix:
     """A copy of the matrix, checked to be symmetric. Its entries may still be NaN or infinite."""
     if len(shape := getattr(given, "shape", ())) == 2:
-        memory.require_matrix(min(shape), 20, "Checking the matrix", "Give its condensed form.")
+        memory.require_matrix(min(shape), 20, t"Checking the matrix", t"Give its condensed form.")
     given, names, own_names = in_pandas(given), in_pandas(names), None
     if isinstance(given, pd.DataFrame):
         values, own_names = _labelled(as_frame(given))
@@ -69,19 +69,18 @@ def as_matrix(given: Any, names: Any, usual_diagonal: float) -> Matrix:
         n = (1 + math.isqrt(1 + 8 * len(values))) // 2
         if n * (n - 1) // 2 != len(values):
             raise InputError(
-                f"A condensed matrix has n(n-1)/2 entries, and no n gives {len(values):,}."
+                t"A condensed matrix has n(n-1)/2 entries, and no n gives {len(values):,}."
             )
     elif values.ndim != 2 or values.shape[0] != values.shape[1] or not values.size:
-        raise InputError(
-            f"The matrix must be square; it is {' × '.join(map(str, values.shape)) or 'one value'}."
-        )
+        size = " × ".join(map(str, values.shape)) or t"one value"
+        raise InputError(t"The matrix must be square; it is {size}.")
     else:
         n = len(values)
     names = own_names if names is None else names
     index = pd.RangeIndex(n) if names is None else pd.Index(names)
     if len(index) != n:
         raise InputError(
-            f"The matrix has {counted(n, 'row')}, but there are {counted(len(index), 'name')}."
+            t"The matrix has {counted(n, 'row')}, but there are {counted(len(index), 'name')}."
         )
     if values.ndim == 1:
         return Matrix(values.copy(), np.full(n, np.nan), index)
@@ -94,7 +93,7 @@ def _labelled(frame: pd.DataFrame) -> tuple[Floats, pd.Index]:
     for place in np.flatnonzero([dtype.kind not in "biuf" for dtype in frame.dtypes]):
         if (numbers := numeric(frame.iloc[:, place])) is None:
             raise InputError(
-                f"Column {shown(frame.columns[place])} of the matrix does not hold numbers."
+                t"Column {shown(frame.columns[place])} of the matrix does not hold numbers."
             )
         frame.isetitem(place, numbers.array)
     rows, columns = texts(frame.index), texts(frame.columns)
@@ -113,18 +112,20 @@ def _padded(given: Any, usual_diagonal: float, n: int | None) -> Floats:
             return np.asarray(given, np.float64)
         rows = [np.asarray(row, np.float64) for row in given if len(row)]
     except (TypeError, ValueError) as error:
-        raise InputError(f"The matrix must hold numbers: {error}.") from None
+        raise InputError(t"The matrix must hold numbers: {error}.") from None
     is_lower = lengths[0] < lengths[-1]
     steps = rows if is_lower else [row[::-1] for row in reversed(rows)]
     if [len(row) for row in steps] != list(range(1, len(rows) + 1)):
         raise InputError(
-            f"The rows have the lengths {lengths[:8]}, so they form neither a square "
-            "nor a triangle."
+            t"The rows have the lengths {lengths[:8]}, so they form neither a square "
+            t"nor a triangle."
         )
-    lacks = 0 in lengths or (n > len(rows) if n else not _has_diagonal(steps, usual_diagonal))
-    values = np.full((len(rows) + lacks,) * 2, np.nan)
+    lacks_diagonal = 0 in lengths or (
+        n > len(rows) if n else not _has_diagonal(steps, usual_diagonal)
+    )
+    values = np.full((len(rows) + lacks_diagonal,) * 2, np.nan)
     for i, row in enumerate(steps):
-        values[i + lacks, : len(row)] = row
+        values[i + lacks_diagonal, : len(row)] = row
     return values if is_lower else values[::-1, ::-1]
 
 
@@ -144,7 +145,7 @@ def _has_diagonal(rows: list[Floats], usual_diagonal: float) -> bool:
 
 
 def _folded(values: Floats, names: pd.Index) -> Matrix:
-    """One triangle, where the other is blank or all zeros, or else mirrors it."""
+    """The filled triangle. The other must be blank, all zeros, or its mirror image."""
     above = np.concatenate([row[i + 1 :] for i, row in enumerate(values)])
     below = np.concatenate([column[i + 1 :] for i, column in enumerate(values.T)])
     matrix = Matrix(above, values.diagonal().copy(), names)
@@ -160,7 +161,7 @@ def _folded(values: Floats, names: pd.Index) -> Matrix:
     if not agree.all():
         place = int(agree.argmin())
         raise InputError(
-            f"The matrix is not symmetric: entry {matrix.entry(place)} is {above[place]:.10g}, but "
-            f"its mirror image is {below[place]:.10g}. Correct one, or give a single triangle."
+            t"The matrix is not symmetric: entry {matrix.entry(place)} is {above[place]:.10g}, but "
+            t"its mirror image is {below[place]:.10g}. Correct one, or give a single triangle."
         )
     return matrix._replace(condensed=above / 2 + below / 2)

@@ -9,7 +9,7 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints
 from julei.data.checks.gaps import usable_rows, with_zeros
 from julei.data.checks.missing_codes import may_hold_codes, refuse_codes
-from julei.data.columns.encoding import Variables, encoded
+from julei.data.columns.encoding import Variables, encoded, is_time_axis
 from julei.data.columns.names import positions
 from julei.data.columns.numbers import as_codes, holds_numbers
 from julei.data.foreign import in_pandas
@@ -38,8 +38,8 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
             used = variables.names.tolist()
         else:
             raise InputError(
-                f"The new rows have {counted(source.shape[1], 'column')}, but the clusters were "
-                f"found on {len(variables):,}: {listed(variables.names)}."
+                t"The new rows have {counted(source.shape[1], 'column')}, but the clusters were "
+                t"found on {len(variables):,}: {listed(variables.names)}."
             )
     else:
         own = _places_in(variables.names, source.columns)
@@ -49,8 +49,8 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
         ]
         source = source.set_axis(pd.Index(renamed, dtype=object, tupleize_cols=False), axis=1)
         if len(lacking := variables.names.delete(own[own >= 0])):
-            raise InputError(f"The new rows lack these columns: {listed(lacking)}.")
-        used = positions("The model", variables.names, source.columns)
+            raise InputError(t"The new rows lack these columns: {listed(lacking)}.")
+        used = positions("columns", variables.names, source.columns)
     frame = source.iloc[:, used].set_axis(pd.RangeIndex(len(used)), axis=1)
     for place, name in enumerate(source.columns[used]):
         column, levels = frame[place].rename(name), variables.levels.get(place)
@@ -58,13 +58,13 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
             column = frame[place] = as_codes(column, source.attrs)
         if levels is None:
             continue
-        if levels.dtype.kind in "mM":
+        if is_time_axis(levels):
             frame[place] = (column.astype(levels.dtype) - levels[0]).dt.total_seconds()
         else:  # A category not seen before gets -1, which matches none.
             frame[place] = np.where(column.isna(), np.nan, _places_in(levels, pd.Index(column)))
     frame.columns = variables.names
     if unusable := [name for name, column in frame.items() if not holds_numbers(column)]:
-        raise InputError(f"These columns of the new rows do not hold numbers: {listed(unusable)}.")
+        raise InputError(t"These columns of the new rows do not hold numbers: {listed(unusable)}.")
     _, values = encoded(frame, list(range(len(used))), None)
     if is_from_file(source) and may_hold_codes(source):
         refuse_codes(values, variables.names, len(values))
@@ -72,14 +72,13 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
 
 
 def _places_in(known: pd.Index, values: pd.Index) -> Ints:
-    """Matched as they are or as they are written, since a file may hold "2" as 2. Else -1."""
+    """The place of each value among the known, or -1. "2" matches 2, as a file may hold either."""
     codes, distinct = pd.factorize(values.to_flat_index())
     places = {text: place for place, text in enumerate(texts(known))}
     places |= {value: place for place, value in enumerate(known)}
     pairs = zip(distinct, texts(distinct), strict=True)
-    return np.array([*(places.get(value, places.get(text, -1)) for value, text in pairs), -1])[
-        codes
-    ]
+    found = [places.get(value, places.get(text, -1)) for value, text in pairs]
+    return np.array([*found, -1])[codes]
 
 
 def _new_table(

@@ -28,9 +28,9 @@ def for_people(names: pd.Index) -> pd.Index:
 
 @dataclass(frozen=True, eq=False)
 class Objects:
-    names: pd.Index  # Of all that were given
-    kept: Ints | None = None  # The positions of those that take part, unless all do, in their order
-    freq: Floats | None = None  # Of those that take part
+    names: pd.Index  # Of every object given, including those left out
+    kept: Ints | None = None  # The positions of the objects that take part; None if all do
+    freq: Floats | None = None  # The frequency of each object that takes part
     of: Of = "rows"
 
     def __len__(self) -> int:
@@ -38,7 +38,7 @@ class Objects:
 
     @property
     def represented(self) -> int:
-        """How many objects these stand for. It is more than their number only in a sample."""
+        """The number of objects in the whole table, of which these may be only a sample."""
         return len(self)
 
     @property
@@ -63,10 +63,11 @@ class Objects:
         names = for_people(self.names)
         return (names if self.kept is None else names[self.kept]).rename(self.noun)
 
-    def name(self, position: Position) -> str:
-        """One of those that take part, as an error message names it."""
+    def name(self, position: Position) -> Phrase:
+        """How an error message names the object at a position among those that take part."""
         names = self.kept_names[position : position + 1]
-        return f"{self.noun} {texts(names)[0] if names.dtype.kind in 'iufM' else shown(names[0])}"
+        name = texts(names)[0] if names.dtype.kind in "iufM" else shown(names[0])
+        return Phrase(t"row {name}" if self.of == "rows" else t"variable {name}")
 
     def spread(self, labels: Ints) -> Ints:
         """One label per given object, with -1 for those left out."""
@@ -109,7 +110,7 @@ def one_per_row(argument: str, values: Any, names: pd.Index) -> pd.Series:
     if np.ndim(values) != 1 or len(values) != len(names):
         got = f"{len(values):,}" if np.ndim(values) == 1 else shown(values)[:40]
         raise InputError(
-            f"{argument} needs one value for each of the {len(names):,} rows; got {got}."
+            t"{argument} needs one value for each of the {len(names):,} rows; got {got}."
         )
     if not isinstance(values, pd.Series):
         return pd.Series(
@@ -128,7 +129,7 @@ def frequencies(freq: Any, names: pd.Index) -> Floats:
     wrong = np.flatnonzero(~valid & given.notna().to_numpy())
     if len(wrong):
         raise InputError(
-            f"freq counts copies of a row, so it takes whole numbers from 0 up; "
-            f"{Objects(names).name(wrong[0])} has {shown(given.iloc[wrong[0]])}."
+            t"freq counts copies of a row, so it takes whole numbers from 0 up; "
+            t"{Objects(names).name(wrong[0])} has {shown(given.iloc[wrong[0]])}."
         )
     return counts

@@ -1,6 +1,6 @@
-"""Checking a Dask table block by block, and sampling its rows."""
+"""Checking a Dask table one Dask block at a time, and sampling its rows."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, get_args
@@ -11,7 +11,7 @@ import pandas as pd
 from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints, scattered
 from julei.compute.on_dask import Blocks, by_rows, is_frame, per_row
-from julei.data.checks.gaps import NoRowsError, no_values
+from julei.data.checks.gaps import NO_ROW_LEFT, NoRowsError, no_values
 from julei.data.checks.missing_codes import extremes, may_hold_codes, refuse_codes, without_codes
 from julei.data.columns.choice import choose, no_variables, notes_on
 from julei.data.objects import Objects
@@ -30,7 +30,7 @@ class Reading:
     wanted: Selection
 
     def table(self, block: Any) -> Table | None:
-        """None if no row of it takes part."""
+        """The checked block, or None if none of its rows takes part."""
         try:
             return as_table(block, self.wanted, is_part=True)
         except NoRowsError:
@@ -38,7 +38,7 @@ class Reading:
 
 
 class Part:
-    """A block as a worker holds it. Tasks may leave there what spares the next some work."""
+    """A Dask block as a worker holds it. A task may leave results in `cache` for later tasks."""
 
     def __init__(self, table: Table) -> None:
         self.table = table.without_source()
@@ -48,7 +48,7 @@ class Part:
         return {"table": self.table, "cache": {}}
 
     def __sizeof__(self) -> int:
-        """With a full cache. By this a worker decides what to spill."""
+        """The size with a full cache, by which a worker decides what to spill to disk."""
         return 2 * self.table.values.nbytes + 32 * len(self.table.values)
 
 
@@ -72,8 +72,10 @@ class Excerpt(NamedTuple):
 
 
 class _Survey(NamedTuple):
-    given: int
-    taken: int = 0
+    """What a first look at one block finds."""
+
+    given: int  # Rows in all
+    taken: int = 0  # Rows that take part
     total: float = 0.0  # Of the frequencies
     has_gaps: bool = False
     is_numbered: bool = True  # Its rows have no names.
@@ -85,7 +87,7 @@ class _Survey(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sampled(Objects):
-    """A sample of the rows, whose total and notes are of them all."""
+    """A sample of the rows. Its total and its notes describe the whole table."""
 
     whole: _Survey = field(kw_only=True)
 
@@ -99,15 +101,18 @@ class Sampled(Objects):
 
     def notes(self) -> list[Phrase]:
         left = self.whole.given - self.whole.taken
-        return super().notes() + [Phrase("Rows left out: {count:,}.", count=left)] * (left > 0)
+        notes = super().notes()
+        if left:
+            notes.append(Phrase("Rows left out: {count:,}.", count=left))
+        return notes
 
 
 @dataclass(frozen=True, eq=False)
 class BlockTable:
     data: Any
     reading: Reading
-    parts: Blocks[Part]  # Those in which some row takes part
-    surveys: list[_Survey]  # Of those
+    parts: Blocks[Part]  # The blocks in which some row takes part
+    surveys: list[_Survey]  # One for each of the parts
     starts: Ints  # The place of each one's first row among all rows
     given: int
     remarks: tuple[Phrase, ...]
@@ -157,7 +162,7 @@ def block_table(data: Any, wanted: Selection, keep: bool = True) -> BlockTable:
     if np.ndim(freq):
         raise InputError("With Dask data, `freq=` takes the name of one of its columns.")
     data = by_rows(data)
-    names, remarks = _variables(data, wanted, freq)
+    names, remarks = _variables(data, wanted)
     progress.report(t"Reading the blocks")
     reading = Reading(Selection(columns=names, freq=freq, missing=missing, na=wanted.na))
     blocks = Blocks.of(data).mapped(partial(_part, reading))
@@ -166,7 +171,7 @@ def block_table(data: Any, wanted: Selection, keep: bool = True) -> BlockTable:
     surveys = blocks.gather(_survey)
     given, is_used = [each.given for each in surveys], [each.taken > 0 for each in surveys]
     if not any(is_used):
-        raise NoRowsError(NoRowsError.REASON if any(given) else "The table has no rows.")
+        raise NoRowsError(NO_ROW_LEFT if any(given) else "The table has no rows.")
     starts = (np.cumsum(given) - given)[is_used]
     parts: Blocks[Any] = blocks.only(is_used)
     used = [each for each in surveys if each.taken]
@@ -182,15 +187,14 @@ def block_table(data: Any, wanted: Selection, keep: bool = True) -> BlockTable:
     return BlockTable(data, reading, parts, used, starts, sum(given), tuple(remarks))
 
 
-def _variables(data: Any, wanted: Selection, freq: Hashable) -> tuple[list[Any], list[Phrase]]:
+def _variables(data: Any, wanted: Selection) -> tuple[list[Any], list[Phrase]]:
     """The variables, by the roles that the first rows show, and notes on what is set aside."""
     if not is_frame(data):
         head = pd.DataFrame(np.zeros((1, data.shape[1])))
     else:
         head = data._meta if wanted.columns is not None else _first_values(data)
-    choice = choose(without_codes(head, wanted.na), wanted, "numbers", [freq])
+    choice = choose(without_codes(head, wanted.na), wanted)
     names = head.columns[choice.used].tolist()
-    names = [name for name in names if name != freq or wanted.columns is not None]
     if not names:
         raise no_variables(head.columns, choice)
     return names, notes_on(head, choice)
@@ -208,7 +212,7 @@ def _first_values(frame: Any) -> pd.DataFrame:
 
 
 def first_rows(frame: Any) -> pd.DataFrame:
-    """Up to 1,000, from the first block of a Dask DataFrame that has any."""
+    """Up to 1,000 rows, from the first block of a Dask DataFrame that has any."""
     heads = frame.map_partitions(pd.DataFrame.head, 1000, meta=frame._meta).partitions
     found = (heads[block].compute() for block in range(frame.npartitions))
     return next((head for head in found if len(head)), frame._meta)
@@ -224,7 +228,7 @@ def _size(data: Any, blocks: Blocks[Any]) -> float:
 
 
 def _part(reading: Reading, block: Any) -> Part | int:
-    """Of a block in which no row takes part, only the length."""
+    """The checked block; or only its length, if none of its rows takes part."""
     table = reading.table(block)
     return len(block) if table is None else Part(table)
 

@@ -2,7 +2,8 @@
 
 import zlib
 from dataclasses import dataclass, replace
-from typing import Any, get_args
+from string.templatelib import Template
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,12 @@ from julei.compute.threads import in_blocks
 from julei.data.checks.gaps import NoRowsError, no_values, usable_rows, with_zeros
 from julei.data.checks.missing_codes import may_hold_codes, refuse_codes, without_codes
 from julei.data.checks.sequence import in_order
-from julei.data.checks.square import refuse_matrix
-from julei.data.columns.choice import choose, no_variables, notes_on
+from julei.data.checks.square import is_nearly_square, refuse_matrix
+from julei.data.checks.totals import total_rows, without_rows
+from julei.data.columns.choice import choose, is_column_name, no_variables, notes_on
 from julei.data.columns.encoding import Variables, encoded
 from julei.data.columns.names import positions
 from julei.data.columns.numbers import as_codes
-from julei.data.columns.roles import Use
 from julei.data.frame import as_frame, is_float_array
 from julei.data.objects import Objects, for_people, frequencies, joined
 from julei.data.selection import Missing, MixedTypes, Selection
@@ -55,7 +56,7 @@ class Table:
     values: Floats  # (rows that take part, variables); NaN only under missing="pairwise"
     rows: Objects
     variables: Variables
-    given: pd.DataFrame | _Array  # The `source`, or what makes it
+    given: pd.DataFrame | _Array  # The `source`, or the array from which it is made
     used: list[int]  # Which of its columns the variables are
     remarks: tuple[Phrase, ...]  # On what was set aside or filled in
     has_gaps: bool
@@ -67,7 +68,7 @@ class Table:
         return self.given if isinstance(self.given, pd.DataFrame) else self.given.whole()
 
     def without_source(self) -> Table:
-        """One that keeps only the headings and types of what was given."""
+        """The same table, keeping only the headings and types of its source."""
         return replace(self, given=self.source.iloc[:0].copy())
 
     def check_unchanged(self) -> None:
@@ -77,15 +78,15 @@ class Table:
                 "result to keep a copy. Cluster it again, or pass `data.copy()` next time."
             )
 
-    def cell(self, row: Position, variable: Position) -> str:
-        return f"{self.rows.name(row)}, {self.variables.name(variable)}"
+    def cell(self, row: Position, variable: Position) -> Phrase:
+        return self.variables.cell(self.rows.name(row), variable)
 
-    def refuse(self, wrong: Any, reason: str) -> None:
+    def refuse(self, wrong: Any, reason: Template) -> None:
         """Raise for the first cell that a mask marks, if there is one."""
         if wrong.any():
             row, variable = np.argwhere(wrong)[0]
             raise InputError(
-                f"{reason}, but {self.cell(row, variable)} is {self.values[row, variable]:g}."
+                t"{reason}, but {self.cell(row, variable)} is {self.values[row, variable]:g}."
             )
 
     def notes(self) -> list[Phrase]:
@@ -110,59 +111,105 @@ def as_table(
     copied, so whatever reads its rows later must call `check_unchanged`. With `is_part`, the data
     is one block of a Dask table, and is not copied either.
     """
-    freq, missing = wanted.freq, wanted.missing
+    missing = wanted.missing
     check_choice("missing", missing, get_args(Missing))
-    source = as_frame(data)
-    n, width = source.shape
-    if not (n and width):
-        raise (InputError if n else NoRowsError)(
-            f"The table is empty: {counted(n, 'row')}, {counted(width, 'column')}."
-        )
-    if wanted.columns is None and not is_part:
-        refuse_matrix(source)
-    frame = without_codes(source, wanted.na)
-    use: Use = "mixed" if mixed else "sequence" if wanted.is_sequence else "numbers"
-    counting = [freq] if freq is not None and np.ndim(freq) == 0 else []
-    choice = choose(frame, wanted, use, [*(mixed.stated if mixed else ()), *counting])
-    for place in positions("freq", counting, source.columns):
-        freq = as_codes(frame.iloc[:, place], frame.attrs)
-        if wanted.columns is None and place in choice.used:
-            choice.used.remove(place)
-    used = choice.used
-    if not used:
-        raise no_variables(source.columns, choice)
-
-    is_whole = used == list(range(width))
-    is_plain = is_float_array(data) and is_whole and frame is source
-    levels, given = ({}, data.reshape(n, width)) if is_plain else encoded(frame, used, mixed)
-    variables = Variables(source.columns if is_whole else source.columns[used], levels)
-    if not is_part and may_hold_codes(source, wanted.na):
-        refuse_codes(given, variables.names, n)
-    remarks = notes_on(source, choice)
+    source, given, names, variables, used, freq, totals, remarks, is_plain = (
+        _whole_array(data)
+        if not is_part and _is_used_whole(data, wanted)
+        else _chosen_columns(data, wanted, mixed, is_part)
+    )
     if missing == "zero" and (gap_count := int(np.isnan(given).sum())):
+        source = as_frame(data) if source is None else source
         given, is_plain = with_zeros(given, variables), False
         remarks.append(Phrase("Missing values ({count:,}) are taken as 0.", count=gap_count))
     if not is_part and np.isnan(given[0]).any() and (empty := np.isnan(given).all(axis=0)).any():
         raise no_values(variables, empty.argmax())
-    counts = None if freq is None else frequencies(freq, source.index)
-    values, rows, has_gaps = usable_rows(given, Objects(source.index), variables, counts, missing)
+    counts = None if freq is None else frequencies(freq, names)
+    values, rows, has_gaps = usable_rows(given, Objects(names), variables, counts, missing, totals)
     if wanted.is_sequence:
-        others = sorted(set(range(width)) - set(used))
+        assert source is not None
+        others = sorted(set(range(source.shape[1])) - set(used))
         values, rows = in_order(values, rows, source.iloc[:, others], wanted.sort)
     is_lent = is_plain and (is_part or (borrow and data.nbytes > LARGE))
     # Kernels are compiled for writeable arrays that lie row by row.
     values = np.require(values, requirements=["C", "W"] if is_lent else ["C", "W", "O"])
     is_borrowed = is_lent and not is_part and np.may_share_memory(values, data)
-    kept: pd.DataFrame | _Array = source
-    if is_plain and not is_part:
-        left_out = np.empty((0, width)) if rows.kept is None else np.delete(given, rows.kept, 0)
+    kept: pd.DataFrame | _Array
+    if source is None or (is_plain and not is_part):
+        left_out = given[:0].copy() if rows.kept is None else np.delete(given, rows.kept, 0)
         kept = _Array(values, rows, left_out)
     elif isinstance(data, np.ndarray) and not is_part:
         kept = source.copy()  # pandas copies on write, but an array could change later.
+    else:
+        kept = source
     checksums = _checksums(values) if is_borrowed else None
     return Table(values, rows, variables, kept, used, tuple(remarks), has_gaps, checksums)
 
 
+class _Chosen(NamedTuple):
+    """The variables of a table, before its rows are checked."""
+
+    source: pd.DataFrame | None  # None for an array that needed no DataFrame
+    values: Floats
+    row_names: pd.Index
+    variables: Variables
+    used: list[int]
+    freq: Any  # The frequencies themselves, even if they were given as a column's name
+    totals: list[int]  # The rows that sum up the others
+    remarks: list[Phrase]
+    is_plain: bool  # Whether the values are the user's own array
+
+
+def _is_used_whole(data: Any, wanted: Selection) -> bool:
+    """Whether it is an array of floats that leaves nothing to choose, and cannot be a matrix."""
+    choices = wanted.columns, wanted.exclude, wanted.freq, wanted.na
+    if not is_float_array(data) or wanted.is_sequence or any(each is not None for each in choices):
+        return False
+    return data.ndim == 2 and data.size > 0 and not is_nearly_square(data.shape)
+
+
+def _whole_array(data: Floats) -> _Chosen:
+    """On a small array, making a DataFrame would take longer than all the checks."""
+    n, width = data.shape
+    variables = Variables(pd.RangeIndex(width))
+    return _Chosen(None, data, pd.RangeIndex(n), variables, list(range(width)), None, [], [], True)
+
+
+def _chosen_columns(
+    data: Any, wanted: Selection, mixed: MixedTypes | None, is_part: bool
+) -> _Chosen:
+    source, freq = as_frame(data), wanted.freq
+    n, width = source.shape
+    if not (n and width):
+        problem = t"The table is empty: {counted(n, 'row')}, {counted(width, 'column')}."
+        raise InputError(problem) if n else NoRowsError(problem)
+    if wanted.columns is None and not is_part:
+        refuse_matrix(source)
+    frame = without_codes(source, wanted.na)
+    totals = [] if is_part else total_rows(frame, wanted)
+    choice = choose(without_rows(frame, totals), wanted, mixed)
+    if is_column_name(freq):
+        (place,) = positions("freq", [freq], source.columns)
+        freq = as_codes(frame.iloc[:, place], frame.attrs)
+    used = choice.used
+    if not used:
+        raise no_variables(source.columns, choice)
+    is_whole = used == list(range(width))
+    is_plain = is_float_array(data) and is_whole and frame is source
+    levels, values = ({}, data.reshape(n, width)) if is_plain else encoded(frame, used, mixed)
+    variables = Variables(source.columns if is_whole else source.columns[used], levels)
+    if not is_part and may_hold_codes(source, wanted.na):
+        refuse_codes(np.delete(values, totals, 0) if totals else values, variables.names, n)
+    remarks = notes_on(source, choice)
+    if totals:
+        remarks.append(
+            Phrase("A row that is named as a total or a mean of the others is left out.")
+        )
+    return _Chosen(source, values, source.index, variables, used, freq, totals, remarks, is_plain)
+
+
 def _checksums(values: Floats) -> list[int]:
     flat = values.reshape(-1)
-    return in_blocks(lambda first, last: zlib.crc32(flat[first:last].data), len(flat), 1 << 20, None)
+    return in_blocks(
+        lambda first, last: zlib.crc32(flat[first:last].data), len(flat), 1 << 20, None
+    )

@@ -37,7 +37,8 @@ class Distances(Result):
         """From a square matrix, one triangle of it, or SciPy's condensed vector.
 
         A triangle may be ragged, with or without its diagonal, or have NaN or 0 in its other half.
-        A DataFrame brings its own names. Ward and its kin take the distances to be Euclidean.
+        A DataFrame brings its own names. Ward, centroid and median linkage take the distances to
+        be Euclidean.
         """
         checked = as_matrix(matrix, names, usual_diagonal=0.0)
         _check_distances(checked)
@@ -58,7 +59,7 @@ class Distances(Result):
     @property
     def square(self) -> Floats:
         """The (n, n) matrix, built anew at each use."""
-        memory.require_matrix(len(self.space), 8, "The square matrix", "Use `condensed`.")
+        memory.require_matrix(len(self.space), 8, t"The square matrix", t"Use `condensed`.")
         return squared_up(self.condensed, np.zeros(len(self.space)))
 
     @property
@@ -103,23 +104,24 @@ def _check_distances(matrix: Matrix) -> None:
     low, high = values.min(initial=0.0), values.max(initial=0.0)
     if not np.isfinite(low + high):
         place = int(np.isfinite(values).argmin())
-        problem = "missing" if np.isnan(values[place]) else "infinite"
+        problem = t"is missing" if np.isnan(values[place]) else t"is infinite"
         raise InputError(
-            f"Entry {matrix.entry(place)} of the matrix is {problem}; every pair needs a distance."
+            t"Entry {matrix.entry(place)} of the matrix {problem}; every pair needs a distance."
         )
     rounding = (
         ROUNDING * np.median(np.abs(values[:: len(values) // 1000 + 1])) if len(values) else 0.0
     )
     rounding = max(rounding, 1e-15 * high)
-    for i in np.flatnonzero(np.abs(matrix.diagonal) > rounding):
+    if (is_nonzero := np.abs(matrix.diagonal) > rounding).any():
+        i = is_nonzero.argmax()
         raise InputError(
-            f"Entry {matrix.cell(i, i)} is {matrix.diagonal[i]:g}, but distances have 0 on the "
-            "diagonal. If these are similarities, pass `jl.Similarities.from_matrix(data)`."
+            t"Entry {matrix.cell(i, i)} is {matrix.diagonal[i]:g}, but distances have 0 on the "
+            t"diagonal. If these are similarities, pass `jl.Similarities.from_matrix(data)`."
         )
     if low < -rounding:
         raise InputError(
-            f"Entry {matrix.entry(int(values.argmin()))} is {low:g}, but a distance cannot "
-            "be negative."
+            t"Entry {matrix.entry(int(values.argmin()))} is {low:g}, but a distance cannot "
+            t"be negative."
         )
     if low < 0:
         np.maximum(values, 0.0, out=values)

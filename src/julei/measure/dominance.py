@@ -21,7 +21,7 @@ REMEDIES = {
     **dict.fromkeys(("shares", "root_shares"), "range"),
 }
 _CELLS, _MOST_ROWS, _FEWEST_ROWS = 100_000, 2000, 6
-_TIMES = 4  # How many times the mean of the other parts it must be: the larger of two is no news.
+_TIMES = 4  # A dominant part is at least this many times the mean of the other parts.
 
 
 class Dominant(NamedTuple):

@@ -61,7 +61,7 @@ def refuse_table_keywords(shared: Shared, **own: Any) -> None:
     for name, value in (for_tables | own).items():
         if value is not None and not (isinstance(value, str) and value == usual.get(name)):
             raise InputError(
-                f"`{name}=` applies to a table of data, not to a matrix that is already computed."
+                t"`{name}=` applies to a table of data, not to a matrix that is already computed."
             )
 
 
@@ -70,7 +70,7 @@ def _with_frequencies(space: Space, freq: Any) -> Space:
     assert condensed is not None
     counts = frequencies(freq, objects.kept_names)
     if np.isnan(counts).any():
-        raise InputError(f"freq is missing in {objects.name(int(np.isnan(counts).argmax()))}.")
+        raise InputError(t"freq is missing in {objects.name(int(np.isnan(counts).argmax()))}.")
     if counts.all():
         return replace(space, objects=replace(objects, freq=counts))
     kept, starts = np.flatnonzero(counts), row_starts(len(counts))

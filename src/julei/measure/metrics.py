@@ -11,13 +11,13 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import in_blocks, interruptibly, serial_blas
-from julei.data.columns.names import positions, with_ranges
+from julei.data.columns.names import with_ranges
 from julei.data.objects import Objects
-from julei.data.table import Table
 from julei.measure.pairs import formulas as f
 from julei.measure.pairs.formulas import Formula
 from julei.measure.weights import Weights as Weights
-from julei.text.errors import InputError, check_choice, check_number, shown
+from julei.text.errors import InputError, check_choice, check_number
+from julei.text.wording import Phrase
 
 MetricName = Literal[
     "euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "seuclidean", "mahalanobis",
@@ -71,17 +71,11 @@ TRAITS = {
     "gaussian": Traits(f.GAUSSIAN, averaged=True),
     "function": Traits(f.ABSOLUTE, differences=False),
 }
-# Any root of the correlations gives the oblique metric. Principal axes suit a search by boxes, but
-# beyond this many variables they cost more than they save.
-_MOST_TURNED = 100
+# Any square root of the correlation matrix gives the oblique metric. The one along the principal
+# axes suits the k-d tree best, but with more variables than this it costs more than it saves.
+_MOST_ROTATED = 100
 _CACHED = 60_000  # Values that stay in the cache over several passes
 FOR_CATEGORIES = ("gower", "matching", "jaccard")
-_TERMS = {
-    "interval": f.ABSOLUTE,
-    "ordinal": f.ABSOLUTE,
-    "nominal": f.MISMATCH,
-    "asymmetric": f.ASYMMETRIC,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +148,7 @@ def metric_name(metric: str | Function, p: float | None) -> str:
             raise InputError('p applies only to `metric="minkowski"`.')
         return "function" if callable(metric) else metric
     if p is not None and check_number("p", p) < 1:
-        raise InputError(f"p must be at least 1; got {p:g}.")
+        raise InputError(t"p must be at least 1; got {p:g}.")
     return {1: "cityblock", None: "euclidean", 2: "euclidean", math.inf: "chebyshev"}.get(
         p, "minkowski"
     )
@@ -184,7 +178,7 @@ def _standardizing(name: str, values: Floats, objects: Objects, own: Floats) -> 
         return _whitening(scores, objects) / deviations[:, None]
     if name == "oblique":
         units = (own * (np.ptp(scores, axis=0) > 0))[:, None]
-        if len(own) > _MOST_TURNED:
+        if len(own) > _MOST_ROTATED:
             return units * _triangular(scores).T / len(own)
         roots, axes = _decomposed(scores)
         return units * axes.T * roots / len(own)
@@ -208,32 +202,35 @@ def standard_scores(values: Floats, freq: Floats) -> tuple[Floats, Floats]:
 
 
 def _triangular(scores: Floats) -> Floats:
-    """R, in QR."""
+    """The factor R of the QR decomposition."""
     steps = scores.size * min(scores.shape)
     return np.asarray(interruptibly(lambda: np.linalg.qr(scores, "r"), steps))
 
 
 def _decomposed(scores: Floats) -> tuple[Floats, Floats]:
-    """The singular values and right vectors. Those of R, in QR, are the same and come sooner."""
+    """The singular values and right vectors. Those of the factor R are equal, and cheaper."""
     r = _triangular(scores)
     found = interruptibly(lambda: np.linalg.svd(r, False), r.size * len(r))
     return found.S, found.Vh
 
 
 def _whitening(scores: Floats, objects: Objects) -> Floats:
-    """Makes z-scores uncorrelated, within the subspace that they span."""
+    """The matrix that makes z-scores uncorrelated, within the subspace that they span."""
     roots, axes = _decomposed(scores)
     rank = int((roots > 1e-13 * max(10, len(roots)) * roots[0]).sum())
     if rank >= objects.total - 1 > 0:
         raise InputError(
-            f"With {len(objects):,} {objects.of} in {rank:,} dimensions, all Mahalanobis "
-            'distances are equal. Use fewer variables, or `metric="seuclidean"`.'
+            t"With {len(objects):,} {Phrase(objects.of)} in {rank:,} dimensions, all Mahalanobis "
+            t'distances are equal. Use fewer variables, or `metric="seuclidean"`.'
         )
     return axes[:rank].T / roots[:rank] if rank else np.zeros((len(axes.T), 1))
 
 
 def _directions(values: Floats, weights: Floats, centered: bool, has_gaps: bool) -> Floats:
-    """Rows as vectors of length √½; zeros if they have no direction. With gaps, only made small."""
+    """Rows as vectors of length √½, or zeros if they have no direction.
+
+    Rows with gaps are only shrunk to within ±1, since their lengths differ from pair to pair.
+    """
     points, counts = np.empty(values.shape), weights > 0
     is_whole, total = not has_gaps and counts.all(), weights.sum()
     roots = np.sqrt(weights) if (weights != 1).any() else None
@@ -257,76 +254,11 @@ def _directions(values: Floats, weights: Floats, centered: bool, has_gaps: bool)
         lengths = np.sqrt(2 * np.einsum("ij,ij->i", rows, rows))[:, None]
         rows /= np.where(lengths > 0, lengths, 1.0)
 
-    in_blocks(fill, len(values), _CACHED / values.shape[1], "Measuring angles")
+    in_blocks(fill, len(values), _CACHED / values.shape[1], t"Measuring angles")
     return points
 
 
-def fit_categories(
-    name: str, table: Table, values: Floats, weights: Floats, types: Types
-) -> Metric:
-    """Gower's metric, or its cases with every variable nominal or every one asymmetric."""
-    if name != "gower":
-        if name == "jaccard":
-            _check_binary(table, list(range(len(table.variables))))
-        return Metric(name, weights, np.full(len(weights), TRAITS[name].kind))
-    kinds = _variable_types(table, types)
-    _check_binary(table, [variable for variable, kind in enumerate(kinds) if kind == "asymmetric"])
-    ranks, low, high = {}, np.fmin.reduce(values), np.fmax.reduce(values)
-    for variable, kind in enumerate(kinds):
-        if kind == "ordinal" and variable not in table.variables.levels:
-            ranks[variable] = np.unique(values[~np.isnan(values[:, variable]), variable])
-            low[variable], high[variable] = 0, len(ranks[variable]) - 1
-    terms = np.array([_TERMS[kind] for kind in kinds])
-    is_ranged = (terms == f.ABSOLUTE) & (low <= high)
-    origin = np.where(is_ranged, low, 0.0)
-    stretch = 1 / np.where(is_ranged & (low < high), high - low, 1.0)
-    return Metric(name, weights, terms, stretch=stretch, origin=origin, ranks=ranks)
-
-
 def spelt_out(types: Types, columns: pd.Index) -> dict[Hashable, str]:
-    """With an entry for each column of a range such as `q1-q9`."""
+    """The types, with an entry for each column of a range such as `q1-q9`."""
     pairs = (types or {}).items()
     return {name: kind for key, kind in pairs for name in with_ranges([key], columns)}
-
-
-def _variable_types(table: Table, types: Types) -> list[str]:
-    kinds = []
-    for variable, dtype in enumerate(table.source.dtypes.iloc[table.used]):
-        if variable in table.variables.levels and dtype.kind not in "mM":
-            kinds.append("ordinal" if getattr(dtype, "ordered", False) else "nominal")
-        elif dtype.kind in "iuf":
-            kinds.append("interval")
-        else:
-            held = pd.api.types.infer_dtype(table.source.iloc[:, table.used[variable]])
-            kinds.append("asymmetric" if held == "boolean" else "interval")
-    chosen = dict(types or {})
-    for variable, kind in zip(
-        positions("types", chosen, table.variables.names), chosen.values(), strict=True
-    ):
-        check_choice(f"The type of {table.variables.name(variable)}", kind, _TERMS)
-        levels = table.variables.levels.get(variable)
-        if (
-            kinds[variable] == "nominal" != kind
-            and levels is not None
-            and levels.dtype.kind not in "biuf"
-        ):
-            raise InputError(
-                f"The categories of {table.variables.name(variable)} have no order, so it cannot "
-                f"be {kind}. Give their order with `order=` when the file is read, or make it an "
-                "ordered pandas Categorical."
-            )
-        kinds[variable] = kind
-    return kinds
-
-
-def _check_binary(table: Table, variables: list[int]) -> None:
-    reason = "An asymmetric binary variable holds only 0 and 1"
-    for variable in variables:
-        levels = table.variables.levels.get(variable)
-        if levels is not None and levels.tolist() not in ([0], [0, 1]):
-            raise InputError(
-                f"{reason}, but {table.variables.name(variable)} holds {shown(levels[-1])}."
-            )
-    values = table.values
-    is_asked = np.isin(np.arange(values.shape[1]), variables)
-    table.refuse(is_asked & (values != 0) & (values != 1) & ~np.isnan(values), reason)

@@ -28,15 +28,15 @@ class _BlockValues(Values):
         self._parts = table.parts
 
     def by_block[R](self, task: Callable[[Floats, Floats | None], R]) -> list[R]:
-        progress.report("Scaling")
+        progress.report(t"Scaling")
         return self._parts.gather(partial(_on_values, task, self.scale))
 
     def medians(self, of: Callable[[Floats], Floats]) -> Floats:
         """The lower and the upper middle values, a few leading bits at a time."""
         found = np.zeros((2, len(self.variables)), np.uint64)
-        half: Any = None  # The weight that lies before the middle, among the values still in play
+        half: Any = None  # The weight below the middle, among the values whose bits match so far
         for shift in range(63 // _DIGIT * _DIGIT, -1, -_DIGIT):
-            progress.report("Finding the medians")
+            progress.report(t"Finding the medians")
             task = partial(_digit_counts, of, found, shift)
             counts = self._parts.total(partial(_on_values, task, self.scale))
             passed = counts.cumsum(axis=2)

@@ -55,7 +55,7 @@ class Scaling:
         return self._applied(curved(table, self.name), self.offset)
 
     def _applied(self, values: Floats, offset: Floats) -> Floats:
-        """A flat stretch at a time, which stays in the cache. NumPy is slow along short rows."""
+        """Scale a few rows at a time, flattened, since NumPy is slow along short rows."""
         rows = min(len(values), _CELLS // len(offset)) or 1
         steps = [(np.subtract, self.origin, 0), (np.divide, self.divisor, 1), (np.add, offset, 0)]
         tiled = [(step, np.tile(by, rows)) for step, by, idle in steps if (by != idle).any()]
@@ -83,7 +83,7 @@ def scaling_for(table: Table, scale: Scale | None) -> Scaling:
 class Values:
     """A table's values, after any logarithm or root, as a scaling is fitted to them.
 
-    All that needs every row goes through `by_block` and `medians`.
+    Only `by_block` and `medians` read every row, so the Dask version replaces just those two.
     """
 
     def __init__(self, table: Table, scale: Scale | None) -> None:
@@ -97,7 +97,7 @@ class Values:
             freq = None if self._freq is None else self._freq[first:last]
             return task(self._values[first:last], freq)
 
-        return in_blocks(block, len(self._values), max(1024, 2e5 / len(self.variables)), "")
+        return in_blocks(block, len(self._values), max(1024, 2e5 / len(self.variables)), None)
 
     def medians(self, of: Callable[[Floats], Floats]) -> Floats:
         def present(column: Floats) -> tuple[Floats, Floats | None]:
@@ -125,11 +125,12 @@ class Values:
         return Scaling(self.scale, origin, divisor, -center / divisor)
 
     def _center_and_divisor(self, origin: Floats) -> tuple[Floats, Floats]:
-        """Of the values less the origin."""
+        """The centre and the divisor of each variable, after the origin is subtracted."""
         extent = partial(_Extent.of, origin, self.scale in ("zscore", "center", "centered_range"))
         n, low, high, mean, variance = _Extent.pooled(self.by_block(extent))
-        for variable in np.flatnonzero(n == 0):
-            raise InputError(f"There are no values in {self.variables.name(variable)}.")
+        if not n.all():
+            variable = n.argmin()
+            raise InputError(t"There are no values in {self.variables.name(variable)}.")
         center, spread = np.where(low == high, low, mean), high - low
         if self.scale == "max":
             center, spread = -origin, np.maximum(np.abs(low + origin), np.abs(high + origin))
@@ -142,14 +143,16 @@ class Values:
         elif self.scale == "robust":
             center = self.medians(partial(_less, origin))
             spread = self.medians(partial(_deviations, origin, center))
-        for variable in np.flatnonzero(~np.isfinite(center + spread)):
+        if not (is_finite := np.isfinite(center + spread)).all():
+            variable = is_finite.argmin()
             raise InputError(
-                f"The values in {self.variables.name(variable)} are too large to scale."
+                t"The values in {self.variables.name(variable)} are too large to scale."
             )
-        for variable in np.flatnonzero((spread == 0) & (low < high)):
+        if (has_no_mad := (spread == 0) & (low < high)).any():
+            variable = has_no_mad.argmax()
             raise InputError(
-                f"The MAD of {self.variables.name(variable)} is 0, as most of its values are "
-                'equal, so it has no robust scale. Use `scale="zscore"` or `scale="range"`.'
+                t"The MAD of {self.variables.name(variable)} is 0, as most of its values are "
+                t'equal, so it has no robust scale. Use `scale="zscore"` or `scale="range"`.'
             )
         return center, np.where(spread > 0, spread, 1.0)
 
@@ -226,17 +229,18 @@ def median(values: Floats, weights: Floats | None) -> float:
 
 
 def curved(table: Table, scale: Scale | None) -> Floats:
+    """The values after the logarithm or the root, if the scaling takes one."""
     values = table.values
     if scale == "log":
-        table.refuse(values <= 0, '`scale="log"` needs values above 0')
+        table.refuse(values <= 0, t'`scale="log"` needs values above 0')
         return np.log(values)
     if scale == "hellinger":
-        table.refuse(values < 0, '`scale="hellinger"` needs values from 0 up')
+        table.refuse(values < 0, t'`scale="hellinger"` needs values from 0 up')
         totals = np.nansum(values, axis=1, keepdims=True)
         if not totals.all():
             row = table.rows.name(int(totals.argmin()))
             raise InputError(
-                f'`scale="hellinger"` needs shares of each row, but {row} adds up to 0.'
+                t'`scale="hellinger"` needs shares of each row, but {row} adds up to 0.'
             )
         return np.sqrt(values / totals)
     return values

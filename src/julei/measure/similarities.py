@@ -54,7 +54,7 @@ class Similarities(Result):
     objects: Objects
     measure: str
     notes: tuple[Phrase, ...] = ()
-    file: str | None = None  # That the table or the matrix was read from
+    file: str | None = None  # The file that the table or the matrix was read from
 
     @classmethod
     def from_matrix(cls, matrix: Any, names: Any = None) -> Similarities:
@@ -66,17 +66,18 @@ class Similarities(Result):
         diagonal = checked.diagonal
         if np.isnan(diagonal).all():
             diagonal = np.ones(len(diagonal))
-        for i in np.flatnonzero(~(diagonal > 0) | np.isinf(diagonal)):
-            hint = " If these are distances, pass `jl.Distances.from_matrix(data)`." * (
-                not diagonal.any()
-            )
+        if (is_wrong := ~(diagonal > 0) | np.isinf(diagonal)).any():
+            i, hint = is_wrong.argmax(), t""
+            if not diagonal.any():
+                hint = t" If these are distances, pass `jl.Distances.from_matrix(data)`."
             raise InputError(
-                f"Entry {checked.cell(i, i)} is {diagonal[i]:g}, but the diagonal must be "
-                f"above 0.{hint}"
+                t"Entry {checked.cell(i, i)} is {diagonal[i]:g}, but the diagonal must be "
+                t"above 0.{hint}"
             )
-        for entry in np.flatnonzero(~np.isfinite(checked.condensed)):
-            problem = "missing" if np.isnan(checked.condensed[entry]) else "infinite"
-            raise InputError(f"Entry {checked.entry(entry)} of the matrix is {problem}.")
+        if not (is_finite := np.isfinite(checked.condensed)).all():
+            entry = is_finite.argmin()
+            problem = t"is missing" if np.isnan(checked.condensed[entry]) else t"is infinite"
+            raise InputError(t"Entry {checked.entry(entry)} of the matrix {problem}.")
         square = squared_up(checked.condensed, diagonal)
         result = cls(square, Objects(checked.names, of="variables"), "given", file=file_of(matrix))
         result.correlations()
@@ -104,11 +105,12 @@ class Similarities(Result):
         """The matrix with 1 on its diagonal: covariances become correlations."""
         deviations = np.sqrt(self.values.diagonal())
         r = self.values / np.outer(deviations, deviations)
-        for i, j in np.argwhere(np.abs(r) > 1 + ROUNDING)[:1]:
+        if (is_too_large := np.abs(r) > 1 + ROUNDING).any():
+            i, j = np.argwhere(is_too_large)[0]
             limit = deviations[i] * deviations[j]
             raise InputError(
-                f"Entry ({shown(self.names[i])}, {shown(self.names[j])}) is {self.values[i, j]:g}, "
-                f"but with this diagonal it must be from {-limit:g} to {limit:g}."
+                t"Entry ({shown(self.names[i])}, {shown(self.names[j])}) is {self.values[i, j]:g}, "
+                t"but with this diagonal it must be from {-limit:g} to {limit:g}."
             )
         np.fill_diagonal(r, 1.0)
         return np.clip(r, -1, 1, out=r)
@@ -148,7 +150,7 @@ def space_under(data: Any, measure: str, c: float | None, shared: Shared) -> Spa
             "c applies only to the measures reciprocal, cityblock, euclidean and chebyshev."
         )
     if c is not None and not 0 < check_number("c", c) < np.inf:
-        raise InputError(f"c must be above 0 and finite; got {c:g}.")
+        raise InputError(t"c must be above 0 and finite; got {c:g}.")
     if shared.types is not None and measure != "gower":
         raise InputError('types applies only to `measure="gower"`.')
     table, shared = table_for(data, measure, shared)
@@ -158,16 +160,16 @@ def space_under(data: Any, measure: str, c: float | None, shared: Shared) -> Spa
         points = space.coordinates.points
         if (points < 0).any():
             row, variable = np.argwhere((points if shared.of == "rows" else points.T) < 0)[0]
+            problem = t"is negative once scaled" if shared.scale else t"is negative"
             raise InputError(
-                f"The {measure} measure needs values from 0 up, but {table.cell(row, variable)} is "
-                f'negative{" once scaled" * bool(shared.scale)}. Use `scale="range"`, or another '
-                "measure."
+                t"The {measure} measure needs values from 0 up, but {table.cell(row, variable)} "
+                t'{problem}. Use `scale="range"`, or another measure.'
             )
         if (empty := ~(points > 0).any(axis=1)).sum() > 1:
             first, second = (space.objects.name(i) for i in np.flatnonzero(empty)[:2])
             raise InputError(
-                f"The {measure} measure is 0/0 between {first} and {second}, which are all zeros. "
-                "Leave one out, or use another measure."
+                t"The {measure} measure is 0/0 between {first} and {second}, which are all zeros. "
+                t"Leave one out, or use another measure."
             )
     return space
 
@@ -232,7 +234,7 @@ def similarities(
 def similarities_in(space: Space, measure: str, c: float | None) -> Similarities:
     """The whole matrix, for a space from `space_under`."""
     assert space.coordinates is not None
-    memory.require_matrix(len(space), 12, "The similarity matrix", "Use fewer objects.")
+    memory.require_matrix(len(space), 12, t"The similarity matrix", t"Use fewer objects.")
     metric = space.coordinates.embedding.metric
     if metric.traits.angle is not None and not space.coordinates.table.has_gaps:
         square = cosines(space.coordinates.points, metric.formula(has_gaps=False))

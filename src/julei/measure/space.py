@@ -15,6 +15,7 @@ from julei.data.matrix import row_starts
 from julei.data.objects import Objects, Of, for_people, joined
 from julei.data.selection import Missing
 from julei.data.table import Table
+from julei.measure.categories import fit_categories
 from julei.measure.dominance import REMEDIES, Dominant, dominant_in
 from julei.measure.keywords import (
     Shared,
@@ -25,7 +26,6 @@ from julei.measure.metrics import (
     Function,
     Metric,
     Types,
-    fit_categories,
     fit_metric,
     metric_name,
 )
@@ -48,7 +48,7 @@ _SPELT = {
     "abs_correlation": " (1 - |r|)",
 }
 
-WITHOUT_MATRIX = (
+WITHOUT_MATRIX = Phrase(
     "Hierarchical clustering from the data needs no matrix with single linkage, nor, under a "
     "Euclidean metric, with ward, average, complete, mcquitty, centroid or median."
 )
@@ -79,13 +79,13 @@ class Embedding:
 class Coordinates:
     table: Table
     embedding: Embedding
-    located: Floats  # (objects, dimensions)
+    located: Floats  # (objects, dimensions): the scaled values, as `Embedding.located` gives them
     points: Floats  # The same, transformed for the metric
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """It has coordinates, or a matrix of distances, or both, unless it has only names."""
+    """The objects with their coordinates, their matrix of distances, both, or (rarely) neither."""
 
     objects: Objects
     metric: str  # As a summary names it
@@ -109,7 +109,7 @@ class Space:
 
     @property
     def is_measurable(self) -> bool:
-        """Not so for the bare leaves of a tree that was built elsewhere."""
+        """Whether there are distances. A tree that was built elsewhere may have only names."""
         return self.coordinates is not None or self.condensed is not None
 
     @property
@@ -128,7 +128,7 @@ class Space:
 
     @property
     def statistics_stretch(self) -> Floats:
-        """Under a metric that is not Euclidean, what turns located values into such points."""
+        """Under a metric that is not Euclidean, the factors that give `statistics_points`."""
         assert self.coordinates is not None
         metric = self.coordinates.embedding.metric
         # Between variables the weights are frequencies, and each copy adds its square.
@@ -136,7 +136,7 @@ class Space:
 
     @cached_property
     def statistics_points(self) -> Floats | None:
-        """Where sums of squares are taken. With None, they come from the distances."""
+        """The points whose sums of squares are reported; None if the distances give those sums."""
         if self.coordinates is None or self.euclidean:
             return self.euclidean_points
         if self.coordinates.embedding.metric.name in FOR_CATEGORIES or self.has_gaps:
@@ -155,7 +155,7 @@ class Space:
         return pairs.among(self.coordinates.points, formula)
 
     def rows_among(self, positions: Ints) -> Callable[[int, int], Floats]:
-        """Gives the rows `first` to `last` of the square matrix of these, and reads no others."""
+        """A function that gives some rows of the square matrix among these objects."""
         if self.condensed is not None or self.coordinates is None:
             return rows_among(self.pairs(), positions)
         formula = self.coordinates.embedding.metric.formula(self.coordinates.table.has_gaps)
@@ -166,7 +166,7 @@ class Space:
         """The same space, with every distance computed and checked."""
         if self.condensed is not None or self.coordinates is None:
             return self
-        memory.require_matrix(len(self), 4, "The distance matrix", WITHOUT_MATRIX)
+        memory.require_matrix(len(self), 4, t"The distance matrix", WITHOUT_MATRIX)
         metric, points = self.coordinates.embedding.metric, self.coordinates.points
         if metric.function:
             condensed = _called(metric.function, points, self.objects)
@@ -177,7 +177,7 @@ class Space:
 
     @cached_property
     def constant_variables(self) -> list[int]:
-        """Those that add nothing to any distance."""
+        """The positions of the variables that add nothing to any distance."""
         if self.coordinates is None or self.objects.of == "variables" or len(self) < 2:
             return []
         if self.coordinates.embedding.metric.traits.angle is not None:
@@ -218,7 +218,7 @@ class Space:
             variable, share = self.dominant_variable
             note = Phrase(
                 "Variable {name} carries {share:.0%} of the distance, as its values spread the "
-                'most. For all to count alike, use scale="{scale}" (--scale {scale}).',
+                'most. For all to count alike, use `scale="{scale}"`.',
                 name=joined(for_people(table.variables.names)[[variable]], 1),
                 share=share,
                 scale=REMEDIES[embedding.metric.name],
@@ -281,7 +281,7 @@ def place(
     _refuse_combinations(table, name, of, scale, variable_weights)
     if name in ("mahalanobis", "oblique") and table.has_gaps:
         raise InputError(
-            f"The {name} metric needs complete rows. Fill them in, or {without_gaps(table)}."
+            t"The {name} metric needs complete rows. Fill them in, or {without_gaps(table)}."
         )
     traits = TRAITS[name]
     scaling = scale if isinstance(scale, Scaling) else scaling_for(table, scale)
@@ -312,8 +312,8 @@ def place(
         return space.with_matrix()
     if table.has_gaps and (pair := first_unmeasured(space.pairs())):
         raise InputError(
-            f"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few values to "
-            f"be compared. Fill some in, or {without_gaps(table)}."
+            t"The {objects.name(pair[0])} and the {objects.name(pair[1])} share too few values to "
+            t"be compared. Fill some in, or {without_gaps(table)}."
         )
     return space
 
@@ -321,13 +321,13 @@ def place(
 def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights: Weights) -> None:
     if name in FOR_CATEGORIES and scale is not None:
         raise InputError(
-            f"The {name} metric puts the variables on one scale itself. Leave `scale=` out."
+            t"The {name} metric puts the variables on one scale itself. Leave `scale=` out."
         )
     if weights is not None and (of == "variables" or name in ("mahalanobis", "function")):
-        case = "when variables are clustered" if of == "variables" else "under this metric"
+        case = t"when variables are clustered" if of == "variables" else t"under this metric"
         raise InputError(
-            f"A variable has no term of its own in the distance {case}. Leave "
-            "`variable_weights=` out."
+            t"A variable has no term of its own in the distance {case}. Leave "
+            t"`variable_weights=` out."
         )
     if of == "variables" and (name == "gower" or table.variables.levels):
         raise InputError(
@@ -344,30 +344,30 @@ def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights
 
 def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
     """Refuse an object that has no angle with the others."""
-    pointless: Any = ~(np.abs(points[:, :8]) > 0).any(axis=1)  # Few need a longer look.
+    pointless: Any = ~(np.abs(points[:, :8]) > 0).any(axis=1)  # Most rows pass at once.
     pointless[pointless] = ~(np.abs(points[pointless]) > 0).any(axis=1)
     if pointless.any():
         problem = (
-            "is constant, so it has no correlation"
+            t"is constant, so it has no correlation"
             if centered
-            else "is all zeros, so it has no cosine"
+            else t"is all zeros, so it has no cosine"
         )
         raise InputError(
-            f"The {objects.name(int(pointless.argmax()))} {problem} with any other. Leave it out, "
-            "or use another metric."
+            t"The {objects.name(int(pointless.argmax()))} {problem} with any other. Leave it out, "
+            t"or use another metric."
         )
 
 
 @np.errstate(over="ignore", under="ignore")
 def check_magnitude(values: Floats, may_be_tiny: bool = False) -> None:
     least, flat = 0.0 if may_be_tiny else 1 / LIMIT, values.ravel("K")
-    if len(flat) * least**2 <= np.einsum("i,i", flat, flat) <= LIMIT**2:  # Mostly, one pass tells.
+    if len(flat) * least**2 <= np.einsum("i,i", flat, flat) <= LIMIT**2:  # Usually this settles it.
         return
     largest = max(-np.fmin.reduce(flat), np.fmax.reduce(flat))
     if not (largest == 0 or least <= largest <= LIMIT):
         raise InputError(
-            f"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} "
-            "are supported. Change their units."
+            t"The values reach {largest:.3g}, and magnitudes from {1 / LIMIT:g} to {LIMIT:g} "
+            t"are supported. Change their units."
         )
 
 
@@ -375,15 +375,16 @@ def _called(function: Function, points: Floats, objects: Objects) -> Floats:
     n, rows = len(points), list(points.copy())
     condensed, starts = np.empty(n * (n - 1) // 2), row_starts(n)
     for i in range(n - 1):
-        progress.report("Measuring distances", starts[i] / len(condensed))
+        progress.report(t"Measuring distances", starts[i] / len(condensed))
         run = condensed[starts[i] : starts[i + 1]]
         found = [function(rows[i], other) for other in rows[i + 1 :]]
         if np.ndim(found[0]):
             raise InputError("The metric must give one number for two rows; it gave an array.")
         run[:] = found
-        for j in np.flatnonzero(~((run >= 0) & (run <= LIMIT))):
+        if not (is_valid := (run >= 0) & (run <= LIMIT)).all():
+            j = int(is_valid.argmin())
             raise InputError(
-                f"The metric gave {run[j]:g} between {objects.name(i)} and "
-                f"{objects.name(i + 1 + j)}, but a distance is finite and at least 0."
+                t"The metric gave {run[j]:g} between {objects.name(i)} and "
+                t"{objects.name(i + 1 + j)}, but a distance is finite and at least 0."
             )
     return condensed

@@ -9,10 +9,10 @@ import pandas as pd
 
 from julei.compute.on_dask import is_dask
 from julei.data.checks.missing_codes import without_codes
+from julei.data.checks.totals import total_rows, without_rows
 from julei.data.columns.choice import choose
 from julei.data.columns.encoding import Variables
 from julei.data.columns.names import positions
-from julei.data.columns.roles import Use
 from julei.data.foreign import in_pandas
 from julei.data.frame import as_frame
 from julei.data.on_dask import block_table
@@ -27,6 +27,7 @@ from julei.measure.metrics import (
 )
 from julei.measure.weights import checked_weights
 from julei.text.errors import InputError
+from julei.text.wording import Phrase
 
 
 def table_for(data: Any, name: str, shared: Shared) -> tuple[Table, Shared]:
@@ -72,22 +73,19 @@ def _has_zero(weights: Any) -> bool:
 
 
 def _names_of_variables(data: Any, wanted: Selection, mixed: MixedTypes | None) -> pd.Index:
-    """Those that the table would have, without checking their values."""
+    """The variables that the table would have. Their values are not checked."""
     if is_dask(data):
         lenient = replace(wanted, na="none" if wanted.na is None else wanted.na, missing="zero")
         return block_table(data, lenient, keep=False).probe.variables.names
-    frame, freq = without_codes(as_frame(data), wanted.na), wanted.freq
-    counting = [freq] if freq is not None and np.ndim(freq) == 0 else []
-    use: Use = "sequence" if wanted.is_sequence else "mixed" if mixed else "numbers"
-    choice = choose(frame, wanted, use, [*(mixed.stated if mixed else ()), *counting])
-    names = frame.columns[choice.used]
-    return names[~names.isin(counting)] if wanted.columns is None else names
+    frame = without_codes(as_frame(data), wanted.na)
+    body = without_rows(frame, total_rows(frame, wanted))
+    return frame.columns[choose(body, wanted, mixed).used]
 
 
-def without_gaps(table: Table) -> str:
+def without_gaps(table: Table) -> Phrase:
     """Advice on how to be rid of missing values. Dropping rows helps only if some are left."""
     gaps = np.isnan(table.values)
     if (~gaps.any(axis=1)).sum() > 2:
-        return 'use `missing="drop"`'
+        return Phrase('use `missing="drop"`')
     worst = table.variables.name(gaps.sum(axis=0).argmax())
-    return f"leave out the columns with gaps, such as {worst}, with `exclude=`"
+    return Phrase(t"leave out the columns with gaps, such as {worst}, with `exclude=`")

@@ -29,14 +29,15 @@ def checked_weights(weights: Weights, variables: Variables) -> Floats:
         )
     elif np.ndim(weights) != 1 or len(weights) != len(result):
         raise InputError(
-            f"variable_weights needs a number for each of the {len(result):,} variables; got "
-            f"{shown(weights)[:60]}."
+            t"variable_weights needs a number for each of the {len(result):,} variables; got "
+            t"{shown(weights)[:60]}."
         )
-    result[places] = [check_number("Each of variable_weights", x) for x in in_pandas(weights)]
-    for variable in np.flatnonzero((result < 0) | np.isinf(result)):
+    result[places] = [check_number(t"Each of variable_weights", x) for x in in_pandas(weights)]
+    if (is_wrong := (result < 0) | np.isinf(result)).any():
+        variable = is_wrong.argmax()
         raise InputError(
-            f"A weight must be finite and at least 0; {variables.name(variable)} has "
-            f"{result[variable]:g}."
+            t"A weight must be finite and at least 0; {variables.name(variable)} has "
+            t"{result[variable]:g}."
         )
     if not result.any():
         raise InputError("variable_weights are all 0, so there is nothing to measure.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.data.columns.encoding import Variables
+from julei.data.columns.encoding import Variables, is_time_axis
 from julei.data.objects import for_people, joined
 from julei.text.tables import headed_by_user
 
@@ -32,7 +32,7 @@ def centers_table(centers: Floats, variables: Variables) -> pd.DataFrame:
     table = by_variable(centers, variables)
     for variable, levels in variables.levels.items():
         codes = table.iloc[:, variable]
-        if levels.dtype.kind in "mM":
+        if is_time_axis(levels):
             table.isetitem(variable, levels[0] + pd.to_timedelta(codes, unit="s"))
         else:
             whole = codes.round().fillna(-1).astype(int)

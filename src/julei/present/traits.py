@@ -1,26 +1,29 @@
 """What sets each cluster apart: the variables in which it differs from the other rows."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
+from julei.data.columns.encoding import is_time_axis
 from julei.data.objects import for_people, joined
 from julei.data.table import Table
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.pairs import formulas
 from julei.measure.space import Space
-from julei.ordered.runs import Runs
 from julei.partition.on_dask import SampledSpace
 from julei.partition.partition import Partition
 from julei.partition.sums import moments
-from julei.present.analysis import Analysis
+from julei.partition.tables import by_cluster
+from julei.partition.units import Units
 from julei.present.drawing.projection import distances_among, sample_of
 from julei.text.tables import clipped, texts
 
-NOTABLE = 0.5  # Standard deviations from the other rows, or for a category half as much in share
+# A trait is a mean that lies this many standard deviations from the mean of the other rows, or a
+# category whose share exceeds its share in the other rows by half this number.
+NOTABLE = 0.5
 _MOST_TRAITS, _MOST_COMPARED = 4, 500
 _MOST_CARRIED = 50  # Carried text with more values than this is names or remarks, not categories.
 
@@ -35,12 +38,8 @@ class Standard(NamedTuple):
 
     @classmethod
     def of(cls, space: Space) -> Standard:
-        if space not in _STANDARDS:
-            _STANDARDS[space] = cls._measured(space)
-        return _STANDARDS[space]
-
-    @classmethod
-    def _measured(cls, space: Space) -> Standard:
+        if space in _STANDARDS:
+            return _STANDARDS[space]
         assert space.coordinates is not None
         table = space.coordinates.table
         columns = measured_columns(space)
@@ -51,18 +50,20 @@ class Standard(NamedTuple):
         counts, means, squares = (each[0, columns] for each in overall)
         deviations = np.sqrt(squares / np.maximum(counts - 1, 1))
         names = [clipped(name) for name in texts(for_people(table.variables.names)[columns])]
-        return cls(columns, names, means, np.where(deviations > 0, deviations, 1))
+        _STANDARDS[space] = cls(columns, names, means, np.where(deviations > 0, deviations, 1))
+        return _STANDARDS[space]
 
     def scores(self, values: Floats) -> Floats:
         return (values[:, self.columns] - self.means) / self.deviations
 
 
-_STANDARDS: WeakKeyDictionary[Space, Standard] = WeakKeyDictionary()  # A report asks at every k.
+# Cached, because a report needs them again for every k
+_STANDARDS: WeakKeyDictionary[Space, Standard] = WeakKeyDictionary()
 _CATEGORIES: WeakKeyDictionary[Space, list[Categories]] = WeakKeyDictionary()
 
 
 def measured_columns(space: Space) -> Ints:
-    """The variables whose means make sense: not text, dates, or numbers that only name a kind."""
+    """The variables whose means make sense: not text, dates, or numeric codes of categories."""
     assert space.coordinates is not None
     embedding = space.coordinates.embedding
     compared_by_size = np.flatnonzero(embedding.metric.terms != formulas.MISMATCH)
@@ -84,7 +85,7 @@ def categories_of(space: Space, variable: int) -> Categories | None:
     values, labels = table.values[:, variable], table.variables.levels.get(variable)
     if labels is None and space.coordinates.embedding.metric.terms[variable] == formulas.MISMATCH:
         codes, labels = pd.factorize(pd.Series(values).convert_dtypes(), sort=True)
-    elif labels is not None and labels.dtype.kind not in "mM":
+    elif labels is not None and not is_time_axis(labels):
         codes = np.nan_to_num(values, nan=-1).astype(np.int64)
     else:
         return None
@@ -92,7 +93,7 @@ def categories_of(space: Space, variable: int) -> Categories | None:
 
 
 def _all_categories(space: Space, table: Table) -> list[Categories]:
-    """Those among the variables, and then those that were only carried along."""
+    """The categorical variables, and then the text columns that were not clustered."""
     if space not in _CATEGORIES:
         found = [categories_of(space, variable) for variable in range(len(table.variables))]
         if isinstance(table.given, pd.DataFrame) and not isinstance(space, SampledSpace):
@@ -107,16 +108,11 @@ def _all_categories(space: Space, table: Table) -> list[Categories]:
 def _carried_categories(column: pd.Series) -> Categories | None:
     most = min(_MOST_CARRIED, len(column) // 2)
     is_text = pd.api.types.infer_dtype(column) in ("string", "categorical")
-    if not is_text or column.iloc[:1000].nunique() > most:  # The first rows mostly tell.
+    if not is_text or column.iloc[:1000].nunique() > most:  # A quick test on the first rows
         return None
     codes, labels = pd.factorize(column)
     name = texts(pd.Index([column.name]))[0]
     return Categories(name, codes, labels) if len(labels) <= most else None
-
-
-def is_sequence(analysis: Analysis) -> bool:
-    """Whether the clusters are runs of consecutive rows."""
-    return isinstance(analysis.grouping, Runs) or getattr(analysis.result, "ordered", False)
 
 
 def table_of_rows(result: Partition | Tree) -> Table | None:
@@ -127,22 +123,22 @@ def table_of_rows(result: Partition | Tree) -> Table | None:
 
 def cluster_means(partition: Partition, table: Table) -> Floats:
     with np.errstate(invalid="ignore"):  # A cluster may lack a variable altogether.
-        return partition.moments_of(table.values).means
+        return partition.moments_in(Units.ORIGINAL).means
 
 
-def most_telling(partition: Partition, table: Table, columns: Ints, most: int) -> Ints:
-    """The places, ascending, of those columns whose variance lies most between the clusters."""
+def most_separating(partition: Partition, table: Table, columns: Ints, most: int) -> Ints:
+    """The positions in `columns`, ascending, of those with the highest R² between the clusters."""
     if len(columns) <= most:
         return np.arange(len(columns))
     with np.errstate(invalid="ignore"):  # A constant has no variance to share.
-        sums = partition.moments_of(table.values)
+        sums = partition.moments_in(Units.ORIGINAL)
         shares = sums.between / (sums.between + sums.squares.sum(axis=0))
     return np.sort(np.argsort(-shares[columns], kind="stable")[:most])
 
 
 def traits(partition: Partition) -> pd.DataFrame:
     """Per cluster, its most unusual means and categories; without variables, its central member."""
-    columns: dict[str, Any] = {"size": partition.sizes}
+    columns: dict[str, Ints | list[str]] = {"size": partition.sizes}
     table = table_of_rows(partition)
     if table is None:
         columns["most_central"] = _most_central(partition)
@@ -150,11 +146,11 @@ def traits(partition: Partition) -> pd.DataFrame:
         columns |= _unusual_means(partition, table)
         if categories := _all_categories(partition.space, table):
             columns["typically"] = _unusual_categories(partition, table, categories)
-    return partition.by_cluster(columns)
+    return by_cluster(columns)
 
 
-def _leverage(partition: Partition) -> Floats:
-    """Per cluster, its gap from the other rows over its gap from all rows, itself included."""
+def _from_other_rows(partition: Partition) -> Floats:
+    """Per cluster, the factor that turns a difference from all rows into one from the others."""
     total = partition.space.objects.total
     return total / np.maximum(total - partition.sizes, 1)
 
@@ -162,7 +158,7 @@ def _leverage(partition: Partition) -> Floats:
 def _unusual_means(partition: Partition, table: Table) -> dict[str, list[str]]:
     standard, means = Standard.of(partition.space), cluster_means(partition, table)
     scores, means = standard.scores(means), means[:, standard.columns]
-    gaps = scores * _leverage(partition)[:, None]
+    gaps = scores * _from_other_rows(partition)[:, None]
 
     def listed(cluster: int, sign: int) -> str:
         signed = sign * gaps[cluster]
@@ -190,7 +186,7 @@ def _unusual_categories(partition: Partition, table: Table, every: list[Categori
         counts = weights[known].groupby([partition.assigned[known], codes[known]]).sum()
         shares = counts / counts.groupby(level=0).transform("sum")
         excess = shares.sub(counts.groupby(level=1).sum() / counts.sum(), level=1)
-        excess *= _leverage(partition)[excess.index.get_level_values(0)]
+        excess *= _from_other_rows(partition)[excess.index.get_level_values(0)]
         for (cluster, code), amount in excess[excess >= NOTABLE / 2].items():
             if cluster >= 0:
                 value = clipped(texts(labels[[code]])[0])

@@ -78,7 +78,7 @@ def _offer(given: str, meanings: dict[str, str]) -> Phrase:
     return Phrase(t" Did you mean {close[0]!r}?" if close else "")
 
 
-def check_choice(argument: str, value: object, choices: Collection[str]) -> None:
+def check_choice(argument: Template | str, value: object, choices: Collection[str]) -> None:
     """Refuse a value that is not one of the named choices."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(
@@ -102,7 +102,7 @@ def check_count(
     return int(value)
 
 
-def check_number(argument: str, value: object) -> float:
+def check_number(argument: Template | str, value: object) -> float:
     """A real number, possibly infinite."""
     if isinstance(value, bool) or not isinstance(value, Real) or value != value:
         raise InputError(t"{argument} must be a number; got {shown(value)}.")

@@ -18,7 +18,7 @@ _NINES = (99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9)
 _WHOLE = (97, 98, 99, 888, 997, 998, 999, 8888, 9997, 9998, 9999, 99999, 999999)
 # Well logs use -999.25. Weather stations and rasters also use the limits of a 16-bit integer.
 _OTHERS = (-999.25, 32766, 32767, -32767, -32768)
-_USUAL = np.float32([*_WHOLE, *_NINES[2:], *np.negative([*_WHOLE, *_NINES]), *_OTHERS])
+_USUAL = np.array([*_WHOLE, *_NINES[2:], *np.negative([*_WHOLE, *_NINES]), *_OTHERS], np.float32)
 _LEAST_ROWS_FOR_99 = 10  # Among fewer rows, 99 may well be an outlier.
 
 
@@ -30,13 +30,9 @@ class MissingCodes(NamedTuple):
 
 def missing_codes(na: Codes) -> MissingCodes:
     """The numbers and the words in `na`. The word `none` says that there are no others."""
-    given = (
-        []
-        if na is None
-        else [na]
-        if isinstance(na, str) or not isinstance(na, Iterable)
-        else list(na)
-    )
+    if na is None:
+        return MissingCodes([], frozenset(), False)
+    given = [na] if isinstance(na, str) or not isinstance(na, Iterable) else list(na)
     numbers, words = [], set()
     for code in given:
         if isinstance(code, str):
@@ -48,7 +44,7 @@ def missing_codes(na: Codes) -> MissingCodes:
         elif isinstance(code, Real) and not isinstance(code, bool):
             numbers.append(code)
         else:
-            raise InputError(f"`na=` takes numbers or words, such as -999,ND; got {shown(code)}.")
+            raise InputError(t"`na=` takes numbers or words, such as -999,ND; got {shown(code)}.")
     return MissingCodes(numbers, frozenset(words - {"none"}), "none" in words)
 
 
@@ -102,7 +98,7 @@ def without_codes(frame: pd.DataFrame, na: Codes) -> pd.DataFrame:
 
 
 def may_hold_codes(frame: pd.DataFrame, na: Codes = None) -> bool:
-    """Not so for a bare array, nor once `na` has said `none`, here or when the file was read."""
+    """Whether to look for codes: not in a bare array, nor after `na="none"`, here or in `read`."""
     return not (is_bare(frame) or frame.attrs.get("has_no_codes") or missing_codes(na).is_complete)
 
 
@@ -147,10 +143,11 @@ def refuse_codes(values: Floats, names: pd.Index, row_count: int) -> None:
     is_below = _are_usual(low) & (low < 0) & ~is_near & ((low <= -99) | (greatest <= 10))
     is_rating = (greatest <= 10) & (row_count >= _LEAST_ROWS_FOR_99)
     is_above = _are_usual(high) & (high - greatest > 3 * spread) & ((high > 99) | is_rating)
-    for variable in np.flatnonzero(is_below | is_above)[:1]:
+    if (is_code := is_below | is_above).any():
+        variable = is_code.argmax()
         code = (low if is_below[variable] else high)[variable]
         raise InputError(
-            f"Column {shown(names[variable])} holds {code:g}, far from its other values, so that "
-            f"is probably a code for a missing value. If it is, say so with `na={code:g}`. If it "
-            'is a real measurement, use `na="none"`.'
+            t"Column {shown(names[variable])} holds {code:g}, far from its other values, so that "
+            t"is probably a code for a missing value. If it is, say so with `na={code:g}`. If it "
+            t'is a real measurement, use `na="none"`.'
         )

@@ -20,7 +20,7 @@ _OTHER_FORMS = ("%d-%m-%Y", "%m-%d-%Y", "%b-%Y", "%B-%Y", "%b-%y", "%m-%Y", "%b"
 def in_order(
     values: Floats, rows: Objects, carried: pd.DataFrame, sort: bool | None
 ) -> tuple[Floats, Objects]:
-    """The rows as they are to be cut. `carried` has the columns that are no variables."""
+    """The rows as they are to be cut. `carried` has the columns that are not variables."""
     if sort is False:
         return values, rows
     axis = _axis(carried if rows.kept is None else carried.iloc[rows.kept])
@@ -32,7 +32,7 @@ def in_order(
         raise InputError("`sort=True` needs a column of dates, years or depths to sort by.")
     positions, ranks = axis
     if (ranks < 0).any():
-        raise InputError(f"The rows cannot be sorted, as {shown(positions.name)} has gaps.")
+        raise InputError(t"The rows cannot be sorted, as {shown(positions.name)} has gaps.")
     order = np.argsort(ranks, kind="stable")
     kept = order if rows.kept is None else rows.kept[order]
     return values[order], Objects(rows.names, kept, None if rows.freq is None else rows.freq[order])
@@ -45,10 +45,10 @@ def _refuse_disorder(positions: pd.Index, ranks: Ints) -> None:
     if (steps > 0).any() and (steps < 0).any():
         step = int(np.argmax(steps == (-1 if steps.sum() >= 0 else 1)))
         before, after = texts(positions[known[step : step + 2]])
-        name = "their dates" if positions.name is None else shown(positions.name)
+        name = t"their dates" if positions.name is None else shown(positions.name)
         raise InputError(
-            f"The rows are not in the order of {name}: {after} comes after {before}. To cut them "
-            "in that order, use `sort=True`; to cut them as they stand, use `sort=False`."
+            t"The rows are not in the order of {name}: {after} comes after {before}. To cut them "
+            t"in that order, use `sort=True`; to cut them as they stand, use `sort=False`."
         )
 
 

@@ -9,9 +9,14 @@ from julei.text.errors import InputError
 from julei.text.tables import texts
 
 
+def is_nearly_square(shape: tuple[int, ...]) -> bool:
+    """A matrix may have a column of names, and a triangle may lack a row or a column."""
+    return shape[0] >= 2 and abs(shape[1] - shape[0]) <= 1
+
+
 def refuse_matrix(frame: pd.DataFrame) -> None:
     n = len(frame)
-    if n < 2 or abs(frame.shape[1] - n) > 1:
+    if not is_nearly_square(frame.shape):
         return
     numbers = frame.select_dtypes("number", exclude="complex")
     rows = frame.index if numbers.shape == frame.shape else pd.Index(frame.iloc[:, 0])
@@ -19,18 +24,19 @@ def refuse_matrix(frame: pd.DataFrame) -> None:
     if values.shape[1] == n + 1 > 4:  # The first column may number the rows.
         values = values[:, 1:]
     if _share_names(rows, numbers.columns):
-        sign = "has the same names on its rows and columns"
+        sign = t"has the same names on its rows and columns"
     elif values.shape[1] == n and _is_symmetric_or_triangle(values):
-        sign = "is square and symmetric"
+        sign = t"is square and symmetric"
     else:
         return
     is_whole = set(rows) == set(numbers.columns)  # Otherwise the diagonal may have been left out.
     is_similar = np.allclose(values.diagonal(), 1) or (is_whole and (values.diagonal() > 0).all())
     kind = "similarities" if is_similar else "distances"
+    what = t"a matrix of similarities" if kind == "similarities" else t"a matrix of distances"
     raise InputError(
-        f"The table {sign}, so it looks like a matrix of {kind}. If it is, pass "
-        f"`jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name the "
-        "variables with `columns=`."
+        t"The table {sign}, so it looks like {what}. If it is, pass "
+        t"`jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name the "
+        t"variables with `columns=`."
     )
 
 

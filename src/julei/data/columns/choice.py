@@ -1,14 +1,14 @@
 """Which columns of a table are its variables, and what a summary says of the others."""
 
-from collections.abc import Collection, Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from julei.data.columns.names import positions, with_ranges
 from julei.data.columns.roles import Role, Use, roles_of
 from julei.data.objects import for_people, joined
-from julei.data.selection import Selection
+from julei.data.selection import MixedTypes, Selection
 from julei.text.errors import InputError, listed
 from julei.text.wording import Phrase
 
@@ -19,14 +19,16 @@ class Choice(NamedTuple):
     """Positions of columns."""
 
     used: list[int]
-    carried: dict[int, Role]  # No variables, because of their roles
+    carried: dict[int, Role]  # The columns that their roles keep from being variables
     excluded: list[int]
 
 
-def choose(
-    frame: pd.DataFrame, wanted: Selection, use: Use, named: Collection[Hashable] = ()
-) -> Choice:
-    """Those that `columns` names, or else those whose roles fit the method or that are `named`."""
+def is_column_name(freq: Any) -> bool:
+    return freq is not None and np.ndim(freq) == 0
+
+
+def choose(frame: pd.DataFrame, wanted: Selection, mixed: MixedTypes | None = None) -> Choice:
+    """The columns in `columns=`, or else those whose roles or stated types suit the method."""
     names = frame.columns
     excluded = []
     if wanted.exclude is not None:
@@ -34,9 +36,12 @@ def choose(
         asked = [name for name in with_ranges(wanted.exclude, names) if name not in keys]
         excluded = positions("exclude", dict.fromkeys(asked), names)
     if wanted.columns is None:
+        use: Use = "mixed" if mixed else "sequence" if wanted.is_sequence else "numbers"
+        counting = [wanted.freq] if is_column_name(wanted.freq) else []
+        named = [*(mixed.stated if mixed else ()), *counting]
         roles = enumerate(roles_of(frame, use))
         carried = {j: r for j, r in roles if not r.is_variable(use) and names[j] not in named}
-        chosen = [place for place in range(len(names)) if place not in carried]
+        chosen = [j for j, name in enumerate(names) if j not in carried and name not in counting]
     else:
         chosen, carried = positions("columns", with_ranges(wanted.columns, names), names), {}
     carried = {place: role for place, role in carried.items() if place not in excluded}
@@ -49,23 +54,23 @@ def no_variables(names: pd.Index, choice: Choice) -> InputError:
     categories = [j for j, role in choice.carried.items() if role in (Role.NOMINAL, Role.ORDINAL)]
     if not categories:
         return InputError(
-            f"No column is a measurement: {listed(names[list(choice.carried)])} only name the "
-            "rows, or derive from other columns. To use any all the same, name them in `columns=`."
+            t"No column is a measurement: {listed(names[list(choice.carried)])} only name the "
+            t"rows, or derive from other columns. To use any all the same, name them in `columns=`."
         )
     return not_numbers(names[categories])
 
 
 def not_numbers(names: pd.Index) -> InputError:
     return InputError(
-        f"These columns do not hold numbers: {listed(names)}. For categories, use "
-        '`metric="gower"` or `metric="matching"`. To take the codes or ranks of answers as '
-        "numbers, name their columns in `columns=`; text answers get their ranks from `order=` "
-        "when the file is read."
+        t"These columns do not hold numbers: {listed(names)}. For categories, use "
+        t'`metric="gower"` or `metric="matching"`. To take the codes or ranks of answers as '
+        t"numbers, name their columns in `columns=`; text answers get their ranks from `order=` "
+        t"when the file is read."
     )
 
 
 def notes_on(frame: pd.DataFrame, choice: Choice) -> list[Phrase]:
-    """Every column that is no variable, and every row of the file that is no object."""
+    """Notes that list each column that is not a variable, and each line of the file set aside."""
     names, by_template = for_people(frame.columns), dict[str, list[int]]()
     for place, role in choice.carried.items():
         by_template.setdefault(_why_carried(frame.iloc[:0, place], role).template, []).append(place)
@@ -77,8 +82,8 @@ def notes_on(frame: pd.DataFrame, choice: Choice) -> list[Phrase]:
         notes.append(
             Phrase("Excluded: {names}.", names=joined(names[choice.excluded], _MOST_LISTED))
         )
-    levels = map(frame.index.get_level_values, range(frame.index.nlevels))
-    if keys := [each.name for each in levels if each.name and each.dtype.kind in "iuf"]:
+    levels = [frame.index.get_level_values(j) for j, name in enumerate(frame.index.names) if name]
+    if keys := [each.name for each in levels if each.dtype.kind in "iuf"]:
         notes.append(
             Phrase("Names of the rows, not variables: {names}.", names=", ".join(map(str, keys)))
         )

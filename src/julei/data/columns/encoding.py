@@ -10,6 +10,7 @@ from julei.data.columns.choice import not_numbers
 from julei.data.columns.numbers import as_codes, exact_floats, numeric
 from julei.data.selection import MixedTypes
 from julei.text.errors import InputError, shown
+from julei.text.wording import Phrase
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,13 +18,23 @@ class Variables:
     """What is needed to read new rows as the first were read."""
 
     names: pd.Index
-    levels: dict[int, pd.Index] = field(default_factory=dict)  # Of the columns held as codes
+    # By position: the categories of a variable held as codes, or the first date of one held as
+    # seconds since that date.
+    levels: dict[int, pd.Index] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.names)
 
-    def name(self, position: Position) -> str:
-        return f"column {shown(self.names[position])}"
+    def name(self, position: Position) -> Phrase:
+        return Phrase(t"column {shown(self.names[position])}")
+
+    def cell(self, row: Phrase, position: Position) -> Phrase:
+        return Phrase(t"{row}, column {shown(self.names[position])}")
+
+
+def is_time_axis(levels: pd.Index) -> bool:
+    """Whether a variable is held as seconds since one date. Several dates are categories."""
+    return levels.dtype.kind in "mM" and len(levels) == 1
 
 
 def encoded(
@@ -49,16 +60,17 @@ def encoded(
                 unusable.append(place)
                 continue
             if not isinstance(column.iloc[0], Hashable):
-                raise InputError(f"Column {shown(column.name)} holds neither numbers nor text.")
+                raise InputError(t"Column {shown(column.name)} holds neither numbers nor text.")
             coded = pd.Categorical(column)
             levels[variable] = coded.categories
             numbers = pd.Series(coded.codes, source.index).where(coded.codes >= 0)
         frame = source.copy(deep=False) if frame is source else frame
         frame.isetitem(place, numbers.array)
+        dtypes[place] = numbers.dtype
     if unusable:
         raise not_numbers(source.columns[unusable])
-    is_whole = used == list(range(frame.shape[1]))
-    return levels, exact_floats(frame if is_whole else frame.iloc[:, used])
+    chosen = frame if used == list(range(len(dtypes))) else frame.iloc[:, used]
+    return levels, exact_floats(chosen, [dtypes[place] for place in used])
 
 
 def _unless_category(column: pd.Series, mixed: MixedTypes | None) -> pd.Series | None:

@@ -60,13 +60,13 @@ def positions(argument: str, wanted: Names, available: pd.Index) -> list[int]:
         matches = places.get(name, []) if isinstance(name, Hashable) else []
         if not matches:
             raise InputError(
-                f"{argument} names {shown(name)}, which is not among the columns "
-                f"{listed(available, 12)}.{suggestion(name, available)}"
+                t"{argument} names {shown(name)}, which is not among the columns "
+                t"{listed(available, 12)}.{suggestion(name, available)}"
             )
         if len(matches) > 1:
-            raise InputError(f"Several columns are named {shown(name)}. Rename all but one.")
+            raise InputError(t"Several columns are named {shown(name)}. Rename all but one.")
         found.append(matches[0])
     if len(set(found)) < len(found):
         twice = next(place for place in found if found.count(place) > 1)
-        raise InputError(f"{argument} names {shown(available[twice])} twice.")
+        raise InputError(t"{argument} names {shown(available[twice])} twice.")
     return found

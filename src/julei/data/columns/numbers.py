@@ -1,7 +1,8 @@
 """Reading the cells of a column as numbers."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ def numeric(column: pd.Series) -> pd.Series | None:
         return column
     if column.dtype.kind == "c":
         raise InputError(
-            f"Column {shown(column.name)} holds complex numbers, which cannot be used."
+            t"Column {shown(column.name)} holds complex numbers, which cannot be used."
         )
     if not holds_numbers(column):
         return None
@@ -71,19 +72,23 @@ def numeric(column: pd.Series) -> pd.Series | None:
     stray = np.flatnonzero(numbers.isna() & column.notna())
     if len(stray):
         rows = Objects(column.index)
-        cells = ", ".join(f"{shown(column.iloc[i])} in {rows.name(i)}" for i in stray[:5])
-        more = f" and {len(stray) - 5:,} more" if len(stray) > 5 else ""
+        cells = reduce(
+            lambda before, cell: t"{before}, {cell}",
+            [t"{shown(column.iloc[i])} in {rows.name(i)}" for i in stray[:5]],
+        )
+        if len(stray) > 5:
+            cells = t"{cells} and {len(stray) - 5:,} more"
         raise InputError(
-            f"Column {shown(column.name)} holds numbers, except {cells}{more}. "
-            "Write those cells as plain numbers, list them in `na=` if they mean missing, or leave "
-            "the column out with `exclude=`."
+            t"Column {shown(column.name)} holds numbers, except {cells}. Write those cells as "
+            t"plain numbers, list them in `na=` if they mean missing, or leave the "
+            t"column out with `exclude=`."
         )
     return numbers
 
 
-def exact_floats(frame: pd.DataFrame) -> Floats:
+def exact_floats(frame: pd.DataFrame, dtypes: Sequence[np.dtype]) -> Floats:
     """Numeric columns as float64, refusing integers that this would round."""
-    values, dtypes = _floats(frame), frame.dtypes.tolist()
+    values = _floats(frame)
     for place, dtype in enumerate(dtypes):
         if dtype.kind in "iu" and dtype.itemsize == 8:
             large = np.flatnonzero(np.abs(values[:, place]) >= 2.0**53)
@@ -93,7 +98,7 @@ def exact_floats(frame: pd.DataFrame) -> Floats:
 
 
 def _floats(frame: pd.DataFrame) -> Floats:
-    """Row by row in memory: a view of floats that lie so already, and otherwise one copy."""
+    """The values, stored row by row. They are copied once, or not at all if they lie so already."""
     n, v = frame.shape
     step = max(8192, _CELLS_AT_ONCE // (v + 1))
     if n <= step or v < 2 or (frame.dtypes.eq(float).all() and _lies_by_rows(frame)):
@@ -110,13 +115,13 @@ def _lies_by_rows(frame: pd.DataFrame) -> bool:
 
 
 def _refuse_rounded(column: pd.Series) -> None:
-    """A float holds 53 bits, counted from an integer's lowest set bit."""
+    """A float holds an integer exactly if its highest and lowest set bits span at most 53 bits."""
     integers = column.to_numpy(f"{column.dtype.kind}8")
     sizes = np.abs(integers).astype(np.uint64)
     is_rounded = sizes // (sizes & -sizes) >= 2**53
     if is_rounded.any():
         raise InputError(
-            f"Column {shown(column.name)} holds integers, such as {integers[is_rounded][0]}, that "
-            "64-bit floats cannot hold exactly. Subtract its smallest value first, or, if it is "
-            "an identifier, leave it out with `exclude=`."
+            t"Column {shown(column.name)} holds integers, such as {integers[is_rounded][0]}, that "
+            t"64-bit floats cannot hold exactly. Subtract its smallest value first, or, if it is "
+            t"an identifier, leave it out with `exclude=`."
         )

@@ -37,7 +37,7 @@ class Role(StrEnum):
 
 
 _POSITIONS = (Says.YEAR, Says.SEASON, Says.DEPTH, Says.STEP)
-_LEAST_NAMES = 10  # So many distinct texts are names, whatever their heading.
+_LEAST_NAMES = 10  # A text column of this many rows, all distinct, names the rows.
 _LEAST_COUNTED = 5  # Fewer rows hold the numbers 1 to n by chance too often.
 _MOST_PARTS_TRIED = 12  # Among more, not every set is tried as the parts of a total.
 _PROBED_ROWS = 50  # A test that fails on these is not run on the rest.
@@ -45,7 +45,8 @@ _PROBED_ROWS = 50  # A test that fails on these is not run on the rest.
 
 def roles_of(frame: pd.DataFrame, use: Use = "numbers") -> list[Role]:
     """A role for each column. Those in `frame.attrs["roles"]`, by heading, are already decided."""
-    roles = [_by_type(frame, place, dtype) for place, dtype in enumerate(frame.dtypes.tolist())]
+    dtypes = frame.dtypes.tolist()
+    roles = [_by_type(frame, place, dtype) for place, dtype in enumerate(dtypes)]
     if is_bare(frame):
         return roles
     names, decided = frame.columns.tolist(), frame.attrs.get("roles", {})
@@ -54,7 +55,7 @@ def roles_of(frame: pd.DataFrame, use: Use = "numbers") -> list[Role]:
         _mark_earlier_results(frame, meanings, roles)
         _mark_identifiers(frame, meanings, roles, use)
         _mark_positions(frame, meanings, roles)
-        _mark_counters(frame, roles)
+        _mark_counters(frame, dtypes, roles)
         _mark_totals(frame, meanings, roles)
     roles = [Role(decided.get(name, role)) for name, role in zip(names, roles, strict=True)]
     if use == "sequence":
@@ -78,7 +79,7 @@ def _measurements(roles: list[Role]) -> list[int]:
 
 
 def _floats(column: pd.Series) -> Floats:
-    """With NaN for whatever is no number."""
+    """The column as floats, with NaN for each cell that is not a number."""
     numbers = column if column.dtype.kind in "biuf" else pd.to_numeric(column, errors="coerce")
     return numbers.to_numpy(float, na_value=np.nan)
 
@@ -91,7 +92,7 @@ def _is_whole(column: pd.Series) -> bool:
 
 
 def _is_distinct(column: pd.Series) -> bool:
-    """Apart from gaps, of which there are few."""
+    """Whether no value repeats, and under half of them are missing."""
     if not column.iloc[:_PROBED_ROWS].dropna().is_unique:
         return False
     present = column.dropna()
@@ -119,7 +120,7 @@ def _mark_earlier_results(frame: pd.DataFrame, meanings: list[Says], roles: list
 def _mark_identifiers(
     frame: pd.DataFrame, meanings: list[Says], roles: list[Role], use: Use
 ) -> None:
-    """Those that their headings give away. Codes that repeat, such as a region's, are nominal."""
+    """Columns headed as identifiers. Codes that repeat, such as a region's, are nominal."""
     for place, meaning in enumerate(meanings):
         is_so_headed = meaning in (Says.CODE, Says.NUMBERING)
         if is_so_headed and may_be_quantity(str(frame.columns[place])):
@@ -144,7 +145,8 @@ def _mark_positions(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]
     is_leading = True  # No measurement has come yet.
     for place, meaning in enumerate(meanings):
         if roles[place] is Role.DATE and meaning is not Says.YEAR:
-            candidates += [place] if is_leading else []
+            if is_leading:
+                candidates.append(place)
         elif roles[place] in (Role.MEASUREMENT, Role.DATE):
             if meaning in (Says.YEAR, Says.SEASON) and _is_calendar(frame.iloc[:, place], place):
                 if is_leading:
@@ -205,14 +207,13 @@ def _mark_axes(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]) -> 
                 roles[place] = Role.POSITION
 
 
-def _mark_counters(frame: pd.DataFrame, roles: list[Role]) -> None:
+def _mark_counters(frame: pd.DataFrame, dtypes: list[np.dtype], roles: list[Role]) -> None:
     """Columns that number the rows. Where most do, they are rankings, and so measurements."""
     places, n = _measurements(roles), len(frame)
     if n < _LEAST_COUNTED or len(places) < 2:
         return
-    dtypes = frame.dtypes.tolist()
     numbers = np.array([place for place in places if dtypes[place].kind in "iuf"], int)
-    head = frame.iloc[:_PROBED_ROWS]
+    head = frame if n <= _PROBED_ROWS else frame.iloc[:_PROBED_ROWS]
     head = head if len(numbers) == len(dtypes) else head.iloc[:, numbers]
     values = np.sort(head.to_numpy(float, na_value=np.nan), axis=0)
     with np.errstate(all="ignore"):

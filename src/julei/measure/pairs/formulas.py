@@ -140,7 +140,8 @@ def _sum_terms(
     """
     count, always, everything = len(out), 0.0, 0.0
     _fill(out, count, 0.0)
-    _fill(counted, count if formula.averaged or formula.has_gaps else 0, 0.0)
+    if formula.averaged or formula.has_gaps:
+        _fill(counted, count, 0.0)
     for variable in range(len(point)):
         x, ys = point[variable], columns[variable, start : start + count]
         term, weight = kinds[variable], formula.weights[variable]
@@ -155,7 +156,7 @@ def _sum_terms(
         else:
             _add_terms(term, x, ys, weight, out)
         if term == ASYMMETRIC and x == 0:
-            for j in range(count):  # Two zeros count for next to nothing: alone, they give 0.
+            for j in range(count):  # Two zeros get a tiny weight, so that 0/0 comes to 0.
                 counted[j] += weight if abs(ys[j]) > 0 else (1e-300 if ys[j] == 0 else 0.0)
         elif formula.has_gaps:
             for j in range(count):
@@ -264,20 +265,25 @@ def _shared_cosines(
         _fill(scratch[row], count, 0.0)
     total, mean_x, mean_y = scratch[0], scratch[1], scratch[2]
     xx, yy, xy = scratch[3], scratch[4], scratch[5]
-    for variable in range(len(point) if formula.centered else 0):
-        x, ys = point[variable], columns[variable, start : start + count]
-        weight = 0.0 if math.isnan(x) else formula.weights[variable]
-        for j in range(count if weight else 0):
-            present = weight * (ys[j] == ys[j])
-            total[j] += present
-            mean_x[j] += present * x
-            mean_y[j] += present * _or_zero(ys[j])
-    for j in range(count if formula.centered else 0):
-        mean_x[j], mean_y[j] = mean_x[j] / total[j], mean_y[j] / total[j]
+    if formula.centered:
+        for variable in range(len(point)):
+            x, ys = point[variable], columns[variable, start : start + count]
+            weight = formula.weights[variable]
+            if math.isnan(x) or weight == 0:
+                continue
+            for j in range(count):
+                present = weight * (ys[j] == ys[j])
+                total[j] += present
+                mean_x[j] += present * x
+                mean_y[j] += present * _or_zero(ys[j])
+        for j in range(count):
+            mean_x[j], mean_y[j] = mean_x[j] / total[j], mean_y[j] / total[j]
     for variable in range(len(point)):
         x, ys = point[variable], columns[variable, start : start + count]
-        weight = 0.0 if math.isnan(x) else formula.weights[variable]
-        for j in range(count if weight else 0):
+        weight = formula.weights[variable]
+        if math.isnan(x) or weight == 0:
+            continue
+        for j in range(count):
             a, b = (x - mean_x[j]) * (ys[j] == ys[j]), _or_zero(ys[j] - mean_y[j])
             xx[j] += weight * (a * a)
             yy[j] += weight * (b * b)
@@ -303,11 +309,8 @@ def _shares(
     _fill(out, count, 0.0)
     _fill(whole, count, 0.0)
     for variable in range(len(point)):
-        x, ys, weight = (
-            point[variable],
-            columns[variable, start : start + count],
-            formula.weights[variable],
-        )
+        x, ys = point[variable], columns[variable, start : start + count]
+        weight = formula.weights[variable]
         for j in range(count):
             if not math.isnan(x + ys[j]):
                 out[j] += weight * min(x, ys[j])

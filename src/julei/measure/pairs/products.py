@@ -17,15 +17,15 @@ from julei.measure.pairs.formulas import (
 )
 from julei.measure.pairs.targets import to_targets
 
-_ROUNDING = 5e-16  # How far apart making them directions may leave two multiples of one row
+_ROUNDING = 5e-16  # The most that two multiples of one row differ by, once both have length √½
 
 
 def originals(points: Floats) -> Ints:
     """For each point, one that stands for it and all that equal it up to rounding."""
     n, v = points.shape
-    shadows = np.einsum("ij,j->i", points, np.cos(np.arange(v) ** 2) / np.sqrt(v))
-    order = np.argsort(shadows, kind="stable")
-    is_apart = np.diff(shadows[order], prepend=-np.inf) > 2 * _ROUNDING
+    projections = np.einsum("ij,j->i", points, np.cos(np.arange(v) ** 2) / np.sqrt(v))
+    order = np.argsort(projections, kind="stable")
+    is_apart = np.diff(projections[order], prepend=-np.inf) > 2 * _ROUNDING
     found = np.empty(n, np.int64)
     found[order] = order[is_apart][is_apart.cumsum() - 1]
     suspects = order[~is_apart]
@@ -52,9 +52,9 @@ def products(points: Floats, limit: float) -> tuple[Floats, Ints]:
         is_near = np.abs(rows) >= limit
         return first + np.append(*(np.flatnonzero(is_near.any(axis=axis)) for axis in (0, 1)))
 
-    step = min(max(points.shape[1], 64), 256)  # Few stay in the cache; many suit long products.
+    step = min(max(points.shape[1], 64), 256)  # Rows at once: more as the rows get longer
     with serial_blas:
-        return square, np.unique(np.concatenate(in_blocks(fill, n, step, "Measuring angles")))
+        return square, np.unique(np.concatenate(in_blocks(fill, n, step, t"Measuring angles")))
 
 
 def cosines(points: Floats, formula: Formula) -> Floats:
@@ -89,5 +89,6 @@ def _distinct_cosines(points: Floats, formula: Formula) -> Floats:
 
 
 def exact_rows(chosen: Ints, points: Floats, formula: Formula) -> Iterator[tuple[Ints, Floats]]:
+    """The chosen rows of the square matrix, measured by differences, a few at a time."""
     for start in range(0, len(chosen), TILE):
         yield (some := chosen[start : start + TILE]), to_targets(points[some], points, formula)

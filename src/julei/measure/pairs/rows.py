@@ -20,16 +20,8 @@ def rows_among(pairs: Pairs, objects: Ints) -> Callable[[int, int], Floats]:
     def rows(first: int, last: int) -> Floats:
         out = np.zeros((last - first, len(objects)))
         if fill:
-            scratch = new_scratch(len(chosen.columns))
-            fill(
-                pairs.formula,
-                chosen.rows[first:last],
-                chosen.columns,
-                out,
-                scratch,
-                0,
-                last - first,
-            )
+            points, scratch = chosen.rows[first:last], new_scratch(len(chosen.columns))
+            fill(pairs.formula, points, chosen.columns, out, scratch, 0, len(points))
         elif len(pairs.given):
             earlier, later = (
                 way.outer(objects[first:last], objects) for way in (np.minimum, np.maximum)
@@ -54,7 +46,7 @@ def largest(pairs: Pairs, is_metric: bool, enough: float = np.inf) -> float:
     points, radii = points[order], radii[order]
     most, first = -np.inf, 0
     while most <= enough and first < (reach := int((radii > most - radii[first]).sum())) - 1:
-        progress.report("Finding the farthest pair", first / reach)
+        progress.report(t"Finding the farthest pair", first / reach)
         last = min(reach - 1, first + max(min(first, 64), 100_000 // (reach - first), 1))
         table = to_targets(points[first:last], points[first:reach], formula)
         np.fill_diagonal(table, -np.inf)
@@ -75,6 +67,7 @@ def first_unmeasured(pairs: Pairs) -> tuple[int, int] | None:
         some = suspects[start : start + step]
         others = np.arange(start if len(suspects) == pairs.n else 0, pairs.n)
         unknown = np.isnan(to_targets(rows[some], rows[others[0] :], formula))
-        for i, j in np.argwhere(unknown & (some[:, None] != others))[:1]:
+        if len(found := np.argwhere(unknown & (some[:, None] != others))):
+            i, j = found[0]
             return min(some[i], others[j]), max(some[i], others[j])
     return None

@@ -15,7 +15,7 @@ from julei.measure.pairs.formulas import (
 from julei.measure.pairs.pairs import Pairs, among, condensed_place, cost_of, read_pairs
 from julei.measure.pairs.products import exact_rows, products
 
-PRODUCTS_FROM = 256  # Dimensions, from which angles come sooner from matrix products
+PRODUCTS_FROM = 256  # From this many dimensions, matrix products give the angles faster.
 
 
 def triangle(pairs: Pairs) -> Floats:
@@ -38,13 +38,13 @@ def _by_differences(pairs: Pairs) -> Floats:
         lambda *block: fill(pairs, out, new_scratch(len(pairs.columns)), *block),
         n,
         min(max(8, 2e7 / (n * cost)), max(64, n / 16)),
-        "Measuring distances",
+        t"Measuring distances",
     )
     return out
 
 
 def _by_products(points: Floats, formula: Formula) -> Floats | None:
-    """None unless these are angles in many dimensions, and most are wide enough."""
+    """The angles by matrix products; None if there are few dimensions or many small angles."""
     (n, v), angle = points.shape, formula.angle
     if not formula.has_directions or v < max(PRODUCTS_FROM, n / 4):
         return None

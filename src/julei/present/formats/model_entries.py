@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.columns.encoding import Variables
+from julei.data.columns.encoding import Variables, is_time_axis
 from julei.data.selection import Missing
 from julei.measure.metrics import FOR_CATEGORIES, TRAITS, Metric
 from julei.measure.pairs import formulas
@@ -119,7 +119,7 @@ def model_in(document: Entries) -> tuple[Model, Ints]:
     document.require(_is_in_reach(centers, metric), "centers", t"be in the range of the metric")
     for place, levels in variables.levels.items():
         codes = centers[:, place]
-        most = _most_seconds(levels) if levels.dtype.kind in "mM" else len(levels) - 1
+        most = _most_seconds(levels) if is_time_axis(levels) else len(levels) - 1
         is_outside = (codes < -_ROUNDING) | (codes > most + _ROUNDING)
         document.require(not is_outside.any(), "centers", t"be among the categories")
     normals = None
