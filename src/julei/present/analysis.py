@@ -2,20 +2,26 @@
 
 import warnings
 from dataclasses import dataclass, field, replace
+from string.templatelib import Template
 from typing import Any
 
 import pandas as pd
 
-from julei.assess.advice import Advice
-from julei.assess.choose import choose_k
-from julei.assess.evaluate import Evaluation
 from julei.compute.arrays import Ints
-from julei.hierarchy.tree.tree import Tree
+from julei.partition.cuttable import Cuttable
 from julei.partition.partition import Partition
-from julei.present.formats.models import SavedPartition
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.wording import Phrase
+lazy from julei.assess.advice import Advice
+lazy from julei.assess.choose import choose_k
+lazy from julei.assess.evaluate import Evaluation
+lazy from julei.fuzzy.equivalence import FuzzyTree
+lazy from julei.hierarchy.tree.tree import Tree
+lazy from julei.measure.distances import Distances
+lazy from julei.measure.similarities import Similarities
+lazy from julei.ordered.runs import Runs
+lazy from julei.present.formats.models import SavedPartition
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,38 +29,34 @@ class Analysis(Result):
     result: Result
     partition: Partition | None
     rows: pd.DataFrame | None = None  # The input, if it had columns that the analysis never saw
-    height: float | None = None  # Of the cut, if it was made by height
+    height: float | None = None  # The height of the cut, if one was given
     advice: Advice | None = None
-    follows_advice: bool = False  # No k was given.
-    path: Any = None  # For a result with only one k, the same method's for each k
+    follows_advice: bool = False  # No k was given, so the advised one was used.
+    path: Cuttable | None = None  # The same method fitted for each k, if `result` has one k
     reading: tuple[str, ...] = ()  # How the input was read
-    command: str | None = None  # That which repeats the analysis
+    command: str | None = None  # The command line that repeats the analysis
     asked: dict[str, Any] = field(default_factory=dict)  # The keywords of the cut, if any
     keeps_order: bool = False  # The user's first centres number the clusters.
-    order: Ints | None = None  # By which the partition was `reordered`, if it was
-    numbering: Phrase | None = None  # Why so
+    order: Ints | None = None  # The order given to `reordered`, if it was called
+    numbering: Phrase | None = None  # Why the clusters were renumbered
 
     def summary(self) -> list[Phrase]:
-        lines = self._findings()
-        return lines if self.numbering is None else [*lines, self.numbering]
-
-    def _findings(self) -> list[Phrase]:
-        lines = self.result.summary()
+        lines = list(self.result.summary())
         if self.advice and self.follows_advice:
-            lines = [*lines, self.advice_note(), self.advice.reason]
-        if self.partition is None or self.partition is self.result:
-            return lines
-        count = Phrase("Clusters in the cut: {k:,}.", k=self.partition.k)
-        return [*lines, *[count] * (not self.follows_advice), *self.partition.findings()]
+            lines += [self.advice_note(), self.advice.reason]
+        if self.partition and self.partition is not self.result:
+            if not self.follows_advice:
+                lines.append(Phrase("Clusters in the cut: {k:,}.", k=self.partition.k))
+            lines += self.partition.findings()
+        return lines if self.numbering is None else [*lines, self.numbering]
 
     def advice_note(self) -> Phrase:
         assert self.advice is not None
         k = self.advice.k_if_divided
         if self.advice.is_weak:
             return Phrase(
-                "No k was given. The evidence for groups is weak; k = {k:,} is used, as the best "
-                "from 2 up.",
-                k=k,
+                t"No k was given. The evidence for groups is weak; k = {k:,} is used, as the best "
+                t"division into two or more clusters."
             )
         return Phrase("No k was given, so the recommended k = {k:,} is used.", k=k)
 
@@ -70,9 +72,9 @@ class Analysis(Result):
         return [self.result, self.partition]
 
     @property
-    def cuttable(self) -> Any:
-        """What gives the partition for another k, if anything does."""
-        return self.result if hasattr(self.result, "cut") else self.path
+    def cuttable(self) -> Cuttable | None:
+        """The result that can be cut at another k, if there is one."""
+        return self.result if isinstance(self.result, Cuttable) else self.path
 
     @property
     def grouping(self) -> Partition | None:
@@ -81,8 +83,24 @@ class Analysis(Result):
             return self.result.partition
         return None if isinstance(self.partition, SavedPartition) else self.partition
 
+    @property
+    def criteria(self) -> Advice | None:
+        """The criteria for each k, if they have been computed."""
+        return self.result if isinstance(self.result, Advice) else self.advice
+
+    @property
+    def is_matrix(self) -> bool:
+        return isinstance(self.result, Distances | Similarities)
+
+    @property
+    def is_sequence(self) -> bool:
+        """Whether the clusters are runs of consecutive rows."""
+        if isinstance(self.result, Cuttable):
+            return self.result.is_sequence
+        return isinstance(self.grouping, Runs)
+
     def on_leaves(self, partition: Partition) -> Partition:
-        """One of a tree's cuts, as it labels the leaves: they may be preclusters, and not rows."""
+        """A cut as a partition of the tree's leaves, which may be preclusters instead of rows."""
         if not isinstance(self.result, Tree) or self.result.preclusters is None:
             return partition
         if partition is not self.partition:
@@ -92,7 +110,7 @@ class Analysis(Result):
 
     def reordered(self, order: Ints, numbering: Phrase) -> Analysis:
         """Renumbered as by `Partition.reordered`, with a sentence that says why."""
-        old = self.grouped("Renumbering")
+        old = self.grouped(t"Renumbering")
         new = old.reordered(order)
         result = new if self.result is old else self.result
         if isinstance(result, Evaluation):
@@ -108,45 +126,45 @@ class Analysis(Result):
         return replace(self, advice=choose_k(self.cuttable))
 
     def with_clusters(self) -> Analysis:
-        """Cut at the best k from 2 up, if it can be cut and has not been."""
+        """Cut at the best k of at least 2, if it can be cut and has not been."""
         if self.partition or self.cuttable is None:
             return self
         advice = self.advice or choose_k(self.cuttable)
         partition = self.cuttable.cut(advice.k_if_divided)
         return replace(self, partition=partition, advice=advice, follows_advice=True)
 
-    def clusters(self, wanted_for: str) -> Partition:
+    def clusters(self, wanted_for: Template) -> Partition:
         if self.partition is None:
-            raise InputError(f"{wanted_for} needs clusters, and this result has none.")
+            raise InputError(t"{wanted_for} needs clusters, and this result has none.")
         return self.partition
 
-    def grouped(self, wanted_for: str) -> Partition:
-        """The `grouping`, at the best k from 2 up if none was given."""
+    def grouped(self, wanted_for: Template) -> Partition:
+        """The `grouping`, at the best k of at least 2 if none was given."""
         analysis = self.with_clusters()
         if (grouping := analysis.grouping) is None:
-            raise InputError(f"{wanted_for} needs objects in clusters, and this result has none.")
+            raise InputError(t"{wanted_for} needs objects in clusters, and this result has none.")
         if analysis is not self and analysis.advice and analysis.advice.is_weak:
             warnings.warn(str(analysis.advice_note()), stacklevel=3)
         return grouping
 
 
-def analysis_of(result: Any, k: int | None = None, **cut: Any) -> Analysis:
+def analysis_of(result: Result, k: int | None = None, **cut: float | None) -> Analysis:
     """Cut a result at k, or by whichever other keywords of its `cut` are set."""
     if isinstance(result, Analysis):
         return result
     if not isinstance(result, Result):
-        raise InputError(f"Expected one of Julei's results; got a {type(result).__name__}.")
-    asked = {name: value for name, value in {"k": k, **cut}.items() if value is not None}
+        raise InputError(t"Expected one of Julei's results; got a {type(result).__name__}.")
+    asked: dict[str, Any] = {key: x for key, x in {"k": k, **cut}.items() if x is not None}
     if isinstance(result, Partition):
         result.check_unchanged()
         if k not in (None, result.k):
-            raise InputError(f"This result has {result.k:,} clusters, and cannot be cut into {k}.")
+            raise InputError(t"This result has {result.k:,} clusters, and cannot be cut into {k}.")
         return Analysis(result, result)
     if not asked:
         return Analysis(result, None)
-    if not hasattr(result, "cut"):
-        raise InputError(f"A {type(result).__name__} cannot be cut into clusters. Leave `k=` out.")
-    if "level" in asked and not hasattr(result, "levels"):
+    if not isinstance(result, Cuttable):
+        raise InputError(t"A {type(result).__name__} cannot be cut into clusters. Leave `k=` out.")
+    if "level" in asked and not isinstance(result, FuzzyTree):
         raise InputError("Only a fuzzy tree has levels. Use `k=` or `height=`.")
     partition = result.cut(**asked)
     height = 1 - asked["level"] if "level" in asked else asked.get("height")

@@ -1,92 +1,92 @@
-"""Picture files, and which figures a result has."""
+"""The table of figures, which picture files, the report and the command read.
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+A new figure is its file under `plot/`, and one entry here. The imports are lazy, so that listing
+the figures does not load matplotlib.
+"""
+
+from collections.abc import Callable
 from functools import partial
-from typing import Any, BinaryIO
+from typing import NamedTuple
 
-import matplotlib as mpl
-from matplotlib.axes import Axes
+lazy from matplotlib.axes import Axes
 
-from julei.assess.advice import Advice
-from julei.assess.compare import Comparison
-from julei.assess.evaluate import Evaluation
-from julei.compute.warning_filters import own_warning_filters
-from julei.dynamic.path import KMeansPath
-from julei.hierarchy.spanning import SpanningTree
-from julei.hierarchy.tree.tree import Tree
-from julei.measure.distances import Distances
-from julei.measure.similarities import Similarities
-from julei.ordered.runs import Optimum
-from julei.present import plot
-from julei.present.analysis import Analysis
-from julei.present.plot.canvas import offscreen
-from julei.present.plot.fonts import is_all_truetype
-from julei.present.traits import is_sequence, measured_columns, table_of_rows
-from julei.text.errors import InputError
+from julei.methods import default_figure
+from julei.text.errors import InputError, check_choice
+lazy from julei.assess.compare import Comparison
+lazy from julei.hierarchy.tree.tree import Tree
+lazy from julei.present import plot
+lazy from julei.present.analysis import Analysis
+lazy from julei.present.traits import measured_columns, table_of_rows
 
-Drawing = Callable[[], Axes]
+type Drawing = Callable[[], Axes]
+type _Draw = Callable[[Analysis], Axes]  # Aliases, as in `outputs`, keep the imports lazy.
+type _Test = Callable[[Analysis], object]
 
-_BY_NAME: dict[str, Callable[[Analysis], Axes]] = {
-    **{name: getattr(plot, name) for name in plot.__all__},
-    "dendrogram-sideways": partial(plot.dendrogram, sideways=True),
-    "scatter-3d": partial(plot.scatter, dimensions=3),
-    "segments-downward": partial(plot.segments, downward=True),
+
+class Figure(NamedTuple):
+    draw: _Draw
+    suits: _Test = lambda _: False  # A figure that does not suit is drawn only when it is named.
+
+
+def _numeric_variables(analysis: Analysis) -> int:
+    """How many the clustered rows have; 0 if no rows were clustered."""
+    grouping = analysis.grouping
+    return len(measured_columns(grouping.space)) if grouping and table_of_rows(grouping) else 0
+
+
+def _suits_segments(analysis: Analysis) -> object:
+    grouping = analysis.grouping
+    return grouping and table_of_rows(grouping) and (grouping.is_ordered or analysis.is_sequence)
+
+
+def _suits_scatter(analysis: Analysis) -> object:
+    """The figure of segments already shows every point of a single variable."""
+    grouping = analysis.grouping
+    return grouping and not (grouping.is_ordered and _numeric_variables(analysis) == 1)
+
+
+def _suits_criteria(analysis: Analysis) -> object:
+    advice = analysis.criteria
+    return analysis.cuttable if advice is None else advice.values.notna().any(axis=None)
+
+
+# In the order of the report. Each lambda takes the analysis `a`.
+FIGURES = {
+    "dendrogram": Figure(lambda a: plot.dendrogram(a), lambda a: isinstance(a.result, Tree)),
+    "dendrogram-sideways": Figure(lambda a: plot.dendrogram(a, sideways=True)),
+    "segments": Figure(lambda a: plot.segments(a), _suits_segments),
+    "segments-downward": Figure(lambda a: plot.segments(a, downward=True)),
+    "scatter": Figure(lambda a: plot.scatter(a), _suits_scatter),
+    "scatter-3d": Figure(lambda a: plot.scatter(a, dimensions=3)),
+    "criteria": Figure(lambda a: plot.criteria(a), _suits_criteria),
+    "profile": Figure(lambda a: plot.profile(a), lambda a: _numeric_variables(a) > 1),
+    "heatmap": Figure(
+        lambda a: plot.heatmap(a),
+        lambda a: a.is_matrix or (a.grouping and _numeric_variables(a) != 1),
+    ),
+    "silhouette": Figure(
+        lambda a: plot.silhouette(a),
+        lambda a: a.grouping and 1 < a.grouping.k < len(a.grouping.space),
+    ),
 }
-_MAIN = {SpanningTree: "scatter", KMeansPath: "criteria", Evaluation: "silhouette"}
 
 
 def figures_of(analysis: Analysis) -> dict[str, Drawing]:
-    """The figures that suit a result, the main one first."""
-    result, grouping = analysis.result, analysis.grouping
+    """The figures that suit a result, the main one first. A comparison has one for each tree."""
+    result = analysis.result
     if isinstance(result, Comparison):
         trees = result.trees.items()
         return {name: partial(plot.dendrogram, tree, result.k) for name, tree in trees}
-    table = table_of_rows(grouping) if grouping else None
-    numbers = len(measured_columns(grouping.space)) if grouping and table else 0
-    is_matrix = isinstance(result, Distances | Similarities)
-    advice = result if isinstance(result, Advice) else analysis.advice
-    suits = {
-        "dendrogram": isinstance(result, Tree),
-        "segments": table and (isinstance(grouping, Optimum) or is_sequence(analysis)),
-        "scatter": grouping and not (isinstance(grouping, Optimum) and numbers == 1),
-        "criteria": analysis.cuttable if advice is None else advice.values.notna().any(axis=None),
-        "profile": numbers > 1,
-        "heatmap": is_matrix or (grouping and numbers != 1),
-        "silhouette": grouping and 1 < grouping.k < len(grouping.space),
-    }
-    names = sorted(filter(suits.get, suits), key=lambda name: name != _MAIN.get(type(result)))
-    return {name: partial(_BY_NAME[name], analysis) for name in names}
+    names = [name for name, figure in FIGURES.items() if figure.suits(analysis)]
+    names.sort(key=lambda name: name != default_figure(result))
+    return {name: partial(FIGURES[name].draw, analysis) for name in names}
 
 
 def drawing_of(analysis: Analysis, name: str | None) -> Drawing:
     """The named figure, or else the main one."""
-    if name is not None or isinstance(analysis.result, Comparison):
-        return partial(_BY_NAME[name or "dendrogram"], analysis)
-    for drawing in figures_of(analysis).values():
-        return drawing
-    raise InputError("This result has no figure.")
-
-
-def write_figure(draw: Drawing, extension: str, stream: BinaryIO, dpi: int = 300) -> None:
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(extension)
-    with own_warning_filters(), offscreen():
-        figure = draw().get_figure(root=True)
-        assert figure is not None
-        settings: dict[str, Any] = {"svg.hashsalt": "julei"} if extension == "svg" else {}
-        if extension == "pdf" and is_all_truetype(figure):
-            # Journals refuse Type 3, but matplotlib has no other valid way to embed other outlines.
-            settings["pdf.fonttype"] = 42
-        with _changed(settings):
-            figure.savefig(stream, format=extension, dpi=dpi, metadata=undated)
-
-
-@contextmanager
-def _changed(settings: dict[Any, Any]) -> Iterator[None]:
-    """`rc_context` would put back every setting, and so undo what another thread has set."""
-    earlier = {key: mpl.rcParams[key] for key in settings}
-    try:
-        mpl.rcParams.update(settings)
-        yield
-    finally:
-        mpl.rcParams.update(earlier)
+    if name is None and isinstance(analysis.result, Comparison):
+        name = "dendrogram"
+    elif name is None and (name := next(iter(figures_of(analysis)), None)) is None:
+        raise InputError("This result has no figure.")
+    check_choice("figure", name, FIGURES)
+    return partial(FIGURES[name].draw, analysis)

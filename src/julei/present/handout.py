@@ -1,4 +1,4 @@
-"""All that is handed in about an analysis: what the workbook and the report both hold."""
+"""The notes, cuts and tables that the workbook and the report both hold."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -6,14 +6,15 @@ from functools import cached_property
 import pandas as pd
 
 from julei.ordered.segmentation import Segmentation
-from julei.partition.on_dask import BlockPartition
+from julei.partition.cuttable import CUTS_COMPARED
 from julei.partition.partition import Partition
+from julei.partition.tables import listed_members
 from julei.present.analysis import Analysis
 from julei.present.traits import table_of_rows, traits
 from julei.text.errors import InputError
 from julei.text.tables import headed_by_user
 
-_USUAL_MAX_K, _MOST_ROWS = 12, 10_000
+_MOST_ROWS = 10_000  # Above this, the table of each row's cluster for each k is left out.
 
 
 class Handout:
@@ -23,20 +24,21 @@ class Handout:
     @property
     def reading(self) -> list[str]:
         """How the input was read, as the command said it or as `read` noted it."""
-        grouping = self.analysis.grouping
+        grouping, said = self.analysis.grouping, list(self.analysis.reading)
         table = table_of_rows(grouping) if grouping else None
-        noted = getattr(table.given, "attrs", {}).get("notes", []) if table else []
-        return list(self.analysis.reading) or list(map(str, noted))
+        if said or table is None or not isinstance(table.given, pd.DataFrame | pd.Series):
+            return said
+        return list(map(str, table.given.attrs.get("notes", [])))
 
     @cached_property
     def cuts(self) -> dict[int, Partition]:
         """The chosen partition, those for the first dozen k, and those next to the chosen one."""
         chosen, cuttable = self.analysis.grouping, self.analysis.cuttable
-        if chosen is None:
-            return {}
+        if chosen is None or cuttable is None:
+            return {chosen.k: chosen} if chosen else {}
         cuts = {chosen.k: chosen}
         nearby = range(chosen.k - 2, chosen.k + 3) if chosen.k < 50 else ()
-        for k in {*range(1, _USUAL_MAX_K + 1), *nearby} - {chosen.k} if cuttable else ():
+        for k in {*range(1, CUTS_COMPARED + 1), *nearby} - {chosen.k}:
             with suppress(InputError):  # The result has no such cut.
                 cuts[k] = cuttable.cut(k)
         return dict(sorted(cuts.items()))
@@ -47,7 +49,7 @@ class Handout:
             tables["traits"] = traits(analysis.grouping)
         if analysis.advice:
             tables |= analysis.advice.tables()
-        has_rows = not isinstance(analysis.partition, BlockPartition)
+        has_rows = not (analysis.partition and analysis.partition.why_unlisted)
         if len(self.cuts) > 1 and not isinstance(analysis.result, Segmentation) and has_rows:
             tables["members_for_each_k"] = self._members()
             if len(next(iter(self.cuts.values())).space) <= _MOST_ROWS:
@@ -58,7 +60,7 @@ class Handout:
         rows = [
             (k, number, *each)
             for k, cut in self.cuts.items()
-            for number, each in enumerate(zip(cut.sizes, cut.listed_members(), strict=True), 1)
+            for number, each in enumerate(zip(cut.sizes, listed_members(cut), strict=True), 1)
         ]
         return pd.DataFrame(rows, columns=["k", "cluster", "size", "members"]).set_index("k")
 

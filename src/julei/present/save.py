@@ -6,40 +6,33 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
-from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, get_args
 
-from julei.assess.compare import Comparison
-from julei.assess.evaluate import Evaluation
 from julei.compute.warning_filters import own_warning_filters
-from julei.dynamic.path import KMeansPath
-from julei.hierarchy.tree.tree import Tree
-from julei.partition.on_dask import BlockPartition
-from julei.present.analysis import Analysis, analysis_of
-from julei.present.formats.atomic import Writer, check_destination, real, write_all
-from julei.present.formats.models import write_model
-from julei.present.formats.on_dask import write_blocks
-from julei.present.formats.rows import labelled_rows, write_csv
-from julei.text.errors import InputError, check_choice
+from julei.present.formats.atomic import check_destination, real, write_all
+from julei.present.outputs import FORMATS, format_of, writer_for
+from julei.text.errors import InputError
 from julei.text.wording import Lang, language
-
-FORMATS = (".csv", ".xlsx", ".html", ".json", ".nwk", ".png", ".svg", ".pdf")
-FigureName = Literal[
-    "dendrogram", "dendrogram-sideways", "scatter", "scatter-3d", "criteria", "heatmap",
-    "profile", "silhouette", "segments", "segments-downward",
-]  # fmt: skip
-_WITH_SUMMARY = (".xlsx", ".html")
+lazy from julei.assess.advice import Advice
+lazy from julei.assess.compare import Comparison
+lazy from julei.assess.evaluate import Evaluation
+lazy from julei.measure.distances import Distances
+lazy from julei.measure.similarities import Similarities
+lazy from julei.partition.cuttable import Cuttable
+lazy from julei.partition.on_dask import BlockPartition
+lazy from julei.partition.partition import Partition
+lazy from julei.present.analysis import Analysis, analysis_of
+lazy from julei.text.result import Result
 
 
 def save(
-    result: Any,
+    result: Result,
     path: str | PathLike[str],
     *,
     k: int | None = None,
     lang: Lang | None = None,
-    figure: FigureName | None = None,
+    figure: str | None = None,
 ) -> None:
     """Write a result to a file, whole or not at all, and never over the file that was read.
 
@@ -52,35 +45,39 @@ def save(
         column, or for a matrix; `.json` for a model that `load` reads; `.nwk` for a tree in the
         Newick format; `.png`, `.svg` or `.pdf` for a figure.
     k
-        The number of clusters to cut the result into. By default, that which `choose_k`
+        The number of clusters to cut the result into. By default, the one that `choose_k`
         recommends; the report and the workbook then say so, and other formats warn of it.
     lang
         "zh" for Chinese.
     figure
         Which figure a picture file shows. By default, the result's main one.
     """
-    path = Path(path)
-    check_outputs([path], _file_of(result))
-    analysis, extension = analysis_of(result, k), path.suffix.lower()
     with language(lang):
-        if extension != ".nwk":
+        path = Path(path)
+        check_outputs([path], _file_of(result))
+        analysis, kind = analysis_of(result, k), format_of(path)
+        if kind.needs_clusters:
             analysis = analysis.with_clusters()
-        # Dask's threads may `read` as they are asked for rows, and would wait for this one.
+        # Dask's threads may call `read`, which needs the same lock, so holding it would deadlock.
         is_on_dask = isinstance(analysis.partition, BlockPartition)
         with nullcontext() if is_on_dask else own_warning_filters():
             write_all({path: writer_for(analysis, path, figure)})
-        if analysis.follows_advice and extension not in _WITH_SUMMARY:
+        if analysis.follows_advice and not kind.holds_summary:
             warnings.warn(str(analysis.advice_note()), stacklevel=2)
 
 
-def _file_of(result: Any) -> str | None:
+def _file_of(result: object) -> str | None:
     """The file that a result's table, matrix or model was read from, if it was."""
     match result:
-        case Analysis(result=part) | Evaluation(partition=part) | KMeansPath(problem=part):
+        case Partition() | Cuttable() | Distances():
+            return result.space.file
+        case Analysis(result=part) | Evaluation(partition=part):
             return _file_of(part)
         case Comparison():
             return _file_of(next(iter(result.trees.values())))
-    return getattr(getattr(result, "space", result), "file", None)
+        case Advice() | Similarities():
+            return result.file
+    return None
 
 
 def check_outputs(paths: Iterable[Path], *inputs: str | PathLike[str] | None) -> None:
@@ -90,7 +87,8 @@ def check_outputs(paths: Iterable[Path], *inputs: str | PathLike[str] | None) ->
     """
     existing = {}
     for path in paths:
-        _check_output(path)
+        format_of(path)
+        check_destination(path)
         if identity := _identity(real(path)):
             existing[identity] = path
     if not existing:
@@ -99,22 +97,22 @@ def check_outputs(paths: Iterable[Path], *inputs: str | PathLike[str] | None) ->
         for file in _files_read(os.fspath(given)):
             if (identity := _identity(file)) in existing:
                 raise InputError(
-                    f"Cannot write {existing[identity]}: it is the input. Choose another name."
+                    t"Cannot write {existing[identity]}: it is the input. Choose another name."
                 )
 
 
 def _identity(file: Path | int) -> tuple[int, int | Path] | None:
-    """What all names of one file share, hard links too. None if there is no such file."""
+    """A key that all names of one file share, hard links too. None if the file is absent."""
     try:
-        status = os.stat(file)  # noqa: PTH116 (It may be the number of an open file.)
+        status = os.stat(file)  # noqa: PTH116 (It may be a file descriptor.)
     except OSError:
         return None
-    return status.st_dev, status.st_ino or file  # Some network drives number no files.
+    return status.st_dev, status.st_ino or file  # Some network drives have no inode numbers.
 
 
 def _files_read(given: str) -> Iterator[Path | int]:
     if given == "-":
-        with suppress(AttributeError, OSError, ValueError):  # Standard input may be no file.
+        with suppress(AttributeError, OSError, ValueError):  # Standard input may not be a file.
             yield sys.stdin.fileno()
         return
     path = real(given.removeprefix("file://"))
@@ -123,38 +121,3 @@ def _files_read(given: str) -> Iterator[Path | int]:
         yield match
         # Only Parquet files are read from a folder, so an earlier output there may be replaced.
         yield from (file for file in match.rglob("*") if file.suffix.lower() not in FORMATS)
-
-
-def _check_output(path: Path) -> None:
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"Cannot write {path}: its extension must be one of {', '.join(FORMATS)}.")
-    check_destination(path)
-
-
-def writer_for(analysis: Analysis, path: Path, figure: FigureName | None = None) -> Writer:
-    """The libraries behind a format are imported only once it is asked for."""
-    extension = path.suffix.lower()
-    if extension == ".csv" and isinstance(blocks := analysis.partition, BlockPartition):
-        return partial(write_blocks, blocks.data, blocks.classifier, blocks.classifier.details)
-    if extension == ".csv":
-        return partial(write_csv, labelled_rows(analysis))
-    if extension == ".json":
-        return partial(write_model, analysis.clusters("A model"))
-    if extension == ".nwk":
-        tree = analysis.result
-        if not isinstance(tree, Tree):
-            raise InputError(f"Cannot write {path}: only a tree has a Newick form.")
-        return lambda stream: stream.write(f"{tree.to_newick()}\n".encode())
-    if extension == ".xlsx":
-        from julei.present.formats.workbook import write_workbook
-
-        return partial(write_workbook, analysis)
-    if extension == ".html":
-        from julei.present.report.page import write_report
-
-        return partial(write_report, analysis)
-    from julei.present.figures import drawing_of, write_figure
-
-    if figure is not None:
-        check_choice("figure", figure, get_args(FigureName))
-    return partial(write_figure, drawing_of(analysis, figure), extension[1:])

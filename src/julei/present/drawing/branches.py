@@ -29,12 +29,12 @@ class Box(NamedTuple):
 
 
 class Cut(NamedTuple):
-    """A partition on the branches. The cluster -1 is that of a branch in none, or in several."""
+    """A partition on the branches. A branch in no cluster, or in several, has -1."""
 
     of_leaves: Ints
     of_lines: Ints
     boxes: list[Box]
-    height: float | None  # Of a level line that gives these clusters, if there is one
+    height: float | None  # A height at which cutting gives these clusters, if there is one
 
 
 def leaves_for(n: int, k: int) -> int:
@@ -43,11 +43,11 @@ def leaves_for(n: int, k: int) -> int:
 
 
 def leaf_order(tree: Tree) -> Ints:
-    """The objects, from the left of the dendrogram to its right; of preclusters, their rows."""
+    """The objects, from the left of the dendrogram to its right; for preclusters, their rows."""
     places = shape.first_places(tree.children, tree.leaf_counts)[: len(tree.space)]
     if tree.preclusters is None:
         return np.argsort(places)
-    narrow = places.astype(np.min_scalar_type(len(places)))  # Which sorts in linear time
+    narrow = places.astype(np.min_scalar_type(len(places)))  # NumPy radix-sorts small integers.
     return np.argsort(narrow[tree.preclusters.assigned], kind="stable")
 
 
@@ -76,7 +76,7 @@ class Branches:
 
     @property
     def level_ticks(self) -> tuple[list[float], list[str]] | None:
-        """For a fuzzy tree, the heights of those merges that do not crowd, and their λ."""
+        """For a fuzzy tree, ticks at well-separated merge heights, labelled with their λ."""
         if not isinstance(self.tree, FuzzyTree):
             return None
         ticks = [0.0]
@@ -94,10 +94,8 @@ class Branches:
     def caption(self) -> Phrase | None:
         if len(self.leaves) == len(self.tree.space):
             return None
-        return Phrase(
-            "The last {count:,} merges; in brackets, the size of a folded branch",
-            count=len(self._children),
-        )
+        count = len(self._children)
+        return Phrase(t"The last {count:,} merges. A number in brackets is the size of a branch.")
 
     @cached_property
     def labels(self) -> list[str]:
@@ -122,7 +120,7 @@ class Branches:
 
     @property
     def inversions(self) -> Floats:
-        """(merges, place and height) of those that lie lower than a merge beneath them."""
+        """(merges, place and height) of the merges that are lower than one of their children."""
         merges = slice(len(self.leaves), None)
         beneath = self.heights[self._children].max(axis=1)
         is_lower = self.heights[merges] < beneath - TIE_TOLERANCE * np.abs(beneath)

@@ -1,6 +1,6 @@
 """Placing the objects in two or three dimensions, to be seen.
 
-Few enough variables are shown as they are. More are reduced to the principal components of the
+Variables are shown as they are if they fit. More are reduced to the principal components of the
 space that was clustered, and distances without coordinates to their classical scaling.
 """
 
@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 
 from julei.assess.criteria.sampling import at_most, principal_coordinates
-from julei.compute.arrays import Bools, Floats, Ints
+from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import serial_blas
 from julei.data.objects import for_people
 from julei.measure.space import Space
+from julei.partition.centers import WithCenters
 from julei.partition.partition import Partition
 from julei.partition.sums import moments
+from julei.partition.units import Units
 from julei.text.tables import clipped, texts
 from julei.text.wording import Phrase, heading
 
@@ -38,24 +40,17 @@ class Projection:
 
 
 def sample_note(shown: int, whole: int) -> Phrase | None:
-    if shown == whole:
-        return None
-    return Phrase("A sample of {shown:,} of {whole:,}", shown=shown, whole=whole)
+    return None if shown == whole else Phrase(t"A sample of {shown:,} of {whole:,}")
 
 
 def sample_of(n: int, most: int, partitions: Sequence[Partition] = ()) -> Ints:
-    """Ascending positions, the same on every run, with one from any cluster that chance missed."""
+    """Ascending positions, the same on every run, with a member of each cluster if possible."""
     chosen = at_most(np.arange(n), most)
     for partition in partitions:
         missed = np.setdiff1d(np.arange(partition.k), partition.assigned_at(chosen))[: most // 10]
         firsts = partition.first_positions(1) if len(missed) else []
         chosen = np.concatenate([chosen, *(firsts[cluster] for cluster in missed)])
     return np.sort(chosen)
-
-
-def has_several(partition: Partition) -> Bools:
-    """Whether each cluster has more than one object. A centre's mark would only hide a lone one."""
-    return partition.head_counts > 1
 
 
 def is_an_axis(names: pd.Index) -> bool:
@@ -70,7 +65,7 @@ def distances_among(space: Space, positions: Ints) -> Floats:
 
 
 def project(partitions: Sequence[Partition], dimensions: int, most: int) -> Projection:
-    """The objects that these partitions share, in at most so many dimensions and at least two."""
+    """Up to `most` of the objects that these partitions divide, in 2 to `dimensions` axes."""
     space = partitions[0].space
     points = space.statistics_points
     if points is None:
@@ -89,7 +84,8 @@ def project(partitions: Sequence[Partition], dimensions: int, most: int) -> Proj
 
 
 def _original_centers(partition: Partition) -> Floats:
-    return list(partition.center_tables().values())[-1].to_numpy(float)
+    assert isinstance(partition, WithCenters)
+    return partition.centers_in(Units.ORIGINAL)
 
 
 def _principal_components(
@@ -97,12 +93,12 @@ def _principal_components(
 ) -> Projection:
     weights, shown = space.objects.weights[positions], points[positions]
     mean = np.average(shown, axis=0, weights=weights)
-    axes, shares = _leading(
-        *_principal_axes((shown - mean) * np.sqrt(weights)[:, None]), dimensions
-    )
+    centered = (shown - mean) * np.sqrt(weights)[:, None]
+    axes, shares = _leading(*_principal_axes(centered), dimensions)
 
     def centers(partition: Partition) -> Floats:
         assert space.coordinates is not None
+        assert isinstance(partition, WithCenters)
         located, metric = partition.located_centers, space.coordinates.embedding.metric
         if metric.traits.angle is not None or space.objects.of != "rows":
             located = moments(points, partition.assigned, space.objects.weights, partition.k).means
@@ -112,15 +108,12 @@ def _principal_components(
             located = located * space.statistics_stretch
         return (located - mean) @ axes
 
-    titles = [
-        str(Phrase("Principal component {number} ({share:.1%})", number=number, share=share))
-        for number, share in enumerate(shares, 1)
-    ]
+    titles = [str(Phrase(t"Principal component {i} ({x:.1%})")) for i, x in enumerate(shares, 1)]
     return Projection(space, positions, (shown - mean) @ axes, titles, centers)
 
 
 def _principal_axes(centered: Floats) -> tuple[Floats, Floats]:
-    """A column per axis, and the sum of squares along each. The shorter side sets the cost."""
+    """A column per axis, and the sum of squares along each. Uses the smaller Gram matrix."""
     tall = centered if len(centered) > centered.shape[1] else centered.T
     with serial_blas:
         vectors, squares, _ = np.linalg.svd(tall.T @ tall, hermitian=True)
@@ -139,10 +132,7 @@ def _classical_scaling(space: Space, positions: Ints, dimensions: int) -> Projec
         with np.errstate(invalid="ignore"):  # A cluster may have no member in the sample.
             return moments(points, labels, weights, partition.k).means
 
-    titles = [
-        str(Phrase("Principal coordinate {number} ({share:.1%})", number=number, share=share))
-        for number, share in enumerate(shares, 1)
-    ]
+    titles = [str(Phrase(t"Principal coordinate {i} ({x:.1%})")) for i, x in enumerate(shares, 1)]
     return Projection(space, positions, points, titles, centers)
 
 

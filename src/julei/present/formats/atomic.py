@@ -7,31 +7,32 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from julei.text.errors import InputError
+from julei.text.wording import Phrase
 
-Writer = Callable[[BinaryIO], object]
+type Writer = Callable[[BinaryIO], object]
 
 _OPEN_AT_ONCE = 100  # macOS lets a process open 256 files.
 
 
 def real(path: str | os.PathLike[str]) -> Path:
-    """The place that a path means, with ~ and links followed."""
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's fails on ~a.csv)
+    """The absolute path, with ~ expanded and links followed."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (pathlib rejects ~a.csv)
 
 
 def check_destination(path: Path) -> None:
     """Refuse a place that cannot be written, before any work is done."""
     place = real(path)
     if place.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
+        raise InputError(t"Cannot write {path}: it is a folder.")
     if not place.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+        raise InputError(t"Cannot write {path}: the folder {path.parent} does not exist.")
     if place.exists() and not (place.is_file() and os.access(place, os.W_OK)):
-        raise InputError(f"Cannot write {path}: it is read-only, or not an ordinary file.")
+        raise InputError(t"Cannot write {path}: it is read-only, or not an ordinary file.")
     if not os.access(place.parent, os.W_OK):
-        raise InputError(f"Cannot write {path}: its folder is read-only. Choose another folder.")
+        raise InputError(t"Cannot write {path}: its folder is read-only. Choose another folder.")
     try:
         with suppress(FileNotFoundError):
             place.open("r+b").close()  # Windows refuses this while Excel has the file open.
@@ -42,15 +43,15 @@ def check_destination(path: Path) -> None:
 def write_all(writers: Mapping[Path, Writer]) -> None:
     """Move the files into place once all are complete. If one cannot be moved, none is.
 
-    They are made without names, so that a process killed meanwhile leaves nothing. Only to be
-    renamed, or to make room for more, does each become a draft beside its destination.
+    Each is first written as an unnamed temporary file, so a killed process leaves nothing behind.
+    When a batch is complete, each is copied to a draft beside its destination, to be renamed.
     """
     paths = list(writers)
     drafts: dict[Path, Path] = {}
     try:
         for first in range(0, len(paths), _OPEN_AT_ONCE):
             with ExitStack() as stack:
-                unnamed: dict[Path, Any] = {}
+                unnamed: dict[Path, BinaryIO] = {}
                 for path in paths[first : first + _OPEN_AT_ONCE]:
                     unnamed[path] = stack.enter_context(TemporaryFile(dir=real(path).parent))
                     writers[path](unnamed[path])
@@ -97,14 +98,15 @@ def _move_back(drafts: dict[Path, Path]) -> None:
             elif not draft.exists():
                 real(path).unlink()
         except OSError:
-            kept = f" Its earlier content is in {earlier}." if earlier.exists() else ""
-            stuck.append(f"{path} could not be put back as it was.{kept}")
+            stuck.append(Phrase(t" {path} could not be put back as it was."))
+            if earlier.exists():
+                stuck.append(Phrase(t" Its earlier content is in {earlier}."))
     if stuck:
-        raise InputError(f"Not every file could be written. {' '.join(stuck)}")
+        raise InputError(t"Not every file could be written.{''.join(map(str, stuck))}")
 
 
 def _copy(source: BinaryIO, draft: Path, like: Path) -> None:
-    """The source is closed, which frees its room on the disk."""
+    """Copy with the permissions of `like`, and close the source to free its disk space."""
     with source, draft.open("xb") as stream:
         if like.exists():
             shutil.copymode(like, draft)
@@ -114,10 +116,13 @@ def _copy(source: BinaryIO, draft: Path, like: Path) -> None:
 
 
 def _failure(path: Path, error: OSError) -> InputError:
-    message = f"Cannot write {path}: {str(error.strerror or error).rstrip('.')}."
+    reason = str(error.strerror or error).rstrip(".")
     if isinstance(error, PermissionError):
-        message += " If it is open in Excel or another program, close it; or choose another name."
-    return InputError(message)
+        return InputError(
+            t"Cannot write {path}: {reason}. If it is open in Excel or another program, close it; "
+            t"or choose another name."
+        )
+    return InputError(t"Cannot write {path}: {reason}.")
 
 
 def _system_error(error: BaseException | None) -> OSError | None:

@@ -1,4 +1,4 @@
-"""The lines of a CSV file. orjson spells the numbers, many times as fast as pandas does."""
+"""The lines of a CSV file. orjson formats the numbers, many times as fast as pandas does."""
 
 import os
 import re
@@ -26,7 +26,7 @@ def headings_of(columns: pd.Index) -> bytes:
 
 
 def lines_of(frame: pd.DataFrame) -> Iterator[bytes]:
-    """The rows in UTF-8, a block at a time. Each number has the fewest digits that give it back."""
+    """The rows in UTF-8, a batch at a time. Each number has its shortest exact form."""
     frame, runs, start = frame.reset_index(drop=True), [], 0
     for dtype, alike in groupby(frame.dtypes):
         stop = start + len(list(alike))
@@ -34,34 +34,34 @@ def lines_of(frame: pd.DataFrame) -> Iterator[bytes]:
         runs.append(run if dtype in _NUMBERS else run.apply(_texts))
     step = max(100, _CELLS_AT_ONCE // max(1, frame.shape[1]))
     for first in range(0, len(frame), step):
-        progress.report("Writing rows", first / len(frame))
+        progress.report(t"Writing rows", first / len(frame))
         parts = (part for run in runs for part in _parts(run.iloc[first : first + step]))
         yield _ended(list(map(b",".join, zip(*parts, strict=True))))
 
 
 def _ended(lines: list[bytes]) -> bytes:
-    if not all(lines):  # An empty line would be no row.
+    if not all(lines):  # Readers would skip an empty line.
         lines = [line or b'""' for line in lines]
     return _END.join([*lines, b""])
 
 
 def _parts(run: pd.DataFrame) -> list[list[bytes]]:
-    """Columns of one type as lists with an entry per row, each for one column or for several."""
+    """Columns of one type, as lists with an entry per row. Finite numbers share a single list."""
     if run.iloc[:, 0].dtype not in _NUMBERS:
         return [_fields(column) for _, column in run.items()]
-    if np.isinf(values := run.to_numpy()).any():  # JSON has no word for it.
+    if np.isinf(values := run.to_numpy()).any():  # JSON has no infinity.
         return [_fields(_texts(column)) for _, column in run.items()]
     text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
     text = text.replace(b"null", b"") if np.isnan(values).any() else text
-    return [[row[:-2] for row in text[2:].split(b"[")]]  # Of [[1,2],[3,4]]
+    return [[row[:-2] for row in text[2:].split(b"[")]]  # The rows of [[1,2],[3,4]]
 
 
 def _texts(column: pd.Series) -> pd.Series:
-    """Each cell as text that cannot run as a formula. A gap is empty."""
+    """Each cell as text that cannot run as a formula. A missing value is empty."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.cat.codes.map(_texts(pd.Series(column.cat.categories)))
     elif _may_hold_formulas(column):
-        column = column.astype(object).map(_inert, na_action="ignore")
+        column = column.astype(object).map(_without_formula, na_action="ignore")
     return column.astype(str).fillna("")
 
 
@@ -71,7 +71,7 @@ def _may_hold_formulas(column: pd.Series) -> bool:
     return column.dtype.kind in "OSU"
 
 
-def _inert(value: object) -> str:
+def _without_formula(value: object) -> str:
     text = str(value)
     return f"'{text}" if FORMULA.match(text) and not isinstance(value, Number) else text
 

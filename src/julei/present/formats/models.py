@@ -77,11 +77,7 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
     model = partition.model
     if model.centers.size * model.centers.shape[1] <= _MOST_PRODUCTS:
         model = partition.model_with_normals
-    variables, scaling, metric = (
-        model.embedding.variables,
-        model.embedding.scaling,
-        model.embedding.metric,
-    )
+    variables, metric = model.embedding.variables, model.embedding.metric
     if metric.function:
         raise InputError("A model whose metric is your own function cannot be saved as JSON.")
     term_names = {code: name for name, code in TERMS.items()}
@@ -92,12 +88,15 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
         "columns": None if is_unnamed(variables.names) else _labels(variables.names),
         "categories": {place: _labels(levels) for place, levels in variables.levels.items()},
         "missing": model.embedding.missing,
-        "scaling": vars(scaling),
+        "scaling": vars(model.embedding.scaling),
         "metric": {
             "name": metric.name,
             "p": metric.p if metric.name == "minkowski" else None,
             "terms": [term_names[code] for code in metric.terms],
-            **{key: getattr(metric, key) for key in ("weights", "stretch", "origin", "ranks")},
+            "weights": metric.weights,
+            "stretch": metric.stretch,
+            "origin": metric.origin,
+            "ranks": metric.ranks,
         },
         "sizes": partition.sizes,
         "loss": partition.loss,
@@ -105,19 +104,19 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
         "normals": model.normals and vars(model.normals),
     }
     text = partial(json.dumps, ensure_ascii=False, allow_nan=False, default=_listed)
-    # A line for each entry. `indent` would give each number one, and takes json's slow route.
+    # One line per entry. `indent` would put each number on its own line, and is slow.
     entries = ",\n".join(f" {text(key)}: {text(value)}" for key, value in document.items())
     stream.write(f"{{\n{entries}\n}}\n".encode())
 
 
-def _listed(array: Any) -> Any:
+def _listed(array: Floats) -> object:
     return np.ma.array(array, mask=np.isnan(array)).tolist()
 
 
 def _labels(index: pd.Index) -> dict[str, Any]:
     if index.dtype.kind in "mM":
         return {"type": str(index.dtype), "values": [each.isoformat() for each in index]}
-    # Any other kind of name is kept as it is written, and matched so.
+    # Any other kind of name is stored as text, and new data are matched by that text.
     pairs = zip(index.tolist(), texts(index), strict=True)
     values = [value if isinstance(value, str | int | float) else text for value, text in pairs]
     return {"type": "plain", "values": values}
@@ -138,30 +137,32 @@ def load(path: str | PathLike[str]) -> SavedPartition:
     """
     try:
         document = json.loads(real(path).read_bytes())
+    except FileNotFoundError:
+        raise InputError(t"Cannot read the model {path}: there is no such file.") from None
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(t"Cannot read the model {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{path} is damaged, or is not a saved model: it is not JSON ({error})."
+            t"{path} is damaged, or is not a saved model: it is not JSON ({error})."
         ) from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path} is not a model that Julei saved.")
+        raise InputError(t"{path} is not a model that Julei saved.")
     version = document.get("version")
     if isinstance(version, int) and version > VERSION:
         raise InputError(
-            f"{path} has format version {version}, and this Julei reads {VERSION}. Upgrade Julei."
+            t"{path} has format version {version}, and this Julei reads {VERSION}. Upgrade Julei."
         )
     try:
         return _partition(Entries(document), str(real(path)))
     except (ValueError, TypeError, OverflowError) as error:  # The last two come from pandas.
         raise InputError(
-            f"The model in {path} is damaged: {str(error).rstrip('.')}. "
-            "Use another copy, or cluster the data and save the model again."
+            t"The model in {path} is damaged: {str(error).rstrip('.。')}. "
+            t"Use another copy, or cluster the data and save the model again."
         ) from None
 
 
 def _partition(document: Entries, file: str) -> SavedPartition:
-    document.require(document.numbers("version") == VERSION, "version", f"be {VERSION}")
+    document.require(document.numbers("version") == VERSION, "version", t"be {VERSION}")
     model, sizes = model_in(document)
     return SavedPartition(
         Space(Objects(pd.RangeIndex(0)), str(model.embedding.metric), 0, matrix_file=file),

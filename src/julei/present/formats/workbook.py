@@ -8,15 +8,18 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from numbers import Real
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
-import xlsxwriter
 from rich.cells import cell_len
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from julei.compute import progress
 from julei.compute.threads import Job
+from julei.partition.cuttable import Cuttable
 from julei.present.analysis import Analysis
 from julei.present.formats.rows import labelled_rows, with_names
 from julei.present.handout import Handout
@@ -26,8 +29,8 @@ from julei.text.tables import columns_of, decimals_for, headed_by_user, headings
 from julei.text.wording import heading, title
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Of a sheet, below its headings
-_LONG = 10**15  # Excel would round a key from here up.
-_EARLIEST = dt.datetime(1900, 3, 1)  # Excel has no dates before 1900, and miscounts its start.
+_LONG = 10**15  # Excel would round an identifier this large, so it is written as text.
+_EARLIEST = dt.datetime(1900, 3, 1)  # Excel has no dates before 1900, and gives 1900 a leap day.
 
 
 def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
@@ -39,13 +42,13 @@ def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
     for key, table in tables.items():
         if table.shape[1] >= MOST_COLUMNS:
             raise InputError(
-                f"The table {key!r} has {table.shape[1]:,} columns, and a sheet holds "
-                f"{MOST_COLUMNS:,}. Write a .csv file instead."
+                t"The table {title(key)!r} has {table.shape[1]:,} columns, and a sheet holds "
+                t"{MOST_COLUMNS:,}. Write a .csv file instead."
             )
     lines = [*analysis.summary(), *handout.reading]
     if analysis.advice and not analysis.follows_advice:
         lines += analysis.advice.summary()
-    job = getattr(analysis.result, "job", Job())
+    job = analysis.result.job if isinstance(analysis.result, Cuttable) else Job()
     with job.running(), _book(stream) as book:
         sheets = _Sheets(book)
         sheets.add_summary([*map(str, lines), analysis.command or ""])
@@ -55,17 +58,17 @@ def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
 
 
 @contextmanager
-def _book(stream: BinaryIO) -> Iterator[Any]:
-    """Unlike XlsxWriter's own `with`, this packs nothing after an error or Ctrl-C."""
-    zipped = _Memory()  # A zip file that fails on a full disk complains again when collected.
+def _book(stream: BinaryIO) -> Iterator[Workbook]:
+    """Unlike XlsxWriter's own `with`, this zips nothing after an error or Ctrl-C."""
+    zipped = _Memory()  # On a full disk, a zip file would fail again during garbage collection.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         options = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
-        book = xlsxwriter.Workbook(zipped, options)
+        book = Workbook(zipped, options)
         try:
             yield book
             book.close()
         finally:
-            # Left open, a sheet's temporary files would try again to write when collected.
+            # Left open, a sheet's temporary files would write again when garbage-collected.
             for sheet in book.worksheets():
                 for file in (sheet.row_data_fh, sheet.fh):
                     with suppress(OSError):
@@ -75,11 +78,11 @@ def _book(stream: BinaryIO) -> Iterator[Any]:
 
 class _Memory(io.BytesIO):
     def close(self) -> None:
-        """Stay open: a zip file that XlsxWriter has abandoned writes its end when collected."""
+        """Stay open: an abandoned zip file still writes to this when it is garbage-collected."""
 
 
 class _Sheets:
-    def __init__(self, book: Any) -> None:
+    def __init__(self, book: Workbook) -> None:
         self.book = book
         self.bold = book.add_format({"bold": True})
         self.heads = [
@@ -88,7 +91,7 @@ class _Sheets:
         ]
         self.date = book.add_format({"num_format": "yyyy-mm-dd"})
         self.time = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        self.text = book.add_format({"num_format": "@"})  # Even once the cell is edited
+        self.text = book.add_format({"num_format": "@"})  # It stays text when the cell is edited.
 
     def add_summary(self, lines: list[str]) -> None:
         sheet = self._new(heading("summary"))
@@ -109,7 +112,7 @@ class _Sheets:
         sheet.freeze_panes(1, 1)
         for row, cells in enumerate(zip(*values, strict=True), 1):
             if row % 64 == 1:
-                progress.report("Writing a sheet", row / len(table))
+                progress.report(t"Writing a sheet", row / len(table))
             for place, value in enumerate(cells):
                 kind = type(value)
                 if (kind is float and math.isfinite(value)) or (kind is int and abs(value) < _LONG):
@@ -119,24 +122,24 @@ class _Sheets:
                 else:
                     self._write(sheet, row, place, value)
 
-    def _new(self, wanted: str) -> Any:
-        """Excel takes no two names that differ only in case."""
+    def _new(self, wanted: str) -> Worksheet:
+        """A sheet with a unique name. Excel ignores case when it compares names."""
         stem = name = sheet_name(wanted)
         taken, number = {sheet.name.casefold() for sheet in self.book.worksheets()}, 1
         while name.casefold() in taken:
             name = f"{stem} ({(number := number + 1)})"
         return self.book.add_worksheet(name)
 
-    def _style(self, key: str, table: pd.DataFrame, column: pd.Series) -> Any:
+    def _style(self, key: str, table: pd.DataFrame, column: pd.Series) -> Format | None:
         """Four decimals, unless that would hide small values or lengthen short ones."""
         if column.dtype.kind != "f":
             return None
         decimals, values = decimals_for(key, table), column.iloc[:1000].dropna().abs()
         if decimals is None and 0.1 <= values.max() < 1e10 and (values != values.round(4)).any():
             decimals = 4
-        return decimals and self.book.add_format({"num_format": f"0.{'0' * decimals}"})
+        return self.book.add_format({"num_format": f"0.{'0' * decimals}"}) if decimals else None
 
-    def _write(self, sheet: Any, row: int, place: int, value: Any) -> None:
+    def _write(self, sheet: Worksheet, row: int, place: int, value: object) -> None:
         if pd.isna(value) is True:
             return
         if isinstance(value, bool | np.bool_):
@@ -157,7 +160,7 @@ def sheet_name(wanted: str) -> str:
     return f"{name} table" if name.casefold() == "history" else name or "Table"
 
 
-def _write_text(sheet: Any, row: int, place: int, text: str, style: Any) -> None:
+def _write_text(sheet: Worksheet, row: int, place: int, text: str, style: Format) -> None:
     if text.startswith("<r>"):  # XlsxWriter would copy this into the file as markup.
         sheet.write_rich_string(row, place, "<", "r", text[2:], style)
     elif text:

@@ -1,42 +1,38 @@
 """The criteria against the number of clusters."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from julei.assess.advice import Advice
-from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import NEUTRAL, PALETTE
 from julei.present.plot import canvas
+from julei.present.plot.canvas import Style
 from julei.text.errors import InputError, check_choice, check_count
-from julei.text.wording import Lang, Phrase, heading, language
+from julei.text.result import Result
+from julei.text.wording import Lang, Phrase, heading
 
-_PICK: Any = {"marker": "o", "ms": 10, "mfc": "none", "mec": PALETTE[1], "mew": 1.5, "ls": ""}
-_CHOICE: Any = {"color": NEUTRAL, "linewidth": 0.8, "linestyle": "--"}
+_PICK: Style = {"marker": "o", "ms": 10, "mfc": "none", "mec": PALETTE[1], "mew": 1.5, "ls": ""}
+_CHOICE: Style = {"color": NEUTRAL, "linewidth": 0.8, "linestyle": "--"}
 
 
-@own_warning_filters()
+@canvas.figure_function
 def criteria(
-    result: Any,
+    result: Result,
     k: int | None = None,
     *,
     criterion: str | None = None,
     lang: Lang | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw each criterion of `choose_k` against k with its pick, and mark `k` or the advised one.
+    """Draw each criterion of `choose_k` against k, circling its best k. A line marks the chosen k.
 
-    They share out the room of `ax`, which becomes the first panel. `criterion` names just one.
+    The panels divide the area of `ax`, which becomes the first. `criterion` names just one.
     """
     analysis = analysis_of(result).with_advice()
-    advice = analysis.result if isinstance(analysis.result, Advice) else analysis.advice
-    if advice is None:
-        raise InputError(f"A {type(analysis.result).__name__} has no criteria for each k.")
+    if (advice := analysis.criteria) is None:
+        raise InputError(t"A {type(analysis.result).__name__} has no criteria for each k.")
     if k is None:
         k = analysis.partition.k if analysis.partition else advice.k
     values = advice.values.replace([np.inf, -np.inf], np.nan)
@@ -48,26 +44,26 @@ def criteria(
     columns = 1 if len(keys) == 1 else 2 if len(keys) in (2, 4) else 3
     rows = -(-len(keys) // columns)
     ax = canvas.axes(ax, 1.8 + 2.7 * columns, 1.2 + 2.1 * rows)
-    with language(lang):
-        panels = canvas.panels(ax, len(keys), columns, sharex=ax)
-        for panel, key in zip(panels, keys, strict=True):
-            panel.plot(values[key], marker="o", markersize=3.5, color=PALETTE[0])
-            if advice.picks.get(key) in values.index:
-                panel.plot(advice.picks[key], values[key][advice.picks[key]], **_PICK)
-            if key == "broken_stick":  # It means something only beside the gains that it judges.
-                gains = values["gain"].dropna()
-                panel.plot(gains, ":s", markersize=3, color=PALETTE[2])
-                for first in gains.iloc[:1].items():
-                    canvas.write(panel, heading("gain"), first, (6, 0), ha="left", color=PALETTE[2])
-            panel.axvline(check_count("k", k), **_CHOICE)
-            panel.margins(0.06, 0.1)
-            panel.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-            canvas.name_axis(panel.xaxis, Phrase("Number of clusters"))
-            canvas.name_axis(panel.yaxis, heading(key))
-        entries: list[tuple[Artist, Phrase]] = [
-            (Line2D([], [], **_PICK), Phrase("Its pick")),
-            (Line2D([], [], **_CHOICE), Phrase("k = {k:,}", k=k)),
-        ]
-        above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderpad": 0}
-        canvas.legend(panels[columns - 1], entries, **above)
+    panels = canvas.panels(ax, len(keys), columns, sharex=ax)
+    for panel, key in zip(panels, keys, strict=True):
+        panel.plot(values[key], marker="o", markersize=3.5, color=PALETTE[0])
+        if advice.picks.get(key) in values.index:
+            panel.plot(advice.picks[key], values[key][advice.picks[key]], **_PICK)
+        if key == "broken_stick":  # It is a threshold for the drop in loss, so draw both.
+            gains = values["gain"].dropna()
+            panel.plot(gains, ":s", markersize=3, color=PALETTE[2])
+            if len(gains):
+                first = gains.index[0], gains.iloc[0]
+                canvas.write(panel, heading("gain"), first, (6, 0), ha="left", color=PALETTE[2])
+        panel.axvline(check_count("k", k), **_CHOICE)
+        panel.margins(0.06, 0.1)
+        panel.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        canvas.name_axis(panel.xaxis, Phrase("Number of clusters"))
+        canvas.name_axis(panel.yaxis, heading(key))
+    entries: canvas.Legend = [
+        (Line2D([], [], **_PICK), Phrase("Best by this criterion")),
+        (Line2D([], [], **_CHOICE), Phrase("k = {k:,}", k=k)),
+    ]
+    above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderpad": 0}
+    canvas.legend(panels[columns - 1], entries, **above)
     return ax

@@ -1,7 +1,6 @@
 """The dendrogram."""
 
 import math
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,21 +9,21 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 
 from julei.assess.compare import Comparison
-from julei.compute.warning_filters import own_warning_filters
 from julei.hierarchy.tree.tree import Tree
 from julei.present.analysis import analysis_of
 from julei.present.drawing.branches import Branches, Cut, leaves_for
 from julei.present.drawing.colors import NEUTRAL, color_of
 from julei.present.plot import canvas
 from julei.text.errors import InputError, check_count
-from julei.text.wording import Lang, Phrase, language
+from julei.text.result import Result
+from julei.text.wording import Lang, Phrase
 
 _STRIP = 0.05  # The depth of the numbered strip beneath the leaves, as a share of the tree's height
 
 
-@own_warning_filters()
+@canvas.figure_function
 def dendrogram(
-    tree: Any,
+    tree: Result,
     k: int | None = None,
     *,
     height: float | None = None,
@@ -36,30 +35,23 @@ def dendrogram(
 ) -> Axes:
     """Draw a tree, coloured and boxed by its cut at `k`, at `height`, or at a fuzzy tree's `level`.
 
-    The cut line is left out where ties or inversions mean that no level line gives the clusters.
+    The cut line is left out where ties or inversions mean that no single height gives the clusters.
     Beyond `max_leaves`, the earliest merges are folded into leaves that show their counts.
-    The trees of a comparison share out the room of `ax`, which becomes the first panel.
+    The trees of a comparison divide the area of `ax`, which becomes the first panel.
     """
     if isinstance(comparison := analysis_of(tree).result, Comparison):
         trees, count = list(comparison.trees.values()), len(comparison.trees)
-        columns = math.ceil(math.sqrt(count))
+        columns, k = math.ceil(math.sqrt(count)), k or comparison.k
         along = max(4.5, 1 + 0.16 * leaves_for(len(trees[0].space), comparison.k))
         size = (5, along) if sideways else (along, 4)
         ax = canvas.axes(ax, size[0] * columns, size[1] * math.ceil(count / columns))
         for each, panel in zip(trees, canvas.panels(ax, count, columns), strict=True):
-            dendrogram(
-                each,
-                k or comparison.k,
-                sideways=sideways,
-                max_leaves=max_leaves,
-                lang=lang,
-                ax=panel,
-            )
+            dendrogram(each, k, sideways=sideways, max_leaves=max_leaves, lang=lang, ax=panel)
         return ax
     analysis = analysis_of(tree, k, height=height, level=level)
     tree, partition = analysis.result, analysis.partition
     if not isinstance(tree, Tree):
-        raise InputError(f"Only a tree has a dendrogram; got a {type(tree).__name__}.")
+        raise InputError(t"Only a tree has a dendrogram; got a {type(tree).__name__}.")
     if max_leaves is None:
         max_leaves = leaves_for(len(tree.space), partition.k if partition else 1)
     branches = Branches(tree, check_count("max_leaves", max_leaves))
@@ -69,18 +61,16 @@ def dendrogram(
     along, up = 1 + 0.16 * min(len(labels), 300), 4 + canvas.widest(labels)
     ax = canvas.axes(ax, *((up + 1, max(3.5, along)) if sideways else (max(6, along), up)))
     leaves, heights = (ax.yaxis, ax.xaxis) if sideways else (ax.xaxis, ax.yaxis)
-    with language(lang):
-        _draw(ax, branches, cut, sideways)
-        for label, place in zip(
-            canvas.name_ticks(leaves, labels), leaves.get_ticklocs(), strict=True
-        ):
-            label.set_color(color_of(cut.of_leaves[int(place)]))
-        leaves.set_tick_params(length=0)
-        if ticks := branches.level_ticks:
-            heights.set_ticks(*ticks)
-        canvas.name_axis(heights, branches.measure)
-        canvas.name_axis(leaves, branches.caption)
-        canvas.entitle(ax, Phrase("Dendrogram: {method}", method=tree.method))
+    _draw(ax, branches, cut, sideways)
+    names = canvas.name_ticks(leaves, labels)
+    for label, place in zip(names, leaves.get_ticklocs(), strict=True):
+        label.set_color(color_of(cut.of_leaves[int(place)]))
+    leaves.set_tick_params(length=0)
+    if ticks := branches.level_ticks:
+        heights.set_ticks(*ticks)
+    canvas.name_axis(heights, branches.measure)
+    canvas.name_axis(leaves, branches.caption)
+    canvas.entitle(ax, Phrase("Dendrogram: {method}", method=tree.method))
     limits = (_floor(branches) if cut.boxes else branches.bottom, branches.top)
     ax.spines["left" if sideways else "bottom"].set_visible(not cut.boxes)
     if sideways:

@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import LoadFlags
 from matplotlib.text import Text
 
+from julei.text.wording import Phrase
+
 _PREFERRED = (
     "Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Microsoft YaHei", "PingFang SC",
     "Hiragino Sans GB", "SimHei", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Noto Sans CJK JP",
@@ -24,17 +26,18 @@ def families_for(text: str) -> list[str]:
     lacking = {ord(each) for each in set(text) if each.isprintable()}
     for family in families:
         lacking -= _drawn_by(family, lacking)
-    for font in _installed() if lacking else ():
+    if not lacking:
+        return families
+    for font in _installed():
         if _drawn(font.fname, lacking) and (found := _drawn_by(font.name, lacking)):
             families.append(font.name)
             lacking -= found
         if not lacking:
-            break
-    if lacking:
-        _warn_once()
-        # Named outright, matplotlib's font of placeholders is used without a warning per character.
-        families += {font.name for font in font_manager.fontManager.ttflist if _is_last(font)}
-    return families
+            return families
+    _warn_once()
+    # Naming matplotlib's font of placeholders stops it from warning about each character.
+    fonts = font_manager.fontManager.ttflist
+    return [*families, *{font.name for font in fonts if _is_fallback(font)}]
 
 
 def is_all_truetype(figure: Figure) -> bool:
@@ -50,14 +53,14 @@ def _file_of(family: str) -> str:
 
 @cache
 def _warn_once() -> None:
-    warnings.warn(
+    advice = Phrase(
         "No installed font has all the characters in this figure. For Chinese, install "
-        "Noto Sans CJK (on Debian or Ubuntu: apt install fonts-noto-cjk).",
-        stacklevel=1,
+        "Noto Sans CJK (on Debian or Ubuntu: apt install fonts-noto-cjk)."
     )
+    warnings.warn(str(advice), stacklevel=1)
 
 
-def _is_last(font: font_manager.FontEntry) -> bool:
+def _is_fallback(font: font_manager.FontEntry) -> bool:
     return "Last Resort" in font.name
 
 
@@ -103,8 +106,8 @@ def _installed() -> list[font_manager.FontEntry]:
     ):
         with suppress(Exception):  # A faulty font can fail in any way as its names are read.
             manager.addfont(path)
-    # Asked for one that has been removed, matplotlib would take seconds to list them all again.
+    # Drop deleted fonts: asking for one makes matplotlib spend seconds rebuilding its list.
     manager.ttflist = [font for font in manager.ttflist if Path(font.fname).is_file()]
-    fonts = [font for font in manager.ttflist if font.style == "normal" and not _is_last(font)]
+    fonts = [font for font in manager.ttflist if font.style == "normal" and not _is_fallback(font)]
     rank = {name: place for place, name in enumerate(_PREFERRED)}
     return sorted(fonts, key=lambda font: (rank.get(font.name, len(rank)), font.name, font.fname))

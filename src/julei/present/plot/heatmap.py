@@ -1,16 +1,15 @@
 """The data, or their distances, as colours."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.warning_filters import own_warning_filters
+from julei.data.table import Table
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.distances import Distances
 from julei.measure.similarities import Similarities
+from julei.partition.partition import Partition
 from julei.partition.representatives import correlations_among
 from julei.partition.sums import moments
 from julei.present.analysis import analysis_of
@@ -18,16 +17,19 @@ from julei.present.drawing.branches import leaf_order
 from julei.present.drawing.colors import color_of
 from julei.present.drawing.projection import distances_among, sample_note, sample_of
 from julei.present.plot import canvas
-from julei.present.traits import Standard, is_sequence, table_of_rows
+from julei.present.traits import Standard, table_of_rows
+from julei.text.result import Result
 from julei.text.tables import clipped, texts
-from julei.text.wording import Lang, Phrase, language
+from julei.text.wording import Lang, Phrase
 
 _MOST_BANDS, _MOST_NAMED = 500, 60
 
+type _Source = Tree | Partition | Distances | Similarities
 
-@own_warning_filters()
+
+@canvas.figure_function
 def heatmap(
-    result: Any, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
+    result: Result, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw the rows' standard scores, in the order of the tree or cluster by cluster.
 
@@ -35,68 +37,63 @@ def heatmap(
     that have only distances show those.
     """
     analysis = analysis_of(result, k)
-    result, partition = analysis.result, analysis.grouping
-    if not isinstance(result, Tree | Distances | Similarities):
-        result = partition = analysis.grouped("A heatmap")
-    by_tree = leaf_order(result) if isinstance(result, Tree) else None
-    result = getattr(result, "preclusters", None) or result
-    objects = result.objects if isinstance(result, Similarities) else result.space.objects
+    partition, by_tree = analysis.grouping, None
+    source: _Source
+    match analysis.result:
+        case Tree() as tree:
+            source, by_tree = tree.preclusters or tree, leaf_order(tree)
+        case Distances() | Similarities():
+            source = analysis.result
+        case _:
+            source = partition = analysis.grouped(t"A heatmap")
+    objects = source.objects if isinstance(source, Similarities) else source.space.objects
     labels = partition.assigned if partition else np.full(len(objects), -1)
     order = np.argsort(labels, kind="stable") if by_tree is None else by_tree
-    order = np.arange(len(labels)) if is_sequence(analysis) else order
-    with language(lang):
-        standard = _standard_for(result)
-        if standard:
-            starts = _band_starts(labels[order])
-            means = _averaged(result.space.coordinates.table.values, order, starts)
-            values, across = standard.scores(means), standard.names
-            order = order[starts]
-            scale, is_signed = Phrase("Standard score"), True
-            detail = None if len(order) == len(objects) else _bands_note(len(objects) / len(order))
-        else:
-            order = order[sample_of(len(order), _MOST_BANDS)]
-            values, scale = _matrix(result, order)
-            across, is_signed = None, bool(np.nanmin(values) < 0)
-            detail = sample_note(len(order), len(objects))
-        is_named = len(order) <= _MOST_NAMED
-        names = [clipped(name) for name in texts(objects.shown_names[order])] * is_named
-        across = names if across is None else across
-        width = max(3.2, (0.3 if standard else 0.16) * min(len(across), 40 if standard else 60))
-        height = max(3, 0.16 * len(order)) if is_named else 5
-        ax = canvas.axes(
-            ax,
-            (width if across else 5) + 1.8 + canvas.widest(names),
-            height + 0.8 + canvas.widest(across),
-        )
-        _paint(ax, values, is_signed, scale)
-        for axis, shown in ((ax.xaxis, across), (ax.yaxis, names)):
-            canvas.name_ticks(axis, shown, _MOST_NAMED) if shown else axis.set_ticks([])
-        if partition:
-            _mark_clusters(ax, labels[order], values.shape[1], both_ways=not standard)
-        canvas.entitle(
-            ax, Phrase("Heatmap"), sample_note(len(objects), objects.represented), detail
-        )
+    order = np.arange(len(labels)) if analysis.is_sequence else order
+    if numeric := _numeric_rows(source):
+        table, standard = numeric
+        starts = _band_starts(labels[order])
+        means = _averaged(table.values, order, starts)
+        values, across = standard.scores(means), standard.names
+        order = order[starts]
+        scale, is_signed = Phrase("Standard score"), True
+        rows = np.ceil(len(objects) / len(order))
+        detail = Phrase(t"Each band is the mean of about {rows:,.0f} rows") if rows > 1 else None
+    else:
+        order = order[sample_of(len(order), _MOST_BANDS)]
+        values, scale = _matrix(source, order)
+        across, is_signed = None, bool(np.nanmin(values) < 0)
+        detail = sample_note(len(order), len(objects))
+    is_named = len(order) <= _MOST_NAMED
+    names = [clipped(name) for name in texts(objects.shown_names[order])] if is_named else []
+    across = names if across is None else across
+    width = max(3.2, 0.3 * min(len(across), 40) if numeric else 0.16 * min(len(across), 60))
+    height = max(3, 0.16 * len(order)) if is_named else 5
+    width = (width if across else 5) + 1.8 + canvas.widest(names)
+    ax = canvas.axes(ax, width, height + 0.8 + canvas.widest(across))
+    _paint(ax, values, is_signed, scale)
+    canvas.name_ticks(ax.xaxis, across, _MOST_NAMED)
+    canvas.name_ticks(ax.yaxis, names, _MOST_NAMED)
+    if partition:
+        _mark_clusters(ax, labels[order], values.shape[1], both_ways=not numeric)
+    canvas.entitle(ax, Phrase("Heatmap"), sample_note(len(objects), objects.represented), detail)
     return ax
 
 
-def _standard_for(result: Any) -> Standard | None:
-    """That of the clustered rows' variables, if any is a number."""
-    if isinstance(result, Distances | Similarities) or not table_of_rows(result):
+def _numeric_rows(source: _Source) -> tuple[Table, Standard] | None:
+    """The clustered table and its standardisation, if it has a numeric variable."""
+    if isinstance(source, Distances | Similarities) or not (table := table_of_rows(source)):
         return None
-    standard = Standard.of(result.space)
-    return standard if standard.names else None
+    standard = Standard.of(source.space)
+    return (table, standard) if standard.names else None
 
 
 def _band_starts(labels: Ints) -> Ints:
-    """Unless the clusters are too many, no band takes in two of them."""
+    """Where each band of averaged rows starts. None spans two clusters, unless they are many."""
     count = min(len(labels), _MOST_BANDS)
     even = -(-np.arange(count) * len(labels) // count)
     changes = np.flatnonzero(labels[1:] != labels[:-1]) + 1
     return even if len(changes) > _MOST_BANDS else np.union1d(even, changes)
-
-
-def _bands_note(rows: float) -> Phrase:
-    return Phrase("Each band is the mean of about {count:,.0f} rows", count=np.ceil(rows))
 
 
 def _averaged(values: Floats, order: Ints, starts: Ints) -> Floats:
@@ -107,21 +104,22 @@ def _averaged(values: Floats, order: Ints, starts: Ints) -> Floats:
         return moments(values, bands, np.ones(len(bands)), len(starts)).means
 
 
-def _matrix(result: Any, order: Ints) -> tuple[Floats, Phrase]:
-    space = None if isinstance(result, Distances | Similarities) else result.space
-    if space is not None and space.coordinates and space.objects.of == "variables":
+def _matrix(source: _Source, order: Ints) -> tuple[Floats, Phrase]:
+    if isinstance(source, Similarities):
+        return source.values[np.ix_(order, order)], Phrase("Similarity")
+    space = source.space
+    if not isinstance(source, Distances) and space.coordinates and space.objects.of == "variables":
         return correlations_among(space, order), Phrase("Correlation")
-    square = result.values if isinstance(result, Similarities) else result.space.correlations
-    if square is None:
-        return distances_among(result.space, order), Phrase("Distance")
-    return square[np.ix_(order, order)], Phrase("Similarity")
+    if space.correlations is None:
+        return distances_among(space, order), Phrase("Distance")
+    return space.correlations[np.ix_(order, order)], Phrase("Similarity")
 
 
 def _paint(ax: Axes, values: Floats, is_signed: bool, scale: Phrase) -> None:
-    """Signed values run from blue to red, over a range that one far value does not stretch."""
+    """Signed values run from blue to red. The range is capped, so an outlier cannot widen it."""
     largest = np.nanmax(np.abs(values))
     limit = min(largest, 3 * np.nanquantile(np.abs(values), 0.9)) or largest or 1
-    colors: Any = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit} if is_signed else {}
+    colors: canvas.Style = {"cmap": "RdBu_r", "vmin": -limit, "vmax": limit} if is_signed else {}
     image = ax.imshow(values, aspect="auto", interpolation="nearest", **colors)
     extend = "both" if is_signed and limit < largest else "neither"
     bar = ax.figure.colorbar(image, ax=ax, extend=extend, shrink=0.6, aspect=25, pad=0.03)

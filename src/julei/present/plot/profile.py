@@ -1,55 +1,49 @@
 """The clusters' means, variable by variable."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
-from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import NEUTRAL, PALETTE, color_of
 from julei.present.plot import canvas
-from julei.present.traits import Standard, cluster_means, most_telling, table_of_rows
+from julei.present.traits import Standard, cluster_means, most_separating, table_of_rows
 from julei.text.errors import InputError
-from julei.text.wording import Lang, Phrase, language
+from julei.text.result import Result
+from julei.text.wording import Lang, Phrase
 
 _MOST_VARIABLES = 40
 
 
-@own_warning_filters()
+@canvas.figure_function
 def profile(
-    result: Any, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
+    result: Result, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw each cluster's means, in standard deviations from the means of all rows.
 
     Of more than twelve clusters, the largest twelve are drawn; of more than forty variables, the
     forty in which the clusters differ most.
     """
-    partition = analysis_of(result, k).grouped("A profile")
+    partition = analysis_of(result, k).grouped(t"A profile")
     table = table_of_rows(partition)
     if table is None or not (standard := Standard.of(partition.space)).names:
         raise InputError("A profile needs clusters of rows, and variables that are numbers.")
-    shown = most_telling(partition, table, standard.columns, _MOST_VARIABLES)
+    shown = most_separating(partition, table, standard.columns, _MOST_VARIABLES)
     scores = standard.scores(cluster_means(partition, table))[:, shown]
     names = [standard.names[place] for place in shown]
     drawn = np.sort(np.argsort(-partition.sizes, kind="stable")[: len(PALETTE)])
     ax = canvas.axes(ax, max(7.5, 2.5 + 0.2 * len(names)), 3.8 + canvas.widest(names))
     ax.axhline(0, color=NEUTRAL, linewidth=0.6)
-    entries = []
+    entries: canvas.Legend = []
     for cluster in drawn:
         marker = canvas.MARKERS[cluster % len(canvas.MARKERS)]
         (line,) = ax.plot(scores[cluster], color=color_of(cluster), marker=marker, markersize=5)
         entries.append((line, canvas.cluster_label(cluster, partition.sizes[cluster])))
     ax.set_xlim(-0.5, len(names) - 0.5)
     largest = Phrase("The {count} largest of {k:,} clusters", count=len(drawn), k=partition.k)
-    with language(lang):
-        canvas.name_ticks(ax.xaxis, names)
-        canvas.name_axis(ax.yaxis, Phrase("Mean standard score"))
-        canvas.entitle(
-            ax,
-            Phrase("Cluster profiles"),
-            largest if len(drawn) < partition.k else None,
-            canvas.variables_note(len(names), len(standard.names)),
-        )
-        canvas.legend(ax, entries)
+    canvas.name_ticks(ax.xaxis, names)
+    canvas.name_axis(ax.yaxis, Phrase("Mean standard score"))
+    is_partial = len(drawn) < partition.k
+    note = canvas.variables_note(len(names), len(standard.names))
+    canvas.entitle(ax, Phrase("Cluster profiles"), largest if is_partial else None, note)
+    canvas.legend(ax, entries)
     return ax

@@ -1,31 +1,30 @@
 """The objects as points, in two or three dimensions."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
+from mpl_toolkits.mplot3d import Axes3D
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
 from julei.compute.arrays import Bools, Floats, Ints
-from julei.compute.warning_filters import own_warning_filters
+from julei.hierarchy.spanning import SpanningTree
 from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import NEUTRAL, PALETTE, color_of
-from julei.present.drawing.projection import Projection, has_several, project
+from julei.present.drawing.projection import Projection, project
 from julei.present.plot import canvas
 from julei.text.errors import InputError
+from julei.text.result import Result
 from julei.text.tables import clipped, texts
-from julei.text.wording import Lang, Phrase, language
+from julei.text.wording import Lang, Phrase
 
-_MOST_POINTS, _MOST_NAMED = 20_000, 60
+_MOST_POINTS, _MOST_NAMED, _MOST_IN_LEGEND = 20_000, 60, 16
 
 
-@own_warning_filters()
+@canvas.figure_function
 def scatter(
-    result: Any,
+    result: Result,
     k: int | None = None,
     *,
     dimensions: int | None = None,
@@ -34,33 +33,33 @@ def scatter(
 ) -> Axes:
     """Draw the objects by cluster, with the centres, or with the edges of a spanning tree.
 
-    `dimensions` is 2 or 3; by default 2, or 3 on three-dimensional axes. More variables than that
-    become principal components, and bare distances their classical scaling.
+    `dimensions` is 2 or 3; by default 2, or 3 on three-dimensional axes. More variables are reduced
+    to principal components, and a matrix of distances is drawn by classical scaling.
     """
     fitting = 3 if ax is not None and ax.name == "3d" else 2
     dimensions = fitting if dimensions is None else dimensions
     if dimensions not in (2, 3) or (ax is not None and dimensions != fitting):
         raise InputError(
-            f'dimensions must be 2, or 3 with axes made by projection="3d"; got {dimensions!r}.'
+            t'dimensions must be 2, or 3 with axes made by projection="3d"; got {dimensions!r}.'
         )
     analysis = analysis_of(result, k)
-    partition = analysis.grouped("A scatter plot")
-    with language(lang):
-        view = project([partition], dimensions, _MOST_POINTS)
-        if len(view.titles) < dimensions:
-            raise InputError("These points lie in a plane. Use `dimensions=2`.")
-        ax = canvas.axes(ax, 7.5, 5, "3d" if dimensions == 3 else None)
-        labels = partition.assigned[view.positions]
-        entries = _draw_points(ax, view.points, labels, partition)
-        edges = getattr(analysis.result, "edge_rows", None)
-        if edges is not None and not view.caption:
-            entries += _draw_edges(ax, view.points[edges], labels[edges])
-        elif view.centers and partition.k <= _MOST_NAMED:
-            entries += _draw_centers(ax, view.centers(partition), has_several(partition))
-        for axis, title in zip("xyz", view.titles, strict=False):
-            canvas.name_axis(getattr(ax, f"{axis}axis"), title)
-        canvas.entitle(ax, Phrase("Scatter plot: {method}", method=partition.method), view.caption)
-        canvas.legend(ax, entries)
+    partition = analysis.grouped(t"A scatter plot")
+    view = project([partition], dimensions, _MOST_POINTS)
+    if len(view.titles) < dimensions:
+        raise InputError("These points lie in a plane. Use `dimensions=2`.")
+    ax = canvas.axes(ax, 7.5, 5, "3d" if dimensions == 3 else None)
+    labels = partition.assigned[view.positions]
+    entries = _draw_points(ax, view.points, labels, partition)
+    if isinstance(analysis.result, SpanningTree) and not view.caption:
+        edges = analysis.result.edge_rows
+        entries += _draw_edges(ax, view.points[edges], labels[edges])
+    elif view.centers and partition.k <= _MOST_NAMED:
+        entries += _draw_centers(ax, view.centers(partition), partition.head_counts > 1)
+    axes = [ax.xaxis, ax.yaxis, ax.zaxis] if isinstance(ax, Axes3D) else [ax.xaxis, ax.yaxis]
+    for axis, title in zip(axes, view.titles, strict=True):
+        canvas.name_axis(axis, title)
+    canvas.entitle(ax, Phrase("Scatter plot: {method}", method=partition.method), view.caption)
+    canvas.legend(ax, entries)
     if dimensions == 3:
         _make_room(ax)
         return ax
@@ -72,9 +71,7 @@ def scatter(
     return ax
 
 
-def _draw_points(
-    ax: Axes, points: Floats, labels: Ints, partition: Partition
-) -> list[tuple[Artist, Phrase]]:
+def _draw_points(ax: Axes, points: Floats, labels: Ints, partition: Partition) -> canvas.Legend:
     """Large clusters go first, so that they hide no small one."""
     size, looks = float(np.clip(120 / np.sqrt(len(points)), 1.5, 5.5)), 5 * len(PALETTE)
     look_of = np.where(labels < 0, -1, labels % looks)
@@ -86,32 +83,33 @@ def _draw_points(
             ms=size if counts[rank] > 20 else 5.5, alpha=0.9 if counts[rank] < 500 else 0.5,
             rasterized=len(points) > 5000,
         )  # fmt: skip
-    listed = range(partition.k if partition.k <= 16 else 0)
-    entries: list[tuple[Artist, Phrase]] = [
-        (Line2D([], [], **_look(c)), canvas.cluster_label(c, partition.sizes[c])) for c in listed
-    ]
+    entries: canvas.Legend = []
+    if partition.k <= _MOST_IN_LEGEND:
+        for cluster, count in enumerate(partition.sizes):
+            entries.append((Line2D([], [], **_look(cluster)), canvas.cluster_label(cluster, count)))
     if (labels < 0).any():
         entries.append((Line2D([], [], **_look(-1)), Phrase("In no cluster")))
     return entries
 
 
-def _look(cluster: int) -> dict[str, Any]:
+def _look(cluster: int) -> canvas.Style:
     marker = "x" if cluster < 0 else canvas.MARKERS[cluster % len(canvas.MARKERS)]
     return {"ls": "", "marker": marker, "color": color_of(cluster), "mew": float(cluster < 0)}
 
 
-def _draw_centers(ax: Axes, centers: Floats, is_marked: Bools) -> list[tuple[Artist, Phrase]]:
+def _draw_centers(ax: Axes, centers: Floats, is_marked: Bools) -> canvas.Legend:
+    """A cluster of one object gets no mark, which would only hide it."""
     marks = ax.plot(
         *centers[is_marked].T, "P", mfc="black", mec="white", ms=10, mew=0.8, gid="centers"
     )
-    if centers.shape[1] == 2 and len(centers) > 16:  # Then the legend does not list the clusters.
+    if centers.shape[1] == 2 and len(centers) > _MOST_IN_LEGEND:
         for number, center in enumerate(centers, 1):
             canvas.write(ax, str(number), center, (6, -7), fontweight="bold")
     return [(marks[0], Phrase("Centre"))] if is_marked.any() else []
 
 
-def _draw_edges(ax: Axes, ends: Floats, labels: Ints) -> list[tuple[Artist, Phrase]]:
-    lines: Any = LineCollection if ends.shape[2] == 2 else Line3DCollection
+def _draw_edges(ax: Axes, ends: Floats, labels: Ints) -> canvas.Legend:
+    lines = LineCollection if ends.shape[2] == 2 else Line3DCollection
     is_cut = (labels[:, 0] != labels[:, 1]) | (labels[:, 0] < 0)
     colors = [color_of(cluster) for cluster in labels[~is_cut, 0]]
     if not is_cut.all():
@@ -123,8 +121,8 @@ def _draw_edges(ax: Axes, ends: Floats, labels: Ints) -> list[tuple[Artist, Phra
     return [(cut, Phrase("Edge that is cut"))]
 
 
-def _make_room(ax: Any) -> None:
-    """For the labels of three-dimensional axes, which matplotlib's layout does not see."""
+def _make_room(ax: Axes3D) -> None:
+    """Leave room for the labels of 3-D axes, which matplotlib's layout does not see."""
     ax.set_box_aspect(None, zoom=0.9)
     ax.locator_params(nbins=5)
     ax.tick_params(labelsize=8, pad=0)

@@ -1,7 +1,5 @@
 """A sequence with its runs, or a variable with its classes."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib import dates
@@ -10,24 +8,26 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from julei.compute.arrays import Floats, Ints
-from julei.compute.warning_filters import own_warning_filters
 from julei.data.objects import for_people, is_unnamed
 from julei.ordered.runs import Classes
+from julei.partition.centers import WithCenters
+from julei.partition.units import Units
 from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import NEUTRAL, color_of
 from julei.present.drawing.projection import is_an_axis
 from julei.present.plot import canvas
-from julei.present.traits import categories_of, most_telling, table_of_rows
+from julei.present.traits import categories_of, most_separating, table_of_rows
 from julei.text.errors import InputError
+from julei.text.result import Result
 from julei.text.tables import clipped, texts
-from julei.text.wording import Lang, Phrase, heading, language
+from julei.text.wording import Lang, Phrase, heading
 
 _MOST_VARIABLES, _MOST_POINTS, _MOST_RUNS, _MOST_NAMED = 8, 4000, 2000, 40
 
 
-@own_warning_filters()
+@canvas.figure_function
 def segments(
-    result: Any,
+    result: Result,
     k: int | None = None,
     *,
     downward: bool = False,
@@ -36,20 +36,21 @@ def segments(
 ) -> Axes:
     """Draw each variable along the rows' dates, depths or names, with each run shaded and its mean.
 
-    The variables, or the eight in which the runs differ most, share out the room of `ax`, which
+    The variables, or the eight in which the runs differ most, divide the area of `ax`, which
     becomes the first panel. With `downward`, the rows run down the page as in a core or a well.
-    Breaks show the sorted values.
+    A result of `breaks` shows the sorted values.
     """
-    partition = analysis_of(result, k).grouped("A figure of segments")
+    partition = analysis_of(result, k).grouped(t"A figure of segments")
     table, objects = table_of_rows(partition), partition.space.objects
     if table is None:
         raise InputError("A figure of segments needs clusters of rows that have variables.")
-    order: Any = np.argsort(table.values[:, 0]) if isinstance(partition, Classes) else slice(None)
-    shown = most_telling(partition, table, np.arange(len(table.variables)), _MOST_VARIABLES)
+    order = np.argsort(table.values[:, 0]) if isinstance(partition, Classes) else slice(None)
+    shown = most_separating(partition, table, np.arange(len(table.variables)), _MOST_VARIABLES)
     values, labels = table.values[:, shown][order], partition.assigned[order]
     if np.count_nonzero(np.diff(labels)) > _MOST_RUNS:
         raise InputError("These clusters are not runs of rows. Use the scatter plot.")
-    means, count = partition.typical(table.values)[:, shown], len(shown)
+    assert isinstance(partition, WithCenters)
+    means, count = partition.centers_in(Units.ORIGINAL)[:, shown], len(shown)
     names = [clipped(name) for name in texts(for_people(table.variables.names)[shown])]
     if downward:
         ax = canvas.axes(ax, 2.5 + 1.4 * count, 7)
@@ -58,39 +59,38 @@ def segments(
         ax = canvas.axes(ax, 8, 2.3 + 1.25 * count)
         panels = canvas.panels(ax, count, sharex=ax)
     along = ax.yaxis if downward else panels[-1].xaxis
-    with language(lang):
-        is_named = len(labels) <= _MOST_NAMED and not is_unnamed(objects.names)
-        if isinstance(partition, Classes) and not is_named:
-            places = _places(along, pd.RangeIndex(1, len(labels) + 1))
-            canvas.name_axis(along, Phrase("Rank"))
+    is_named = len(labels) <= _MOST_NAMED and not is_unnamed(objects.names)
+    if isinstance(partition, Classes) and not is_named:
+        places = _places(along, pd.RangeIndex(1, len(labels) + 1))
+        canvas.name_axis(along, Phrase("Rank"))
+    else:
+        places = _places(along, objects.shown_names[order])
+        canvas.name_axis(along, str(objects.names.name or heading("row")))
+    width = None if count == 1 else 16
+    for variable, panel in enumerate(panels):
+        across = panel.xaxis if downward else panel.yaxis
+        line, levels = values[:, variable], means[:, variable]
+        categories = categories_of(partition.space, shown[variable])
+        if categories:  # Space them evenly, whatever their numeric codes.
+            known = categories.codes[order] >= 0
+            codes, first = np.unique(categories.codes[order][known], return_index=True)
+            line, levels = (np.interp(x, line[known][first], codes) for x in (line, levels))
+        _draw(panel, places, line, labels, levels, downward, ax)
+        if categories:
+            canvas.name_ticks(across, [clipped(x) for x in texts(categories.labels)], 8)
+        canvas.name_axis(across, names[variable], width)
+        if downward:
+            panel.tick_params(labelleft=panel is ax)
         else:
-            places = _places(along, objects.shown_names[order])
-            canvas.name_axis(along, str(objects.names.name or heading("row")))
-        width = None if count == 1 else 16
-        for variable, panel in enumerate(panels):
-            across = panel.xaxis if downward else panel.yaxis
-            line, levels = values[:, variable], means[:, variable]
-            categories = categories_of(partition.space, shown[variable])
-            if categories:  # At even steps, whatever numbers they are coded by
-                known = categories.codes[order] >= 0
-                codes, first = np.unique(categories.codes[order][known], return_index=True)
-                line, levels = (np.interp(x, line[known][first], codes) for x in (line, levels))
-            _draw(panel, places, line, labels, levels, downward, ax)
-            if categories:
-                canvas.name_ticks(across, [clipped(x) for x in texts(categories.labels)], 8)
-            canvas.name_axis(across, names[variable], width)
-            if downward:
-                panel.tick_params(labelleft=panel is ax)
-            else:
-                panel.tick_params(labelbottom=panel is panels[-1])
-        middle = panels[(count - 1) // 2 * downward]
-        title = Phrase("Segments: {method}", method=partition.method)
-        canvas.entitle(middle, title, canvas.variables_note(count, len(table.variables)))
+            panel.tick_params(labelbottom=panel is panels[-1])
+    middle = panels[(count - 1) // 2] if downward else ax
+    title = Phrase("Segments: {method}", method=partition.method)
+    canvas.entitle(middle, title, canvas.variables_note(count, len(table.variables)))
     return ax
 
 
 def _places(axis: Axis, names: pd.Index) -> Floats:
-    """Dates and depths are an axis; other names label even steps."""
+    """Where the rows go: at their dates or depths, or else evenly spaced under their names."""
     if not is_an_axis(names):
         canvas.name_ticks(axis, [clipped(name) for name in texts(names)], _MOST_NAMED)
         return np.arange(len(names), dtype=float)
@@ -104,14 +104,9 @@ def _places(axis: Axis, names: pd.Index) -> Floats:
 
 
 def _draw(
-    ax: Axes,
-    places: Floats,
-    values: Floats,
-    labels: Ints,
-    means: Floats,
-    downward: bool,
-    first: Axes,
+    ax: Axes, places: Floats, values: Floats, labels: Ints, means: Floats, downward: bool, top: Axes
 ) -> None:
+    """One variable's panel. The runs are numbered only if it is the `top` one."""
     turned, shown = slice(None, None, -1 if downward else 1), _extremes(values)
     marker = "." if len(places) <= 120 else None
     line = (places[shown], values[shown])[turned]
@@ -128,18 +123,21 @@ def _draw(
         (ax.axhspan if downward else ax.axvspan)(start, end, color=color, alpha=0.12, linewidth=0)
         level = ([start, end], [means[cluster]] * 2)[turned]
         ax.plot(*level, color=color, linewidth=2, solid_capstyle="butt")
-        if ax is first and (end - start) / (edges[-1] - edges[0]) > 0.02:
+        if ax is top and (end - start) / (edges[-1] - edges[0]) > 0.02:
             ends = ax.get_yaxis_transform() if downward else ax.get_xaxis_transform()
             at, offset = ((start + end) / 2, 1)[turned], (0, -7)[turned]
             canvas.write(
                 ax, str(cluster + 1), at, offset, xycoords=ends, color=color, weight="bold"
             )
     ax.margins(0.15)
-    ax.set_ylim(edges[-1], edges[0]) if downward else ax.set_xlim(edges[0], edges[-1])
+    if downward:
+        ax.set_ylim(edges[-1], edges[0])
+    else:
+        ax.set_xlim(edges[0], edges[-1])
 
 
 def _extremes(values: Floats) -> Ints:
-    """Of a long series, the lowest and highest row of each short stretch, which look the same."""
+    """The rows to draw. A long series looks the same with only each short stretch's extremes."""
     length = -(-2 * len(values) // _MOST_POINTS)
     if length <= 2:
         return np.arange(len(values))

@@ -1,29 +1,27 @@
 """Each object's silhouette, cluster by cluster."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from julei.assess.silhouette import silhouettes
-from julei.compute.warning_filters import own_warning_filters
 from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import NEUTRAL, color_of
 from julei.present.drawing.projection import sample_note
 from julei.present.plot import canvas
 from julei.text.errors import InputError
+from julei.text.result import Result
 from julei.text.tables import clipped, texts
-from julei.text.wording import Lang, Phrase, language
+from julei.text.wording import Lang, Phrase
 
 _MOST_BARS, _MOST_NAMED = 3000, 60
 
 
-@own_warning_filters()
+@canvas.figure_function
 def silhouette(
-    result: Any, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
+    result: Result, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw a bar per object: near 1 it lies well inside its cluster, below 0 nearer another."""
-    partition = analysis_of(result, k).grouped("A silhouette")
+    partition = analysis_of(result, k).grouped(t"A silhouette")
     if partition.k < 2:
         raise InputError("A silhouette needs at least 2 clusters.")
     positions, values = silhouettes(partition, _MOST_BARS)
@@ -31,34 +29,27 @@ def silhouette(
     positions, values = positions[order], values[order]
     labels, objects = partition.assigned[positions], partition.space.objects
     is_named = len(values) <= _MOST_NAMED
-    names = [clipped(name) for name in texts(objects.shown_names[positions])] * is_named
-    ax = canvas.axes(
-        ax, 6 + canvas.widest(names), max(3.5, 1.2 + 0.15 * len(names)) if names else 5
-    )
+    names = [clipped(name) for name in texts(objects.shown_names[positions])] if is_named else []
+    height = max(3.5, 1.2 + 0.15 * len(names)) if is_named else 5
+    ax = canvas.axes(ax, 6 + canvas.widest(names), height)
     weights = objects.weights[positions]
     mean = np.average(values, weights=weights)
-    with language(lang):
-        for cluster in np.unique(labels):
-            rows, color = np.flatnonzero(labels == cluster), color_of(cluster)
-            if is_named:
-                ax.barh(rows, values[rows], color=color)
-            else:
-                edges = np.append(rows, rows[-1] + 1) - 0.5
-                ax.stairs(values[rows], edges, orientation="horizontal", fill=True, color=color)
-            if is_named or len(rows) >= len(values) / 35:
-                label = Phrase(
-                    "{cluster}: {mean:.2f}",
-                    cluster=canvas.cluster_label(cluster, partition.sizes[cluster]),
-                    mean=np.average(values[rows], weights=weights[rows]),
-                )
-                canvas.write(ax, label, (1, rows.mean()), (4, 0), ha="left", color=color)
-        ax.axvline(mean, color=NEUTRAL, linewidth=0.8, linestyle="--")
-        ax.set(xlim=(min(0, values.min() - 0.03), 1), ylim=(len(values) - 0.4, -0.6))
-        canvas.name_ticks(ax.yaxis, names) if names else ax.set_yticks([])
-        canvas.name_axis(ax.xaxis, Phrase("Silhouette"))
-        canvas.entitle(
-            ax,
-            Phrase("Silhouettes: mean {mean:.3f}", mean=mean),
-            sample_note(len(values), partition.n_clustered),
-        )
+    for cluster in np.unique(labels):
+        rows, color = np.flatnonzero(labels == cluster), color_of(cluster)
+        if is_named:
+            ax.barh(rows, values[rows], color=color)
+        else:
+            edges = np.append(rows, rows[-1] + 1) - 0.5
+            ax.stairs(values[rows], edges, orientation="horizontal", fill=True, color=color)
+        if is_named or len(rows) >= len(values) / 35:
+            name = canvas.cluster_label(cluster, partition.sizes[cluster])
+            own = np.average(values[rows], weights=weights[rows])
+            label = Phrase("{cluster}: {mean:.2f}", cluster=name, mean=own)
+            canvas.write(ax, label, (1, rows.mean()), (4, 0), ha="left", color=color)
+    ax.axvline(mean, color=NEUTRAL, linewidth=0.8, linestyle="--")
+    ax.set(xlim=(min(0, values.min() - 0.03), 1), ylim=(len(values) - 0.4, -0.6))
+    canvas.name_ticks(ax.yaxis, names)
+    canvas.name_axis(ax.xaxis, Phrase("Silhouette"))
+    title = Phrase("Silhouettes: mean {mean:.3f}", mean=mean)
+    canvas.entitle(ax, title, sample_note(len(values), partition.n_clustered))
     return ax

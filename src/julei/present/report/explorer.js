@@ -29,8 +29,8 @@ function widest(texts, size) {
   return Math.max(...texts.map((text) => pen.measureText(text).width));
 }
 
-// The grid lines and labels of an upright axis. `at` takes a point from 0 to 1 to the screen.
-function uprightAxis({ title, ticks }, at) {
+// The grid lines and labels of a vertical axis. `at` maps a point of the unit square to the screen.
+function verticalAxis({ title, ticks }, at) {
   const [left, middle] = at([0, 0.5]);
   const room = widest(ticks.map(([, text]) => text), 12);
   return [
@@ -41,18 +41,18 @@ function uprightAxis({ title, ticks }, at) {
 }
 
 function drawTree(step) {
-  const { axis, lines, labels, inversions, words, cuts } = data.tree;
+  const { axis, lines, labels, inversions, captions, cuts } = data.tree;
   const cut = cuts[step];
   const [left, width, floor] = [90, 1000, 310];
   const at = ([x, y]) => [left + x * width, floor - y * (floor - 20)];
   const size = Math.min(12, width / labels.length);
   const room = widest(labels, size);
-  const stands = room + 8 > width / labels.length;
-  const stacks = stands && labels.every((text) => /^\p{Script=Han}+$/u.test(text));
-  const strip = 15; // Below the leaves, with the clusters' numbers
-  const bottom = floor + strip + 26 + (stands ? room : size);
+  const isCrowded = room + 8 > width / labels.length;
+  const isVertical = isCrowded && labels.every((text) => /^\p{Script=Han}+$/u.test(text));
+  const strip = 15; // Height of the strip of cluster numbers below the leaves
+  const bottom = floor + strip + 26 + (isCrowded ? room : size);
 
-  const parts = uprightAxis(axis, at);
+  const parts = verticalAxis(axis, at);
   for (const [cluster, start, end, top] of cut.boxes) {
     const [x, y] = at([start, top]);
     const color = colorOf(cluster);
@@ -74,21 +74,21 @@ function drawTree(step) {
     const [x] = at([(i + 0.5) / labels.length, 0]);
     const style = { class: "leaf", fill: colorOf(cut.leaves[i]), "font-size": size };
     const top = floor + strip + 5;
-    if (stacks) parts.push(label(text, [x, top], "start", { ...style, "writing-mode": "tb" }));
-    else if (stands) parts.push(label(text, [x, top], "end", { ...style, angle: -90 }));
+    if (isVertical) parts.push(label(text, [x, top], "start", { ...style, "writing-mode": "tb" }));
+    else if (isCrowded) parts.push(label(text, [x, top], "end", { ...style, angle: -90 }));
     else parts.push(label(text, [x, top + 7], "middle", style));
   });
-  parts.push(label(words.join(" · "), [left + width / 2, bottom - 8]));
+  parts.push(label(captions.join(" · "), [left + width / 2, bottom - 8]));
   const tree = document.getElementById("tree");
   tree.setAttribute("viewBox", `0 0 1100 ${bottom}`);
   tree.replaceChildren(...parts);
 }
 
-// A frame is `at`, which takes a point to the screen and a depth, and the parts that show the axes.
-function flatFrame({ axes: [across, up], isToScale }) {
+// A frame has `at`, which maps a point to screen x, y and depth, and `parts`, which draw the axes.
+function frame2d({ axes: [across, up], isToScale }) {
   const at = ([x, y]) => [90 + x * (isToScale ? 380 : 425), 390 - y * 380, 0];
   const parts = [
-    ...uprightAxis(up, at),
+    ...verticalAxis(up, at),
     ...across.ticks.map(([x]) => line(at([x, 0]), at([x, 1]), { class: "grid" })),
     ...across.ticks.map(([x, text]) => label(text, [at([x, 0])[0], 402])),
     label(across.title, [at([0.5, 0])[0], 426], "middle", { class: "title" }),
@@ -96,7 +96,7 @@ function flatFrame({ axes: [across, up], isToScale }) {
   return { at, parts };
 }
 
-function solidFrame({ axes }) {
+function frame3d({ axes }) {
   const { sin, cos, hypot } = Math;
   const [middleX, middleY, scale] = [270, 205, 235];
   const at = (point) => {
@@ -106,7 +106,7 @@ function solidFrame({ axes }) {
     return [middleX + scale * side, middleY - scale * up, depth];
   };
   const parts = axes.flatMap(({ title, ticks }, axis) => {
-    // The cube has four edges along each axis. The lowest is labelled, or of upright ones the leftmost.
+    // The cube has four edges along each axis. Label the lowest, or the leftmost if they are vertical.
     const edges = [[0, 0], [0, 1], [1, 0], [1, 1]].map(
       (others) => (t) => at([...others.slice(0, axis), t, ...others.slice(axis)]),
     );
@@ -128,8 +128,8 @@ function solidFrame({ axes }) {
 function drawScatter(step) {
   const view = data.views[document.querySelector("[name=view]:checked").value];
   const labels = data.labels[step];
-  const isSolid = view.axes.length === 3;
-  const { at, parts } = (isSolid ? solidFrame : flatFrame)(view);
+  const is3d = view.axes.length === 3;
+  const { at, parts } = (is3d ? frame3d : frame2d)(view);
   const places = view.points.map(at);
   for (const [a, b] of data.edges) {
     parts.push(line(places[a], places[b], { class: labels[a] === labels[b] ? "edge" : "cut" }));
@@ -145,7 +145,7 @@ function drawScatter(step) {
     parts.push(shape("path", { d: `M${x - 5} ${y}h10m-5 -5v10`, class: "center" }));
     parts.push(label(cluster + 1, [x + 6, y - 9], "start", { class: "number" }));
   }
-  scatter.classList.toggle("solid", isSolid);
+  scatter.classList.toggle("solid", is3d);
   scatter.replaceChildren(...parts);
 }
 

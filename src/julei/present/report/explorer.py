@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib import dates
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
 from julei.compute.arrays import Floats
 from julei.hierarchy.spanning import SpanningTree
@@ -16,14 +17,14 @@ from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
 from julei.present.drawing.branches import Branches, leaves_for
 from julei.present.drawing.colors import NEUTRAL, PALETTE
-from julei.present.drawing.projection import Projection, has_several, is_an_axis, project
-from julei.present.traits import is_sequence
+from julei.present.drawing.projection import Projection, is_an_axis, project
 from julei.text.tables import clipped, texts
 from julei.text.wording import Phrase, heading
 
 _MOST_POINTS, _MOST_CENTERS, _MOST_NAMED_TICKS = 3000, 60, 6
 
-Ticks = tuple[list[float], list[str]]
+type Json = dict[str, Any]
+type Ticks = tuple[list[float], list[str]]
 
 
 class _Axis(NamedTuple):
@@ -36,10 +37,10 @@ class _Axis(NamedTuple):
         span = 1.1 * (span or np.ptp(values)) or abs(values[0]) or 1
         return cls(title, (values.min() + values.max() - span) / 2, span)
 
-    def place(self, values: Any) -> Any:
+    def place(self, values: ArrayLike) -> Any:
         return np.round((np.asarray(values) - self.low) / self.span, 4).tolist()
 
-    def described(self, ticks: Ticks | None = None) -> dict[str, Any]:
+    def described(self, ticks: Ticks | None = None) -> Json:
         if ticks is None:
             values = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.low + self.span)
             decimals = 2 - int(np.floor(np.log10(self.span)))
@@ -48,12 +49,12 @@ class _Axis(NamedTuple):
         return {"title": self.title, "ticks": [tick for tick in placed if 0 <= tick[0] <= 1]}
 
 
-def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> dict[str, Any]:
-    chosen, result = analysis.grouped("The report"), analysis.result
+def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> Json:
+    chosen, result = analysis.grouped(t"The report"), analysis.result
     partitions = [chosen, cuts[max(cuts)]]
     plane, solid = (project(partitions, dimensions, _MOST_POINTS) for dimensions in (2, 3))
     names = chosen.space.objects.shown_names[plane.positions]
-    views = [_sequence(plane, cuts)] if is_sequence(analysis) else []
+    views = [_sequence(plane, cuts)] if analysis.is_sequence else []
     if plane.centers or not views:
         views.append(_view(Phrase("2-D"), plane, cuts))
     if len(solid.titles) == 3:
@@ -74,17 +75,17 @@ def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> dict[str, A
     }
 
 
-def _placed(axes: list[_Axis], points: Floats) -> list[Any]:
+def _placed(axes: list[_Axis], points: Floats) -> list[tuple[float, ...]]:
     columns = (axis.place(column) for axis, column in zip(axes, points.T, strict=True))
     return list(zip(*columns, strict=True))
 
 
-def _view(name: Phrase, view: Projection, cuts: dict[int, Partition]) -> dict[str, Any]:
+def _view(name: Phrase, view: Projection, cuts: dict[int, Partition]) -> Json:
     span = np.ptp(view.points, axis=0).max() if view.is_to_scale else None
     axes = [_Axis.around(*each, span) for each in zip(view.titles, view.points.T, strict=True)]
 
-    def centers(cut: Partition) -> list[Any]:
-        several = has_several(cut)
+    def centers(cut: Partition) -> list[tuple[int, tuple[float, ...]]]:
+        several = cut.head_counts > 1  # The mark would hide a single object.
         points = _placed(axes, view.centers(cut)) if view.centers and cut.k <= _MOST_CENTERS else []
         return [
             each for each in enumerate(points) if np.isfinite(each[1]).all() and several[each[0]]
@@ -99,7 +100,7 @@ def _view(name: Phrase, view: Projection, cuts: dict[int, Partition]) -> dict[st
     }
 
 
-def _sequence(plane: Projection, cuts: dict[int, Partition]) -> dict[str, Any]:
+def _sequence(plane: Projection, cuts: dict[int, Partition]) -> Json:
     """The only variable, or the first of the plane's axes, along the rows."""
     objects, column = plane.space.objects, 0 if plane.centers else 1
     names, ticks = objects.shown_names[plane.positions], None
@@ -116,10 +117,8 @@ def _sequence(plane: Projection, cuts: dict[int, Partition]) -> dict[str, Any]:
     else:
         some = slice(None, None, -(-len(names) // _MOST_NAMED_TICKS))
         ticks = list(places[some]), [clipped(name, 10) for name in texts(names[some])]
-    along, up = (
-        _Axis.around(title, places),
-        _Axis.around(plane.titles[column], plane.points[:, column]),
-    )
+    along = _Axis.around(title, places)
+    up = _Axis.around(plane.titles[column], plane.points[:, column])
     return {
         "name": str(Phrase("In sequence")),
         "isToScale": False,
@@ -129,12 +128,12 @@ def _sequence(plane: Projection, cuts: dict[int, Partition]) -> dict[str, Any]:
     }
 
 
-def _tree(tree: Tree, analysis: Analysis, cuts: dict[int, Partition]) -> dict[str, Any]:
+def _tree(tree: Tree, analysis: Analysis, cuts: dict[int, Partition]) -> Json:
     branches = Branches(tree, leaves_for(len(tree.space), max(cuts)))
     along = _Axis("", -0.5, len(branches.leaves))
     up = _Axis(str(branches.measure), branches.bottom, branches.top - branches.bottom)
 
-    def described(partition: Partition) -> dict[str, Any]:
+    def described(partition: Partition) -> Json:
         height = analysis.height if partition is analysis.partition else None
         cut = branches.cut(analysis.on_leaves(partition), height)
         return {
@@ -154,6 +153,6 @@ def _tree(tree: Tree, analysis: Analysis, cuts: dict[int, Partition]) -> dict[st
         "lines": [_placed([along, up], ends) for ends in branches.lines],
         "labels": branches.labels,
         "inversions": inversions,
-        "words": [str(branches.caption), *legend] if branches.caption else legend,
+        "captions": [str(branches.caption), *legend] if branches.caption else legend,
         "cuts": [described(cut) for cut in cuts.values()],
     }

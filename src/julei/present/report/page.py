@@ -1,4 +1,4 @@
-"""Filling in the page."""
+"""Filling in the report's template."""
 
 import base64
 import io
@@ -12,9 +12,11 @@ from markupsafe import Markup
 
 from julei.hierarchy.tree.tree import Tree
 from julei.partition.partition import Partition
+from julei.partition.tables import listed_members
 from julei.present.analysis import Analysis
 from julei.present.drawing.colors import PALETTE
-from julei.present.figures import Drawing, figures_of, write_figure
+from julei.present.figures import Drawing, figures_of
+from julei.present.formats.picture import write_figure
 from julei.present.handout import Handout
 from julei.present.report.explorer import explorer_data
 from julei.present.traits import traits
@@ -25,8 +27,8 @@ _FOLDER = Path(__file__).parent
 _DPI = 160
 # However many rows there are, a table is kept within these, and so the page within 10 MB.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS, _MOST_CHARACTERS = 1000, 120, 15_000, 250_000
-_MOST_NAMES = 120  # Beside the scatter, in all
-_BY_MERGE = ("history", "edges", "levels")  # A tree's tables, which matter most at their ends
+_MOST_NAMES = 120  # The total in the table of members beside the scatter plot
+_BY_MERGE = ("history", "edges", "levels")  # A tree's tables whose last rows matter most
 
 
 def write_report(analysis: Analysis, stream: BinaryIO) -> None:
@@ -89,7 +91,7 @@ def _described(cut: Partition) -> dict[str, Any]:
     """What the page shows of one k."""
     tables = [next(iter(cut.highlights().values()))]
     if "members" in tables[0] and len(cut.space) > _MOST_NAMES:
-        tables[0]["members"] = cut.listed_members(max(8, _MOST_NAMES // cut.k))
+        tables[0]["members"] = listed_members(cut, max(8, _MOST_NAMES // cut.k))
     if 1 < cut.k <= _MOST_ROWS:
         tables.append(traits(cut).drop(columns="size"))
     members, *apart = (_table(table, MOST_ROWS, most=_MOST_CHARACTERS // 8) for table in tables)

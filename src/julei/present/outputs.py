@@ -1,0 +1,91 @@
+"""The table of output formats, which `save` and the command read.
+
+A new format is its file under `formats/`, and one entry here. The imports are lazy and the writers
+are lambdas, so that listing the formats loads none of their libraries.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+lazy import pandas as pd
+
+from julei.present.formats.atomic import Writer
+from julei.text.errors import InputError
+from julei.text.wording import Phrase
+lazy from julei.present.analysis import Analysis
+lazy from julei.present.figures import drawing_of
+lazy from julei.present.formats.models import write_model
+lazy from julei.present.formats.newick import newick_writer
+lazy from julei.present.formats.picture import write_figure
+lazy from julei.present.formats.rows import csv_writer, write_csv
+lazy from julei.present.formats.workbook import write_workbook
+lazy from julei.present.report.page import write_report
+
+# A class evaluates its annotations, which would run the lazy imports. An alias does not.
+type _ForAnalysis = Callable[[Analysis, str | None], Writer]
+type _ForRows = Callable[[pd.DataFrame], Writer]
+
+
+class Format(NamedTuple):
+    """A kind of output file. `writer` takes an analysis and the name of a figure, or None."""
+
+    description: Phrase
+    writer: _ForAnalysis
+    # For a format that holds one table of rows. All the groups of `--by` then share one file.
+    rows_writer: _ForRows | None = None
+    needs_clusters: bool = True  # Without a k, the result is cut at the recommended one.
+    holds_summary: bool = False  # It says how k was chosen, so `save` need not warn.
+    is_report: bool = False  # It shows other values of k too, so k-means is fitted for each.
+
+
+def _picture(kind: str, description: Phrase) -> Format:
+    return Format(
+        description,
+        lambda analysis, figure: partial(write_figure, drawing_of(analysis, figure), kind),
+    )
+
+
+FORMATS = {
+    ".csv": Format(
+        Phrase("The rows with their clusters, or a matrix"),
+        lambda analysis, _: csv_writer(analysis),
+        rows_writer=lambda rows: partial(write_csv, rows),
+    ),
+    ".xlsx": Format(
+        Phrase("An Excel workbook with the summary and every table"),
+        lambda analysis, _: partial(write_workbook, analysis),
+        holds_summary=True,
+    ),
+    ".html": Format(
+        Phrase("A report with figures, tables and a slider for k"),
+        lambda analysis, _: partial(write_report, analysis),
+        holds_summary=True,
+        is_report=True,
+    ),
+    ".json": Format(
+        Phrase("A model that classifies new rows"),
+        lambda analysis, _: partial(write_model, analysis.clusters(t"A model")),
+    ),
+    ".nwk": Format(
+        Phrase("A tree in the Newick format"),
+        lambda analysis, _: newick_writer(analysis),
+        needs_clusters=False,
+    ),
+    ".png": _picture("png", Phrase("A figure, as an image of 300 dpi")),
+    ".svg": _picture("svg", Phrase("A figure, as an editable vector drawing")),
+    ".pdf": _picture("pdf", Phrase("A figure, as a PDF for print")),
+}
+
+
+def format_of(path: Path) -> Format:
+    """The format that a file's extension names."""
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(t"Cannot write {path}: its extension must be one of {', '.join(FORMATS)}.")
+    return FORMATS[path.suffix.lower()]
+
+
+def writer_for(analysis: Analysis, path: Path, figure: str | None = None) -> Writer:
+    """Refuses a format that does not suit the result now, before any file is written."""
+    return format_of(path).writer(analysis, figure)
