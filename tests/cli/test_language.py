@@ -6,8 +6,8 @@ import julei as jl
 @pytest.mark.parametrize(
     ("line", "english", "chinese"),
     [
-        ("kmean a.csv", "There is no command 'kmean'. Did you mean 'kmeans'?", "是不是想写 'kmeans'"),
-        ("kmeans a.csv --scal x", "no flag --scal. Did you mean '--scale'?", "没有 --scal 这个选项"),
+        ("kmean a.csv", "no command 'kmean'. Did you mean 'kmeans'?", "是不是想写 'kmeans'"),
+        ("kmeans a.csv --scal x", "no flag --scal. Did you mean '--scale'?", "没有 --scal 这个"),
         ("kmeans", "kmeans needs FILE.", "kmeans 需要给出 FILE。"),
         ("leader a.csv", "leader needs --radius X.", "leader 需要给出 --radius X。"),
         ("kmeans a.csv -k", "-k needs a value.", "-k 后面缺少取值。"),

@@ -9,12 +9,14 @@ from julei.text.wording import Phrase
 lazy from julei.cli import analyses, choose, completion, inspect, predict, sas
 lazy from julei.cli.flags import Subcommand
 
+type _Loader = Callable[[], Subcommand]  # An alias is lazy, but a field's type is imported at once.
+
 
 class Command(NamedTuple):
     name: str
     description: Phrase
     example: str  # Its arguments
-    load: Callable[[], Subcommand]
+    load: _Loader
 
 
 _OTHERS = (
