@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy.spatial.distance import pdist
+from sklearn.datasets import load_iris
 
 import julei as jl
 from julei.assess.criteria import candidates, permutation
@@ -32,6 +33,14 @@ def test_three_groups_and_none(fit):
     assert advice.picks.keys() - {"broken_stick_last_success"} <= set(advice.values)
     assert str(advice.reason) in repr(advice)
     assert jl.choose_k(FITS[fit](NOISE)).k == 1
+
+
+def test_the_reason_names_each_criterion_and_its_pick():
+    assert "Three criteria agree on 3 clusters" in str(jl.choose_k(jl.hierarchical(THREE)).reason)
+    advice = jl.choose_k(jl.hierarchical(load_iris().data))
+    f, silhouette = advice.picks["pseudo_f"], advice.picks["silhouette"]
+    assert f"Pseudo F suggests {f} clusters, the silhouette {silhouette}," in str(advice.reason)
+    assert f"The median of these three is {advice.k}." in str(advice.reason)
 
 
 def test_each_criterion_of_a_tree_finds_clear_groups():
@@ -72,7 +81,7 @@ def test_tiny_and_degenerate_data(values, fit):
 def test_large_data_is_sampled_and_says_so():
     advice = jl.choose_k(jl.hierarchical(THREE.repeat(40, axis=0) + RANDOM.normal(size=(3600, 2))))
     assert advice.k == 3
-    assert "sample of 1,500 of the 3,600" in repr(advice)
+    assert "sample of 1,500 out of 3,600" in repr(advice)
 
 
 def test_the_permutation_test_keeps_its_level():
@@ -151,7 +160,7 @@ def test_a_tree_is_tried_beyond_twelve_if_pseudo_f_peaks_there():
 
 
 def test_the_sample_takes_in_a_rare_group(monkeypatch):
-    monkeypatch.setattr(candidates, "SAMPLE", 120)
+    monkeypatch.setattr(candidates, "SAMPLE_SIZE", 120)
     x = np.random.default_rng(2).normal(size=(3000, 2)) + [12, 0] * (np.arange(3000) % 2)[:, None]
     rare = np.setdiff1d(np.arange(3000), at_most(np.arange(3000), 120))[:10]
     x[rare] = x[:10] % 1 + [6, 200]
@@ -211,11 +220,11 @@ def test_the_arrests_have_two_groups_however_often_they_are_listed(arrests):
     twice = np.vstack([arrests, arrests])
     for data in (arrests, twice, jl.Distances.from_matrix(pdist(twice))):
         assert jl.choose_k(jl.hierarchical(data)).k == 2
-    assert "every 2 copies as one row" in repr(jl.choose_k(jl.hierarchical(twice)))
+    assert "every 2 copies count as one row" in repr(jl.choose_k(jl.hierarchical(twice)))
 
 
 def test_copies_do_not_change_the_sample(monkeypatch):
-    monkeypatch.setattr(candidates, "SAMPLE", 40)
+    monkeypatch.setattr(candidates, "SAMPLE_SIZE", 40)
     freq = np.random.default_rng(0).integers(1, 4, 90)
     copied = jl.choose_k(jl.hierarchical(THREE.repeat(2 * freq, axis=0)))
     assert_same(jl.choose_k(jl.hierarchical(THREE, freq=freq)), copied)

@@ -95,5 +95,5 @@ def test_merged_clusters_answer_as_their_labels_would():
     assert listed_members(joined, 2)[0] == "2, 5, … (+4)"
     assert joined.sizes.tolist() == plain.sizes.tolist()
     assert (joined.k, joined.n_clustered, joined.r2) == (3, 14, approx(plain.r2))
-    assert "assigned" not in vars(merged)  # A report holds a dozen of these, of any length.
-    assert pickle.loads(pickle.dumps(merged)).labels.tolist() == plain.labels.tolist()
+    assert "assigned" not in vars(joined)  # A report holds a dozen of these, of any length.
+    assert pickle.loads(pickle.dumps(joined)).labels.tolist() == plain.labels.tolist()

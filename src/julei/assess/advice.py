@@ -15,16 +15,16 @@ class Advice(Result):
     picks: dict[str, int]  # By criterion
     values: pd.DataFrame  # A row per k, and a column per criterion
     notes: tuple[Phrase, ...]
-    k_if_divided: int  # Where k is 1, the best number for those who need groups all the same
-    file: str | None = None  # That the data were read from, which `save` must not overwrite
+    k_if_divided: int  # The best k of 2 or more. It differs from `k` only where that is 1.
+    file: str | None = None  # The input file, which `save` must not overwrite
 
     @property
     def is_weak(self) -> bool:
-        """Whether the objects can be divided, although the criteria find no groups."""
+        """Whether the criteria find no groups, although the objects could be divided."""
         return self.k < self.k_if_divided
 
     def summary(self) -> list[Phrase]:
-        return [Phrase("Recommended number of clusters: {k:,}", k=self.k), self.reason, *self.notes]
+        return [Phrase(t"Recommended number of clusters: {self.k:,}"), self.reason, *self.notes]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = pd.Index([heading(key) for key in self.picks], name="criterion")

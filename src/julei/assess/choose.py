@@ -42,36 +42,37 @@ def choose_k(result: Cuttable, *, max_k: int | None = None) -> Advice:
     """
     if not isinstance(result, Cuttable):
         raise InputError(
-            "choose_k needs a result that can be cut, such as a tree or a kmeans_path; "
-            f"got a {type(result).__name__}."
+            t"choose_k needs a result that can be cut, such as a tree or a kmeans_path; "
+            t"got a {type(result).__name__}."
         )
     is_sequence, held = result.is_sequence, result.max_k
     usual = CUTS_COMPARED if isinstance(result, Tree) else held
     with result.job.running(), serial_blas:
-        copies = copies_in(result, is_sequence)
+        copies = copies_in(result)
         distinct = len(copies.rows)
         if max_k is None:
             if isinstance(result, Tree) and not is_sequence:
                 usual = max(usual, _clear_peak(result, copies) + 3)
             supported = copies.total // 3 if is_sequence else distinct // 2
             max_k = min(usual, distinct, max(supported, min(3, copies.total - 1), 1))
-        max_k = check_count("max_k", max_k, held, "partitions in the result")
+        max_k = check_count("max_k", max_k, held, t"partitions in the result")
         advice = (sequences if is_sequence else groups).advice_on(result, copies, max_k)
     notes = list(advice.notes)
     if 1 < advice.k == max_k >= usual:
-        notes.insert(0, Phrase("That is the most that was tried. Raise max_k to look further."))
+        notes.insert(0, Phrase("No larger k was tried. Raise max_k to try more clusters."))
     if copies.unit > 1:
-        template = "All rows are repeated, so the criteria count every {count:,} copies as one row."
-        notes.append(Phrase(template, count=copies.unit))
+        note = Phrase(t"All rows are repeated, so every {copies.unit:,} copies count as one row.")
+        notes.append(note)
     divided = max(advice.k_if_divided, min(2, distinct, held))
     return replace(advice, notes=tuple(notes), k_if_divided=divided, file=result.space.file)
 
 
 def _clear_peak(tree: Tree, copies: Copies) -> int:
-    """The last k whose pseudo F is the highest up to 1.5 k, and well above that at k/2; else 0.
+    """The largest k at which pseudo F has a clear peak, or 0 if it has none.
 
-    Without groups, F only drifts: it is level in two dimensions, and rises for ever in one. It
-    also peaks where stray objects have been split off, so most of the clusters must be groups.
+    A peak is clear if F is the highest of all up to 1.5 k, and 25% above F at k/2. Without groups
+    F stays level or keeps rising, and fails one of these tests. F also peaks where outliers have
+    been split off, so three quarters of the clusters must have four rows or more.
     """
     most = min(_FARTHEST_K, len(copies.rows) // 2)
     between, within = tree.statistics["r2"][::-1][:most], tree.statistics["within_ss"][::-1][:most]

@@ -14,11 +14,7 @@ from julei.hierarchy.linkage import linkage_for
 from julei.hierarchy.tree.shape import totals
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.given import space_of
-from julei.measure.keywords import (
-    Shared,
-    SpaceKeywords,
-    documented,
-)
+from julei.measure.keywords import Shared, SpaceKeywords, documented
 from julei.text.errors import InputError, check_choice, check_count
 from julei.text.result import Result
 from julei.text.tables import headed_by_user
@@ -47,13 +43,15 @@ class Comparison(Result):
     def summary(self) -> list[Phrase]:
         space = next(iter(self.trees.values())).space
         return [
-            Phrase("Linkages compared at k = {k:,}", k=self.k),
+            Phrase(t"Linkages compared at k = {self.k:,}"),
             *space.notes(),
             Phrase(
-                "Dilation is the mean joining height over average linkage's: below 1, "
-                "space contracts."
+                "Dilation is the mean height at which objects join, divided by that of average "
+                "linkage. Below 1 a method contracts space, and above 1 it dilates it."
             ),
-            Phrase("Agreement is the adjusted Rand index."),
+            Phrase(
+                "Agreement is the adjusted Rand index: 1 for equal clusters, about 0 by chance."
+            ),
         ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -67,11 +65,8 @@ def adjusted_rand(first: Ints, second: Ints, weights: Floats) -> float:
         sizes = np.bincount(pd.factorize(labels)[0], weights)
         return float(sizes @ (sizes - 1) / 2)
 
-    both, a, b = (
-        pairs_within(first * (second.max() + 1) + second),
-        pairs_within(first),
-        pairs_within(second),
-    )
+    a, b = pairs_within(first), pairs_within(second)
+    both = pairs_within(first * (second.max() + 1) + second)
     expected = a * b / pairs_within(0 * first)
     return 1.0 if both == a == b else (both - expected) / ((a + b) / 2 - expected)
 
@@ -119,19 +114,17 @@ def compare(
                 if space.euclidean or not linkage_for(name, None, None).is_geometric
             ]
         if isinstance(methods, str) or not len(methods):
-            raise InputError("methods must list one linkage or more.")
+            raise InputError("`methods=` must be a list of one or more linkages.")
         for name in methods:
-            check_choice("Each of methods", name, (*_USUAL, "weighted"))
+            check_choice("methods", name, (*_USUAL, "weighted"))
         # The flexible methods need a matrix, so a table too large for that is refused at once.
         in_turn = sorted(methods, key=lambda name: not name.startswith("flexible"))
         built = {name: tree_in(space, linkage_for(name, None, None), job) for name in in_turn}
         trees = {name: built[name] for name in methods}
         average = trees.get("average") or tree_in(space, linkage_for("average", None, None), job)
         cuts = {name: evaluation_of(tree.cut(k)) for name, tree in trees.items()}
-        names, labels = (
-            pd.Index(trees, name="method"),
-            [each.partition.assigned for each in cuts.values()],
-        )
+        names = pd.Index(trees, name="method")
+        labels = [each.partition.assigned for each in cuts.values()]
         agreement = np.array(
             [[adjusted_rand(a, b, space.objects.weights) for a in labels] for b in labels]
         )
@@ -143,22 +136,18 @@ def compare(
             "silhouette": [each.silhouette for each in cuts.values()],
             "agreement": (agreement.sum(axis=1) - 1) / (len(names) - 1 or np.nan),
         }
-    return Comparison(
-        k,
-        trees,
-        pd.DataFrame(columns_shown, names),
-        pd.DataFrame(agreement, names, names.rename(None)),
-    )
+    table = pd.DataFrame(columns_shown, names)
+    return Comparison(k, trees, table, pd.DataFrame(agreement, names, names.rename(None)))
 
 
 def _dilation(method: str, tree: Tree, average: Tree) -> float:
-    """If the distances are squares, a geometric linkage's heights are roots: compare roots."""
+    """For squared distances, ward, centroid and median give roots, so roots are compared."""
     has_roots = tree.space.euclidean == 2 and linkage_for(method, None, None).is_geometric
     usual = _mean_height(average, 0.5 if has_roots else 1.0)
     return _mean_height(tree) / usual if usual else np.nan
 
 
 def _mean_height(tree: Tree, power: float = 1.0) -> float:
-    """Over all pairs of objects, of the height at which they join."""
+    """The mean, over all pairs of objects, of the height at which they join."""
     pairs = totals(tree.children, tree.space.objects.weights)[tree.children].prod(axis=1)
     return float(np.average(tree.heights**power, weights=pairs))

@@ -8,15 +8,13 @@ import pandas as pd
 
 from julei.assess.silhouette import silhouettes
 from julei.compute.arrays import Floats
-from julei.measure.keywords import (
-    MetricKeywords,
-    Shared,
-    documented,
-)
+from julei.compute.threads import serial_blas
+from julei.measure.keywords import MetricKeywords, Shared, documented
 from julei.partition.partition import Partition
 from julei.partition.readonly import ReadOnly
+from julei.partition.squares import WithSquares
 from julei.partition.statistics import ratio
-from julei.partition.sums import moments
+from julei.partition.units import Units
 from julei.text.result import Result
 from julei.text.wording import Phrase
 
@@ -36,25 +34,22 @@ class Evaluation(ReadOnly, Result):
         return self.partition.summary()
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        indices = {
-            name: [getattr(self, name)]
-            for name in ("r2", "pseudo_f", "silhouette", "davies_bouldin")
-        }
-        weights, clusters = (
-            self.partition.space.objects.weights,
-            self.partition.highlights()["members"],
-        )
+        indices = [[self.r2, self.pseudo_f, self.silhouette, self.davies_bouldin]]
+        weights = self.partition.space.objects.weights
+        clusters = self.partition.highlights()["members"]
         means = [
             np.average(self.silhouettes[rows], weights=weights[rows])
             for rows in self.partition.positions
         ]
         return {
-            "indices": pd.DataFrame(indices),
+            "indices": pd.DataFrame(
+                indices, columns=["r2", "pseudo_f", "silhouette", "davies_bouldin"]
+            ),
             "clusters": clusters.drop(columns="members").assign(silhouette=means),
         }
 
 
-def evaluation_of(partition: Partition) -> Evaluation:
+def evaluation_of(partition: WithSquares) -> Evaluation:
     positions, values = silhouettes(partition)
     every = np.full(len(partition.assigned), np.nan)
     every[positions] = values
@@ -69,14 +64,15 @@ def _davies_bouldin(partition: Partition) -> float:
     points, weights = partition.space.statistics_points, partition.space.objects.weights
     if points is None or partition.k < 2:
         return np.nan
-    centers = moments(points, partition.assigned, weights, partition.k).means
+    centers = partition.moments_in(Units.METRIC).means
 
     def distances(rows: Floats, center: Floats) -> Floats:
         gaps = rows - center
         return np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
 
     clusters = zip(partition.positions, centers, strict=True)
-    totals = [weights[rows] @ distances(points[rows], center) for rows, center in clusters]
+    with serial_blas:
+        totals = [weights[rows] @ distances(points[rows], center) for rows, center in clusters]
     radii = totals / partition.sizes
     worst = [
         np.delete(ratio(radii + radius, distances(centers, center)), i).max()
@@ -86,11 +82,7 @@ def _davies_bouldin(partition: Partition) -> float:
 
 
 @documented
-def evaluate(
-    data: Any,
-    labels: Any,
-    **keywords: Unpack[MetricKeywords],
-) -> Evaluation:
+def evaluate(data: Any, labels: Any, **keywords: Unpack[MetricKeywords]) -> Evaluation:
     """Judge any labelling of the rows by R², pseudo F, the silhouette and Davies-Bouldin.
 
     Parameters

@@ -10,16 +10,15 @@ from julei.assess.criteria.sampling import at_most
 from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
 from julei.compute.products import Products
-from julei.compute.threads import in_blocks, serial_blas
-from julei.compute.waves import in_waves
+from julei.compute.threads import in_blocks, in_waves, serial_blas
 from julei.measure.pairs.formulas import TILE, new_scratch
 from julei.measure.pairs.pairs import Pairs, cost_of, read_pairs
 from julei.measure.space import Space
 from julei.partition.partition import Partition
 from julei.partition.statistics import ratio
 
-_FEW = 50  # Clusters, up to which a sum per object and cluster is held
-_WIDE = 64  # Variables, from which matrix products pay
+_FEW = 50  # With up to this many clusters, a sum is kept for each object and cluster.
+_WIDE = 64  # From this many variables on, matrix products are the faster way to distances.
 
 
 def silhouettes(partition: Partition, most: int | None = None) -> tuple[Ints, Floats]:
@@ -58,7 +57,7 @@ def _by_pairs(space: Space, labels: Ints, weights: Floats, k: int) -> Floats:
         max(4 * k, 5e7 / (n * cost)) if products is None else np.clip(min(4e6 / n, n / 6), 16, 256)
     )
     with serial_blas:
-        for part in in_waves(block, n, size, "Silhouettes"):
+        for part in in_waves(block, n, size, t"Silhouettes"):
             sums += part
     return sums.T
 
@@ -67,10 +66,10 @@ def _by_pairs(space: Space, labels: Ints, weights: Floats, k: int) -> Floats:
 def _add_pairs(
     pairs: Pairs, labels: Ints, weights: Floats, k: int, scratch: Floats, first: int, last: int
 ) -> Floats:
-    """(k, n): what the pairs of these objects with later ones add, at both of their ends."""
+    """(k, n): the sums over the pairs (i, j > i) for i in first:last, added for both i and j."""
     n = pairs.n
     sums, own, buffer = np.zeros((k, n)), np.zeros((last - first, 4 * k)), np.empty(TILE)
-    width = TILE if len(pairs.columns) else n  # Points share a tile; a matrix is read by rows.
+    width = TILE if len(pairs.columns) else n  # Points go a tile at a time, a matrix by rows.
     for panel in range(first, n, width):
         stop = min(panel + width, n)
         for i in range(first, last):
@@ -81,7 +80,7 @@ def _add_pairs(
                 for j in range(len(run)):
                     theirs[j] += weight * run[j]
                 mine, clusters, counts = own[i - first], labels[start:], weights[start:]
-                for j in range(len(run)):  # With four sums per cluster, none waits for the last.
+                for j in range(len(run)):  # Four sums per cluster let the additions overlap.
                     mine[np.uint64(4 * clusters[j] + (j & 3))] += counts[j] * run[j]
     for i in range(first, last):
         for place in range(4 * k):
@@ -90,16 +89,14 @@ def _add_pairs(
 
 
 def _by_rows(partition: Partition, positions: Ints) -> Floats:
-    """From whole rows of the matrix, which takes no memory per cluster."""
+    """The silhouettes from whole rows of the distance matrix, which needs no sums by cluster."""
     order = np.argsort(partition.assigned[positions], kind="stable")
     objects = positions[order]
     _, starts, labels = np.unique(
         partition.assigned[objects], return_index=True, return_inverse=True
     )
-    weights, is_weighted = (
-        partition.space.objects.weights[objects],
-        partition.space.objects.freq is not None,
-    )
+    weights = partition.space.objects.weights[objects]
+    is_weighted = partition.space.objects.freq is not None
     rows, sizes = partition.space.rows_among(objects), np.add.reduceat(weights, starts)
 
     def block(first: int, last: int) -> Floats:
@@ -109,20 +106,18 @@ def _by_rows(partition: Partition, positions: Ints) -> Floats:
 
     values = np.empty(len(objects))
     values[order] = np.concatenate(
-        in_blocks(block, len(objects), max(8, 5e5 / len(objects)), "Silhouettes")
+        in_blocks(block, len(objects), max(8, 5e5 / len(objects)), t"Silhouettes")
     )
     return values
 
 
 def from_sums(sums: Floats, labels: Ints, sizes: Floats) -> Floats:
-    """From each object's total distance to each cluster. NaN if there is only one."""
+    """The silhouettes, from each object's total distance to each cluster. NaN for one cluster."""
     if (sizes > 0).sum() < 2:
         return np.full(len(labels), np.nan)
     own = np.arange(len(labels)), labels
-    within, means = (
-        ratio(sums[own], sizes[labels] - 1),
-        np.where(sizes > 0, ratio(sums, sizes), np.inf),
-    )
+    within = ratio(sums[own], sizes[labels] - 1)
+    means = np.where(sizes > 0, ratio(sums, sizes), np.inf)
     means[own] = np.inf
     nearest = means.min(axis=1)
     return np.where(

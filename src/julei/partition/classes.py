@@ -11,9 +11,7 @@ from julei.data.columns.roles import Role, roles_of
 from julei.data.frame import as_frame
 from julei.data.objects import one_per_row
 from julei.measure.given import space_of
-from julei.measure.keywords import (
-    Shared,
-)
+from julei.measure.keywords import Shared
 from julei.measure.space import Space
 from julei.text.errors import InputError
 
@@ -25,7 +23,7 @@ def classes_in(data: Any, labels: Any, shared: Shared) -> tuple[Space, Ints, pd.
         if labels == frame.index.name and labels not in frame.columns:
             frame[labels] = frame.index
         (place,) = positions("labels", labels, frame.columns)
-        # Julei's own columns are known by the `cluster` beside them, which may be dropped here.
+        # Columns that Julei wrote are recognised by their `cluster`, so note them before it goes.
         roles = zip(frame.columns, roles_of(frame), strict=True)
         own = {name: role for name, role in roles if role is Role.EARLIER_RESULT}
         data, labels = frame.drop(columns=labels), frame.iloc[:, place]

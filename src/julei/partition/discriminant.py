@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import cast
 
 import numpy as np
@@ -25,14 +26,13 @@ class Normals(ReadOnly):
     @classmethod
     def of(cls, values: Floats, labels: Ints, weights: Floats, k: int) -> Normals:
         size = 8 * (k + 4) * values.shape[1] ** 2
-        memory.require(size, "The covariance matrices", 'Use `rule="nearest"`.')
+        memory.require(size, t"The covariance matrices", t'Use `rule="nearest"`.')
         counts, means, _ = moments(values, labels, weights, k)
         products = np.zeros((k, values.shape[1], values.shape[1]))
         step = max(1000 * k, 100_000 // values.shape[1])
-        for first in range(0, len(values), step):
-            own = labels[first : first + step]
-            for cluster in range(k):
-                rows = first + np.flatnonzero(own == cluster)
+        with serial_blas:
+            for first, cluster in product(range(0, len(values), step), range(k)):
+                rows = first + np.flatnonzero(labels[first : first + step] == cluster)
                 gaps = (values.take(rows, axis=0) - means[cluster]) * np.sqrt(weights[rows, None])
                 products[cluster] += gaps.T @ gaps
         return cls(counts[:, 0], np.nan_to_num(means), products)
@@ -41,27 +41,30 @@ class Normals(ReadOnly):
         """The most probable cluster, with the pooled covariance or with each cluster's own."""
         present = np.flatnonzero(self.sizes)
         pooled = self.products.sum(axis=0) / max(self.sizes.sum() - len(present), 1)
-        whitening = self._whitening(pooled, present)
-        if quadratic:
-            return present[self._by_own_covariances(values, present, whitening)]
-        # Whitened, it is the nearest mean, and only the directions between the means count. One
-        # more direction carries the priors, as a squared distance of -2 ln(size).
+        rule = self._by_own_covariances if quadratic else self._by_pooled_covariance
+        with serial_blas:
+            return present[rule(values, present, self._whitening(pooled, present))]
+
+    def _by_pooled_covariance(self, values: Floats, present: Ints, whitening: Floats) -> Ints:
+        """After whitening this is the nearest mean, along the directions between the means.
+
+        One more direction carries the priors, as a squared distance of -2 ln(size).
+        """
         origin, sizes = np.median(self.means[present], axis=0), self.sizes[present]
         apart = self.means[present] - origin
         axes = np.pad(whitening @ np.linalg.qr((apart @ whitening).T)[0], [(0, 0), (0, 1)])
         means = apart @ axes
         means[:, -1] = np.sqrt(2 * np.log(sizes.max() / sizes))
         points = _by_blocks(lambda rows: (rows - origin) @ axes, values)
-        return present[nearest_targets(points, means, PLAIN_SQUARES)]
+        return nearest_targets(points, means, PLAIN_SQUARES)
 
     def _by_own_covariances(self, values: Floats, present: Ints, whitening: Floats) -> Ints:
-        """The most probable among the clusters that are present."""
         freedom = np.maximum(self.sizes[present] - 1, 1)[:, None, None]
         variances, axes = np.linalg.eigh(whitening.T @ self.products[present] @ whitening / freedom)
-        for cluster in present[variances[:, 0] < 1e-10]:
+        if len(singular := present[variances[:, 0] < 1e-10]):
             raise InputError(
-                f"Cluster {cluster + 1} of {len(self.sizes)} has too few distinct rows "
-                'for a covariance matrix of its own. Use `rule="linear"`.'
+                t"Cluster {singular[0] + 1} of {len(self.sizes)} has too few distinct rows "
+                t'for a covariance matrix of its own. Use `rule="linear"`.'
             )
         stretches = (whitening @ axes / np.sqrt(variances)[:, None]).transpose(0, 2, 1)
         offsets = np.log(variances).sum(axis=1) - 2 * np.log(self.sizes[present])
@@ -76,7 +79,7 @@ class Normals(ReadOnly):
         return _by_blocks(likeliest, values)
 
     def _whitening(self, pooled: Floats, present: Ints) -> Floats:
-        """Into the directions in which the clusters spread, with unit pooled variance in each."""
+        """The matrix that makes the pooled covariance the identity, dropping flat directions."""
         deviations = np.sqrt(pooled.diagonal())
         deviations[deviations == 0] = 1.0
         variances, axes = np.linalg.eigh(pooled / np.outer(deviations, deviations))
@@ -87,22 +90,21 @@ class Normals(ReadOnly):
             or np.abs(apart @ axes[:, ~spreads]).max(initial=0) > 1e-6 * np.abs(apart).max()
         ):
             raise InputError(
-                "The clusters differ in a direction in which none of them spreads, as when there "
-                'are too few rows for the variables. Use `rule="nearest"`.'
+                "The pooled covariance matrix is singular in a direction in which the clusters "
+                'differ. There may be too few rows for so many variables. Use `rule="nearest"`.'
             )
         return axes[:, spreads] / np.sqrt(variances[spreads]) / deviations[:, None]
 
 
 def _by_blocks[Array: np.ndarray](task: Callable[[Floats], Array], values: Floats) -> Array:
-    """On a few rows at a time, which stay in the cache."""
+    """Run a task on a few rows at a time, so that they stay in the processor's cache."""
     size = max(256, 30_000 // values.shape[1])
-    with serial_blas:
-        parts = in_blocks(lambda first, last: task(values[first:last]), len(values), size, "")
+    parts = in_blocks(lambda first, last: task(values[first:last]), len(values), size, None)
     return cast(Array, np.concatenate(parts))
 
 
 def log_density(gaps: Floats, covariance: Floats) -> Floats:
-    """Of a normal distribution at these differences from its mean, less the constant."""
+    """The normal log density at these differences from the mean, without its constant term."""
     root = np.linalg.cholesky(covariance)
     scores = gaps @ np.linalg.inv(root).T
     return -0.5 * np.einsum("ij,ij->i", scores, scores) - np.log(root.diagonal()).sum()

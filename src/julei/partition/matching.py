@@ -18,7 +18,7 @@ from julei.partition.sums import moments
 
 
 def matched_orders(partitions: Sequence[Partition]) -> list[Ints]:
-    """For each partition, the argument of its `reordered`.
+    """For each partition, the order to pass to its `reordered`.
 
     Those with fewer clusters are numbered first, so that the further clusters of the others get
     new numbers, and no number is skipped. The very first keeps its numbers. Each later one is
@@ -36,14 +36,14 @@ def matched_orders(partitions: Sequence[Partition]) -> list[Ints]:
 
 
 def _paired(known: Floats, own: Floats) -> Ints:
-    """The partner of each known profile, and then the profiles that have none."""
+    """The `own` profile that is paired with each known one, and then those left unpaired."""
     costs = np.array([np.square(own - each).sum(axis=1) for each in known])
     partners = linear_sum_assignment(costs)[1]
     return np.append(partners, np.setdiff1d(np.arange(len(own)), partners))
 
 
 def _profiles(partition: Partition) -> pd.DataFrame:
-    """A row per cluster: which class it is, which objects it holds, or where its rows lie."""
+    """A row per cluster. It marks its class or its objects, or else gives its relative means."""
     if isinstance(partition, GivenClasses):
         return pd.DataFrame(np.eye(partition.k), columns=partition.classes)
     space = partition.space

@@ -1,4 +1,4 @@
-"""What classifies new rows: the way into the clustered space, and the clusters there."""
+"""`Model`: classifies new rows. It scales them as the old rows were, and finds their cluster."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,7 +28,7 @@ Rule = Literal["nearest", "linear", "quadratic"]
 class Model(ReadOnly):
     embedding: Embedding
     centers: Floats  # (k, v), as `Embedding.located` gives them
-    normals: Normals | None = None  # Likewise; for the discriminant rules
+    normals: Normals | None = None  # In the same units; for the discriminant rules
 
     def predict(self, new: Any, rule: Rule = "nearest") -> Ints:
         """For Dask data the labels are lazy."""
@@ -40,8 +40,8 @@ class Model(ReadOnly):
             return table.rows.spread(self._nearest(values, table))
         if self.normals is None or table.has_gaps:
             raise InputError(
-                f"The {rule} rule needs numeric rows without missing values, both old and new, and "
-                'covariance matrices small enough to keep. Use `rule="nearest"`.'
+                t"The {rule} rule needs numeric rows without missing values, both old and new, and "
+                t'covariance matrices small enough to keep. Use `rule="nearest"`.'
             )
         return table.rows.spread(self.normals.classify(values, quadratic=rule == "quadratic"))
 
@@ -55,14 +55,13 @@ class Model(ReadOnly):
     def lazily(
         self, new: Any, task: Callable[[Any], Any], names: str | list[str], left_out: float
     ) -> Any:
-        """A task on each block of new rows. Columns that cannot match are refused at once."""
+        """Run a task lazily on each Dask block. Wrong columns are refused at once."""
         new = by_rows(new)
         header = new._meta if is_frame(new) else np.empty((0, new.shape[1]))
         with suppress(NoRowsError):
             new_rows(header, self.embedding.variables, self.embedding.missing)
         return lazily(new, task, names, left_out)
 
-    @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.
     @np.errstate(over="ignore", invalid="ignore")  # What overflows is refused at the end.
     def located(self, new: Any) -> tuple[Table, Floats]:
         """New rows, checked and scaled."""
@@ -77,7 +76,7 @@ class Model(ReadOnly):
         return table.rows.spread_values(to_centers(*self._embedded(values, table)))
 
     def least_distances(self, new: Any) -> Floats:
-        """From each new row to its nearest centre, without the rows that have none."""
+        """From each new row to its nearest centre. Rows that cannot be measured are left out."""
         table, values = self.located(new)
         least = to_nearest(*self._embedded(values, table))
         return least[least < np.inf] if least.max() == np.inf else least
@@ -89,7 +88,7 @@ class Model(ReadOnly):
         return nearest_targets(points, centers, formula)
 
     def _embedded(self, values: Floats, table: Table) -> tuple[Floats, Floats, Formula]:
-        """The rows and the centres as the metric measures them, and how it does."""
+        """The rows and the centres in the metric's units, and its formula."""
         metric = self.embedding.metric
         has_gaps = table.has_gaps or bool(np.isnan(self.centers).any())
         points, centers = metric.embed(values, has_gaps), metric.embed(self.centers, has_gaps)

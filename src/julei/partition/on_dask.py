@@ -1,4 +1,7 @@
-"""A partition of a Dask table: its statistics are of all rows, and its labels are lazy."""
+"""A partition of a Dask table: its statistics are of all rows, and its labels are lazy.
+
+A block, in this file, is one Dask block of rows.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -26,11 +29,11 @@ SAMPLED = 5000  # The rows that are brought back, for figures
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """What labels a block again, whenever that is asked for."""
+    """Labels the rows of a block on request, so that no labels need be stored."""
 
     reading: Reading
-    classify: Callable[[Table], tuple[Ints, Floats]]  # Each row's label, and a row of details
-    details: list[str]  # Their names
+    classify: Callable[[Table], tuple[Ints, Floats]]  # Each row's label, and its details
+    details: list[str]  # The names of the details: its distance, or its memberships
 
     def __call__(self, block: Any) -> tuple[Ints, Floats]:
         table = self.reading.table(block)
@@ -46,7 +49,7 @@ class Classifier:
         return self(block)[1]
 
     def reordered(self, order: Ints) -> Classifier:
-        """As `Partition.reordered`. The details are one distance, or a membership per cluster."""
+        """As `Partition.reordered`. Memberships move with their clusters."""
         columns = order if len(self.details) == len(order) else slice(None)
         return replace(self, classify=partial(_in_order, self.classify, order, columns))
 
@@ -56,7 +59,7 @@ class Tally(NamedTuple):
 
     counts: Ints  # Of rows
     sizes: Floats  # Counting frequencies
-    moments: list[Moments]  # Of the points; then, unless they follow, located and original values
+    moments: list[Moments]  # In metric units; for a nonlinear scaling, also scaled and original
 
     @classmethod
     def of(cls, coordinates: Coordinates, labels: Ints, k: int) -> Tally:
@@ -96,12 +99,12 @@ class Tally(NamedTuple):
 
 
 class Census(NamedTuple):
-    """What a block reports once its rows are labelled."""
+    """What a block sends back once its rows are labelled: its sums, and a few of its rows."""
 
     tally: Tally
-    constants: list[int]  # The variables that are so within it
+    constants: list[int]  # The variables that are constant within it
     excerpt: Excerpt  # Its share of the sample, and its first row in each cluster
-    is_drawn: Bools  # Which of those rows are that share
+    is_drawn: Bools  # Which rows of the excerpt belong to the sample
     labels: Ints
     details: Floats
 
@@ -119,7 +122,7 @@ class Census(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SampledSpace(Space):
-    """That of a sample, with two facts about all the rows."""
+    """The space of a sample, which knows the constant variables and moments of all rows."""
 
     constants: tuple[int, ...]
     overall: Moments  # (1, v), in the table's own units
@@ -155,14 +158,14 @@ def gathered(
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BlockPartition(PlainPartition):
-    """`space` and `assigned` are of a sample of the rows, which figures draw."""
+    """`space` and `assigned` hold only a sample, for figures. `tally` has the sums of all rows."""
 
     data: Any
     classifier: Classifier
     tally: Tally
-    variances: Floats | None = None  # The eigenvalues of their covariance matrix, where needed
+    variances: Floats | None = None  # The covariance eigenvalues of all rows, for a tree's CCC
 
-    why_unlisted = Phrase("The rows of Dask data are not listed. Choose among them by `labels`.")
+    why_unlisted = Phrase("The rows of Dask data are not listed. Select them by `labels`.")
 
     @cached_property
     def k(self) -> int:
@@ -248,7 +251,7 @@ def _normals(classifier: Classifier, embedding: Embedding, k: int, block: Any) -
 
 
 def normals_of_all(blocks: Sequence[Normals]) -> Normals:
-    """From those of the same clusters in each block of rows."""
+    """The normals of a whole table, from those of the same clusters in each block."""
     sums = of_all_blocks([_as_moments(each) for each in blocks])
     means = np.nan_to_num(sums.means)
     products = np.zeros_like(blocks[0].products)

@@ -100,7 +100,7 @@ class Partition(ReadOnly, Result):
         return self.assigned[positions]
 
     def first_positions(self, most: int) -> list[Ints]:
-        """The start of each of `positions`, likewise."""
+        """The first few of each of `positions`, which `Merged` also gives cheaply."""
         return [rows[:most] for rows in self.positions]
 
     def moments_in(self, units: Units) -> Moments:

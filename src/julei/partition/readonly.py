@@ -8,7 +8,7 @@ from julei.compute.arrays import frozen
 
 
 class ReadOnly:
-    """For a dataclass. Its public arrays are read-only, and stay so through pickling."""
+    """A base for a dataclass whose public arrays are read-only, even after pickling."""
 
     def __post_init__(self) -> None:
         self.__setstate__(vars(self))
@@ -20,10 +20,11 @@ class ReadOnly:
 
 def _frozen(value: Any) -> Any:
     """An array, or the arrays in a list or a named tuple, as read-only views."""
-    if isinstance(value, np.ndarray):
-        return frozen(value)
-    if isinstance(value, list):
-        return [_frozen(each) for each in value]
-    if isinstance(value, tuple) and hasattr(value, "_make"):
-        return value._make(map(_frozen, value))
+    match value:
+        case np.ndarray():
+            return frozen(value)
+        case list():
+            return [_frozen(each) for each in value]
+        case tuple() if type(value) is not tuple:  # A named tuple
+            return type(value)(*map(_frozen, value))
     return value

@@ -7,10 +7,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from julei.compute.arrays import Floats, Ints
+from julei.compute.threads import serial_blas
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
-    """A quotient that is quietly infinite, or NaN for 0/0."""
+    """A quotient that may be infinite, or NaN for 0/0, without a warning."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.divide(numerator, denominator)
 
@@ -27,15 +28,17 @@ def principal_variances(points: Floats, weights: Floats) -> Floats:
     (n, v), total = points.shape, weights.sum()
     size = max(v, 200_000 // v)  # Rows at a time, so that the table is never copied whole
     blocks = [slice(start, start + size) for start in range(0, n, size)]
-    mean = sum(weights[rows] @ (points[rows] - points[0]) for rows in blocks) / total
-    centered = ((points[b] - points[0] - mean) * np.sqrt(weights[b])[:, None] for b in blocks)
-    products = sum(each.T @ each if n >= v else each @ each.T for each in centered)
+    with serial_blas:
+        mean = sum(weights[rows] @ (points[rows] - points[0]) for rows in blocks) / total
+        centered = ((points[b] - points[0] - mean) * np.sqrt(weights[b])[:, None] for b in blocks)
+        products = sum(each.T @ each if n >= v else each @ each.T for each in centered)
     return variances_from(products, total)
 
 
 def variances_from(products: Any, n: float) -> Floats:
     """The covariance eigenvalues, largest first, from n rows' sums of squares and products."""
-    return np.linalg.eigvalsh(products)[::-1].clip(0) / max(n - 1, 1)
+    with serial_blas:
+        return np.linalg.eigvalsh(products)[::-1].clip(0) / max(n - 1, 1)
 
 
 def peak(values: Floats) -> int:
@@ -62,7 +65,7 @@ def cubic_clustering(variances: Floats, n: float, k: Ints, r2: Floats) -> tuple[
         return expected, ccc
     q = k[usable]
     log_q, log_volumes = np.log(q), np.cumsum(np.log(sides))
-    # s_p ≥ c says that log q reaches a threshold, which rises with p.
+    # The p-th side is at least c when log k reaches a threshold, which rises with p.
     thresholds = log_volumes - np.arange(1, len(sides) + 1) * np.log(sides)
     p = np.minimum(
         np.searchsorted(np.maximum.accumulate(thresholds), log_q + 1e-12, side="right"), q - 1

@@ -28,12 +28,13 @@ class Moments(NamedTuple):
 
 
 def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
-    """Two passes, about a member of each cluster, so that a far cluster loses no digits.
+    """The moments of each cluster, in two passes. Rows labelled -1 are skipped.
 
-    Rows labelled -1 are passed over.
+    Values are measured from an anchor, the cluster's first value, so that a cluster far from the
+    origin loses no digits.
     """
     (n, v), anchors = values.shape, np.full((k, values.shape[1]), np.nan)
-    labels = frozen(labels)  # As a partition's are, so that one compiled kernel serves both
+    labels = frozen(labels)  # Numba would compile the kernels again for writable labels.
     _find_anchors.sized(values.size)(values, labels, anchors)
     add = _add_powers.sized(4 * values.size)
 
@@ -43,7 +44,7 @@ def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
             add(values, labels, weights, anchors, shifts, squared, out, first, last)
             return out
 
-        return sum(in_blocks(block, n, max(1e6 / v, 64 * k), ""), np.zeros((2, k, v)))
+        return sum(in_blocks(block, n, max(1e6 / v, 64 * k), None), np.zeros((2, k, v)))
 
     counts, totals = sums(np.zeros((k, v)), False)
     shifts = totals / np.maximum(counts, 1e-300)
@@ -51,7 +52,7 @@ def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
 
 
 def pooled(parts: Moments, groups: Ints, k: int) -> Moments:
-    """Those of k unions of clusters. `groups` gives each cluster's union, or -1 for none."""
+    """The moments of k unions of clusters. `groups` gives each cluster's union, or -1 for none."""
     counts, means, squares = (each[groups >= 0] for each in parts)
     groups, shape = groups[groups >= 0], (k, means.shape[1])
 
@@ -68,7 +69,7 @@ def pooled(parts: Moments, groups: Ints, k: int) -> Moments:
 
 
 def of_all_blocks(blocks: Sequence[Moments]) -> Moments:
-    """From those of the same clusters in each block of rows."""
+    """The moments of a whole Dask table, from those of the same clusters in each Dask block."""
     k = len(blocks[0].means)
     stacked = Moments(*map(np.vstack, zip(*blocks, strict=True)))
     return pooled(stacked, np.tile(np.arange(k), len(blocks)), k)
@@ -81,7 +82,9 @@ def _find_anchors(values: Floats, labels: Ints, anchors: Floats) -> None:
     for i in range(len(labels)):
         if not lacking:
             break
-        for j in range(values.shape[1] if labels[i] >= 0 else 0):
+        if labels[i] < 0:
+            continue
+        for j in range(values.shape[1]):
             if np.isnan(anchors[labels[i], j]) and not np.isnan(values[i, j]):
                 anchors[labels[i], j], lacking = values[i, j], lacking - 1
 
@@ -98,7 +101,10 @@ def _add_powers(
     first: int,
     last: int,
 ) -> None:
-    """Add up the weights of the values present, and their gaps from anchor + shift, or squares."""
+    """Add the weights of the values present to out[0], and their deviations to out[1].
+
+    A deviation is value - anchor - shift, weighted, and squared if `squared` is set.
+    """
     for i in range(first, last):
         if labels[i] >= 0:
             row, cluster, weight = np.uint64(i), np.uint64(labels[i]), weights[i]
@@ -117,14 +123,12 @@ def squares_from_distances(
     weights = np.where(labels >= 0, weights, 0.0)
     within, overall = np.zeros(n), np.zeros(n)
     add = _add_squares.sized(n * n * cost / 2)
-    in_blocks(
-        lambda *block: add(
-            squares, labels, weights, within, overall, new_scratch(len(squares.columns)), *block
-        ),
-        n,
-        2e7 / (n * cost),
-        "Adding up squares",
-    )
+
+    def block(first: int, last: int) -> None:
+        scratch = new_scratch(len(squares.columns))
+        add(squares, labels, weights, within, overall, scratch, first, last)
+
+    in_blocks(block, n, 2e7 / (n * cost), t"Adding up squares")
     sizes = np.bincount(labels + 1, weights, k + 1)[1:]
     return np.bincount(labels + 1, within, k + 1)[1:] / sizes, overall.sum() / sizes.sum()
 

@@ -4,7 +4,7 @@ Equal rows are pooled, and their counts are divided by their greatest common div
 is written out twice is thus no more evidence than the table itself.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,23 +13,24 @@ from julei.compute.duplicates import first_copies
 from julei.data.matrix import row_starts
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.space import Space
+from julei.partition.cuttable import Cuttable
 
 # With no more distinct rows than this, the repeats are the groups, and are not divided out.
 FEW_VALUES = 3
-_FEW_STEPS = 5  # The same for the flat stretches of a sequence
+_FEW_STEPS = 5  # The same limit for the stretches of equal rows in a sequence
 
 
 class Copies(NamedTuple):
     rows: Ints  # The first of each set of equal rows
-    counts: Floats  # How many units each set holds
-    unit: int  # The copies that count as one row
+    counts: Floats  # The size of each set, divided by `unit`
+    unit: int  # How many copies count as one row
 
     @property
     def total(self) -> int:
         """The n of the criteria."""
         return int(self.counts.sum())
 
-    def spelt_out(self, most: int) -> Ints:
+    def repeated(self, most: int) -> Ints:
         """Each row as often as it counts, in order; a fixed sample if those are over `most`."""
         places = np.arange(self.total) if self.total <= most else scattered(self.total, most)
         return self.rows[self.counts.cumsum().searchsorted(places, "right")]
@@ -38,19 +39,23 @@ class Copies(NamedTuple):
         """At most so many distinct rows, and their counts."""
         if len(self.rows) <= most:
             return self.rows, self.counts
-        rows, counts = np.unique(self.spelt_out(most), return_counts=True)
+        rows, counts = np.unique(self.repeated(most), return_counts=True)
         return rows, counts.astype(float)
 
 
-def copies_in(result: Any, is_sequence: bool) -> Copies:
+def copies_in(result: Cuttable) -> Copies:
+    if not isinstance(result, Tree) or result.within is None:
+        return _copies(result.space, result.is_sequence)
+    weights, unit = result.space.objects.weights, 1  # The leaves are clusters, with these sizes.
+    if result.preclusters and (unit := _common_divisor(weights)) > 1:
+        # The sizes may share a divisor by chance, so the rows must share it too.
+        unit = int(np.gcd(unit, _copies(result.preclusters.space, False).unit))
+    return Copies(np.arange(len(weights)), weights / unit, unit)
+
+
+def _copies(space: Space, is_sequence: bool) -> Copies:
     """In a sequence, only rows that follow one another are pooled."""
-    space, weights = result.space, result.space.objects.weights
-    if isinstance(result, Tree) and result.within is not None:
-        unit = _common_divisor(weights) if result.preclusters else 1
-        if unit > 1 and result.preclusters:  # The sizes may share a divisor by chance.
-            unit = int(np.gcd(unit, copies_in(result.preclusters, False).unit))
-        return Copies(np.arange(len(space)), weights / unit, unit)
-    first = _first_equal(space)
+    first, weights = _first_equal(space), space.objects.weights
     if is_sequence:
         rows = np.flatnonzero(np.diff(first, prepend=-1))
         counts = np.add.reduceat(weights, rows)

@@ -9,9 +9,7 @@ import numpy as np
 from julei.compute.arrays import Floats
 from julei.hierarchy import routes
 from julei.hierarchy.linkage import linkage_for
-from julei.measure.keywords import (
-    Shared,
-)
+from julei.measure.keywords import Shared
 from julei.measure.space import space_for
 
 REFERENCES = 10

@@ -1,14 +1,13 @@
 """Advice on the number of clusters among objects that have no order."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from julei.assess.advice import Advice
 from julei.assess.criteria import gap, mixture
-from julei.assess.criteria.candidates import SAMPLE, cuts_of, witnesses_of
+from julei.assess.criteria.candidates import SAMPLE_SIZE, cuts_of, sample_of
 from julei.assess.criteria.copies import FEW_VALUES, Copies
 from julei.assess.criteria.sampling import at_most, principal_coordinates
 from julei.assess.silhouette import from_sums
@@ -16,6 +15,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.duplicates import first_copies
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.space import Space
+from julei.partition.cuttable import Cuttable
 from julei.partition.statistics import (
     cubic_clustering,
     knee,
@@ -27,11 +27,11 @@ from julei.partition.statistics import (
 from julei.text.wording import Phrase
 
 
-def advice_on(result: Any, copies: Copies, max_k: int) -> Advice:
+def advice_on(result: Cuttable, copies: Copies, max_k: int) -> Advice:
     space, k = result.space, np.arange(1, max_k + 1)
     n, points = copies.total, space.statistics_points
-    seen, places, rows, weights, notes = witnesses_of(result, copies, max_k)
-    square = seen.rows_among(places)(0, len(rows))
+    sampled, places, rows, weights, notes = sample_of(result, copies, max_k)
+    square = sampled.rows_among(places)(0, len(rows))
     labels, within = cuts_of(result, max_k, rows)
     values = {
         "r2": 1 - ratio(within, within[0]),
@@ -39,7 +39,7 @@ def advice_on(result: Any, copies: Copies, max_k: int) -> Advice:
     }
     picks = {"r2": knee(within), "pseudo_f": peak(values["pseudo_f"])}
     if isinstance(result, Tree):
-        # A costly merge that leaves k clusters speaks for the k + 1 before it.
+        # A costly merge from k + 1 clusters to k suggests stopping at k + 1.
         for key, column in _last_merges(result, copies, max_k).items():
             values[key] = column
             picks[key] = peak(np.append(np.nan, ratio(column[:-1], column[1:])))
@@ -56,7 +56,7 @@ def advice_on(result: Any, copies: Copies, max_k: int) -> Advice:
             variances = _variances(result, copies, points)
             values["ccc"] = cubic_clustering(variances, n, k, values["r2"])[1]
             picks["ccc"] = peak(values["ccc"])
-        located = seen.statistics_points
+        located = sampled.statistics_points
         placed = _classical_scaling(square, space) if located is None else located[places]
         scores, owners = mixture.spread_out(placed[distinct])
         # Copies of a row say nothing more about the shape of its cluster.
@@ -68,22 +68,20 @@ def advice_on(result: Any, copies: Copies, max_k: int) -> Advice:
             ]
         )
         picks["icl"] = peak(values["icl"])
-        # On a small table, few enough rows that the eleven trees need no compiler.
+        # The gap builds eleven trees. On a small table, keep them too small to need Numba.
         few = at_most(np.arange(len(distinct)), 100 if n <= 400 else 500)
         if len(few) > max_k:
             values["gap"], picks["gap"] = gap.gaps(scores[few, :8], max_k)
-            notes.append(
-                Phrase("The gap statistic uses Ward's method on {count:,} rows.", count=len(few))
-            )
+            notes.append(Phrase(t"The gap statistic uses Ward's method on {len(few):,} rows."))
     table = pd.DataFrame(values, pd.Index(k, name="k"))
     if len(table) == 1 or len(distinct) == 1:
-        reason = Phrase("There are too few distinct objects to find groups among.")
+        reason = Phrase("There are too few distinct objects to form groups.")
         return Advice(1, reason, picks, table, tuple(notes), 1)
-    is_coarse = len(distinct) < 0.8 * float(weights.sum())
-    best, reason = _best_division(table, picks, space, len(distinct) if is_coarse else None)
-    if none := _why_none(table, picks, is_coarse and len(distinct) <= FEW_VALUES, is_coarse):
-        reason = Phrase("{why} If groups are needed all the same, take {k:,}.", why=none, k=best)
-    return Advice(1 if none else best, reason, picks, table, tuple(notes), best)
+    has_copies = len(distinct) < 0.8 * float(weights.sum())
+    best, reason = _best_division(table, picks, space, len(distinct) if has_copies else None)
+    if why := _why_no_groups(table, picks, has_copies and len(distinct) <= FEW_VALUES, has_copies):
+        reason = Phrase(t"{why} If you need clusters anyway, the best number is {best:,}.")
+    return Advice(1 if why else best, reason, picks, table, tuple(notes), best)
 
 
 def _last_merges(tree: Tree, copies: Copies, count: int) -> dict[str, Floats]:
@@ -97,56 +95,61 @@ def _last_merges(tree: Tree, copies: Copies, count: int) -> dict[str, Floats]:
     return {"semipartial_r2": np.append(shares, lacking), "pseudo_t2": np.append(t2, lacking)}
 
 
-def _variances(result: Any, copies: Copies, points: Floats) -> Floats:
+def _variances(result: Cuttable, copies: Copies, points: Floats) -> Floats:
     """The covariance eigenvalues: a tree's own, and otherwise those of a large sample."""
     if isinstance(result, Tree) and (variances := result.principal_variances) is not None:
         return variances
-    many, weights = copies.sample(20 * SAMPLE)
+    many, weights = copies.sample(20 * SAMPLE_SIZE)
     return principal_variances(points[many], weights)
 
 
 def _best_division(
     table: pd.DataFrame, picks: dict[str, int], space: Space, levels: int | None
 ) -> tuple[int, Phrase]:
-    """The best k from 2 up. `levels` counts the distinct rows, if many rows are copies."""
+    """The best k of 2 or more, and why. `levels` counts the distinct rows, if many are copies."""
     is_angle = space.coordinates and space.coordinates.embedding.metric.traits.angle is not None
+    f, silhouette = picks["pseudo_f"], picks["silhouette"]
     if "icl" not in picks or is_angle:  # Directions do not form normal clusters.
-        best = table["silhouette"].max()
-        return picks["silhouette"], Phrase(
-            "The silhouette is highest there, at {value:.2f}.", value=best
+        return silhouette, Phrase(
+            t"The silhouette, which measures how well the clusters are separated, is highest at "
+            t"k = {silhouette:,}, where it is {table['silhouette'].max():.2f}."
         )
     icl = peak(np.append(np.nan, table["icl"].to_numpy()[1:]))
     if levels and levels <= min(FEW_VALUES, len(table)):
-        return levels, Phrase("The rows take only that many distinct values.")
+        return levels, Phrase(t"There are only {levels:,} distinct rows, so each is a cluster.")
     if levels:
         return icl, Phrase(
-            "The mixture likelihood is highest there. Many rows are copies, which misleads "
-            "pseudo F and the silhouette."
+            t"A mixture of normal distributions fits best with {icl:,} clusters (by ICL). Pseudo F "
+            t"and the silhouette were not used, because many repeated rows mislead them."
         )
-    votes = {"icl": icl, "f": picks["pseudo_f"], "silhouette": picks["silhouette"]}
-    return sorted(votes.values())[1], Phrase(
-        "From 2 up, it is the middle of the picks of the mixture likelihood ({icl:,}), pseudo F "
-        "({f:,}) and the silhouette ({silhouette:,}).",
-        **votes,
+    if icl == f == silhouette:
+        return icl, Phrase(
+            t"Three criteria agree on {icl:,} clusters: pseudo F, the silhouette, and the fit of a "
+            t"normal mixture (ICL)."
+        )
+    median = sorted([icl, f, silhouette])[1]
+    return median, Phrase(
+        t"Pseudo F suggests {f:,} clusters, the silhouette {silhouette:,}, and the fit of a normal "
+        t"mixture (ICL) {icl:,}. The median of these three is {median:,}."
     )
 
 
-def _why_none(
-    table: pd.DataFrame, picks: dict[str, int], is_plain: bool, is_coarse: bool
+def _why_no_groups(
+    table: pd.DataFrame, picks: dict[str, int], has_few_values: bool, has_copies: bool
 ) -> Phrase | None:
     """Why there are no groups, if so. The silhouette's thresholds are Kaufman and Rousseeuw's."""
     silhouette = table["silhouette"].max()
     if "icl" not in picks:
-        return (
-            None
-            if silhouette > 0.25
-            else Phrase("No silhouette is above 0.25, so there is no substantial structure.")
-        )
-    if picks["icl"] > 1 or is_plain or (silhouette > 0.7 and not is_coarse):
+        reason = Phrase("No clear groups were found: the silhouette is 0.25 or less for every k.")
+        return None if silhouette > 0.25 else reason
+    if picks["icl"] > 1 or has_few_values or (silhouette > 0.7 and not has_copies):
         return None
     icl = table["icl"].to_numpy()
-    if icl[0] - icl[1:].max() > 5 or picks.get("gap") == 1 or is_coarse:
-        return Phrase("One normal distribution fits better than any partition (ICL).")
+    if icl[0] - icl[1:].max() > 5 or picks.get("gap") == 1 or has_copies:
+        return Phrase(
+            "No clear groups were found: one normal distribution fits the data better than a "
+            "mixture of several (by ICL)."
+        )
     return None
 
 
@@ -158,8 +161,10 @@ def _silhouette(square: Floats, labels: Ints, weights: Floats) -> float:
 
 
 def _classical_scaling(square: Floats, space: Space) -> Floats:
-    """Coordinates for these distances, less the axes that are no longer than their misfit."""
-    if space.metric == "gower":  # Taken as squares, they bend a straight line into an arch.
+    """Coordinates with about these distances. An axis is dropped as noise if its eigenvalue is
+    under twice the size of the most negative one.
+    """
+    if space.metric == "gower":  # As squared distances, Gower's would bend a line into an arch.
         space = replace(space, euclidean=0)
     values, points = principal_coordinates(square, space)
     return points[:, values >= min(values[0], max(-2 * values[-1], 1e-10 * values[0]))]

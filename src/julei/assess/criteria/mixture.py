@@ -17,10 +17,10 @@ _COLUMNS_AT_ONCE = 2000
 
 
 def spread_out(points: Floats) -> tuple[Floats, Ints]:
-    """Distinct points, each scattered over the cell that rounding may have taken it from.
+    """Undo rounding: add uniform noise, as wide as each variable's smallest step, to the points.
 
-    Returns their principal scores, and which point each stands for. Otherwise every value of a
-    rounded or rated variable would pass for a cluster without spread.
+    Otherwise every value of a rounded variable would look like a cluster without spread. A few
+    points are repeated. Returns their principal scores, and the point that each came from.
     """
     owners = np.tile(np.arange(len(points)), max(1, 400 // len(points)))
     random = np.random.default_rng(0)
@@ -33,7 +33,7 @@ def spread_out(points: Floats) -> tuple[Floats, Ints]:
         scatter = random.uniform(-0.5, 0.5, (len(owners), len(cells)))
         scatter *= cells
         scatter += (columns - columns[0])[owners]
-        return narrowed(scatter)  # At once, so that two wide blocks are never held together
+        return narrowed(scatter)  # Now, so that only one wide set of columns is held at a time
 
     blocks = np.hsplit(points, range(_COLUMNS_AT_ONCE, points.shape[1], _COLUMNS_AT_ONCE))
     spread = reduce(lambda *both: narrowed(np.hstack(both)), map(scattered, blocks))
@@ -41,7 +41,7 @@ def spread_out(points: Floats) -> tuple[Floats, Ints]:
 
 
 def _principal_scores(points: Floats, n: int) -> Floats:
-    """On the main principal axes, at unit total variance."""
+    """The scores on the first principal components, scaled to a total variance of 1."""
     centered = points - np.median(points, axis=0)
     centered -= centered.mean(axis=0)
     left, roots, _ = np.linalg.svd(centered, full_matrices=False)
@@ -50,11 +50,11 @@ def _principal_scores(points: Floats, n: int) -> Floats:
 
 
 def completed_likelihood(points: Floats, labels: Ints, weights: Floats) -> float:
-    """The best over clusters that are round or not, and alike or not."""
+    """The best score of four models: spherical or full covariances, each shared or separate."""
     _, labels = np.unique(labels, return_inverse=True)
     normals = Normals.of(points, labels, weights, int(labels.max()) + 1)
     (k, v), n = normals.means.shape, weights.sum()
-    # One imagined row's worth of the total spread keeps every covariance from collapsing.
+    # Adding one row's share of the total variance keeps every covariance matrix invertible.
     floor = np.diag(points.var(axis=0)) / k ** (2 / v)
     pooled = (normals.products.sum(axis=0) + floor) / (n - k + 1)
     own = (normals.products + (v + 1) * pooled) / (normals.sizes + v)[:, None, None]

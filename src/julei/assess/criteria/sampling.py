@@ -1,4 +1,4 @@
-"""Small stand-ins for the objects: a fixed sample, and coordinates for bare distances."""
+"""A fixed sample of the objects, and coordinates for objects that have only distances."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from julei.measure.space import Space
 
 
 def at_most(positions: Ints, most: int | None) -> Ints:
-    """At most so many, at random but always the same, in order."""
+    """A sorted random sample of the positions, which is the same on every run."""
     if most is None or len(positions) <= most:
         return positions
     return np.sort(positions[scattered(len(positions), most)])
