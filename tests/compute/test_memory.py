@@ -67,10 +67,11 @@ def test_without_cgroups_the_machine_binds(system):
 @pytest.mark.parametrize(("limit", "taken"), [("RLIMIT_AS", "vms"), ("RLIMIT_DATA", "data")])
 def test_a_ulimit_binds(limit, taken):
     code = f"""if True:
-        import psutil, resource, julei as jl
+        import psutil, resource
+        from julei import distances
         most = psutil.Process().memory_info().{taken} + 300_000_000
         resource.setrlimit(resource.{limit}, (most, most))
-        jl.distances(range(20_000))
+        distances(range(20_000))
     """
     said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     assert (

@@ -61,18 +61,18 @@ def explained(matrix, members, centroid):
 
 
 @pytest.mark.parametrize("centroid", [False, True])
-def test_the_worth_of_a_variable_is_what_it_adds(centroid):
+def test_the_gain_of_a_variable_is_what_it_adds(centroid):
     matrix, members = np.cov(np.random.default_rng(0).normal(size=(8, 12))), [0, 2, 3, 7]
     expected = [
         explained(matrix, sorted({*members, j}), centroid)
         - explained(matrix, sorted({*members} - {j}), centroid)
         for j in range(8)
     ]
-    assert Component(matrix, np.array(members), centroid).worth(0) == approx(expected)
+    assert Component(matrix, np.array(members), centroid).gains(0) == approx(expected)
 
 
 @pytest.mark.parametrize("r", [0, 1e-9, 0.5, 1])
-def test_worth_among_equal_eigenvalues_and_unrelated_variables(r):
+def test_gains_among_equal_eigenvalues_and_unrelated_variables(r):
     matrix = np.kron(np.eye(4), r + (1 - r) * np.eye(3))
     members = [0, 1, 3, 4, 6, 7, 8] if r == 1e-9 else [0, 1, 3, 4, 6]
     expected = [
@@ -80,7 +80,7 @@ def test_worth_among_equal_eigenvalues_and_unrelated_variables(r):
         - explained(matrix, sorted({*members} - {j}), False)
         for j in range(12)
     ]
-    assert Component(matrix, np.array(members), False).worth(0) == approx(expected, abs=1e-12)
+    assert Component(matrix, np.array(members), False).gains(0) == approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(4))
