@@ -59,7 +59,7 @@ def test_singular_covariances():
     )
     with pytest.raises(jl.InputError, match="Cluster 1 of 2 has too few"):
         jl.Partition.from_labels(TABLE, np.arange(60) > 1).predict(NEW, "quadratic")
-    with pytest.raises(jl.InputError, match="none of them spreads"):
+    with pytest.raises(jl.InputError, match="singular in a direction in which the clusters differ"):
         jl.Partition.from_labels(TABLE.assign(level=labels), labels).predict(
             TABLE.assign(level=0), "linear"
         )
