@@ -34,7 +34,7 @@ def test_adaptive_makes_room_for_many_clusters():
 def test_adaptive_detects_a_cycle():
     results = [check_adaptive(oracle.table(25, 2, seed), 3, 2, 1.2) for seed in range(15)]
     cycles = [result for result in results if not result.converged]
-    assert cycles and all("come round every" in repr(result) for result in cycles)
+    assert cycles and all("clusters repeat every" in repr(result) for result in cycles)
 
 
 def test_adaptive_says_when_it_was_stopped():
