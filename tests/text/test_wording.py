@@ -14,6 +14,7 @@ from julei.measure.similarities import Measure
 from julei.present.analysis import analysis_of
 from julei.present.handout import Handout
 from julei.text.wording import Phrase, catalogue, heading, language
+from tests.cli.test_help import help_texts
 from tests.present.gallery import KINDS, result
 from tests.text.templates import AREAS, SOURCE, has_words, templates, untranslatable
 
@@ -33,7 +34,7 @@ def test_every_sentence_in_the_source_has_a_translation(area):
 
 
 def test_no_translation_outlives_its_sentence():
-    found = {template for area in AREAS for template in templates(area)}
+    found = {template for area in AREAS for template in templates(area)} | set(help_texts())
     assert {"Copy the table", "{} must be a number; got {}.", "{} rows"} < found
     assert set(CHINESE["phrases"]) - found == {"rows", "variables"}
 
@@ -62,10 +63,8 @@ def test_errors_come_in_the_language_that_is_set(monkeypatch):
     english = refusal()
     assert str(english) == "k must be a whole number; got 2.5."
     monkeypatch.setenv("JULEI_LANG", "zh")
-    assert (
-        str(refusal()) == "k 必须是整数，而不是 2.5。"
+    assert str(refusal()) == "k 必须是整数，而不是 2.5。"
     assert str(pickle.loads(pickle.dumps(english))) == str(refusal())
-    )
     jl.set_language("en")
     try:
         assert str(refusal()) == str(english)

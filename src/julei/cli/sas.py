@@ -67,7 +67,9 @@ def _writers(output: Output, folder: Path) -> dict[Path, Writer]:
     try:
         real(folder).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(t"Cannot make the folder {folder}: {error.strerror}.") from None
+        raise InputError(
+            t"Cannot make the folder {folder}: {Phrase(str(error.strerror))}."
+        ) from None
     writers: dict[Path, Writer] = {}
     stems = distinct(re.sub(r"[^\w.]", "_", name)[:60] for name in output.datasets)
     for stem, frame in zip(stems, output.datasets.values(), strict=True):

@@ -7,8 +7,8 @@ import shutil
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
+lazy import numpy as np
+lazy import pandas as pd
 
 from julei.text.wording import OPTION_NAMES, Phrase, heading, term
 
@@ -89,7 +89,7 @@ def columns_of(frame: pd.DataFrame) -> list[Column]:
 
 def _cells(values: pd.Series, decimals: int | None) -> list[str]:
     if values.dtype.kind == "b":
-        return ["T" if value else "" for value in values.fillna(False)]
+        return [str(Phrase("T")) if value else "" for value in values.fillna(False)]
     if values.dtype.kind != "f":
         return texts(pd.Index(values)) if values.notna().all() else [_any(x) for x in values]
     numbers = values.to_numpy(float, na_value=np.nan)

@@ -116,7 +116,7 @@ def _copy(source: BinaryIO, draft: Path, like: Path) -> None:
 
 
 def _failure(path: Path, error: OSError) -> InputError:
-    reason = str(error.strerror or error).rstrip(".")
+    reason = Phrase(str(error.strerror or error).rstrip("."))
     if isinstance(error, PermissionError):
         return InputError(
             t"Cannot write {path}: {reason}. If it is open in Excel or another program, close it; "

@@ -140,7 +140,7 @@ def load(path: str | PathLike[str]) -> SavedPartition:
     except FileNotFoundError:
         raise InputError(t"Cannot read the model {path}: there is no such file.") from None
     except OSError as error:
-        raise InputError(t"Cannot read the model {path}: {error.strerror}.") from None
+        raise InputError(t"Cannot read the model {path}: {Phrase(str(error.strerror))}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(
             t"{path} is damaged, or is not a saved model: it is not JSON ({error})."
