@@ -36,7 +36,7 @@ def test_every_sentence_in_the_source_has_a_translation(area):
 def test_no_translation_outlives_its_sentence():
     found = {template for area in AREAS for template in templates(area)} | set(help_texts())
     assert {"Copy the table", "{} must be a number; got {}.", "{} rows"} < found
-    assert set(CHINESE["phrases"]) - found == {"rows", "variables"}
+    assert set(CHINESE["phrases"]) - found == {"variables"}  # Looked up by the value of `of`
 
 
 def test_no_sentence_has_two_translations():
