@@ -72,7 +72,11 @@ def test_a_signal_that_lands_in_a_finalizer_is_not_lost():
     before = """import time
 class Brief:
     def __del__(self): signal.raise_signal(signal.SIGTERM)
-app.run = lambda: (Brief() and None, [time.sleep(0.01) for _ in range(3000)])"""
+def run(before_work):
+    before_work()
+    Brief()
+    for _ in range(3000): time.sleep(0.01)
+app.run = run"""
     ended = subprocess.run(command(before), capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (143, "julei: interrupted\n")
 
@@ -80,7 +84,8 @@ app.run = lambda: (Brief() and None, [time.sleep(0.01) for _ in range(3000)])"""
 def test_ctrl_c_ends_a_local_cluster_in_one_line():
     before = """from julei.cli.scheduler import connected
 signal.signal(signal.SIGINT, signal.default_int_handler)
-def run():
+def run(before_work):
+    before_work()
     with connected("local"):
         signal.raise_signal(signal.SIGINT)
 app.run = run"""
@@ -89,7 +94,7 @@ app.run = run"""
     assert (ended.returncode, ended.stderr) == (130, "julei: interrupted\n")
 
 
-@pytest.mark.parametrize("module", ["julei.cli.app", "julei.text.wording", "numpy", "pandas"])
+@pytest.mark.parametrize("module", ["julei.cli.app", "numpy", "pandas", "julei.assess.choose"])
 def test_ctrl_c_during_an_import_is_clean_and_in_the_users_language(module, examples, tmp_path):
     code = f"""import signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -98,7 +103,9 @@ class Interrupter:
         if name == {module!r}:
             try:
                 signal.raise_signal(signal.SIGINT)
-            except KeyboardInterrupt:  # As NumPy's compiled modules do
+            except KeyboardInterrupt:  # Compiled libraries turn it into another error.
+                if name == "julei.cli.app":
+                    raise
                 raise ImportError from None
 sys.meta_path.insert(0, Interrupter())
 from julei.cli import main

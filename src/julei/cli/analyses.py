@@ -19,6 +19,7 @@ from julei.data.objects import for_people, is_unnamed
 from julei.fitting import analysed
 from julei.measure.metrics import FOR_CATEGORIES
 from julei.methods import METHODS, Method
+from julei.partition.plain import PlainPartition
 from julei.present.analysis import Analysis
 from julei.present.formats.atomic import Writer, write_all
 from julei.present.outputs import format_of, writer_for
@@ -174,7 +175,9 @@ class _Request:
         writers = {path: writer_for(analysis, path, self.figure) for path in self.output}
         self._write(writers, {"": analysis})
         partition = analysis.partition
-        if partition and partition.space.objects.of == "variables" and self.input == "data":
+        if self.input != "data" or not isinstance(partition, PlainPartition):
+            return
+        if partition.space.objects.of == "variables":
             names = quoted([",".join(map(str, partition.representatives))])
             template = "To cluster the rows on one variable of each cluster: --columns {names}"
             note(Phrase(template, names=names))

@@ -1,7 +1,7 @@
 """One command line, from its words to its exit status. Only the chosen subcommand is imported."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise, takewhile
 from typing import get_args
 lazy import warnings
@@ -16,12 +16,17 @@ lazy from julei.compute.warning_filters import own_warning_filters
 lazy from julei.text.errors import InputError, check_choice, option_suggestion, shown
 
 
-def run(arguments: Sequence[str] | None = None) -> int:
-    """Run the command, and return its exit status."""
+def run(
+    arguments: Sequence[str] | None = None, before_work: Callable[[], None] = lambda: None
+) -> int:
+    """Run the command, and return its exit status.
+
+    `before_work` is called when the subcommand has been imported and its flags parsed.
+    """
     words = list(sys.argv[1:] if arguments is None else arguments)
     with language(language_in(words)):
         try:
-            _dispatch(words)
+            _dispatch(words, before_work)
             sys.stdout.flush()
         except InputError as error:
             note(t"error: {error.phrase}")
@@ -48,7 +53,7 @@ def _before_double_dash(words: Sequence[str]) -> list[str]:
     return list(takewhile(lambda word: word != "--", words))
 
 
-def _dispatch(words: list[str]) -> None:
+def _dispatch(words: list[str], before_work: Callable[[], None]) -> None:
     for lang in _given_languages(words):
         check_choice("--lang", lang, get_args(Lang))
     flags, known = _before_double_dash(words), commands()
@@ -68,7 +73,9 @@ def _dispatch(words: list[str]) -> None:
     else:
         with own_warning_filters(), warnings.catch_warnings(record=True) as warned:
             subcommand = known[name].load()
-            subcommand.run(**parsed(name, subcommand.flags, words))
+            given = parsed(name, subcommand.flags, words)
+            before_work()
+            subcommand.run(**given)
         for message in dict.fromkeys(str(warning.message) for warning in warned):
             note(message)
 

@@ -29,7 +29,7 @@ def _install(shell: Shell | None = None, output: Path | None = None, **_: object
     )
 
 
-SUBCOMMAND = Subcommand(
+SUBCOMMAND: Subcommand = Subcommand(
     [
         Flag("shell", Shell | None, Phrase("The shell. By default, the one in use."), OUTPUT),
         Flag("output", Path | None, Phrase("Where to write the script."), OUTPUT),

@@ -11,10 +11,11 @@ lazy import sys
 lazy import threading
 lazy from functools import partial
 lazy from types import FrameType
+lazy from typing import NoReturn
 
 lazy from julei.cli import app
 lazy from julei.cli.messages import note
-lazy from julei.text.wording import set_language
+lazy from julei.text.wording import Phrase, set_language
 
 
 class _Terminated(KeyboardInterrupt):
@@ -23,25 +24,39 @@ class _Terminated(KeyboardInterrupt):
 
 def main() -> None:
     try:
+        _interrupted()
+        _on_signals(_end)  # Until the work starts, there is nothing to clean up.
         if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack some of the characters.
             sys.stdout.reconfigure(errors="replace")
-        threading.current_thread()  # Imports the module now: `_stop` must not import anything.
-        sys.unraisablehook = _repeat_if_lost
-        _on_signals(_stop)
-        status = app.run()
-        _on_signals(signal.SIG_DFL)  # Nothing is left to clean up.
+        status = app.run(before_work=_stop_by_exception)
+        _on_signals(signal.SIG_DFL)
     except KeyboardInterrupt as stop:
-        _on_signals(signal.SIG_IGN)
-        set_language(app.language_in(sys.argv[1:]))
-        note(t"interrupted")
-        os._exit(143 if isinstance(stop, _Terminated) else 130)  # Do not wait for other threads.
+        _end(signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT)
     except BrokenPipeError:  # As after `| head`
         os._exit(141)
     except OSError as error:  # As when stdout is a file on a full disk
-        set_language(app.language_in(sys.argv[1:]))
         note(t"error: {error}")
         os._exit(2)
     sys.exit(status)
+
+
+def _interrupted() -> str:
+    """The last line. `main` words it early, so that a signal handler need import nothing."""
+    if lang := app.language_in(sys.argv[1:]):
+        set_language(lang)
+    return f"julei: {Phrase('interrupted')}"
+
+
+def _end(number: int, _frame: object = None) -> NoReturn:
+    _on_signals(signal.SIG_IGN)
+    print(_interrupted(), file=sys.stderr, flush=True)
+    os._exit(128 + number)  # Do not wait for other threads.
+
+
+def _stop_by_exception() -> None:
+    """From now on a signal raises an exception, so that half-written files are removed."""
+    sys.unraisablehook = _repeat_if_lost
+    _on_signals(_stop)
 
 
 def _on_signals(handler: signal._HANDLER) -> None:
