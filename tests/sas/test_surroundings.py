@@ -6,8 +6,8 @@ import pytest
 
 from julei import InputError
 from julei.sas import run, run_file
+from julei.sas.formats import fixed
 from julei.sas.language import plain_records
-from julei.sas.listing import fixed
 from tests.sas.programs import figures, made, points, table, value
 
 

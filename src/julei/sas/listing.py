@@ -1,9 +1,8 @@
-"""The printed output: SAS's number formats, and its tables as aligned text."""
+"""The printed output: SAS's tables as aligned text. It is in English, as SAS prints it."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,94 +10,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from rich.cells import cell_len
 
+from julei.sas.formats import WHOLE, Format, best
 from julei.text.tables import printable
-
-Format = Callable[[float], str]
-
-_HALF_UP = Context(prec=400, rounding=ROUND_HALF_UP)
-
-
-def _rounded(value: float, decimals: int) -> str:
-    """Halves go away from zero, as in SAS, even if they fall short by a rounding error."""
-    if (
-        decimals < 100
-        and (scaled := abs(value) * 10.0**decimals) < 1e9
-        and abs(scaled % 1 - 0.5) > 1e-4
-    ):
-        return f"{value:z.{decimals}f}"
-    return f"{_HALF_UP.quantize(Decimal(f'{value:.15g}'), Decimal(10) ** -decimals):zf}"
-
-
-def _special(value: float) -> str:
-    return "." if math.isnan(value) else "Infty" if value > 0 else "-Infty"
-
-
-def fixed(decimals: int, width: int = 16) -> Format:
-    """SAS's w.d. To fit the width it drops a leading zero, and then decimals."""
-
-    def text(value: float) -> str:
-        if not math.isfinite(value):
-            return _special(value)
-        for kept in range(decimals, -1, -1):
-            digits = _rounded(value, kept)
-            if len(digits) > width and digits.lstrip("-").startswith("0."):
-                digits = digits.replace("0.", ".", 1)
-            if len(digits) <= width:
-                return digits
-        return digits if len(digits) <= 12 else f"{value:.4E}"
-
-    return text
-
-
-def best(width: int) -> Format:
-    """SAS's BESTw.: as many digits as fit, without zeros at the end."""
-    widest = fixed(width - 2, width)
-
-    def text(value: float) -> str:
-        if 0 < abs(value) < 10.0 ** -(width // 2 + 1):
-            return f"{value:.{max(1, width - 6)}E}"
-        digits = widest(value)
-        return (
-            digits.rstrip("0").rstrip(".") if "." in digits[:-1] and "E" not in digits else digits
-        )
-
-    return text
-
-
-def banded(value: float) -> str:
-    """SAS's D8., which keeps the decimal points of like magnitudes in line."""
-    if value == 0:
-        return "0"
-    size = float(f"{abs(value):.6g}")
-    if size < 1e-5:
-        return f"{value:.2E}"
-    return fixed(6 if size < 1e-3 else 4 if size < 100 else 1)(value)
-
-
-def whole_digits(values: Any) -> int:
-    """How many digits the largest of some values has before its point: 0 for 0.5, -1 for 0.05."""
-    sizes = np.abs(np.asarray(values, float))
-    largest = sizes[np.isfinite(sizes)].max(initial=0.0)
-    return math.floor(math.log10(largest) + 1e-9) + 1 if largest else 1
-
-
-def aligned(values: Any, digits: int) -> Format:
-    """The same decimals throughout: those that give the largest value so many digits."""
-    before = whole_digits(values)
-    return best(digits + 2) if before < -3 else fixed(max(0, digits - max(0, before)))
-
-
-def as_needed(values: Any) -> Format:
-    """PROC PRINT's choice for a column: the fewest decimals that lose nothing, up to six digits."""
-    before, numbers = whole_digits(values), np.asarray(values, float)
-    if not -5 < before < 13:
-        return best(12)
-    most, numbers = max(2, 6 - before if before > 0 else 5 - before), numbers[np.isfinite(numbers)]
-    is_exact = (np.allclose(numbers, numbers.round(d), rtol=1e-13, atol=0) for d in range(most))
-    return fixed(next((d for d, exact in enumerate(is_exact) if exact), most))
-
-
-WHOLE = fixed(0)
 
 
 class Column(NamedTuple):
@@ -145,14 +58,14 @@ class Listing:
         self.tables.append((name, pd.DataFrame({name: [text]})))
 
     def table(self, title: str, columns: Sequence[Column]) -> None:
-        """A heading is folded at its spaces, to about the width of its cells."""
+        """Add a table. Each heading wraps at its spaces, to about the width of its cells."""
         headings = [_folded(column) for column in columns]
-        depth, blocks = max(map(len, headings)), []
+        depth, padded = max(map(len, headings)), []
         for column, heading in zip(columns, headings, strict=True):
             cells = [""] * (depth - len(heading)) + heading + [""] + column.cells
-            blocks.append(_justified(cells, column.is_number))
-            blocks[-1][depth] = "-" * len(blocks[-1][depth])
-        lines = ["  ".join(row).rstrip() for row in zip(*blocks, strict=True)]
+            padded.append(_justified(cells, column.is_number))
+            padded[-1][depth] = "-" * len(padded[-1][depth])
+        lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
         self.paragraphs.append("\n".join([printable(title), "", *lines] if title else lines))
         table = np.array([column.cells for column in columns], object).T
         self.tables.append((title, pd.DataFrame(table, None, [c.heading for c in columns], object)))
@@ -162,7 +75,7 @@ class Listing:
 
 
 def _justified(cells: list[str], to_right: bool) -> list[str]:
-    """All as wide on the screen as the widest."""
+    """The cells padded to the same width on screen, where a Chinese character takes two columns."""
     justify = str.rjust if to_right else str.ljust
     if (text := "".join(cells)).isascii() and text.isprintable():
         width = max(map(len, cells))

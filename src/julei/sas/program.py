@@ -13,25 +13,21 @@ import pandas as pd
 
 from julei.compute.threads import Job
 from julei.present.analysis import Analysis
+from julei.sas.language import source
 from julei.sas.language.datasets import DataSet
 from julei.sas.language.datastep import DataStep
-from julei.sas.language.source import (
-    CARDS,
-    COSMETIC,
-    STRING,
-    Statement,
-    at_line,
-    check_ended,
-    statements,
-)
+from julei.sas.language.procstep import ProcedureStep
+from julei.sas.language.source import Statement, at_line, check_ended
 from julei.sas.language.syntax import Quoted, parsed, unquoted
 from julei.sas.language.workspace import Workspace, key_of, text_of
-from julei.sas.procedures.basics import PRINT, SORT, STANDARD
-from julei.sas.procedures.cluster import CLUSTER
-from julei.sas.procedures.fastclus import FASTCLUS
+from julei.sas.procedures.cluster.procedure import CLUSTER
+from julei.sas.procedures.fastclus.procedure import FASTCLUS
+from julei.sas.procedures.freq import FREQ
 from julei.sas.procedures.importing import ImportStep, data_set_of
-from julei.sas.procedures.procedure import ProcedureStep
-from julei.sas.procedures.summaries import FREQ, MEANS
+from julei.sas.procedures.means import MEANS
+from julei.sas.procedures.print import PRINT
+from julei.sas.procedures.sort import SORT
+from julei.sas.procedures.standard import STANDARD
 from julei.sas.procedures.tree import TREE
 from julei.sas.procedures.varclus import VARCLUS
 from julei.text.errors import InputError, shown, suggestion
@@ -40,10 +36,10 @@ PROCEDURES = {
     each.name.lower(): each
     for each in (CLUSTER, TREE, FASTCLUS, VARCLUS, STANDARD, SORT, PRINT, MEANS, FREQ)
 }
-Step = DataStep | ImportStep | ProcedureStep
+type Step = DataStep | ImportStep | ProcedureStep
 
 _TITLE = re.compile(r"title([1-9]|10)?")
-# Forms of those statements that do change data.
+# ODS and OPTIONS statements are ignored, except for these forms, which would change the data.
 _NOT_COSMETIC = re.compile(
     r"^ods\s+output\b|^options?\b.*\b(firstobs\s*=(?!\s*1\b)|obs\s*=(?!\s*max)|_last_\s*=)",
     re.IGNORECASE | re.DOTALL,
@@ -51,7 +47,7 @@ _NOT_COSMETIC = re.compile(
 
 
 class _Frames(UserDict[str, pd.DataFrame]):
-    """A dictionary in which a `DataSet` stands for its frame, until that is asked for."""
+    """The data sets as DataFrames. Slow variables are computed only when a frame is asked for."""
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         entry = self.data[name]
@@ -98,13 +94,12 @@ def run(
         raise InputError("The program has no DATA or PROC step.")
     given = {key_of(name): data_set_of(x) for name, x in (data or {}).items()}
     workspace = Workspace(Path(folder), given, Job(threads, progress))
-    with workspace.job.running(), np.errstate(all="ignore"):  # Undefined is missing.
+    with workspace.job.running(), np.errstate(all="ignore"):  # As in SAS, 0/0 is missing.
         for step in steps:
             with at_line(step.line):
                 step.run(workspace)
     return Output(
-        str(workspace.listing), workspace.listing.tables,
-        _Frames(workspace.made),
+        str(workspace.listing), workspace.listing.tables, _Frames(workspace.made),
         workspace.figures, workspace.notes, workspace.files_read,
     )  # fmt: skip
 
@@ -125,7 +120,7 @@ def run_file(
 
 
 class _Global(NamedTuple):
-    """A statement that belongs to no step, and takes effect before the one it stands in."""
+    """A statement such as TITLE. Within a step, it takes effect before that step runs."""
 
     line: int
     keyword: str
@@ -139,14 +134,14 @@ class _Global(NamedTuple):
         elif self.keyword == "filename":
             workspace.file_names |= self.value
         elif self.keyword == "libname":
-            workspace.note(self.line, "LIBNAME is passed over: outside data come from --data.")
+            workspace.note(self.line, t"LIBNAME is ignored. Give outside data with --data.")
         else:
-            workspace.note(self.line, f"Passed over, as cosmetic: {self.keyword.upper()}.")
+            workspace.note_ignored(self.line, [self.keyword.upper()])
 
 
 def _steps(program: str) -> Iterator[Step | _Global]:
     step: Step | None = None
-    for statement in statements(program):
+    for statement in source.statements(program):
         keyword = statement.keyword
         with at_line(statement.line):
             if keyword in ("data", "proc", "run", "quit", "endsas"):
@@ -159,10 +154,10 @@ def _steps(program: str) -> Iterator[Step | _Global]:
                 yield found
             elif step is None:
                 what = keyword.upper() or shown(statement.text[:30])
-                raise InputError(f"{what} is not supported outside a DATA or PROC step.")
+                raise InputError(t"{what} is not supported outside a DATA or PROC step.")
             else:
                 step.add(statement)
-                if keyword in CARDS:
+                if keyword in source.CARDS:
                     yield step
                     step = None
     if step:
@@ -174,7 +169,7 @@ def _opened_by(statement: Statement) -> Step | None:
         return DataStep.opened_by(statement)
     if statement.keyword != "proc":
         if rest := statement.text.strip():
-            raise InputError(f"{statement.keyword.upper()} cannot have {shown(rest[:30])}.")
+            raise InputError(t"{statement.keyword.upper()} cannot have {shown(rest[:30])}.")
         return None
     name = re.split(r"\W", statement.text.strip().lower())[0]
     if name == "import":
@@ -182,9 +177,9 @@ def _opened_by(statement: Statement) -> Step | None:
     if name not in PROCEDURES:
         known = [*PROCEDURES, "import"]
         raise InputError(
-            f"PROC {name.upper() or 'without a name'} is not supported; the procedures are "
-            f"{', '.join(known).upper()}.{suggestion(name, known)} Delete the step, and if it "
-            "makes a data set, give that with --data NAME=FILE."
+            t"PROC {name.upper() or t'without a name'} is not supported; the procedures are "
+            t"{', '.join(known).upper()}.{suggestion(name, known)} Delete the step, and if it "
+            t"makes a data set, give that with --data NAME=FILE."
         )
     return ProcedureStep.opened_by(statement, PROCEDURES[name])
 
@@ -193,7 +188,7 @@ def _global(statement: Statement) -> _Global | None:
     line, keyword, text, _ = statement
     if _TITLE.fullmatch(keyword):
         check_ended(statement)
-        quoted = [unquoted(part) for part in re.findall(STRING, text)]
+        quoted = [unquoted(part) for part in re.findall(source.STRING, text)]
         return _Global(line, keyword, "".join(quoted) if quoted else " ".join(text.split()))
     if keyword == "filename":
         name, _, rest = " ".join(text.split(maxsplit=1)).partition(" ")
@@ -201,9 +196,9 @@ def _global(statement: Statement) -> _Global | None:
         if options or not isinstance(path, Quoted):
             raise InputError("FILENAME is supported only as: FILENAME name 'path'.")
         return _Global(line, keyword, {name.lower(): path})
-    if keyword != "libname" and not re.fullmatch(COSMETIC, keyword):
+    if keyword != "libname" and not re.fullmatch(source.COSMETIC, keyword):
         return None
     if _NOT_COSMETIC.search(keyword + text):
-        raise InputError(f"This {keyword.upper()} statement changes data, and is not supported.")
+        raise InputError(t"This {keyword.upper()} statement changes data, and is not supported.")
     check_ended(statement)
     return _Global(line, keyword)

@@ -25,7 +25,7 @@ def with_order(frame: pd.DataFrame, order: Orders) -> pd.DataFrame:
     }
     answers = {place: column.dropna().unique().tolist() for place, column in texts.items()}
     frame = frame.copy(deep=False)
-    # Where two lists fit a column, the shorter is set last, and stays.
+    # Longest first, so that the shorter list wins where two fit the same column.
     for levels in sorted(orders, key=len)[::-1]:
         fitting = [place for place, own in answers.items() if set(own) <= set(levels)]
         if not fitting:
@@ -50,28 +50,27 @@ def _orders(order: Orders) -> list[list[str]]:
     for levels in orders:
         if len(set(levels)) < max(2, len(levels)):
             raise InputError(
-                "`order=` takes two or more different answers from lowest to highest, such as "
-                f"low,medium,high; got {listed(levels, 12)}."
+                t"`order=` takes two or more different answers from lowest to highest, such as "
+                t"low,medium,high; got {listed(levels, 12)}."
             )
     return orders
 
 
 def _misfit(levels: list[str], answers: dict[Any, list[str]]) -> InputError:
-    """Name what keeps the nearest column from fitting."""
-    start = f"`order=` lists {listed(levels, 12)}, but"
+    """The error for a list that fits no column. It names the stray answers of the nearest one."""
 
     def nearness(name: Any) -> tuple[int, int]:
         return len({*answers[name]} & {*levels}), -len(answers[name])
 
     if not answers:
         return InputError(
-            f"{start} no column holds text. If the answers were taken for row names, give "
-            '`id="none"`.'
+            t"`order=` lists {listed(levels, 12)}, but no column holds text. If the answers were "
+            t'taken for row names, give `id="none"`.'
         )
     name = max(answers, key=nearness)
     strays = [answer for answer in answers[name] if answer not in levels]
     return InputError(
-        f"{start} no column holds only those. The nearest, {shown(name)}, has {listed(strays, 3)}."
-        f"{suggestion(strays[0], levels)} Add it to the order, or give it as `na=` if it means "
-        "missing."
+        t"`order=` lists {listed(levels, 12)}, but no column holds only those. The nearest, "
+        t"{shown(name)}, has {listed(strays, 3)}.{suggestion(strays[0], levels)} Add it to the "
+        t"order, or give it as `na=` if it means missing."
     )

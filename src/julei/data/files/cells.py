@@ -16,8 +16,8 @@ _RULE = re.compile(r"(?!\++$)[-=_+:─]{3,}|```\w*")
 _SPACE_IN_CHINESE = re.compile(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 _QUALIFIED = re.compile(r"[<>≤≥~]=? ?[\d.,]+|[\d.,]+[*†]+")
-_PLAIN = re.compile(r"-?[0-9]{1,15}(?:([.,])[0-9]+)?")  # Most numbers, which are worth a short cut
-# Most text that `tidy` leaves as it is, which pandas can tell far sooner.
+_PLAIN = re.compile(r"-?[0-9]{1,15}(?:([.,])[0-9]+)?")  # Most numbers; these take a fast path
+# Text that `tidy` would leave unchanged. pandas matches this far faster than it could call `tidy`.
 _TIDY = "[0-9A-Za-zÀ-ÿ](?: ?[!-~À-ÿ])*|[0-9A-Za-z\u4e00-\u9fff][!-~\u4e00-\u9fff]*"
 
 
@@ -41,7 +41,7 @@ class Kind(IntEnum):
 
 
 def tidy(cell: Cell) -> str:
-    """A cell as a name: without padding, which in Chinese includes the spaces within."""
+    """A cell as text, without padding. Spaces between Chinese characters count as padding."""
     if not isinstance(cell, str):
         return "" if cell != cell else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
     if cell.isalnum() or _PLAIN.fullmatch(cell):
@@ -83,7 +83,7 @@ def is_number(cell: Cell) -> bool:
 
 
 def kind(cell: Cell) -> Kind:
-    """For finding the table. A value such as <5 stands where a number would, so counts as one."""
+    """What a cell holds, for finding the table. A value such as <5 counts as a number."""
     if isinstance(cell, str) and _PLAIN.fullmatch(cell):
         return Kind.NUMBER
     text = tidy(cell)

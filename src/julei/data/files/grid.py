@@ -21,30 +21,28 @@ class Grid(NamedTuple):
     below: Callable[[int, Collection[int], str], pd.DataFrame]
     sep: str | None = None  # None for a sheet
     ends_abruptly: bool = False  # The last line is short of fields, and has no line end.
-    lengths: Callable[[], list[int]] = list  # Of all the lines of a text, which takes a while
+    lengths: Callable[[], list[int]] = list  # The number of fields in every line; slow
     may_hold_codes: Callable[[], bool] = lambda: True  # Whether some cell may begin like 007
-    blanked: Collection[
-        int
-    ] = ()  # The lines that were emptied, as they are hidden or to be skipped
+    blanked: Collection[int] = ()  # Lines that were emptied, because they are hidden or skipped
 
 
 class Choices(NamedTuple):
     """What the user has said about the table in a grid."""
 
     header: int | None  # Its line, 0 if there is none, or None if it is to be found
-    kept: list[range]  # The lines that are data
+    kept: list[range]  # The lines of `keep_lines=`
     decimal: str | None
     id: str | int | None
     missing: frozenset[str]  # The words that mean missing, beyond the usual ones
-    ragged: bool  # The rows may differ in length, and the headings are left as they stand.
+    ragged: bool  # True for a matrix: rows may differ in length, and headings stay as written.
 
 
 def head_length(width: int) -> int:
-    """How many rows are examined cell by cell."""
+    """How many of the first rows are examined cell by cell. A file that is too wide is refused."""
     if width > MOST_COLUMNS:
         raise InputError(
-            f"The file has {width:,} columns, and at most {MOST_COLUMNS:,} can be read. "
-            "If its rows are the variables, transpose it."
+            t"The file has {width:,} columns, and at most {MOST_COLUMNS:,} can be read. "
+            t"If its rows are the variables, transpose it."
         )
     return min(200, max(12, 20_000 // max(width, 1)))
 
@@ -54,15 +52,15 @@ def is_among(line: int, spans: Sequence[range]) -> bool:
 
 
 def lines_to_skip(spans: Sequence[range], count: int) -> set[int]:
-    """Those among the `count` lines that there are."""
+    """The line numbers in `spans`, for a file that has `count` lines."""
     for span in spans:
         if span.start > count:
-            raise InputError(f"`skip_lines=` names line {span.start:,}, but the last is {count:,}.")
+            raise InputError(t"`skip_lines=` names line {span.start:,}, but the last is {count:,}.")
     return {line for span in spans for line in span[: count + 1 - span.start]}
 
 
 def runs_of(lines: Iterable[int]) -> list[str]:
-    """Rising lines in runs, such as 1-3 and 7."""
+    """Ascending line numbers as ranges, such as 1-3 and 7."""
     runs: list[list[int]] = []
     for line in lines:
         if runs and line == runs[-1][1] + 1:

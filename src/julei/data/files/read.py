@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from string.templatelib import Template
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -14,10 +15,10 @@ from julei.compute.warning_filters import own_warning_filters
 from julei.data.checks.missing_codes import missing_codes, with_missing
 from julei.data.files.answers import Orders, with_order
 from julei.data.files.formats.datasets import dataset, dataset_format
-from julei.data.files.formats.delimited import as_utf8_text, text_grid
+from julei.data.files.formats.delimited import text_grid
 from julei.data.files.formats.phylip import phylip
 from julei.data.files.formats.separator import fields_of_any_length
-from julei.data.files.formats.source import Source, content
+from julei.data.files.formats.source import Source, as_utf8_text, content, unreadable
 from julei.data.files.formats.workbook import read_sheet
 from julei.data.files.grid import Choices, is_among, line_names, lines_to_skip, shortened
 from julei.data.files.layout.hidden import visible_table
@@ -30,7 +31,6 @@ from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_STORED = ["codes"]  # What `dataset` says about the columns
 _EVERY_LINE = [range(1, sys.maxsize)]
 
 
@@ -46,6 +46,22 @@ class _Options(NamedTuple):
     hidden: bool = False
     na: Codes = None
     order: Orders = None
+
+
+class _Note(str):
+    """A note as text, which `to_parquet` can store. `str` words it in the current language."""
+
+    def __init__(self, phrase: Phrase) -> None:
+        self.phrase = phrase
+
+    def __str__(self) -> str:
+        return str(self.phrase)
+
+    def __deepcopy__(self, memo: object) -> Self:  # pandas copies `attrs` at every step.
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:  # So that a pickled table loads without Julei
+        return str, (str(self),)
 
 
 def read(
@@ -118,6 +134,8 @@ def read(
             attrs["unread_columns"] = unread
     if missing.is_complete:
         attrs["has_no_codes"] = True
+    if keep_lines is not None:
+        attrs["keeps_totals"] = True
     frame.attrs = attrs | _attrs(path, found.set_aside, notes)
     return frame
 
@@ -133,7 +151,7 @@ def read_matrix(
     """
     notes: list[Phrase] = []
     given = _Options(**options)
-    _refuse("a matrix", order=given.order)
+    _refuse(t"a matrix", order=given.order)
     missing = missing_codes(given.na)
     source = _opened(path)
     with own_warning_filters(), fields_of_any_length():
@@ -147,16 +165,16 @@ def _matrix(
     source: Source, options: _Options, usual_diagonal: float | None, notes: list[Phrase]
 ) -> tuple[pd.DataFrame, Sequence[str]]:
     """The matrix, and the rows that were set aside."""
-    is_left_open = (options.sheet, options.header, options.id) == (None, None, None)
-    if is_left_open and options.decimal != "," and _is_text(source):
+    may_be_phylip = (options.sheet, options.header, options.id) == (None, None, None)
+    if may_be_phylip and options.decimal != "," and _is_text(source):
         source = as_utf8_text(source, options.encoding, notes)
         options = options._replace(encoding="utf-8" if isinstance(source, bytes) else None)
         skipped = _lines("skip_lines", options.skip_lines)
         if (frame := phylip(source, skipped, usual_diagonal)) is not None:
             return frame, []
     found = _found(source, options, True, notes)
-    for doubt in found.doubts.values():
-        raise InputError(doubt)
+    if found.doubts:
+        raise InputError(next(iter(found.doubts.values())))
     if (frame := from_pairs(found)) is not None:
         notes.append(Phrase("Read a list of pairs."))
         return frame, found.set_aside
@@ -167,7 +185,7 @@ def _unread_columns(frame: pd.DataFrame, found: Found) -> dict[Any, str]:
     """The error to raise for each column whose decimal mark is unclear, if it is ever used."""
     texts = frame.select_dtypes("str") if found.doubts else frame.iloc[:0, :0]
     return {
-        name: f"In column {shown(name)}, {doubt}"
+        name: str(Phrase(t"In column {shown(name)}, {doubt}"))
         for j, doubt in found.doubts.items()
         for name, column in texts.items()
         if column.count() and column.dropna().isin(found.body[j]).all()
@@ -177,7 +195,7 @@ def _unread_columns(frame: pd.DataFrame, found: Found) -> dict[Any, str]:
 def _attrs(
     path: str | PathLike[str], set_aside: Sequence[str], notes: list[Phrase]
 ) -> dict[str, Any]:
-    attrs = {"notes": list(map(str, notes)), "set_aside_rows": shortened(list(set_aside), 20)}
+    attrs = {"notes": list(map(_Note, notes)), "set_aside_rows": shortened(list(set_aside), 20)}
     return attrs if path == "-" else {**attrs, "file": str(Path(path).expanduser().resolve())}
 
 
@@ -189,44 +207,45 @@ def _is_text(source: Source) -> bool:
 def _found(source: Source, options: _Options, ragged: bool, notes: list[Phrase]) -> Found:
     sheet, encoding, sep, decimal = options.sheet, options.encoding, options.sep, options.decimal
     if decimal not in (None, ".", ","):
-        raise InputError(f"`decimal=` takes a point or a comma; got {shown(decimal)}.")
+        raise InputError(t"`decimal=` takes a point or a comma; got {shown(decimal)}.")
     keeps_all = str(options.keep_lines).lower() == "all"
     kept = [] if keeps_all else _lines("keep_lines", options.keep_lines)
     skipped, header = _lines("skip_lines", options.skip_lines), _header_line(options.header)
     for line in [header or 0, *(span.start for span in kept + skipped)]:
         if is_among(line, skipped) and (line == header or is_among(line, kept)):
             other = "`header=`" if line == header else "`keep_lines=`"
-            raise InputError(f"Line {line:,} is in both `skip_lines=` and {other}. Choose one.")
+            raise InputError(t"Line {line:,} is in both `skip_lines=` and {other}. Choose one.")
     words = missing_codes(options.na).words
     choices = Choices(
         header, _EVERY_LINE if keeps_all else kept, decimal, options.id, words, ragged
     )
 
     if form := dataset_format(content(source, 64)):
-        _refuse(f"a {form} file", sheet=sheet, sep=sep, decimal=decimal, header=options.header)
-        _refuse(f"a {form} file", keep_lines=kept or None)
+        what = t"a {form} file"
+        _refuse(what, sheet=sheet, sep=sep, decimal=decimal, header=options.header)
+        _refuse(what, keep_lines=kept or None)
         return _dataset(dataset(content(source), form, encoding), skipped)
     if not _is_text(source):
-        _refuse("a workbook", encoding=encoding, sep=sep)
-        cells = read_sheet(content(source), sheet, notes)
+        _refuse(t"a workbook", encoding=encoding, sep=sep)
+        cells = read_sheet(content(source), sheet, ragged, notes)
         blanked = lines_to_skip(skipped, len(cells.rows))
         found = visible_table(cells, blanked, options.hidden, choices, notes)
     else:
-        _refuse("a text file", sheet=sheet)
+        _refuse(t"a text file", sheet=sheet)
         try:
             grid = text_grid(as_utf8_text(source, encoding, notes), sep, skipped)
         except csv.Error as error:
             raise InputError(
-                f"The text is not a table ({error}). Look for a quote left open, or give `sep=`."
+                t"The text is not a table ({error}). Look for a quote left open, or give `sep=`."
             ) from None
         found, blanked = find_table(grid, choices, notes), set(grid.blanked)
     return found._replace(set_aside=[*found.set_aside, *line_names(sorted(blanked))])
 
 
 def _dataset(frame: pd.DataFrame, skipped: list[range]) -> Found:
-    """Here the lines are the rows, counted from 1."""
+    """A Parquet, SAS, SPSS or Stata table. Its rows, counted from 1, serve as its lines."""
     # A Parquet file may also hold the attrs of the frame that was saved, which no longer apply.
-    attrs = {key: frame.attrs[key] for key in _STORED if key in frame.attrs}
+    attrs = {"codes": frame.attrs["codes"]} if "codes" in frame.attrs else {}
     body = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
     body.attrs = {}  # pandas would copy them at every step.
     if lines := sorted(lines_to_skip(skipped, len(body))):
@@ -243,7 +262,7 @@ def _header_line(header: str | int | None) -> int | None:
     if str(header).lower() in ("none", "false"):
         return 0
     if not str(header).isdecimal() or not int(header):
-        raise InputError(f"`header=` takes a line counted from 1, or none; got {shown(header)}.")
+        raise InputError(t"`header=` takes a line counted from 1, or none; got {shown(header)}.")
     return int(header)
 
 
@@ -253,7 +272,7 @@ def _lines(argument: str, given: str | int | None) -> list[range]:
         found = re.fullmatch(r"\s*([1-9]\d*)(?:-(\d+))?\s*", part)
         if not found or not (span := range(int(found[1]), int(found[2] or found[1]) + 1)):
             raise InputError(
-                f"`{argument}=` takes lines counted from 1, as 5 or 2,7-9; got {shown(given)}."
+                t"`{argument}=` takes lines counted from 1, as 5 or 2,7-9; got {shown(given)}."
             )
         spans.append(span)
     return spans
@@ -262,7 +281,7 @@ def _lines(argument: str, given: str | int | None) -> list[range]:
 def _opened(path: str | PathLike[str]) -> Source:
     """The file, or its bytes if it can be read only once."""
     if not isinstance(path, str | PathLike):
-        raise InputError(f"path must name a file; got a {type(path).__name__}.")
+        raise InputError(t"path must name a file; got a {type(path).__name__}.")
     try:
         file = Path(path).expanduser()
         is_stream = path == "-" or not file.is_file()
@@ -270,13 +289,13 @@ def _opened(path: str | PathLike[str]) -> Source:
         source = read_once() if is_stream else file
         start = content(source, 64)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise unreadable(path, error) from None
     if not start:
         raise InputError("The file is empty.")
     return source
 
 
-def _refuse(what: str, **options: object) -> None:
+def _refuse(what: Template, **options: object) -> None:
     for name, value in options.items():
         if value is not None:
-            raise InputError(f"`{name}=` does not apply to {what}.")
+            raise InputError(t"`{name}=` does not apply to {what}.")

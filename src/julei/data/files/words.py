@@ -14,35 +14,9 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 # Among text, only these are missing: "None" may be a category, and "Na" is sodium.
 MISSING_TEXT = frozenset(
-    [
-        "NA",
-        "N/A",
-        "n/a",
-        "N.A.",
-        "n.a.",
-        "NaN",
-        "nan",
-        "NULL",
-        "null",
-        "<NA>",
-        "#N/A",
-        "\\N",
-        ".",
-        "..",
-        "...",
-        "…",
-        "……",
-        "-",
-        "--",
-        "–",
-        "—",
-        "——",
-        "－",
-        "/",
-        "?",
-        "(空)",  # As 问卷星 writes a question that was left open, or was not asked
-        "(跳过)",
-    ]
+    {"NA", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "\\N"}
+    | {".", "..", "...", "…", "……", "-", "--", "–", "—", "——", "－", "/", "?"}
+    | {"(空)", "(跳过)"}  # How the survey site 问卷星 marks unanswered and skipped questions
 )
 MISSING = (
     MISSING_TEXT
@@ -52,7 +26,8 @@ MISSING = (
 NONE = _in_any_case("none|无|未知")  # Missing among numbers, and otherwise a category
 TRUTHS = dict.fromkeys(_in_any_case("true"), True) | dict.fromkeys(_in_any_case("false"), False)
 
-# Labels of summary rows: wherever they stand; above or below the data; if the numbers agree.
+# Labels of summary rows. TOTALS count anywhere, SUMMARY only above or below the data, and
+# PERHAPS_SUMMARY only if the row's numbers are a statistic of the other rows.
 TOTALS = _in_any_case("合计|总计|小计|共计|总和|全国|全国合计|全国总计|grand total|subtotal")
 SUMMARY = _pattern(
     r"(totals?|sum|summe|gesamt|insgesamt|mean|avg\.?|std\.?( ?dev\.?)?|standard deviation"
@@ -96,11 +71,11 @@ _KEY = (
     r"|.+[ _.-](id|no|code)|(?-i:.*[a-z]I[Dd])|.*(编号|序号|代码|编码|学号|日期|年份|ID号)"
     r"|年|年度|年月|季度|月|月份|样本号|样品号"
 )
-CORNER = _pattern(
+CORNER = _pattern(  # The usual headings of a column of row names, in a table's top left corner
     f"{_KEY}|name|label|sample|site|station|country|state|region|province|city|species|gene"
     "|地区|省份?|城市|国家|名称|姓名|指标|项目|样[本品]"
 )
-# What the rows of a table may be. Unlike the words of CORNER, these may also name a single row.
+# Kinds of thing that rows stand for. Such a word may head the row names, or be one of them.
 SUBJECT = _pattern(
     r"(protein|peptide|transcript|probe|metabolite|compound|drug|strain|genotype|variety|cultivar"
     r"|treatment|condition|group|subject|patient|participant|person|student|animal|mouse|plant"

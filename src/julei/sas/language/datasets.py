@@ -31,7 +31,7 @@ class DataSet:
     frame: pd.DataFrame  # Its index counts the observations from 0
     type: str = "data"
     labels: dict[str, str] = field(default_factory=dict)  # By name in lower case
-    # Costly variables, which are missing in `frame` until something may read them
+    # How to compute slow variables. They hold NaN in `frame`; `completed` has their values.
     deferred: dict[str, Callable[[], Floats]] = field(default_factory=dict)
 
     @cached_property
@@ -69,14 +69,14 @@ class DataSet:
         if link == ":":
             if found := [name for name in every if name.lower().startswith(first.lower())]:
                 return found
-            raise InputError(f"No variable's name begins with {shown(first)}.")
+            raise InputError(t"No variable's name begins with {shown(first)}.")
         if not link and first.lower() in ("_all_", "_numeric_", "_character_", "_char_"):
             return self._of_kind(every, first.lower())
         if link in ("", "-"):
             return [self._named(name) for name in spelt_out(variables)]
         start, stop = every.index(self._named(first)), every.index(self._named(last))
         if start > stop:
-            raise InputError(f"In {first}{link}{last}, {last} comes before {first} in the data.")
+            raise InputError(t"In {first}{link}{last}, {last} comes before {first} in the data.")
         return self._of_kind(every[start : stop + 1], link)
 
     def _of_kind(self, names: list[str], kind: str) -> list[str]:
@@ -89,8 +89,8 @@ class DataSet:
         own = self.find(name) or self._valid_spellings.get(valid_name(name).lower())
         if own is None:
             raise InputError(
-                f"There is no variable {shown(name)} among {listed(self.frame.columns, 12)}."
-                + str(suggestion(name, self.frame.columns))
+                t"There is no variable {shown(name)} among {listed(self.frame.columns, 12)}."
+                t"{suggestion(name, self.frame.columns)}"
             )
         return own
 
@@ -130,24 +130,24 @@ def check_options(reference: Reference, is_input: bool) -> Reference:
         word = words[0].first.lower() if len(words) == 1 else ""
         is_count = isinstance(value, float) and value.is_integer() and value >= (key != "obs")
         forms = {
-            "type": (word in _TYPES, f"one of {', '.join(_TYPES).upper()}"),
-            "keep": (bool(words), "variables"),
-            "drop": (bool(words), "variables"),
-            "rename": (is_list and not words, "(old=new)"),
-            "label": (isinstance(value, str), "text in quotes"),
+            "type": (word in _TYPES, t"one of {', '.join(_TYPES).upper()}"),
+            "keep": (bool(words), t"a list of variables"),
+            "drop": (bool(words), t"a list of variables"),
+            "rename": (is_list and not words, t"(old=new)"),
+            "label": (isinstance(value, str), t"text in quotes"),
         }
         if is_input:
-            forms["firstobs"] = (is_count, "a row number")
-            forms["obs"] = (is_count or word == "max", "a row number")
+            forms["firstobs"] = (is_count, t"a row number")
+            forms["obs"] = (is_count or word == "max", t"a row number")
         if key not in forms:
-            raise InputError(f"The data set option {key.upper()}= is not supported here.")
+            raise InputError(t"The data set option {key.upper()}= is not supported here.")
         if not forms[key][0]:
-            raise InputError(f"The data set option {key.upper()}= takes {forms[key][1]}.")
+            raise InputError(t"The data set option {key.upper()}= takes {forms[key][1]}.")
     return reference
 
 
 def valid_name(name: str) -> str:
-    """With _ for each sign that a SAS name cannot hold, and before a first digit."""
+    """A valid SAS name: _ replaces each sign that is not allowed, and precedes a first digit."""
     return re.sub(r"\W|^(?=[0-9])", "_", name)
 
 
@@ -158,10 +158,10 @@ def spelt_out(variables: VariableList) -> list[str]:
         return [first]
     start, stop = _NUMBERED.fullmatch(first), _NUMBERED.fullmatch(last)
     if link != "-" or not start or not stop or start[1].lower() != stop[1].lower():
-        raise InputError(f"{first}{link}{last} is not a numbered range such as x1-x8.")
+        raise InputError(t"{first}{link}{last} is not a numbered range such as x1-x8.")
     low, high = int(start[2]), int(stop[2])
     if abs(high - low) >= MOST_VARIABLES:
-        raise InputError(f"{first}-{last} has more than {MOST_VARIABLES:,} variables.")
+        raise InputError(t"{first}-{last} has more than {MOST_VARIABLES:,} variables.")
     step, digits = 1 if low <= high else -1, min(len(start[2]), len(stop[2]))
     return [f"{start[1]}{number:0{digits}}" for number in range(low, high + step, step)]
 
@@ -169,7 +169,12 @@ def spelt_out(variables: VariableList) -> list[str]:
 def _check_distinct(names: Sequence[str]) -> None:
     twice = pd.Index([name.lower() for name in names]).duplicated()
     if twice.any():
-        raise InputError(f"Two variables are named {shown(names[int(twice.argmax())])}.")
+        raise InputError(t"Two variables are named {shown(names[int(twice.argmax())])}.")
+
+
+def check_same_type(name: str, was_text: bool, is_text: bool) -> None:
+    if was_text != is_text:
+        raise InputError(t"The variable {shown(name)} is both numeric and text.")
 
 
 def as_columns(frame: pd.DataFrame) -> pd.DataFrame:
@@ -193,7 +198,7 @@ def _as_column(column: pd.Series) -> Any:
 
 
 def with_columns(frame: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
-    """A column takes the place of one with the same name, in any letter case."""
+    """With the added columns. Each replaces any column of the same name, in any letter case."""
     frame, own = frame.copy(), {name.lower(): name for name in frame.columns}
     new = {name: values for name, values in added.items() if name.lower() not in own}
     for name in added.keys() - new.keys():
@@ -206,8 +211,8 @@ def with_variables(statistics: dict[str, Any], variables: dict[str, Any]) -> dic
     taken = {name.lower() for name in statistics}
     if twice := [name for name in variables if name.lower() in taken]:
         raise InputError(
-            f"The output has its own {listed(twice)}, so the analysed variables cannot be named "
-            "so. Check DATA=, and list the variables with VAR."
+            t"The output uses the names {listed(twice)} for statistics, so no analysed variable "
+            t"can have them. Check DATA=, and list the variables with VAR."
         )
     return statistics | variables
 
@@ -219,9 +224,12 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     first: dict[str, pd.Series] = {}
     for frame in frames:
         for name, column in frame.items():
-            if (first.setdefault(name.lower(), column).dtype.kind == "f") != (
-                column.dtype.kind == "f"
-            ):
-                raise InputError(f"The variable {shown(name)} is both numeric and text.")
+            earlier = first.setdefault(name.lower(), column)
+            check_same_type(name, earlier.dtype.kind != "f", column.dtype.kind != "f")
     alike = [frame.rename(columns=lambda name: first[name.lower()].name) for frame in frames]
     return as_columns(pd.concat(alike, ignore_index=True))
+
+
+def complete_rows(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The rows in which none of these variables is missing."""
+    return frame[(frame[names].notna() & frame[names].ne("")).all(axis=1)]

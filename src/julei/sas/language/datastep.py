@@ -1,4 +1,4 @@
-"""The DATA step, as far as it only reads, selects and labels."""
+"""The DATA step. Only reading, selecting and labelling are supported, not computing."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -6,21 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from julei.sas.language.datasets import (
-    DataSet,
-    as_columns,
-    check_options,
-    spelt_out,
-    stacked,
-    with_columns,
-)
+from julei.sas.language import datasets
+from julei.sas.language.datasets import DataSet, check_options, check_same_type, spelt_out
 from julei.sas.language.options import COSMETIC, FLAG, TEXT, checked, whole
 from julei.sas.language.plain_records import plain_table
 from julei.sas.language.records import Field, Item, Layout, Reader, items_of
 from julei.sas.language.source import CARDS, Lines, Statement, at_line, with_line_feeds
 from julei.sas.language.syntax import Quoted, Reference, labels_in, parsed
 from julei.sas.language.workspace import Workspace, text_of
-from julei.text.errors import InputError, shown
+from julei.text.errors import InputError
 
 _INFILE_OPTIONS = {
     "delimiter dlm": TEXT,
@@ -37,7 +31,8 @@ _INFILE_OPTIONS = {
 class DataStep:
     line: int
     outputs: list[Reference]
-    # Every variable in order of first mention, with whether it is text. None stands for SET's.
+    # Each variable's spelling and whether it is text, in order of first mention. The key None
+    # marks where the variables of SET come.
     mentioned: dict[str | None, tuple[str, bool]] = field(default_factory=dict)
     sources: tuple[int, list[Reference]] | None = None
     inputs: list[list[Item]] = field(default_factory=list)
@@ -89,10 +84,10 @@ class DataStep:
                 value = value.rstrip() if is_text else np.nan
             self.constants[self._mention(name, is_text)] = value
         else:
+            what = t"A second SET" if keyword == "set" else keyword.upper()
             raise InputError(
-                f"{'A second ' * (keyword == 'set')}{keyword.upper()} is not supported in a DATA "
-                "step, which here only reads, selects and labels. Prepare the data beforehand, "
-                "and give them with --data NAME=FILE."
+                t"{what} is not supported in a DATA step, which here only reads, selects and "
+                t"labels. Prepare the data beforehand, and give them with --data NAME=FILE."
             )
         if self.inputs and self.sources:
             raise InputError("A DATA step with both SET and INPUT is not supported.")
@@ -120,10 +115,9 @@ class DataStep:
         self.input_line = self.input_line or statement.line
 
     def _mention(self, name: str, is_text: bool) -> str:
-        """Returns the name as it was first spelt."""
+        """Record a variable, and return its name as it was first spelt."""
         spelling, was_text = self.mentioned.setdefault(name.lower(), (name, is_text))
-        if was_text != is_text:
-            raise InputError(f"The variable {shown(name)} is both numeric and text.")
+        check_same_type(name, was_text, is_text)
         return spelling
 
     def run(self, workspace: Workspace) -> None:
@@ -131,7 +125,7 @@ class DataStep:
         if self.sources:
             with at_line(self.sources[0]):
                 sources = [workspace.fetch(reference).completed for reference in self.sources[1]]
-                frame = stacked([source.frame for source in sources])
+                frame = datasets.stacked([source.frame for source in sources])
             labels = {name: text for each in sources[::-1] for name, text in each.labels.items()}
         elif self.inputs:
             with at_line(self.input_line):
@@ -164,7 +158,7 @@ class DataStep:
         rows = list(reader.rows(self.inputs))
         for message, number in reader.notes.items():
             if path:
-                workspace.note(self.input_line, f"{path}, line {number:,}: {message}")
+                workspace.note(self.input_line, t"{path}, line {number:,}: {message}")
             else:
                 workspace.note(number, message)
         fields = [item for items in self.inputs for item in items if isinstance(item, Field)]
@@ -182,12 +176,12 @@ class DataStep:
                 order += frame.columns.tolist()
                 continue
             own = read.find(name)
-            if own and read.is_text(own) != is_text:
-                raise InputError(f"The variable {shown(name)} is both numeric and text.")
+            if own:
+                check_same_type(name, read.is_text(own), is_text)
             if not own or (name in self.constants and name not in self.set_overrides):
                 added[name] = self.constants.get(name, "" if is_text else np.nan)
             order.append(own or name)
-        return as_columns(with_columns(frame, added)[list(dict.fromkeys(order))])
+        return datasets.as_columns(datasets.with_columns(frame, added)[list(dict.fromkeys(order))])
 
     def _selected(self, data: DataSet) -> DataSet:
         """All KEEP statements count as one, and RENAME comes last."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from string.templatelib import Template
 from typing import Any, NamedTuple
 
 from julei.sas.language.datasets import check_options
@@ -10,27 +11,30 @@ from julei.text.errors import InputError, suggestion
 
 
 class Kind(NamedTuple):
-    takes: str  # For the error message
-    value_of: Callable[[Any], Any]  # None for what does not fit
+    takes: Template  # What the option takes, for the error message
+    value_of: Callable[[Any], Any]  # Gives None for a value that is not allowed
 
 
 def word_of(given: Any) -> str | None:
     return given.name if isinstance(given, Reference) and not given.options else None
 
 
-def number(takes: str, holds: Callable[[float], bool]) -> Kind:
-    return Kind(
-        takes, lambda x: x if isinstance(x, float) and math.isfinite(x) and holds(x) else None
-    )
+def number(takes: Template, holds: Callable[[float], bool], kind: type = float) -> Kind:
+    def value_of(given: Any) -> Any:
+        is_finite = isinstance(given, float) and math.isfinite(given)
+        return kind(given) if is_finite and holds(given) else None
+
+    return Kind(takes, value_of)
 
 
 def whole(least: int) -> Kind:
-    return Kind(
-        f"a whole number from {least} up",
-        lambda x: (
-            int(x) if isinstance(x, float) and x.is_integer() and least <= x < 2**31 else None
-        ),
-    )
+    takes = t"a whole number from {least} up"
+    return number(takes, lambda x: x.is_integer() and least <= x < 2**31, int)
+
+
+def among(takes: Template, **values: Any) -> Kind:
+    """One of some words, spelt in full, each of which stands for a value."""
+    return Kind(takes, lambda given: values.get((word_of(given) or "").lower()))
 
 
 def choice(*names: str) -> Kind:
@@ -40,24 +44,24 @@ def choice(*names: str) -> Kind:
         word = (word_of(given) or "").lower()
         return next((name for name in names if f"{name}s".startswith(word) and len(word) > 2), None)
 
-    return Kind(f"one of {', '.join(names).upper()}", value_of)
+    return Kind(t"one of {', '.join(names).upper()}", value_of)
 
 
 def _data_set(is_input: bool) -> Kind:
     return Kind(
-        "the name of a data set",
+        t"the name of a data set",
         lambda x: check_options(x, is_input) if isinstance(x, Reference) else None,
     )
 
 
-FLAG = Kind("no value", lambda x: x if x is True else None)
-NUMBER = number("a number", lambda x: True)
-POSITIVE = number("a number above 0", lambda x: x > 0)
-NOT_NEGATIVE = number("a number from 0 up", lambda x: x >= 0)
-NAME = Kind("a name", word_of)
-TEXT = Kind("text in quotes", lambda x: str(x) if isinstance(x, Quoted) and x else None)
+FLAG = Kind(t"", lambda x: x if x is True else None)
+NUMBER = number(t"a number", lambda x: True)
+POSITIVE = number(t"a number above 0", lambda x: x > 0)
+NOT_NEGATIVE = number(t"a number from 0 up", lambda x: x >= 0)
+NAME = Kind(t"a name", word_of)
+TEXT = Kind(t"text in quotes", lambda x: str(x) if isinstance(x, Quoted) and x else None)
 INPUT, OUTPUT = _data_set(True), _data_set(False)
-COSMETIC = Kind("anything", lambda x: x)
+COSMETIC = Kind(t"", lambda x: x)  # An option that changes no result, and is ignored
 
 
 def checked(
@@ -72,13 +76,16 @@ def checked(
     for word, value in given:
         if word not in spellings:
             raise InputError(
-                f"{owner} does not support the option {word.upper()}.{suggestion(word, spellings)}"
+                t"{owner} does not support the option {word.upper()}.{suggestion(word, spellings)}"
             )
         kind = kinds[spellings[word]]
         if kind is COSMETIC:
             cosmetic.append(word.upper())
         elif (fitting := kind.value_of(value)) is None:
-            raise InputError(f"{word.upper()}{'' if kind is FLAG else '='} takes {kind.takes}.")
+            name = word.upper()
+            raise InputError(
+                t"{name} takes no value." if kind is FLAG else t"{name}= takes {kind.takes}."
+            )
         else:
             options[spellings[word].split()[0]] = fitting
     return options, cosmetic

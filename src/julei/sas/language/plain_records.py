@@ -1,6 +1,6 @@
-"""List input from many lines that each hold one whole observation, at the speed of pandas.
+"""A fast path for list input with one whole observation per line, read by pandas.
 
-Whatever else the lines hold is left to `records.Reader`, which has SAS's rules for it.
+All other input goes to `records.Reader`, which follows SAS's rules value by value.
 """
 
 import csv
@@ -17,16 +17,15 @@ _SHORTEST = 2_000  # Characters
 
 
 def plain_table(lines: Lines, inputs: list[list[Item]], layout: Layout) -> pd.DataFrame | None:
-    """The observations, or None if the statement or the lines are not so plain."""
+    """The observations, or None if the statement or the lines need the full rules."""
     fields = [x for x in inputs[0] if isinstance(x, Field) and x == Field(x.name, x.is_text)]
     names, mark = [each.name for each in fields], layout.delimiters
     if inputs != [fields] or not 0 < len(set(names)) == len(names) or len(lines.text) < _SHORTEST:
         return None
     text = lines.text.replace("\u3000", "  ").replace("\xa0", " ")
     is_spaced = mark == " " and not layout.is_csv
-    is_delimited = mark in (",", ";", "|", "\t") and not any(
-        x in text for x in {'"', "\t"} - {mark}
-    )
+    has_specials = any(sign in text for sign in {'"', "\t"} - {mark})
+    is_delimited = mark in (",", ";", "|", "\t") and not has_specials
     if not (is_spaced or is_delimited) or "\0" in text:
         return None
     data = text.encode()

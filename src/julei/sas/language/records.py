@@ -2,17 +2,19 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import cycle
+from string.templatelib import Template
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 from julei.sas.language.datasets import spelt_out
 from julei.sas.language.source import ProgramError
 from julei.sas.language.syntax import Entry, unquoted
 from julei.text.errors import InputError, shown
+from julei.text.wording import Phrase
 
 _INFORMAT = re.compile(r"(\$?)(char|f|best|comma|dollar|percent|)([0-9]*)\.([0-9]*)", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
@@ -28,14 +30,14 @@ class Field(NamedTuple):
     has_blanks: bool = False  # `&`: only two blanks end it
     has_commas: bool = False  # COMMA, DOLLAR or PERCENT: it may be written as $1,200 or (500)
     is_percent: bool = False  # PERCENT: a % after it divides it by 100
-    is_lenient: bool = False  # `??`: what is no number is missing
+    is_lenient: bool = False  # `??`: a value that is not a number becomes missing
 
 
-Item = Field | str  # Or a pointer: "@5", "+2", "#2", "/", "@" or "@@"
+type Item = Field | str  # Or a pointer: "@5", "+2", "#2", "/", "@" or "@@"
 
 
 def items_of(entries: list[Entry], informats: Mapping[str, str]) -> Iterator[Item]:
-    """`informats` are those of INFORMAT statements, which serve list input that names none."""
+    """The fields and pointers of INPUT. `informats` are the defaults from INFORMAT statements."""
     for entry in entries:
         names = [name for variables in entry.variables for name in spelt_out(variables)]
         if not names:
@@ -43,7 +45,7 @@ def items_of(entries: list[Entry], informats: Mapping[str, str]) -> Iterator[Ite
         elif entry.is_group and any("." in word for word in entry.words):
             yield from _grouped(names, entry.words)
         elif any(word[0] in "@+#/" for word in entry.words):
-            raise InputError("The second brackets of a list in INPUT need an informat.")
+            raise InputError("In INPUT, the brackets after a list of variables need an informat.")
         else:  # What follows x1-x8 applies to them all.
             is_plain = not any("." in word or word[0].isdigit() for word in entry.words)
             for name in names:
@@ -52,7 +54,7 @@ def items_of(entries: list[Entry], informats: Mapping[str, str]) -> Iterator[Ite
 
 
 def _grouped(names: list[str], words: list[str]) -> Iterator[Item]:
-    """`(a b c) (+1 5.)`: the informats are used again and again."""
+    """`(a b c) (+1 5.)`: the list of informats repeats until each variable has one."""
     supply = cycle(words)
     for name in names:
         own: list[str] = []
@@ -69,7 +71,7 @@ def _field(name: str, words: list[str]) -> Field:
     for word in words:
         if "." in word:
             if not (informat := _INFORMAT.fullmatch(word)):
-                raise InputError(f"The informat {word} is not supported. Read {name} as text, $.")
+                raise InputError(t"The informat {word} is not supported. Read {name} as text, $.")
             is_listed = ":" in words or "&" in words
             result = result._replace(
                 is_text=result.is_text or bool(informat[1]),
@@ -81,7 +83,7 @@ def _field(name: str, words: list[str]) -> Field:
         elif word[0].isdigit():
             first, last = int(word.partition("-")[0]), int(word.rpartition("-")[2])
             if not 1 <= first <= last or result.width:
-                raise InputError(f"{word} cannot be the columns of {name}.")
+                raise InputError(t"{word} cannot be the columns of {name}.")
             result = result._replace(start=first - 1, width=last - first + 1)
     return result
 
@@ -107,11 +109,11 @@ class _NoMoreLines(Exception):
 
 @dataclass
 class Reader:
-    """SAS's pointer, moving through some numbered lines."""
+    """Reads observations from numbered lines, moving a pointer through them as SAS does."""
 
     lines: Sequence[tuple[int, str]]
     layout: Layout
-    notes: dict[str, int] = field(default_factory=dict)  # With the line where each first arose
+    notes: dict[str, int] = field(default_factory=dict)  # Each with the line where it first arose
     _row: int = -1
     _text: str = ""
     _column: int = 0
@@ -120,15 +122,14 @@ class Reader:
         gap = f"[{re.escape(self.layout.delimiters)}]"
         other = f"[^{gap[1:]}"
         if self.layout.is_csv:
-            self._word = self._phrase = re.compile(
-                f'( *"(?:[^"]|"")*" *(?={gap}|$)|{other}*){gap}?'
-            )
+            quoted = f' *"(?:[^"]|"")*" *(?={gap}|$)'
+            self._word = self._phrase = re.compile(f"({quoted}|{other}*){gap}?")
         else:
             self._word = re.compile(f"{gap}*+({other}+){gap}?")
             self._phrase = re.compile(f"{gap}*+({other}+(?:{gap}{other}+)*){gap}?")
 
     def rows(self, inputs: list[list[Item]]) -> Iterator[dict[str, float | str]]:
-        """Carry out the INPUT statements again and again, until the lines run out."""
+        """Carry out the INPUT statements until the lines run out. `@` and `@@` hold a line."""
         is_held = False
         while True:
             row: dict[str, float | str] = {}
@@ -143,7 +144,7 @@ class Reader:
                     is_held = bool(items) and items[-1] in ("@", "@@")
             except _NoMoreLines:
                 if row:
-                    self._note("The data end in the middle of an observation, which is left out.")
+                    self._note(t"The data end in the middle of an observation, which is left out.")
                 return
             is_held = is_held and inputs[-1][-1] == "@@"
             if (self._row, self._column) <= before:
@@ -168,11 +169,9 @@ class Reader:
         if row >= len(self.lines):
             raise _NoMoreLines
         text = self.lines[row][1]
-        if not text.isascii():  # Columns are those on the screen, as they are in GBK's bytes.
-            text = "".join(
-                sign + _FILLER * (unicodedata.east_asian_width(sign) in "WF")
-                for sign in text.replace("\u3000", "  ").replace("\xa0", " ")
-            )
+        if not text.isascii():  # A Chinese character takes two columns, as it does in GBK.
+            text = text.replace("\u3000", "  ").replace("\xa0", " ")
+            text = "".join(x + _FILLER if east_asian_width(x) in "WF" else x for x in text)
         self._text = text if "\t" in self.layout.delimiters else text.expandtabs()
         self._row, self._column = row, 0
 
@@ -198,12 +197,12 @@ class Reader:
             return math.nan
         line = self.lines[self._row][0]
         problem = (
-            f"{wanted.name} is numeric, but its value is {shown(text[:40])}. For text, write $ "
-            "after the name in INPUT; for a missing value, write a point."
+            t"{wanted.name} is numeric, but its value is {shown(text[:40])}. For text, write $ "
+            t"after the name in INPUT; for a missing value, write a point."
         )
         if self.layout.file:
-            raise InputError(f"In line {line:,} of {self.layout.file}, {problem}")
-        raise ProgramError(line, problem)
+            raise InputError(t"In line {line:,} of {self.layout.file}, {problem}")
+        raise ProgramError.at(line, problem)
 
     def _listed(self, wanted: Field, is_flowing: bool) -> str:
         pattern, is_csv = self._phrase if wanted.has_blanks else self._word, self.layout.is_csv
@@ -214,11 +213,11 @@ class Reader:
             if self.layout.stays_on_line:
                 return ""
             if not is_flowing:
-                self._note("A line has too few values, so INPUT went on to the next, as SAS does.")
+                self._note(t"A line has too few values, so INPUT went on to the next, as SAS does.")
             self._go_to(self._row + 1)
         text = match[1].strip()
         self._column = match.end() + (is_csv and match.end() == match.end(1))
         return unquoted(text) if is_csv and len(text) > 1 and text[0] == text[-1] == '"' else text
 
-    def _note(self, message: str) -> None:
-        self.notes.setdefault(message, self.lines[self._row][0])
+    def _note(self, message: Template) -> None:
+        self.notes.setdefault(str(Phrase(message)), self.lines[self._row][0])

@@ -1,18 +1,21 @@
-"""Cutting a program into statements, and tying errors to their lines.
+"""Cutting a program into statements, and giving errors their line numbers.
 
-No grammar can do the cutting: a quote means nothing in a comment or among data lines.
+The grammar cannot do the cutting, because a quote means nothing in a comment or a data line.
 """
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from string.templatelib import Template
 from typing import NamedTuple
 
 from julei.text.errors import InputError
+from julei.text.wording import Phrase
 
 CARDS = ("cards", "datalines", "lines", "cards4", "datalines4", "lines4")
 COSMETIC = r"g?options?|ods|format|dm|page|skip|(?:axis|symbol|legend|pattern|footnote)\d*"
 STRING = r"""(?:'(?:[^']|'')*+'|"(?:[^"]|"")*+")"""
+NEEDS_ASCII = t" SAS needs the plain ASCII form of this sign."
 
 _BETWEEN = re.compile(r"(?:[\s;\x1a]+|/\*.*?\*/|%?\*[^;]*;)*", re.DOTALL)
 _PIECE = re.compile(rf"""/\*.*?\*/|{STRING}|/\*|%[^\W\d]\w*|[^;'"/%]+|.""", re.DOTALL)
@@ -32,7 +35,7 @@ class Lines(NamedTuple):
     """Lines of data, which are split only if they must be read one by one."""
 
     text: str = ""
-    first: int = 1  # Its number
+    first: int = 1  # The number of the first line
 
     def total(self) -> int:
         return self.text.count("\n") + (self.text[-1:] not in ("", "\n"))
@@ -41,12 +44,11 @@ class Lines(NamedTuple):
         return list(enumerate(self.text.split("\n")[: self.total()], self.first))
 
     def between(self, first: int, last: int | None) -> Lines:
-        """Both are counted from 1, and included."""
+        """The lines from `first` to `last`, both included and counted from 1."""
         text = self.text
         if last is not None:
-            text = "".join(
-                f"{line}\n" for line in text.split("\n", last)[: min(last, self.total())]
-            )
+            kept = text.split("\n", last)[: min(last, self.total())]
+            text = "".join(f"{line}\n" for line in kept)
         return Lines("".join(text.split("\n", first - 1)[first - 1 :]), self.first + first - 1)
 
 
@@ -60,8 +62,9 @@ class Statement(NamedTuple):
 class ProgramError(InputError):
     """An error that names its line."""
 
-    def __init__(self, line: int, message: str) -> None:
-        super().__init__(f"Line {line}: {message}")
+    @classmethod
+    def at(cls, line: int, message: Phrase | Template | str) -> ProgramError:
+        return cls(t"Line {line}: {message}")
 
 
 @contextmanager
@@ -75,16 +78,14 @@ def at_line(line: int) -> Iterator[None]:
         message = re.sub(
             r"`(\w+)=`", lambda name: _IN_SAS.get(name[1], f"{name[1].upper()}="), str(error)
         )
-        raise ProgramError(line, message) from None
+        raise ProgramError.at(line, message) from None
 
 
 def check_ended(statement: Statement) -> None:
-    """A statement that is not parsed would, with its semicolon lost, swallow the next unseen."""
+    """Refuse an unparsed statement that lacks its semicolon: it would hide the next statement."""
     if found := _SWALLOWED.search(re.sub(STRING, "\n", statement.text)):
-        raise InputError(
-            f"The {statement.keyword.upper()} statement seems to lack its semicolon."
-            + " SAS needs the plain ASCII form of this sign." * found[0].startswith("；")
-        )
+        name, hint = statement.keyword.upper(), NEEDS_ASCII if found[0][0] == "；" else ""
+        raise InputError(t"The {name} statement seems to lack its semicolon.{hint}")
 
 
 def with_line_feeds(text: str) -> str:
@@ -117,28 +118,30 @@ def _up_to_semicolon(text: str, place: int, line: int) -> tuple[str, int]:
         if piece == ";":
             return "".join(pieces), match.end()
         if piece in ("'", '"', "/*"):
-            raise ProgramError(line, f"The {piece} that opens here is never closed.")
+            raise ProgramError.at(line, t"The {piece} that opens here is never closed.")
         if piece[0] == "%" and len(piece) > 1:
-            raise ProgramError(line, f"Macros are not supported: {piece}. Write the steps out.")
+            raise ProgramError.at(line, t"Macros are not supported: {piece}. Write the steps out.")
         pieces.append(" " + "\n" * piece.count("\n") if piece.startswith("/*") else piece)
         line += piece.count("\n")
     body = "".join(pieces)
-    return ("run" if body.startswith("*") else body), len(text)  # A last comment may stay open.
+    return ("run" if body.startswith("*") else body), len(text)  # A last comment needs no `;`.
 
 
 def _data_lines(statement: Statement, text: str, place: int, line: int) -> tuple[Lines, int]:
-    """They run from the next line up to the first that holds a semicolon, or four for CARDS4."""
+    """The data lines and where they end: before the first line with `;`, or `;;;;` for CARDS4."""
     start = text.find("\n", place) + 1 or len(text)
     if statement.text.strip() or _end_of(_BETWEEN, text[place:start], 0) < start - place:
         name = statement.keyword.upper()
-        raise ProgramError(line, f"{name} ends with a semicolon, and its data begin on a new line.")
+        raise ProgramError.at(
+            line, t"{name} ends with a semicolon, and its data begin on a new line."
+        )
     closing = text.find("\n;;;;" if statement.keyword.endswith("4") else ";", start - 1)
     stop = len(text) if closing < 0 else max(start, text.rfind("\n", 0, closing + 1) + 1)
     cards, last = Lines(text[start:stop], line + 1), text[stop : max(stop, closing)]
     if last.strip() and not _AFTER_DATA.match(last):
-        raise ProgramError(
+        raise ProgramError.at(
             cards.first + cards.total(),
-            "SAS does not read a line that holds a semicolon as data. End the data with a "
-            "semicolon on a line of its own.",
+            t"SAS does not read a line that holds a semicolon as data. End the data with a "
+            t"semicolon on a line of its own.",
         )
     return cards, stop

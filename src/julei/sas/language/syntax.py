@@ -2,12 +2,13 @@
 
 import re
 from functools import cache
+from string.templatelib import Template
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
-from julei.sas.language.source import STRING, ProgramError, Statement, check_ended
-from julei.text.errors import shown
+from julei.sas.language.source import NEEDS_ASCII, STRING, ProgramError, Statement, check_ended
+from julei.text.errors import InputError, shown
 
 _NAME = rf"(?:{STRING}[nN]\b|[^\W\d]\w*)"
 _BRACKETS = r"(?:\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))?"
@@ -170,18 +171,18 @@ def _parser() -> Lark:
 def parsed(statement: Statement, form: str) -> Any:
     """The text of a statement, read as one of the grammar's starting rules."""
     text = statement.text
-    what = f"The {statement.keyword.upper()} statement" if statement.keyword else "The assignment"
+    what = t"The {statement.keyword.upper()} statement" if statement.keyword else t"The assignment"
     try:
         return _parser().parse(text, start=form)
     except UnexpectedInput as error:
-        if getattr(getattr(error, "token", None), "type", "") == "$END":
-            raise ProgramError(statement.line, f"{what} ends too soon.") from None
+        is_cut_short = isinstance(error, UnexpectedToken) and error.token.type == "$END"
         place = error.pos_in_stream or 0
-        rest = text[place:].partition("\n")[0][:30]
-        line = statement.line + text.count("\n", 0, place)
-        raise ProgramError(line, f"{what} cannot have {shown(rest)}.{_hint(rest, form)}") from None
     except ValueError:
-        raise ProgramError(statement.line, f"{what} has a faulty hexadecimal constant.") from None
+        raise InputError(t"{what} has a faulty hexadecimal constant.") from None
+    if is_cut_short:
+        raise InputError(t"{what} ends too soon.")
+    rest, line = text[place:].partition("\n")[0][:30], statement.line + text.count("\n", 0, place)
+    raise ProgramError.at(line, t"{what} cannot have {shown(rest)}.{_hint(rest, form)}")
 
 
 def labels_in(statement: Statement) -> dict[str, str]:
@@ -193,17 +194,15 @@ def labels_in(statement: Statement) -> dict[str, str]:
         labels[_Builder().NAME(name).lower()] = unquoted(quoted) if quoted else bare
         place = match.end()
     if rest := text[place:].strip():
-        raise ProgramError(
-            statement.line, f"The LABEL statement takes name='text'; got {shown(rest[:30])}."
-        )
+        raise InputError(t"The LABEL statement takes name='text'; got {shown(rest[:30])}.")
     return labels
 
 
-def _hint(rest: str, form: str) -> str:
+def _hint(rest: str, form: str) -> Template:
     if rest[0] in "；，（）＝‘’“”：＄＠":
-        return " SAS needs the plain ASCII form of this sign."
+        return NEEDS_ASCII
     if form == "assignment":
-        return " Only constants can be assigned."
+        return t" Only constants can be assigned."
     if rest[0] == "&":
-        return " Macro variables are not supported."
-    return " It is misspelt or not supported, or a semicolon is missing before it."
+        return t" Macro variables are not supported."
+    return t" It is misspelt or not supported, or a semicolon is missing before it."

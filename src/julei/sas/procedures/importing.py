@@ -12,14 +12,15 @@ from julei.data.files import words
 from julei.data.files.read import read
 from julei.data.frame import as_frame
 from julei.sas.language.datasets import DataSet, as_columns, valid_name
-from julei.sas.language.options import COSMETIC, NAME, OUTPUT, TEXT, Kind, checked, word_of
+from julei.sas.language.options import COSMETIC, NAME, OUTPUT, TEXT, Kind, among, checked, word_of
 from julei.sas.language.source import Statement
 from julei.sas.language.syntax import parsed
 from julei.sas.language.workspace import Workspace
 from julei.text.errors import InputError, listed, shown
+from julei.text.wording import Phrase
 
 _OPTIONS = {
-    "datafile file": Kind("a path in quotes", lambda x: x if TEXT.value_of(x) else word_of(x)),
+    "datafile file": Kind(t"a path in quotes", lambda x: x if TEXT.value_of(x) else word_of(x)),
     "out": OUTPUT,
     "dbms": NAME,
     "replace": COSMETIC,
@@ -27,16 +28,17 @@ _OPTIONS = {
 _STATEMENTS = {
     "sheet": TEXT,
     "delimiter": TEXT,
-    "getnames": Kind(
-        "YES or NO", lambda x: {"yes": True, "no": False}.get(f"{word_of(x)}".lower())
-    ),
+    "getnames": among(t"YES or NO", yes=True, no=False),
     "guessingrows mixed scantext usedate scantime": COSMETIC,
 }
 
 
 def data_set_of(table: Any) -> DataSet:
     """Any table as a data set. A labelled variable from SPSS or Stata holds its numeric codes."""
-    frame, attrs = as_frame(table), getattr(table, "attrs", {})
+    frame, attrs = (
+        as_frame(table),
+        table.attrs if isinstance(table, pd.DataFrame | pd.Series) else {},
+    )
     for name in frame.columns.intersection(list(attrs.get("codes", {}))):
         frame[name] = as_codes(frame[name], attrs)
     return DataSet(as_columns(frame))
@@ -64,14 +66,14 @@ def _surprises(frame: pd.DataFrame) -> list[str]:
     for name, column in frame.select_dtypes(["object", "str"]).items():
         if len(totals := column[column.isin(words.TOTALS | words.SUBTOTALS)]):
             notes.append(
-                f"As in SAS, the row {shown(totals.iloc[0])} is an observation. If it is a total, "
-                "delete it from the file, or leave it out with FIRSTOBS= or OBS=."
+                t"As in SAS, the row {shown(totals.iloc[0])} is an observation. If it is a total, "
+                t"delete it from the file, or leave it out with FIRSTOBS= or OBS=."
             )
         if column.dtype == object and pd.api.types.infer_dtype(column).startswith("mixed"):
             spoilt.append(name)
     if spoilt:
-        notes.append(f"As in SAS, a word among numbers makes them text: {listed(spoilt)}.")
-    return notes
+        notes.append(t"As in SAS, a word among numbers makes them text: {listed(spoilt)}.")
+    return [str(Phrase(note)) for note in notes]
 
 
 @dataclass

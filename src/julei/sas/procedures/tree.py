@@ -13,10 +13,11 @@ from julei.hierarchy.tree.tree import Tree, closed_heights
 from julei.measure.space import Space
 from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
+from julei.sas.formats import best
 from julei.sas.language.datasets import with_columns
 from julei.sas.language.options import COSMETIC, FLAG, NAME, NUMBER, OUTPUT, whole
-from julei.sas.listing import best, cells_of, numbers, words
-from julei.sas.procedures.procedure import Call, Procedure
+from julei.sas.language.procstep import Call, Procedure
+from julei.sas.listing import cells_of, numbers, words
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 
@@ -30,7 +31,7 @@ class _Nodes(NamedTuple):
     clusters: dict[int, int]  # The other rows, from the bottom up, with their nodes
     children: Ints
     rows: Ints  # The row of each real merge. A node with three children has two merges.
-    depth: Floats  # Of every row
+    depth: Floats  # Each row's number of steps from the root
 
 
 def _tree(call: Call) -> None:
@@ -81,7 +82,7 @@ def _tree(call: Call) -> None:
 
 
 def _height_variable(call: Call) -> str | None:
-    """None stands for the length of the path from the root."""
+    """The variable that holds the heights, or None to use each node's depth below the root."""
     word = call.options.get("height", "").lower()
     if not word:
         usual = call.variable("height", numeric=True, usual="_height_")
@@ -91,7 +92,7 @@ def _height_variable(call: Call) -> str | None:
     if word not in (*_HEIGHTS, "height", "mode", "ncl", "rsq"):
         raise InputError("HEIGHT= takes one of HEIGHT, LENGTH, MODE, NCL and RSQ.")
     if not (name := call.variable("", numeric=True, usual=_HEIGHTS[word[0]])):
-        raise InputError(f"HEIGHT={word.upper()} needs the variable {_HEIGHTS[word[0]].upper()}.")
+        raise InputError(t"HEIGHT={word.upper()} needs the variable {_HEIGHTS[word[0]].upper()}.")
     return name
 
 
@@ -111,10 +112,10 @@ def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats 
         is_parent = pd.Index(names, object).isin(parents)
         places = pd.DataFrame({"name": pd.Series(names, dtype=object), "level": levels})
         places = places[is_parent & (levels < np.fmax.reduce(levels))]
-        for name in places["name"][places.duplicated()]:
+        if twice := places["name"][places.duplicated()].tolist():
             raise InputError(
-                f"The data hold several trees: {shown(name)} is there twice. Repeat the BY "
-                "statement of the step that made them."
+                t"The data hold several trees: {shown(twice[0])} is there twice. Repeat the BY "
+                t"statement of the step that made them."
             )
     below: list[list[int]] = [[] for _ in names]
     roots = []
@@ -124,14 +125,14 @@ def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats 
         elif parent in row_of:
             below[row_of[parent]].append(row)
         else:
-            raise InputError(f"The parent of {shown(names[row])}, {shown(parent)}, has no row.")
+            raise InputError(t"The parent of {shown(names[row])}, {shown(parent)}, has no row.")
     depth, downwards = [0.0] * len(names), list(roots)
     for row in downwards:
         for child in below[row]:
             depth[child] = depth[row] + 1
         downwards += below[row]
     if len(downwards) < np.count_nonzero(counts > 0):
-        raise InputError("The data are no tree: some rows do not lead up to a root.")
+        raise InputError("The data are not a tree: some rows do not lead up to a root.")
     leaves = sorted(row for row in downwards if not below[row])
     if len(leaves) < 2:
         raise InputError("The tree has fewer than 2 leaves.")
@@ -144,7 +145,7 @@ def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats 
 
     def joined(parts: list[int]) -> int:
         if any(part not in node for part in parts):
-            raise InputError("The data are no tree: _NCL_ must fall from each node to its parent.")
+            raise InputError("The data are not a tree: a parent's _NCL_ must be below its child's.")
         top = node[parts[0]]
         for part in parts[1:]:
             children.append((top, node[part]))
@@ -167,15 +168,15 @@ def _nodes(names: list[str], parents: list[str], counts: Floats, levels: Floats 
 def _count(call: Call, tree: Tree, nodes: _Nodes, levels: Floats | None) -> int:
     k, n = call.options["nclusters"], len(nodes.leaves)
     if k > n:
-        raise InputError(f"NCLUSTERS={k} is more than the {n:,} leaves of the tree.")
+        raise InputError(t"NCLUSTERS={k} is more than the {n:,} leaves of the tree.")
     if call.options.get("dock") or k == n:
         return k
     if k <= tree.gaps:
-        call.note(f"The tree stops at {tree.gaps + 1:,} clusters, so it is cut there.")
+        call.note(t"The tree stops at {tree.gaps + 1:,} clusters, so it is cut there.")
         return tree.gaps + 1
-    last = nodes.rows[n - k - 1]  # The cut must not fall inside a node, nor below the levels.
+    last = nodes.rows[n - k - 1]  # The cut must not split a node, and must match a level.
     if last in nodes.rows[n - k :] or (levels is not None and levels[last] < k):
-        raise InputError(f"The tree has no level with {k} clusters.")
+        raise InputError(t"The tree has no level with {k} clusters.")
     return k
 
 

@@ -1,4 +1,4 @@
-"""PROC VARCLUS, on `varclus`."""
+"""PROC VARCLUS: its options as arguments of `varclus`, its listing and its data sets."""
 
 from typing import Any
 
@@ -7,23 +7,13 @@ import pandas as pd
 
 from julei.compute.arrays import Floats
 from julei.measure.similarities import Similarities
+from julei.sas.formats import WHOLE, Format, best, fixed
 from julei.sas.language.datasets import DataSet, as_columns, stacked
 from julei.sas.language.options import COSMETIC, FLAG, NOT_NEGATIVE, OUTPUT, number, whole
-from julei.sas.listing import (
-    WHOLE,
-    Column,
-    Format,
-    Listing,
-    best,
-    counting,
-    fixed,
-    matrix,
-    numbers,
-    words,
-)
-from julei.sas.procedures.basics import described
-from julei.sas.procedures.procedure import Call, Procedure, frequencies_in
-from julei.text.errors import InputError, counted, shown
+from julei.sas.language.procstep import Call, Procedure, frequencies_in
+from julei.sas.listing import Column, Listing, counting, matrix, numbers, words
+from julei.sas.procedures.means import described
+from julei.text.errors import InputError, shown
 from julei.variables.splitting import Level
 from julei.variables.varclus import VariableClusters, level_tables, varclus
 
@@ -83,9 +73,9 @@ def _given(
 ) -> tuple[Similarities, dict[str, Floats]]:
     """The matrix in a TYPE=CORR or TYPE=COV data set, and its rows of N, MEAN and STD."""
     frame, type, name = data.frame, data.find("_type_"), data.find("_name_")
-    kinds = (
-        frame[type].astype(str).str.upper() if type else pd.Series(data.type.upper(), frame.index)
-    )
+    kinds = pd.Series(data.type.upper(), frame.index)
+    if type:
+        kinds = frame[type].astype(str).str.upper()
     simple = {
         kind: frame.loc[kinds == kind, names].to_numpy()[0]
         for kind in ("N", "MEAN", "STD")
@@ -97,8 +87,8 @@ def _given(
         own = rows[name].astype(str).str.lower().tolist()
     else:  # The rows are in the order of the columns.
         own = [each.lower() for each in frame.columns if not data.is_text(each)][-len(rows) :]
-    for lacking in (each for each in names if each.lower() not in own[: len(rows)]):
-        raise InputError(f"The data have no {kind} row whose _NAME_ is {shown(lacking)}.")
+    if lacking := [each for each in names if each.lower() not in own[: len(rows)]]:
+        raise InputError(t"The data have no {kind} row whose _NAME_ is {shown(lacking[0])}.")
     square = rows[names].to_numpy()[[own.index(each.lower()) for each in names]]
     square = np.where(np.isnan(square), square.T, square)
     if covariance and kind == "CORR":
@@ -154,7 +144,7 @@ def _show_level(
     clusters, fits = tables["clusters"], tables["r2_with_components"]
     second = numbers("Second Eigenvalue", clusters["second_eigenvalue"], fixed(4), missing="")
     listing.table(
-        f"Cluster Summary for {counted(k, 'Cluster')}",
+        f"Cluster Summary for {k:,} {'Cluster' if k == 1 else 'Clusters'}",
         [
             counting("Cluster", k),
             numbers("Members", clusters["size"], WHOLE),
@@ -224,7 +214,7 @@ def _statistics(
 
 
 def _nodes(result: VariableClusters, names: list[str]) -> pd.DataFrame:
-    """OUTTREE=. A cluster's _NCL_ and statistics are of the last level at which it is whole."""
+    """OUTTREE=. A cluster's _NCL_ and statistics come from the last level before it is split."""
     history, levels = result.tables()["history"], result.levels
     clusters: dict[tuple[int, ...], dict[str, Any]] = {}
     owner = [""] * len(names)  # The smallest cluster so far that holds each variable
@@ -252,7 +242,9 @@ VARCLUS = Procedure(
         "outtree": OUTPUT,
         "maxclusters maxc": whole(1),
         "maxeigen": NOT_NEGATIVE,
-        "proportion percent": number("a share, or a percentage up to 100", lambda x: 0 <= x <= 100),
+        "proportion percent": number(
+            t"a share, or a percentage up to 100", lambda x: 0 <= x <= 100
+        ),
         "maxiter": whole(0),
         "maxsearch": whole(0),
         **dict.fromkeys(["centroid", "covariance cov", "hierarchy hi", "corr c", "simple s"], FLAG),

@@ -1,4 +1,4 @@
-"""Text that is aligned by spaces, where a space may part two fields or stand within a name."""
+"""Text that is aligned by spaces, where a space may separate two fields or lie within a name."""
 
 import re
 from itertools import takewhile
@@ -18,7 +18,7 @@ from julei.data.files.formats.source import (
 )
 
 _TAB, _SPACE = b"\t "
-_FEEDS = b"\f\v"  # Blank, though not to pandas
+_FEEDS = b"\f\v"  # Form feed and vertical tab, which pandas does not take for white space
 _PADDED = re.compile(r"\s*([\u3400-\u9fff])\s+([\u3400-\u9fff])(?=\s)")  # 北  京
 _WIDE_GAP = re.compile(r"[^\S\r\n]{2,}")
 _LINE = re.compile(r"[^\r\n]+")
@@ -26,7 +26,7 @@ _LONE_SPACE = re.compile(r" (?=\S)(?<=\S )")
 
 
 def with_names_joined(data: Source) -> Source:
-    """The text with spaces or tabs between its fields, and none but no-break spaces within them."""
+    """The text with each space within a name made a no-break space, so that it splits no field."""
     if not is_ascii_without(data, _FEEDS):
         text = content(data).translate(bytes.maketrans(_FEEDS, b"  "))
         return content(_joined(_unpadded(text), is_ascii=False)).replace("\u3000".encode(), b" ")
@@ -48,7 +48,7 @@ def _is_lone_space(before: Bytes, byte: Bytes, after: Bytes) -> Bools:
 
 
 def _unpadded(data: bytes) -> bytes:
-    """Aligned text with names such as 北  京 closed up, unless they are two fields."""
+    """Close up padded names such as 北  京, unless the two characters are separate fields."""
     rows = [(line.split(), _PADDED.match(line)) for line in first_lines(data)]
     entries = [i for i, (row, _) in enumerate(rows) if any(map(is_number, row[1:]))]
     if not any(rows[i][1] for i in entries):
@@ -102,7 +102,7 @@ def _width_if_names_vary(rows: list[list[str]]) -> int:
 
 
 def _with_one_name(row: list[str], width: int) -> str:
-    """A line that is too long by the spaces in its name, with the name made one field."""
+    """Join the words of a row's name, if they are why the row has more than `width` fields."""
     count = len(row) - width + 1
     if count > 1 and _leading_words(row) == count:
         row = ["\xa0".join(row[:count]), *row[count:]]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy import pyreadstat
 
 from julei.data.files.cells import as_text, tidied, tidy
 from julei.data.files.grid import head_length
@@ -50,26 +51,24 @@ def _parquet(raw: bytes) -> pd.DataFrame:
 
 
 def _statistical(raw: bytes, form: str, encoding: str | None) -> pd.DataFrame:
-    import pyreadstat
-
     if form == "xport" and len(raw) % 80:
-        raise _damaged("its last record is incomplete")
+        raise _damaged(t"its last record is incomplete")
     try:
         frame, meta = getattr(pyreadstat, f"read_{form}")(io.BytesIO(raw), encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise _damaged(error, " If its text is the trouble, give `encoding=`.") from None
+        raise _damaged(error, t" If its text is in another encoding, give `encoding=`.") from None
     if form == "xport":
         _check_last_record(raw, sum(meta.variable_storage_width.values()))
     return _with_labels(frame, meta.variable_value_labels, meta.variable_measure)
 
 
 def _check_last_record(raw: bytes, row_length: int) -> None:
-    """A transport file does not count its rows, but after the last come only a few blanks."""
+    """Refuse an xpt file that ends within a row. Only a few blanks may follow its last row."""
     header = re.search(rb"HEADER RECORD\*{7}OBS(V8)? +HEADER RECORD!{7}", raw)
     if header and row_length and raw.find(b"HEADER RECORD*******MEMB", header.end()) < 0:
         rest = (len(raw) - header.start() - 80) % row_length
         if rest >= 80 or raw[len(raw) - rest :].strip(b" "):
-            raise _damaged("its last row is incomplete")
+            raise _damaged(t"its last row is incomplete")
 
 
 def _with_labels(
@@ -100,7 +99,7 @@ def _with_labels(
 
 
 def _may_be_codes(values: list[float]) -> bool:
-    """SPSS calls a variable nominal until it is told otherwise, even one that holds 1.5."""
+    """Whether values could be codes. SPSS marks new variables nominal, even if they hold 1.5."""
     return len(values) <= _MOST_UNLABELLED_CODES and all(value % 1 == 0 for value in values)
 
 
@@ -115,5 +114,5 @@ def _labels_of(values: list[float], labels: dict[Any, str]) -> list[Any]:
     ]
 
 
-def _damaged(error: object, advice: str = "") -> InputError:
-    return InputError(f"The file cannot be read ({error}). It may be cut short or damaged.{advice}")
+def _damaged(error: object, advice: object = "") -> InputError:
+    return InputError(t"The file cannot be read ({error}). It may be cut short or damaged.{advice}")

@@ -1,4 +1,4 @@
-"""Text files as grids. The head is split cell by cell, and the rest at the speed of pandas."""
+"""Text files as grids. The csv module splits the first rows, and pandas reads the rest faster."""
 
 import io
 import re
@@ -16,19 +16,9 @@ from julei.data.files import words
 from julei.data.files.cells import Kind, kind
 from julei.data.files.formats.aligned import is_padded, with_names_joined
 from julei.data.files.formats.separator import fields, records, separator
-from julei.data.files.formats.source import (
-    SAMPLE,
-    Source,
-    as_utf8,
-    content,
-    holds,
-    is_ascii_without,
-    lines_of,
-    opened,
-)
+from julei.data.files.formats.source import SAMPLE, Source, content, holds, lines_of, opened
 from julei.data.files.grid import Grid, head_length, lines_to_skip
 from julei.text.errors import InputError, shown
-from julei.text.wording import Phrase
 
 _BYTES_PER_COLUMN = 5_000  # Shorter columns are read whole, as pandas is slow to join many pieces.
 _QUOTED = rb'(?<![^\s,;|])"(?:[^"]++|"")*+"(?![^\s,;|])'
@@ -36,26 +26,11 @@ _ROW = re.compile(rb'(?!\Z)(?:[^"\r\n]++|%b|")*+(?:\r\n?|\n)?' % _QUOTED)
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " ", "\\s+": " ", "comma": ",", "semicolon": ";"}
 
 
-def as_utf8_text(source: Source, encoding: str | None, notes: list[Phrase]) -> Source:
-    """A file that is UTF-8 already stays on disk, where pandas can read it on several threads."""
-    data = source
-    if encoding or not is_ascii_without(source, b"\0"):
-        raw = content(source)
-        text = as_utf8(raw, encoding, notes)
-        if b"\0" in text:
-            raise InputError("The file is not text, or its encoding is unusual: give `encoding=`.")
-        data = source if text is raw else text
-        del raw, text
-    if re.match(rb'\s*(<[?!a-zA-Z][^>]*>\s*<|\{\s*"|\[\s*[\[{])', content(data, SAMPLE)):
-        raise InputError("The file holds HTML, XML or JSON. Save its table as CSV or xlsx.")
-    return data
-
-
 def text_grid(data: Source, sep: str | None, skipped: list[range]) -> Grid:
     """`data` is UTF-8 text. The `skipped` lines are emptied, so the others keep their numbers."""
     sep = sep if sep is None else _SPELT.get(sep, sep)
     if sep is not None and (len(sep) != 1 or sep in '"\r\n'):
-        raise InputError(f"`sep=` takes one character, or tab or space; got {shown(sep)}.")
+        raise InputError(t"`sep=` takes one character, or tab or space; got {shown(sep)}.")
     blanked: set[int] = set()
     if skipped:
         data, blanked = _without_lines(data, skipped)
@@ -83,7 +58,7 @@ def _split(data: Source, sep: str) -> Grid:
     with opened(data) as stream:
         size = stream.seek(0, io.SEEK_END)
         stream.seek(max(0, size - SAMPLE))
-        end = stream.read().decode(errors="ignore").rstrip(" \t" * (sep == " "))
+        end = stream.read().decode(errors="ignore").rstrip(" \t" if sep == " " else "")
     tail = fields(trimmed(end.splitlines()[-20:]), sep)
     # Skipping spaces slows pandas by a quarter or more, and a few padded cells are tidied anyway.
     if sep == " ":
@@ -112,7 +87,7 @@ def _split(data: Source, sep: str) -> Grid:
     def parsed(
         start: int, verbatim: Collection[int], forced: Collection[int], decimal: str
     ) -> pd.DataFrame:
-        # From a file with a plain top, pandas reads on several threads.
+        # Given a path, pandas reads on several threads. It must then skip the top lines itself.
         top = "".join(islice(lines_of(data), ends[start]))
         is_plain = isinstance(data, Path) and ends[start] == start == top.count("\n")
         is_plain &= start <= 1 or '"' not in top
@@ -144,7 +119,7 @@ def _split(data: Source, sep: str) -> Grid:
             except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
                 raise _unsplittable(str(error), start - skipped) from None
         cells.index += start + 1
-        return cells.copy() if width > 100 else cells  # A copy joins the columns into blocks.
+        return cells.copy() if width > 100 else cells  # A copy stores like columns together.
 
     def lengths() -> list[int]:
         return list(map(len, records(trimmed(lines_of(data)), sep)))
@@ -163,12 +138,12 @@ def _has_leading_zero(data: Source, sep: str) -> bool:
 def _unsplittable(reason: str, start: int) -> InputError:
     if found := re.search(r"in line (\d+), saw (\d+)", reason):
         return InputError(
-            f"Line {start + int(found[1]):,} has {found[2]} fields, more than the others. Put "
-            "quotes around a cell that holds the separator, or name another with `sep=`."
+            t"Line {start + int(found[1]):,} has {found[2]} fields, more than the others. Put "
+            t"quotes around a cell that holds the separator, or name another with `sep=`."
         )
     if found := re.search(r"EOF inside string starting at row (\d+)", reason):
         return InputError(
-            f"The quote opened in line {start + int(found[1]) + 1:,} is never closed. The file "
-            "may be cut short."
+            t"The quote opened in line {start + int(found[1]) + 1:,} is never closed. The file "
+            t"may be cut short."
         )
-    return InputError(f"The lines cannot be split into fields ({reason.strip()}). Check `sep=`.")
+    return InputError(t"The lines cannot be split into fields ({reason.strip()}). Check `sep=`.")

@@ -34,9 +34,7 @@ class _Row(NamedTuple):
 def phylip(data: Source, skipped: list[range], usual_diagonal: float | None) -> pd.DataFrame | None:
     """The square matrix, or None if the text is not in this format."""
     numbered = enumerate(lines_of(data), 1)
-    lines = (
-        (i, text.rstrip()) for i, text in numbered if text.strip() and not is_among(i, skipped)
-    )
+    lines = ((i, x.rstrip()) for i, x in numbered if x.strip() and not is_among(i, skipped))
     first, second = next(lines, (0, "")), next(lines, (0, ""))
     if not re.fullmatch(r"\s*[1-9]\d*", first[1]) or not second[0]:
         return None
@@ -48,9 +46,9 @@ def phylip(data: Source, skipped: list[range], usual_diagonal: float | None) -> 
         if 1800 <= n <= 2100 and len(records) < 1000:
             return None  # A year as a title
         raise InputError(
-            f"Line {first[0]} gives {counted(n, 'object')}, but the matrix has "
-            f"{counted(len(records), 'row')}. The file may be cut short, or hold several matrices. "
-            f"If that line is no count, give `skip_lines={first[0]}`."
+            t"Line {first[0]} gives {counted(n, 'object')}, but the matrix has "
+            t"{counted(len(records), 'row')}. The file may be cut short, or hold several matrices. "
+            t"If that line is no count, give `skip_lines={first[0]}`."
         )
     heads = [text for _, text, _ in records]
     is_glued = any(
@@ -71,7 +69,7 @@ def phylip(data: Source, skipped: list[range], usual_diagonal: float | None) -> 
 
 
 def _is_another_layout(lines: list[str]) -> bool:
-    """Whether the lone number opens a triangle without names, or stands above a table."""
+    """Whether the first line's lone number is a title, or the top of an unlabelled triangle."""
     rows = [line.split() for line in lines]
     if any(re.search(r"[,;，]\s*-?\d", line) for line in lines):
         return True
@@ -117,15 +115,10 @@ def _matrix(rows: list[_Row], usual_diagonal: float | None) -> pd.DataFrame | No
     if min(lengths) == max(lengths):
         values = np.array(numbers)
     else:
-        values = triangle(
-            [row for row in numbers if len(row)], lengths[0] < lengths[-1], min(lengths) == 1
-        )
+        has_diagonal, is_lower = min(lengths) == 1, lengths[0] < lengths[-1]
+        values = triangle([row for row in numbers if len(row)], is_lower, has_diagonal)
         # Names such as `Strain 1` can make a triangle seem to have a diagonal.
-        if (
-            names.has_duplicates
-            and min(lengths) == 1
-            and (values.diagonal() != usual_diagonal).any()
-        ):
+        if names.has_duplicates and has_diagonal and (values.diagonal() != usual_diagonal).any():
             return None
     return pd.DataFrame(values, names, names)
 
@@ -138,17 +131,16 @@ def _numbers(row: _Row) -> Floats:
     for cell in cells:
         if not re.fullmatch(_NUMBER, cell):
             raise InputError(
-                f"A matrix holds only numbers, but the row in line {row.line:,} "
-                f"({shown(row.name)}) has {shown(cell)}."
+                t"A matrix holds only numbers, but the row in line {row.line:,} "
+                t"({shown(row.name)}) has {shown(cell)}."
             )
     return np.array(cells, float)
 
 
 def _fault(rows: list[_Row]) -> InputError:
     lengths = [len(row.numbers) for row in rows]
-    return faulty_line(
-        [row.line for row in rows], [row.name for row in rows], lengths
-    ) or InputError(
-        f"The rows have {lengths[0]:,} to {lengths[-1]:,} numbers, which form neither a "
-        "square nor a triangle."
+    lines, names = [row.line for row in rows], [row.name for row in rows]
+    return faulty_line(lines, names, lengths) or InputError(
+        t"The rows have {lengths[0]:,} to {lengths[-1]:,} numbers, which form neither a "
+        t"square nor a triangle."
     )

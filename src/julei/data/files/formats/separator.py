@@ -33,7 +33,7 @@ def first_lines(data: Source) -> list[str]:
 
 
 def separator(data: Source) -> str:
-    """The likeliest mark, unless another splits all the lines alike and it does not."""
+    """The likeliest separator, unless it splits the lines unevenly and another one does not."""
     if _is_tabbed(data):
         return "\t"
     lines = first_lines(data)
@@ -47,7 +47,7 @@ def separator(data: Source) -> str:
 
 
 def _is_tabbed(data: Source) -> bool:
-    """Whether tabs split the lines alike. Fields may then hold long lists with any other mark."""
+    """Whether the lines have equally many tabs. Then commas and the like lie within fields."""
     lines = [x for x in islice(lines_of(data), 30) if x.strip() and not words.REMARK.match(x)]
     tabbed = [line for line in lines if "\t" in line]
     counts = {line.count("\t") for line in tabbed}
@@ -60,7 +60,7 @@ def _is_tabbed(data: Source) -> bool:
 
 @contextmanager
 def fields_of_any_length() -> Iterator[None]:
-    """The csv module has one limit for the whole process, so it is put back afterwards."""
+    """Lift the csv module's limit on the length of a field, and restore it afterwards."""
     limit = csv.field_size_limit(2**31 - 1)
     try:
         yield
@@ -69,7 +69,7 @@ def fields_of_any_length() -> Iterator[None]:
 
 
 def _likeliest_separator(lines: list[str]) -> str:
-    """Of the marks that split most lines, the one that leaves the most digits in whole numbers."""
+    """Of the marks that split most lines, the one that leaves the most digits in numeric cells."""
 
     def digits(rows: list[list[str]]) -> int:
         numbers = "".join(cell for row in rows for cell in row[:30] if is_number(cell))

@@ -13,12 +13,14 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+lazy import olefile
+
 Area = tuple[range, range]  # Rows and columns, from 0
 
 _HIDDEN = re.compile(rb"""hidden=["'](?:1|true)""")
 _MERGED = re.compile(rb"""mergeCell\s[^>]*?ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
 _ATTRIBUTE = re.compile(rb"""(\w+)=["']([^"']*)""")
-# The numbers of the records in an xls file
+# The types of record in an xls file. A record is its type, its length and its content.
 _SHEET, _ROW, _COLUMNS, _END = 0x85, 0x208, 0x7D, 0x0A
 
 
@@ -29,7 +31,7 @@ class Layout(NamedTuple):
 
 
 def layout_of(raw: bytes, book: Any, name: str) -> Layout:
-    """Of the named sheet. `book` is the same workbook as calamine opened it."""
+    """The layout of the named sheet. `book` is the workbook in `raw`, opened by calamine."""
     if not raw.startswith(b"PK"):
         return Layout(_merged(book, name), *_hidden_in_xls(raw, book.sheet_names.index(name)))
     archive = zipfile.ZipFile(io.BytesIO(raw))
@@ -57,7 +59,7 @@ def _part_of(archive: zipfile.ZipFile, name: str) -> str:
 
 
 def _of_xlsx(xml: bytes) -> Layout:
-    """The text is searched, since parsing it again would take longer than reading the values."""
+    """The layout, found by regular expressions: an XML parser would double the reading time."""
     merged = [
         (range(int(top) - 1, int(end)), range(_column(left) - 1, _column(right)))
         for left, top, right, end in _MERGED.findall(xml)
@@ -115,9 +117,7 @@ def _of_ods(xml: bytes, name: str) -> Layout:
 
 
 def _hidden_in_xls(raw: bytes, sheet: int) -> tuple[list[range], list[range]]:
-    """A record is its number, its length and its content. Each sheet's records lie together."""
-    import olefile
-
+    """The hidden rows and columns. An xls file is a series of records, grouped by sheet."""
     with olefile.OleFileIO(io.BytesIO(raw)) as file:
         stream = file.openstream("Workbook" if file.exists("Workbook") else "Book").read()
     starts = [struct.unpack_from("<I", stream, at)[0] for _, at in _records(stream, 0, {_SHEET})]
@@ -132,7 +132,7 @@ def _hidden_in_xls(raw: bytes, sheet: int) -> tuple[list[range], list[range]]:
 
 
 def _records(stream: bytes, at: int, wanted: set[int]) -> Iterator[tuple[int, int]]:
-    """The wanted records up to the end of this part, each with the place of its content."""
+    """The type and content offset of each wanted record, up to the next end-of-section record."""
     while at + 4 <= len(stream):
         record, length = struct.unpack_from("<HH", stream, at)
         if record == _END:

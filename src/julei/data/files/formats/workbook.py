@@ -7,18 +7,19 @@ import zipfile
 import zlib
 from collections.abc import Collection
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 
 import pandas as pd
+lazy import python_calamine as calamine
 
 from julei.data.files.cells import Cell, is_number
 from julei.data.files.formats.sheet_layout import Area, layout_of
 from julei.data.files.grid import Grid, head_length
 from julei.data.objects import joined
 from julei.text.errors import InputError, listed, shown, suggestion
-from julei.text.wording import Phrase
+from julei.text.wording import Lang, Phrase, heading, language, title
 
 MOST_UNPACKED = 1e9  # Bytes
 MOST_CELLS = 30_000_000
@@ -28,20 +29,19 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, ParseError, ExpatError,
 class Sheet(NamedTuple):
     rows: list[list[Cell]]
     merged: list[Area]
-    hidden_lines: list[int]  # Those that hold something
+    hidden_lines: list[int]  # Only those that are not empty
     hidden_columns: list[int]
 
 
-def read_sheet(raw: bytes, sheet: str | int | None, notes: list[Phrase]) -> Sheet:
-    import python_calamine as calamine
-
+def read_sheet(raw: bytes, sheet: str | int | None, is_matrix: bool, notes: list[Phrase]) -> Sheet:
     try:
         _check_size(raw)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
         if sheet is None:
             visible = calamine.SheetVisibleEnum.Visible
             names = [each.name for each in book.sheets_metadata if each.visible == visible]
-            name, rows = _first_with_numbers(book, names or book.sheet_names)
+            own = None if is_matrix else _labelled_rows(book, names)
+            name, rows = own or _first_with_numbers(book, names or book.sheet_names)
             if others := pd.Index(book.sheet_names).drop(name).tolist():
                 template = "Read the sheet {name}; `sheet=` chooses among the others: {others}."
                 notes.append(Phrase(template, name=shown(name), others=joined(pd.Index(others), 8)))
@@ -54,8 +54,8 @@ def read_sheet(raw: bytes, sheet: str | int | None, notes: list[Phrase]) -> Shee
         if "Cell limit" in str(error):
             raise _too_many_cells() from None
         raise InputError(
-            f"The file is not a whole workbook ({error}). It may be cut short or damaged. If it is "
-            "an archive, unpack it."
+            t"The file is not a whole workbook ({error}). It may be cut short or damaged. If it is "
+            t"an archive, unpack it."
         ) from None
     lines = {
         i + 1 for span in down for i in span[: max(0, len(rows) - span.start)] if _count(rows[i])
@@ -65,24 +65,19 @@ def read_sheet(raw: bytes, sheet: str | int | None, notes: list[Phrase]) -> Shee
 
 
 def sheet_grid(sheet: Sheet, blanked: set[int]) -> Grid:
-    """The `blanked` lines are emptied, so the others keep their numbers."""
+    """The sheet as a grid. The `blanked` lines are emptied, so the others keep their numbers."""
     width = len(sheet.rows[0]) if sheet.rows else 0
 
     def shown_rows(rows: list[list[Cell]]) -> list[list[Cell]]:
-        return (
-            [[""] * width if i in blanked else row for i, row in enumerate(rows, 1)]
-            if blanked
-            else rows
-        )
+        return [[""] * width if i in blanked else row for i, row in enumerate(rows, 1)]
 
     def below(start: int, verbatim: Collection[int], decimal: str) -> pd.DataFrame:
-        rows = shown_rows(
-            _unmerged(sheet.rows, [area for area in sheet.merged if area[0].start >= start])
-        )
+        merged = [area for area in sheet.merged if area[0].start >= start]
+        rows = shown_rows(_unmerged(sheet.rows, merged))
         lines = pd.RangeIndex(start + 1, len(rows) + 1)
         return pd.DataFrame(rows[start:], lines, range(width), dtype=object)
 
-    # The head is as it was written, since the blanks in a merged title or heading help to find it.
+    # Merged cells in the first rows are not filled, since their blanks help to find the header.
     return Grid(shown_rows(sheet.rows[: head_length(width)]), below, blanked=blanked)
 
 
@@ -121,15 +116,15 @@ def _check_size(raw: bytes) -> None:
         size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist())
         if size > MOST_UNPACKED:
             raise InputError(
-                f"The workbook unpacks to {size / 1e9:,.1f} GB, and at most "
-                f"{MOST_UNPACKED / 1e9:g} GB can be read. Save the sheet as CSV."
+                t"The workbook unpacks to {size / 1e9:,.1f} GB, and at most "
+                t"{MOST_UNPACKED / 1e9:g} GB can be read. Save the sheet as CSV."
             )
 
 
 def _too_many_cells() -> InputError:
     return InputError(
-        f"The sheet spans more than {MOST_CELLS:,} cells. Delete any stray cell far from the "
-        "table, or save the sheet as CSV."
+        t"The sheet spans more than {MOST_CELLS:,} cells. Delete any stray cell far from the "
+        t"table, or save the sheet as CSV."
     )
 
 
@@ -139,13 +134,25 @@ def _named(sheet: str | int, names: list[str]) -> str:
     if str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
         return names[int(sheet) - 1]
     raise InputError(
-        f"`sheet=` takes a sheet's name, or its number from 1; got {shown(sheet)}. The sheets are "
-        f"{listed(names, 20)}.{suggestion(sheet, names)}"
+        t"`sheet=` takes a sheet's name, or its number from 1; got {shown(sheet)}. The sheets are "
+        t"{listed(names, 20)}.{suggestion(sheet, names)}"
     )
 
 
+def _labelled_rows(book: Any, names: list[str]) -> tuple[str, list[list[Cell]]] | None:
+    """In a workbook that Julei wrote, the sheet of the data rows with their clusters."""
+    for lang in get_args(Lang):
+        with language(lang):
+            first, name, column = heading("summary"), title("labels"), heading("cluster")
+        if name in names and names[0] == first:
+            rows = _rows(book, name)
+            if rows and column in rows[0]:
+                return name, rows
+    return None
+
+
 def _first_with_numbers(book: Any, names: list[str]) -> tuple[str, list[list[Cell]]]:
-    """Covers and pages of notes are passed over. Failing numbers, the longest sheet is taken."""
+    """The first sheet with numbers, which skips covers and notes; or else the longest sheet."""
     passed = []
     for name in names:
         rows = _rows(book, name)

@@ -18,7 +18,7 @@ def coded_at_top(top: Top) -> list[int]:
 
 
 def coded_below(numbers: pd.DataFrame, grid: Grid, top: Top, id: str | int | None) -> list[int]:
-    """Of the columns that were read as numbers, those to read again. Few need a second look."""
+    """The columns that were read as numbers, but prove to hold codes and must be read again."""
     headings = dict(enumerate(top.headings or []))
     chosen = {str(id), *map(str.strip, re.split("[,，]", str(id)))}
     is_long = len(numbers) > len(grid.head) - top.start

@@ -16,7 +16,7 @@ _DATED = re.compile(r".*(date|datum|day|time|日期|时间).*", re.IGNORECASE)
 
 
 def as_dates(names: pd.Index, notes: list[Phrase]) -> pd.Index:
-    """The names as dates if all are, in one spelling; otherwise as they were."""
+    """The names as dates, if they are all dates in the same format. Otherwise, unchanged."""
     first = unicodedata.normalize("NFKC", str(names[0]))
     is_dated = bool(_DATED.fullmatch(str(names.name)))
     if is_dated and re.fullmatch(r"(19|20)\d{6}", first):
@@ -32,11 +32,11 @@ def as_dates(names: pd.Index, notes: list[Phrase]) -> pd.Index:
         for day in _DAYS:
             if (dates := _parsed(plain, day + time)) is not None:
                 return dates
-        for forms in _EITHER_WAY[: 1 + is_dated]:  # Unless so headed, 1.2.10 may be a section.
+        for forms in _EITHER_WAY[: 1 + is_dated]:  # 1.2.10 is a date only under a date heading.
             readings = [r for form in forms if (r := _parsed(plain, form + time)) is not None]
             if not readings:
                 continue
-            if "." in first[:3] or readings[0].equals(readings[-1]):  # With dots, the day leads.
+            if "." in first[:3] or readings[0].equals(readings[-1]):  # With dots, day first.
                 return readings[0]
             template = "Kept the dates as text: {date} may begin with its day or with its month."
             notes.append(Phrase(template, date=shown(first)))

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from enum import Enum, auto
 from typing import NamedTuple
 
 from julei.data.files.cells import Cell, is_number, is_plain, number
@@ -14,16 +15,26 @@ _ONLY_POINTS = re.compile(r"(?:-?[0-9]*+(?:\.[0-9]++)?\n)*+")
 _SURE_POINT = re.compile(r"\.(?![0-9]{3}\n)")  # It cannot separate thousands.
 _TWO_CHOICES = re.compile(r"([1-9]\d?)[,，]([1-9]\d?)")
 _MOST_CHOICES = 40
-_MOST_RANKED = 12  # Of the choices that may come in any order, as 3,1
+_MOST_RANKED = 12  # The most choices in a question whose answers are ranked, as in 3,1
+
+
+class Choice(Enum):
+    """Whether cells such as 1,3 could be answers to a multiple-choice question."""
+
+    NO = auto()
+    RANKED = auto()  # Only if the order matters, since some cell falls, as 2,1 does.
+    PAIRS = auto()  # Every cell is a rising pair, but fixed decimals would look the same.
+    LIKELY = auto()  # Rising pairs among single numbers, such as 1,3 and 2 and 2,4
 
 
 class Spelling(NamedTuple):
     """What the cells of one column show."""
 
-    marks: frozenset[str]  # Those that some cell needs as its decimal mark
+    marks: frozenset[str]  # The decimal marks without which some cell would be no number
     either: str  # A cell such as 1,500 whose value depends on the mark, if there is one
     is_list: bool  # Some cell, such as 1,2,5, is a list and no number.
-    may_be_choices: bool  # Like 1,3 and 2 and 2,4
+    choices: Choice = Choice.NO
+    has_floats: bool = False  # A workbook stores some of its cells as numbers with fractions.
 
 
 class Marks(NamedTuple):
@@ -39,7 +50,7 @@ def spelling(column: Iterable[Cell]) -> Spelling:
     texts = [cell for cell in cells if isinstance(cell, str)]
     whole = "\n".join(texts) + "\n"
     if _ONLY_POINTS.fullmatch(whole) and _SURE_POINT.search(whole):  # Most columns, in one step
-        return Spelling(frozenset("."), "", False, False)
+        return Spelling(frozenset("."), "", False)
     for cell in texts:
         if cell.isdigit() or any(is_plain(cell, mark) for mark in marks):
             continue
@@ -50,11 +61,14 @@ def spelling(column: Iterable[Cell]) -> Spelling:
             is_list = is_list or bool(_LIST.fullmatch(cell))
         elif point != comma and "," not in either:
             either = unicodedata.normalize("NFKC", cell).strip()
-    return Spelling(frozenset(marks), either, is_list, marks == {","} and _may_be_choices(cells))
+    if marks != {","} or is_list or (choices := _as_choices(cells)) is Choice.NO:
+        has_floats = any(isinstance(cell, float) and cell % 1 > 0 for cell in cells)
+        return Spelling(frozenset(marks), either, is_list, has_floats=has_floats)
+    return Spelling(frozenset(marks), next(x for x in texts if _LIST.search(x)), False, choices)
 
 
-def _may_be_choices(cells: list[Cell]) -> bool:
-    """Whether the cells are small whole numbers, alone or two different ones with a comma."""
+def _as_choices(cells: list[Cell]) -> Choice:
+    """Choices are small whole numbers: one alone, or two different ones with a comma between."""
     pairs, firsts = [], []
     for cell in dict.fromkeys(cells):
         if found := _TWO_CHOICES.fullmatch(str(cell).strip()):
@@ -62,33 +76,47 @@ def _may_be_choices(cells: list[Cell]) -> bool:
             firsts.append(pairs[-1][0])
         elif cell == cell and is_number(cell):
             if not re.fullmatch(r"\s*(-?\d+|\d+\.0)\s*", str(cell)):
-                return False
+                return Choice.NO
             firsts.append(int(float(cell)))
-    most = _MOST_CHOICES if all(a < b for a, b in pairs) else _MOST_RANKED
+    rises = all(a < b for a, b in pairs)
+    most = _MOST_CHOICES if rises else _MOST_RANKED
     # In 1,25 and 2,35 the second numbers are far above any that comes first or alone.
     highest = min(most, max(firsts, default=0) + _MOST_RANKED)
-    return bool(pairs) and max(firsts) <= most and all(a != b <= highest for a, b in pairs)
+    if not (pairs and max(firsts) <= most and all(a != b <= highest for a, b in pairs)):
+        return Choice.NO
+    if not rises:
+        return Choice.RANKED
+    return Choice.PAIRS if len(pairs) == len(firsts) else Choice.LIKELY
+
+
+def _lists(spellings: Mapping[int, Spelling], sep: str | None) -> tuple[list[int], list[int]]:
+    """The columns that hold lists of choices, and those that may hold lists or decimals."""
+    lists = [j for j, each in spellings.items() if each.is_list]
+    unsure = {j: each.choices for j, each in spellings.items() if each.choices is not Choice.NO}
+    marks = {mark for j in spellings.keys() - {*lists, *unsure} for mark in spellings[j].marks}
+    # Decimal commas are usual, except in a comma-separated file, in a sheet, and beside points.
+    if "," in marks or not (marks or sep in (",", None)):
+        return lists, []
+    if marks or lists or (sep is None and any(each.has_floats for each in spellings.values())):
+        return sorted([*lists, *unsure]), []
+    if Choice.RANKED in unsure.values():  # Lists rise, so these commas are decimal marks.
+        return [], []
+    return (list(unsure), []) if Choice.LIKELY in unsure.values() else ([], list(unsure))
 
 
 def decimal_marks(spellings: Mapping[int, Spelling], sep: str | None) -> Marks:
-    """A column has the mark that it shows, and otherwise the one that the other columns show.
+    """Each column's decimal mark: the one that its own cells show, or else the other columns'.
 
-    No column can stop the reading, since it may never be used. `sep` is None for a sheet.
+    An unclear column raises no error here, since it may never be used. `sep` is None for a sheet.
     """
-    sure = [each for each in spellings.values() if not (each.is_list or each.may_be_choices)]
-    shown_marks = set[str]().union(*(each.marks for each in sure))
-    # Between commas and in a sheet, decimal commas are too rare to assume without better proof.
-    has_choices = "," not in shown_marks and ("." in shown_marks or sep in (",", None))
-    lists = [j for j, x in spellings.items() if x.is_list or (x.may_be_choices and has_choices)]
-    numbers = {j: spellings[j] for j in sorted(spellings.keys() - lists)}
+    lists, unclear = _lists(spellings, sep)
+    numbers = {j: spellings[j] for j in sorted(spellings.keys() - {*lists, *unclear})}
     shown_marks = set[str]().union(*(each.marks for each in numbers.values()))
     usual = min(shown_marks) if len(shown_marks) == 1 else None
 
-    by_column, doubts, has_thousands = {}, {}, False
+    by_column, doubts, has_thousands = {}, {j: spellings[j].either for j in unclear}, False
     for j, (marks, either, *_) in numbers.items():
-        if (
-            marks
-        ):  # In a column with both, the cells with the other mark are reported if it is used.
+        if marks:  # With both marks, the cells with commas are reported if the column is used.
             by_column[j] = min(marks) if len(marks) == 1 else "."
         elif usual or not either:
             by_column[j] = usual or "."
@@ -107,8 +135,13 @@ def decimal_marks(spellings: Mapping[int, Spelling], sep: str | None) -> Marks:
     return Marks(usual, by_column, lists, doubts, notes)
 
 
-def doubt_about(cell: str) -> str:
-    return (
-        f"{shown(cell)} may be {number(cell, '.')} or {number(cell, ',')}, and no other number "
-        'settles it. Say which mark is the decimal one with `decimal="."` or `decimal=","`.'
+def doubt_about(cell: str) -> Phrase:
+    if number(cell, ".") is None:
+        return Phrase(
+            t"{shown(cell)} may be {number(cell, ',')} or a list of choices. If it is a number, "
+            t'give `decimal=","`. If it is a list, give `decimal="."`.'
+        )
+    return Phrase(
+        t"{shown(cell)} may be {number(cell, '.')} or {number(cell, ',')}, and no other number "
+        t'settles it. Say which mark is the decimal one with `decimal="."` or `decimal=","`.'
     )

@@ -1,4 +1,4 @@
-"""Finding the rows of a table that are not data: footnotes, summaries, and headers said again."""
+"""Finding the rows of a table that are not data: footnotes, summaries and repeated headers."""
 
 from collections.abc import Collection
 from itertools import compress, takewhile
@@ -9,7 +9,7 @@ import pandas as pd
 
 from julei.data.files import words
 from julei.data.files.cells import Cell, tidy
-from julei.data.files.grid import HOW_TO_KEEP, is_among, line_names, lines_note
+from julei.data.files.grid import HOW_TO_KEEP, is_among, line_names, lines_note, runs_of, shortened
 from julei.data.objects import joined
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
@@ -59,11 +59,10 @@ def data_rows(
     notes += lines_note("Skipped as a summary of other rows: line {lines}.", sorted(summaries))
     notes += lines_note("Skipped as a remark or a repeated header: line {lines}.", remarks)
     if len(below):
-        (note,) = lines_note(
-            "Skipped the summaries and notes below the data (line {lines}: {starts}).", below.index
-        )
+        lines = ", ".join(shortened(runs_of(below.index)))
         starts = [next(filter(None, map(tidy, row)), "")[:12] for row in below[:3].to_numpy(object)]
-        notes.append(Phrase(note.template, **note.values, starts=joined(pd.Index(starts), 3)))
+        texts = joined(pd.Index(starts), 3)
+        notes.append(Phrase(t"Skipped summaries and notes below the data (line {lines}: {texts})."))
     if (summaries or remarks or last) and HOW_TO_KEEP not in notes:
         notes.append(HOW_TO_KEEP)
     return body, set_aside
@@ -82,7 +81,7 @@ def _names(rows: pd.DataFrame, summaries: set[int]) -> list[str]:
 
 
 def _refuse_a_nameless_summary(body: pd.DataFrame, variables: list[int]) -> None:
-    """A last row that alone has no name, and is the sum or the mean, may or may not be data."""
+    """Ask the user about a last row that is the sum or the mean, and the only one unnamed."""
     names = body.iloc[:, 0]
     if body.columns[0] in variables or pd.notna(names.iloc[-1]) or _label(body.iloc[-1].tolist()):
         return
@@ -92,13 +91,13 @@ def _refuse_a_nameless_summary(body: pd.DataFrame, variables: list[int]) -> None
     if _is_statistic(body, variables, -1, ["sum", "mean"] if names.is_unique else ["sum"]):
         line = body.index[-1]
         raise InputError(
-            f"Line {line:,} has no name, and holds the sum or the mean of the rows above it. If it "
-            f"is a summary, give `skip_lines={line}`. If it is data, give `keep_lines={line}`."
+            t"Line {line:,} has no name, and holds the sum or the mean of the rows above it. If it "
+            t"is a summary, give `skip_lines={line}`. If it is data, give `keep_lines={line}`."
         )
 
 
 class _Tail:
-    """The last rows of a table, with what marks each as data or not."""
+    """The last rows of a table, with the evidence on whether each is data."""
 
     def __init__(
         self, body: pd.DataFrame, variables: list[int], names_tell: bool, blanked: Collection[int]
@@ -183,12 +182,12 @@ class _Tail:
 
 
 def _is_value(cell: Cell) -> bool:
-    # Real alone is slow.
+    # float and int come first, because the test for Real is slow.
     return not isinstance(cell, str) and isinstance(cell, (float, int, Real)) and cell == cell
 
 
 def _label(row: list[Cell], has_names: bool = False) -> str:
-    """The first word before the values of a row, or else the number that names it."""
+    """The first word before a row's values, or else its first cell if that is the row's name."""
     leading = [row[0], *takewhile(lambda cell: not _is_value(cell), row[1:3])]
     word = next((cell for cell in leading if isinstance(cell, str)), None)
     return word or (tidy(row[0]) if has_names else "")
@@ -200,7 +199,7 @@ def _numbers(body: pd.DataFrame, variables: list[int]) -> pd.DataFrame:
 
 
 def _is_statistic(body: pd.DataFrame, variables: list[int], place: int, among: list[str]) -> bool:
-    """Whether a row is one statistic of the others: up to rounding, or exactly for an extreme."""
+    """Whether a row is a statistic of the others: within 1%, or exactly for `min` and `max`."""
     numbers = _numbers(body, variables)
     own = numbers.iloc[place].dropna()
     if len(body) < 3 or own.empty:
@@ -228,7 +227,7 @@ def _is_sum(body: pd.DataFrame, variables: list[int]) -> bool:
 
 
 def _summaries_within(body: pd.DataFrame, variables: list[int]) -> tuple[list[int], list[int]]:
-    """The lines of totals among the data and of a summary above them; and those only named so."""
+    """The lines of summaries among or above the data, and of rows that are only named like one."""
     lines: set[int] = set()
     named: set[int] = set()
     for place, labels in body.iloc[:, :2].items():
@@ -259,8 +258,8 @@ def _summaries_within(body: pd.DataFrame, variables: list[int]) -> tuple[list[in
 
 def _are_subtotals(numbers: pd.DataFrame, is_named: pd.Series) -> pd.Series:
     """Which of the named rows add up those since the last such row."""
-    blocks = is_named.shift(fill_value=False).cumsum()
-    sums = numbers.mask(is_named, axis=0).groupby(blocks).transform("sum")
+    sections = is_named.shift(fill_value=False).cumsum()
+    sums = numbers.mask(is_named, axis=0).groupby(sections).transform("sum")
     agrees = np.isclose(sums, numbers, rtol=1e-3, atol=0) | numbers.isna()
     return is_named & agrees.all(axis=1) & numbers.notna().any(axis=1)
 

@@ -23,13 +23,13 @@ class Head:
                 kinds[[j for j, cell in enumerate(row) if tidy(cell) in missing]] = Kind.MISSING
         is_number, is_text = self.kinds == Kind.NUMBER, self.kinds == Kind.TEXT
         self.filled = (self.kinds != Kind.EMPTY).sum(axis=1)
-        self.spelt = (is_number | is_text).sum(axis=1)
+        self.spelt = (is_number | is_text).sum(axis=1)  # Cells that are neither empty nor missing
 
         self.usual_fill = np.median(self.filled)
         self.is_remark = np.array([self._reads_like_remark(i) for i in range(len(self.rows))])
         is_pair = (self.filled == 2) & is_number[:, 1:].any(axis=1)
         if 2 * (self.is_remark & is_pair).sum() > max(2, is_number.any(axis=1).sum()):
-            self.is_remark &= ~is_pair  # That is how the rows are named: Table 1, #ff0000.
+            self.is_remark &= ~is_pair  # Names such as Table 1 or #ff0000 are no remarks here.
         eligible = ~self.is_remark & (np.arange(len(self.rows)) >= since)
         sample = eligible & is_number.any(axis=1)
         if 4 * sample.sum() < (eligible & (self.filled > 1)).sum() - 8 or not sample.any():
@@ -39,14 +39,14 @@ class Head:
         self.is_numeric = (numbers >= texts) & (numbers > 0)
         self.is_text = texts > numbers
         self.numbers = is_number[:, self.is_numeric].sum(axis=1)
-        self.words = is_text[:, self.is_numeric].sum(axis=1)  # Where numbers belong
+        self.words = is_text[:, self.is_numeric].sum(axis=1)  # Words in the numeric columns
         self.is_data = eligible & (self.numbers > 0) & (self.numbers >= self.words)
 
         fills = (self.kinds[sample] != Kind.EMPTY).sum(axis=0)
         self.used = np.flatnonzero(2 * fills >= max(1, sample.sum())).tolist() or [0]
         self.corner = int((self.kinds[sample] != Kind.EMPTY).any(axis=0).argmax())
         self.width = int(np.median(self.filled[sample])) if sample.any() else 0
-        if grid.sep != " " and sample.any():  # Only among spaces does an empty cell leave no trace.
+        if grid.sep != " " and sample.any():  # Space-aligned text cannot show an empty cell.
             self.width = max(self.width, int((fills > 1).sum()))
 
     def texts(self, i: int) -> list[str]:
@@ -64,13 +64,13 @@ class Head:
         return not is_entry and bool(words.REMARK.match(line) or first.endswith((":", "：")))
 
     def is_title(self, i: int) -> bool:
-        """Whether a row that could be the header has the marks of a title."""
+        """Whether a possible header looks like a title: long, or above a blank line."""
         is_apart = i + 1 < len(self.rows) and not any(map(str.strip, map(str, self.rows[i + 1])))
         first = self.texts(i)[self.corner]
         return is_apart or bool(self.is_remark[i]) or len(first.split()) > 2 or len(first) > 20
 
     def values(self, i: int) -> list[float]:
-        """The numbers in a row, apart from its first cell if that is a word."""
+        """The numbers in a row, with either decimal mark."""
         values = (
             number(cell, ",") if (value := number(cell, ".")) is None else value
             for cell in self.rows[i]

@@ -22,7 +22,7 @@ from julei.text.wording import Phrase
 
 
 class Top(NamedTuple):
-    header: int | None  # Its row
+    header: int | None  # The header's row, from 0
     start: int  # The first row of data
     headings: list[str] | None  # By column of the grid; "" where there is none
     texts: list[int]  # The columns of text
@@ -32,7 +32,7 @@ class Top(NamedTuple):
 
 
 def uncommented(grid: Grid) -> Grid:
-    """Without the # that NumPy writes before a header: a name for each number in the next row."""
+    """Remove the # that NumPy writes before a header, if the next row has a number per name."""
     for i, (row, below) in enumerate(pairwise(grid.head)):
         if not row or not str(row[0]).startswith("#"):
             break
@@ -49,9 +49,9 @@ def uncommented(grid: Grid) -> Grid:
 def find_top(grid: Grid, choices: Choices, notes: list[Phrase]) -> Top:
     header, kept, ragged = choices.header, choices.kept, choices.ragged
     if not any(tidy(cell) for row in grid.head for cell in row):
-        raise InputError(f"The {'file' if grid.sep else 'sheet'} is empty.")
+        raise InputError("The file is empty." if grid.sep else "The sheet is empty.")
     if header and header > len(grid.head):
-        raise InputError(f"`header=` must be from 1 to {len(grid.head):,}, or none; got {header}.")
+        raise InputError(t"`header=` must be from 1 to {len(grid.head):,}, or none; got {header}.")
     head = Head(grid, header or 0, ragged, choices.missing)
     row = _header_row(head, ragged) if header is None else header - 1 if header else None
     if row is None:
@@ -69,7 +69,7 @@ def find_top(grid: Grid, choices: Choices, notes: list[Phrase]) -> Top:
     notes += lines_note("Skipped the title (line {lines}; `header=` overrides).", titles)
 
     sample = [head.rows[i] for i in head.sample if i >= start]
-    # A column that begins with nothing but None holds categories, of which the others are rare.
+    # A column whose first cells all say None holds categories, and the other categories are rare.
     rows = [cells for cells in sample if not words.NONE.isdisjoint(cells)]
     nones = {j for cells in rows for j, cell in enumerate(cells) if cell in words.NONE}
     texts = np.flatnonzero(head.is_text).tolist()
@@ -81,7 +81,7 @@ def find_top(grid: Grid, choices: Choices, notes: list[Phrase]) -> Top:
 
 
 def _below_header(head: Head, row: int, start: int, kept: list[range], notes: list[Phrase]) -> int:
-    """The first row from `start` on that is not empty, and says no more about the columns."""
+    """The first row of data from `start` on: past empty rows, units and further headings."""
     units, further = [], []
     while start < len(head.rows) and not is_among(start + 1, kept):
         if head.filled[start]:
@@ -117,7 +117,7 @@ def _header_row(head: Head, ragged: bool) -> int | None:
 
 
 def _recurs(head: Head, i: int) -> bool:
-    """Whether most words of a row come again in their columns, as only categories do."""
+    """Whether most words of a row come again in their columns, so that it holds categories."""
     own = head.texts(i)
     others = [row for j in head.sample if j > i and (row := head.texts(j)) != own]
     count = sum(bool(word) and any(row[j] == word for row in others) for j, word in enumerate(own))
@@ -125,13 +125,13 @@ def _recurs(head: Head, i: int) -> bool:
 
 
 def _best_fit(head: Head, rows: Iterable[int], ragged: bool) -> int | None:
-    """Of the rows of words, the one most like a header in length. It may lack its first name."""
+    """The row of words whose length best fits the data's. A header may lack its first name."""
 
     def misfit(i: int) -> tuple[int, ...]:
         excess = int(head.spelt[i]) - head.width
         is_title = head.is_title(i)
         distance = -excess if ragged else excess if excess > 0 else max(0, -1 - excess)
-        if head.is_spaced:  # A title's words are cells too, so the nearest row has the best claim.
+        if head.is_spaced:  # Each word of a title is a cell here, so prefer the lowest row.
             return distance, is_units(head, i, False), -i
         is_known = bool(words.CORNER.fullmatch(head.texts(i)[head.corner]))
         is_known &= not (is_units(head, i, False) or (i > 0 and _holds_short_names(head, i - 1)))
@@ -160,7 +160,7 @@ def _first_row(head: Head, is_given: bool) -> int:
     for i, kinds in enumerate(head.kinds):
         is_entry = head.is_data[i] or Kind.MISSING in kinds or head.filled[i] >= head.width
         if head.ragged and head.filled[i : i + 2].tolist() == [1, 2] and kinds[0] == Kind.TEXT:
-            # A bare label opens a triangle that has no diagonal.
+            # A label without numbers is the first row of a triangle that has no diagonal.
             ends = {end for j in head.sample if j > i for end in head.values(j)[-1:]}
             is_entry = head.is_text[0] and ends not in ({0}, {1})
         if head.filled[i] and not head.is_remark[i] and (is_entry or (is_given and head.words[i])):
@@ -169,7 +169,10 @@ def _first_row(head: Head, is_given: bool) -> int:
 
 
 def _headings(head: Head, row: int) -> tuple[list[str], int, int]:
-    """The names, and the rows that they take: several, where merged cells head groups."""
+    """The column names, the header's first row, and the row after its last.
+
+    A header has several rows where merged cells name groups of columns.
+    """
     names = head.texts(row)
     wanted = [names[j] for j in head.used[1:]]
     is_complete = "" not in wanted[:-1] and len(set(wanted)) == len(wanted)
@@ -195,7 +198,7 @@ def _headings(head: Head, row: int) -> tuple[list[str], int, int]:
 
 
 def _joined(levels: list[list[str]]) -> list[str]:
-    """Each column's name after those of its groups. A group reaches right to the next name."""
+    """Each column's name after those of its groups. A group spans up to the next group's name."""
     names, path = [], [""] * len(levels)
     for column in zip(*levels, strict=True):
         first = next((level for level, name in enumerate(column) if name), len(levels))
@@ -226,7 +229,7 @@ def _needs_another_level(head: Head, names: list[str], i: int) -> bool:
 def _aligned(
     head: Head, row: int, names: list[str], start: int, sep: str, notes: list[Phrase]
 ) -> list[str]:
-    """The names over their own columns, in a text file whose header may be a field short."""
+    """The names, shifted right if the header of a text file lacks its first field."""
     rows = [i for i in head.sample if i >= start]
     if not rows:
         return names
@@ -236,16 +239,16 @@ def _aligned(
     lines = [",".join(map(str, head.rows[i])) for i in rows]
     if count == 1 and sep == "," and all(re.search(r"\d,\d+$", line) for line in lines):
         raise InputError(
-            f"Line {rows[0] + 1} may hold two fields, or a number with a decimal comma. For the "
-            'first, give the header a name for each column. For the second, give `sep="space"`.'
+            t"Line {rows[0] + 1} may hold two fields, or a number with a decimal comma. For the "
+            t'first, give the header a name for each column. For the second, give `sep="space"`.'
         )
     if usual == count + 1 == max(reaches.values()) and names[0]:
         notes.append(Phrase("The header is one name short, so the first column has none."))
         return ["", *names]
     if usual > count + 1 or (sep == " " and usual != count):
         raise InputError(
-            f"The header in line {row + 1} has {counted(count, 'name')}, but the rows have "
-            f"{counted(usual, 'field')}. Put quotes around cells that hold the separator, or give "
-            "the right `header=` or `sep=`."
+            t"The header in line {row + 1} has {counted(count, 'name')}, but the rows have "
+            t"{counted(usual, 'field')}. Put quotes around cells that hold the separator, or give "
+            t"the right `header=` or `sep=`."
         )
     return names

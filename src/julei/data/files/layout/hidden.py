@@ -10,10 +10,11 @@ from julei.text.wording import Phrase
 def visible_table(
     sheet: Sheet, skipped: set[int], with_hidden: bool, choices: Choices, notes: list[Phrase]
 ) -> Found:
-    """A matrix is read whole, since it needs a row for each column."""
-    if with_hidden or choices.ragged or not (sheet.hidden_lines or sheet.hidden_columns):
-        if not with_hidden and (sheet.hidden_lines or sheet.hidden_columns):
-            notes.append(Phrase("Read the whole matrix, though the sheet hides a part of it."))
+    """The table without hidden cells. A matrix is read whole, as it needs a row per column."""
+    hides = not with_hidden and bool(sheet.hidden_lines or sheet.hidden_columns)
+    if hides and choices.ragged:
+        notes.append(Phrase("Read the whole matrix, though the sheet hides a part of it."))
+    if not hides or choices.ragged:
         return find_table(sheet_grid(sheet, skipped), choices, notes)
     lines = [
         line
@@ -23,22 +24,18 @@ def visible_table(
     try:
         found = find_table(sheet_grid(sheet, {*skipped, *lines}), choices, notes)
     except InputError as error:
-        raise InputError(
-            f"{error} The sheet hides some cells, which `hidden=True` reads."
-        ) from None
+        advice = t"{error.phrase} The sheet hides some cells, which `hidden=True` reads."
+        raise InputError(advice) from None
     notes += lines_note("Skipped hidden rows (line {lines}; `hidden=True` reads them).", lines)
     found = found._replace(set_aside=[*found.set_aside, *line_names(lines, are_hidden=True)])
 
     columns = found.body.columns.intersection(sheet.hidden_columns)
     if len(columns) == found.body.shape[1]:
-        raise InputError(
-            "All the columns of the table are hidden. Give `hidden=True` to read them."
-        )
+        raise InputError("All the table's columns are hidden. Give `hidden=True` to read them.")
     if not len(columns):
         return found
     names = shortened([(found.headings and found.headings[j]) or f"#{j + 1}" for j in columns])
-    template = "Skipped hidden columns ({names}; `hidden=True` reads them)."
-    notes.append(Phrase(template, names=", ".join(names)))
+    notes.append(Phrase(t"Skipped hidden columns ({', '.join(names)}; `hidden=True` reads them)."))
     attrs = {"set_aside_columns": [str(Phrase("{name} (hidden)", name=name)) for name in names]}
     doubts = {j: doubt for j, doubt in found.doubts.items() if j not in columns}
     return found._replace(body=found.body.drop(columns=columns), attrs=attrs, doubts=doubts)

@@ -35,7 +35,7 @@ def named(
         titles = [frame.columns[j] if headings and frame.columns[j] else f"#{j + 1}" for j in keys]
         template = 'Row names are from column {names} (`id=` overrides; `id="none"` for none).'
         notes.append(Phrase(template, names=", ".join(titles)))
-    is_leading = keys == list(range(len(keys)))  # A slice is not copied.
+    is_leading = keys == list(range(len(keys)))  # Then a slice avoids a copy.
     others = slice(len(keys), None) if is_leading else np.delete(np.arange(frame.shape[1]), keys)
     frame = frame.iloc[:, others].set_axis(index)
     if id is not None:
@@ -54,7 +54,7 @@ def named(
 
 
 def _without_idle_columns(frame: pd.DataFrame, notes: list[Phrase]) -> pd.DataFrame:
-    """Without the empty columns, and the unnamed ones at the right that hold only jottings."""
+    """Without the empty columns, nor the unnamed and mostly empty ones at the right edge."""
     is_named = np.array([name != "" for name in frame.columns], bool)
     is_beside = np.cumsum(is_named[::-1])[::-1] == 0
     unsure = np.flatnonzero(frame.iloc[0].isna().to_numpy() | is_beside)
@@ -80,8 +80,8 @@ def _given_keys(frame: pd.DataFrame, id: str | int) -> list[int]:
         if part.isdecimal() and (isinstance(id, int) or part not in frame.columns):
             if not 1 <= int(part) <= frame.shape[1]:
                 raise InputError(
-                    f"`id=` takes a column's name, its number from 1 to {frame.shape[1]:,}, or "
-                    f"none; got {part}."
+                    t"`id=` takes a column's name, its number from 1 to {frame.shape[1]:,}, or "
+                    t"none; got {part}."
                 )
             keys.append(int(part) - 1)
         else:
@@ -90,7 +90,7 @@ def _given_keys(frame: pd.DataFrame, id: str | int) -> list[int]:
 
 
 def _found_keys(frame: pd.DataFrame) -> list[int]:
-    """The columns that name the rows: the first and the keys that follow it, or else a lone one."""
+    """The columns that name the rows: the first and any keys after it, or else `_lone_name`."""
     if frame.shape[1] < 2:
         return []
     roles, first = roles_of(frame), frame.iloc[:, 0]
@@ -128,7 +128,7 @@ def _is_text(column: pd.Series) -> bool:
 
 
 def _is_answer(column: pd.Series) -> bool:
-    """Whether a column of text sorts the rows into a few kinds, as sex does, and names none."""
+    """Whether a column of text holds a few categories, as sex does, and so names no rows."""
     return 2 * column.iloc[:1000].nunique() <= column.iloc[:1000].count() and (
         2 * column.nunique() <= column.count()
     )
@@ -167,7 +167,7 @@ def _index(keys: pd.DataFrame, notes: list[Phrase]) -> pd.Index:
 
 
 def _distinct(headings: pd.Index, notes: list[Phrase]) -> list[str]:
-    """The headings, with a name for each column that has none, or that of an earlier one."""
+    """The headings, with new names for those that are blank or repeat an earlier one."""
     names, taken, seen = [], set(headings), Counter[str]()
     for place, heading in enumerate(headings):
         name = stem = heading or f"column_{place + 1}"
@@ -178,6 +178,5 @@ def _distinct(headings: pd.Index, notes: list[Phrase]) -> list[str]:
         taken.add(name)
         names.append(name)
     if new := [name for name, heading in zip(names, headings, strict=True) if name != heading]:
-        template = "Named the columns whose names were blank or repeated: {names}."
-        notes.append(Phrase(template, names=joined(pd.Index(new), 8)))
+        notes.append(Phrase(t"Renamed blank or repeated column names: {joined(pd.Index(new), 8)}."))
     return names

@@ -11,7 +11,7 @@ from julei.data.files.layout.head import Head
 
 
 def names_columns(head: Head, i: int, rival: int | None) -> bool:
-    """Whether a row of numbers names the columns, as years or wavelengths do."""
+    """Whether row `i`, of numbers, is the header. `rival` is a row of words that might be."""
     values, below = head.values(i), [j for j in head.sample if j > i][:10]
     if not below:
         return False
@@ -42,9 +42,10 @@ def names_columns(head: Head, i: int, rival: int | None) -> bool:
 
 
 def _is_under_a_heading(head: Head, i: int, below: list[int]) -> bool:
-    """Whether a row such as `protein,0,2,8,24` is a header. It takes two of three signs.
+    """Whether a row such as `protein,0,2,8,24` is a header. Two of three signs must hold.
 
-    Its word is no name like those below; its numbers run one way; they are whole above fractions.
+    Its word is unlike the row names below it. Its numbers only rise or only fall. They are whole,
+    while the rows below hold fractions.
     """
     values, rows = head.values(i), [head.values(j) for j in below]
     word, names = head.texts(i)[head.corner], [head.texts(j)[head.corner] for j in below]
@@ -59,7 +60,7 @@ def _is_under_a_heading(head: Head, i: int, below: list[int]) -> bool:
     is_rounder = _are_whole(values) and min(fractions) > 0 and np.mean(fractions) >= 0.5
     if is_subject:
         return is_ordered or bool(is_rounder)
-    # A row named control may stand above T1 and T2, and all rows of growth run one way.
+    # An odd name is weak evidence ("control" above T1 and T2), and so is order if all rows have it.
     is_unlike = any(
         not re.search(mark, word) and all(re.search(mark, name) for name in names)
         for mark in (r"\d", "^[A-Z]", "[A-Za-z0-9]")

@@ -21,7 +21,7 @@ def from_pairs(found: Found) -> pd.DataFrame | None:
     column = _value_column(body.iloc[:, 2:], headings)
     names = pd.concat([as_text(body.iloc[:, j].astype(object)) for j in (0, 1)], axis=1)
     if (is_blank := names.isna().any(axis=1)).any():
-        raise InputError(f"Line {is_blank.idxmax():,} lacks one of the two names of its pair.")
+        raise InputError(t"Line {is_blank.idxmax():,} lacks one of the two names of its pair.")
     places, labels = pd.factorize(names.to_numpy(object).ravel())
     index, values = pd.Index(labels.tolist()), column.to_numpy(float, na_value=np.nan)
     is_given = ~np.isnan(values)
@@ -30,7 +30,7 @@ def from_pairs(found: Found) -> pd.DataFrame | None:
 
 
 def _are_pairs(body: pd.DataFrame, least_numbered: int) -> bool:
-    """Where the objects have numbers for names, it takes at least so many rows."""
+    """Whether rows list pairs. If the names are numbers, `least_numbered` rows are needed."""
     if body.shape[1] < 3:
         return False
     return _are_names(body.iloc[:, :2]) or (len(body) >= least_numbered and _are_numbered(body))
@@ -39,17 +39,14 @@ def _are_pairs(body: pd.DataFrame, least_numbered: int) -> bool:
 def _are_names(columns: pd.DataFrame) -> bool:
     """Whether the second column holds names, where a matrix has numbers."""
     first, second = (column.dropna() for _, column in columns.items())
-    words_below = (
-        [cell for cell in second.unique() if isinstance(cell, str)]
-        if second.dtype.kind == "O"
-        else []
-    )
+    cells = second.unique() if second.dtype.kind == "O" else []
+    words_below = [cell for cell in cells if isinstance(cell, str)]
     is_text = isinstance(second.dtype, pd.StringDtype | pd.CategoricalDtype)
     return bool(words_below) and (is_text or bool(first.isin(words_below).any()))
 
 
 def _are_numbered(body: pd.DataFrame) -> bool:
-    """Three columns of numbers. Three such rows are a square, unless they give every pair."""
+    """Whether three columns of numbers list pairs. Three rows might also be a square matrix."""
     ends = body.iloc[:, :2]
     if body.shape[1] != 3 or any(dtype.kind not in "iuf" for dtype in ends.dtypes):
         return False
@@ -69,9 +66,9 @@ def _value_column(columns: pd.DataFrame, headings: list[str] | None) -> pd.Serie
     chosen = [j for j in titles if len(titles) == 1 or words.PROXIMITY.fullmatch(str(titles[j]))]
     if len(chosen) != 1:
         raise InputError(
-            f"A list of pairs has two names and one number on each line, but this has the columns "
-            f"{listed(titles.values())} after the names. Head the right one `distance` or "
-            "`similarity`, or delete the others."
+            t"A list of pairs has two names and one number on each line, but this has the columns "
+            t"{listed(titles.values())} after the names. Name the right one `distance` or "
+            t"`similarity`, or delete the others."
         )
     column = columns[chosen[0]]
     if column.dtype.kind == "O":
@@ -79,13 +76,13 @@ def _value_column(columns: pd.DataFrame, headings: list[str] | None) -> pd.Serie
         if is_stray.any():
             line = is_stray.idxmax()
             raise InputError(
-                f"Line {line:,} has {shown(column[line])} where its pair needs a number."
+                t"Line {line:,} has {shown(column[line])} where its pair needs a number."
             )
     return pd.to_numeric(column)
 
 
 def _square(pairs: Ints, values: Floats, lines: pd.Index, names: pd.Index) -> Floats:
-    """Each pair has its lesser place first. A pair may be given twice, with the same value."""
+    """The matrix. Each pair has its smaller index first, and may repeat with the same value."""
     n = len(names)
     keys, firsts, groups = np.unique(pairs @ [n, 1], return_index=True, return_inverse=True)
     agree = np.isclose(values, values[firsts][groups], rtol=ROUNDING, atol=0)
@@ -93,21 +90,20 @@ def _square(pairs: Ints, values: Floats, lines: pd.Index, names: pd.Index) -> Fl
         later = int(agree.argmin())
         earlier, (a, b) = firsts[groups[later]], names[pairs[later]]
         raise InputError(
-            f"The pair {shown(a)}, {shown(b)} has {values[earlier]:.10g} in line "
-            f"{lines[earlier]:,}, but {values[later]:.10g} in line {lines[later]:,}. Correct one."
+            t"The pair {shown(a)}, {shown(b)} has {values[earlier]:.10g} in line "
+            t"{lines[earlier]:,}, but {values[later]:.10g} in line {lines[later]:,}. Correct one."
         )
     rows, columns = np.divmod(keys, n)
     is_apart = rows != columns
     partners = np.bincount(np.r_[rows[is_apart], columns[is_apart]], minlength=n)
     if lacking := n * (n - 1) // 2 - int(is_apart.sum()):
         one = int((partners < n - 1).argmax())
-        other = np.setdiff1d(np.arange(n), np.r_[one, columns[rows == one], rows[columns == one]])[
-            0
-        ]
-        more = f", nor for {lacking - 1:,} more" if lacking > 1 else ""
+        paired = np.r_[one, columns[rows == one], rows[columns == one]]
+        other = np.setdiff1d(np.arange(n), paired)[0]
+        more = t", nor for {lacking - 1:,} more" if lacking > 1 else ""
         raise InputError(
-            f"The list has no value for the pair {shown(names[one])}, {shown(names[other])}{more}. "
-            "Give every pair, and check the spelling of the names."
+            t"The list has no value for the pair {shown(names[one])}, {shown(names[other])}{more}. "
+            t"Give every pair, and check the spelling of the names."
         )
     square = np.full((n, n), np.nan)
     square[rows, columns] = square[columns, rows] = values[firsts]

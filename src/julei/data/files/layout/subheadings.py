@@ -1,4 +1,4 @@
-"""Telling the rows under a header that say more about the columns from the first rows of data."""
+"""Telling rows of units or longer column names, under the header, from the first rows of data."""
 
 import re
 
@@ -25,15 +25,15 @@ def is_units(head: Head, i: int, or_other_words: bool = True) -> bool:
         and head.is_numeric.any()
         and all(words.UNIT.fullmatch(cell) for cell in cells if cell)
     ):
-        return True  # Its blanks leave no trace, so its cells may stand in any column.
+        return True  # In space-aligned text, we cannot tell which columns the units are under.
     if set(cells) - {""} == {"-"} and not cells[head.corner]:
-        return True  # Nothing has a unit.
+        return True  # A dash stands for "no unit".
     if head.words[i] <= head.numbers[i]:
         return False
     if 2 * sum(bool(words.UNIT.fullmatch(cell)) for cell in remarks) >= max(1, len(remarks)):
         return True
     is_unlabelled = head.kinds[i, head.corner] < Kind.NUMBER or words.UNIT.fullmatch(cells[0])
-    # Under a name like those below it, words are stray cells (BDL, 5+), and are reported as such.
+    # A row with an ordinary name is data. Its words (BDL, 5+) are reported later as stray cells.
     is_heading = head.is_numeric[head.corner] or words.CORNER.fullmatch(cells[head.corner])
     says_more = is_unlabelled or (is_heading and head.words[i] > 2)
     return or_other_words and not head.numbers[i] and bool(says_more)
@@ -80,7 +80,7 @@ def _is_json(head: Head, i: int) -> bool:
 
 
 def _letters(text: str) -> str:
-    """StartDate and Start Date alike."""
+    """A heading without case and spacing, so that StartDate equals Start Date."""
     return re.sub(r"[\s_.]", "", text).lower()
 
 

@@ -1,6 +1,6 @@
 """Finding the table in a grid, for text files and sheets alike, and reading its cells."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import pandas as pd
 from julei.data.files import cells
 from julei.data.files.grid import Choices, Grid, line_names, lines_note
 from julei.data.files.layout.coded import coded_at_top, coded_below
-from julei.data.files.layout.decimals import Marks, decimal_marks, doubt_about, spelling
+from julei.data.files.layout.decimals import Choice, Marks, decimal_marks, doubt_about, spelling
 from julei.data.files.layout.footer import data_rows
 from julei.data.files.layout.header import Top, find_top, uncommented
 from julei.data.objects import joined
@@ -22,7 +22,7 @@ class Found(NamedTuple):
     headings: list[str] | None  # By column of the grid; "" where there is none
     set_aside: Sequence[str] = ()  # The rows that were skipped though they hold numbers
     attrs: Mapping[str, Any] = {}  # For the frame that `read` returns
-    doubts: Mapping[int, str] = {}  # Why some columns of numbers were left as text
+    doubts: Mapping[int, Phrase] = {}  # Why some columns of numbers were left as text
 
 
 def find_table(grid: Grid, choices: Choices, notes: list[Phrase]) -> Found:
@@ -48,6 +48,7 @@ def find_table(grid: Grid, choices: Choices, notes: list[Phrase]) -> Found:
         headings = list(map(cells.unguarded, headings))
     last_line, count = body.index[-1], len(body) + len(empty)
 
+    # `spelt` has the distinct cells of each numeric column that pandas left with some text in it.
     unread = [j for j, dtype in body.dtypes.items() if dtype.kind == "O" and j not in texts]
     worded = [j for j in unread if str in map(type, body[j].tolist())]
     spelt = {j: dict.fromkeys(body[j].tolist()) for j in worded}
@@ -79,32 +80,16 @@ def find_table(grid: Grid, choices: Choices, notes: list[Phrase]) -> Found:
 
     shares = [j for j in spelt if j not in texts and any(map(_is_share, spelt[j]))]
     codes = sorted({*codes, *late} & set(body.columns[1:]))
-    notes += _column_notes(headings, shares, lists, list(doubts), codes)
+    for columns, note in (
+        (shares, Phrase("Read percentages as fractions, so that 5% is 0.05, in: {names}.")),
+        (lists, Phrase('Read as lists of choices (`decimal=","` overrides): {names}.')),
+        (doubts, Phrase("Left as text, as the decimal mark is unclear (see `decimal=`): {names}.")),
+        (codes, Phrase("Read as text, because of codes such as 007 or 1.10: {names}.")),
+    ):
+        if columns:
+            names = pd.Index([(headings and headings[j]) or j + 1 for j in columns])
+            notes.append(Phrase(note.template, names=joined(names, 8)))
     return Found(body, headings, [*line_names(top.passed), *set_aside], doubts=doubts)
-
-
-def _column_notes(
-    headings: list[str] | None,
-    shares: list[int],
-    lists: list[int],
-    doubts: list[int],
-    codes: list[int],
-) -> Iterator[Phrase]:
-    def listed(columns: list[int]) -> str:
-        return joined(pd.Index([(headings and headings[j]) or j + 1 for j in columns]), 8)
-
-    if shares:
-        template = "Read percentages as fractions, so that 5% is 0.05, in: {names}."
-        yield Phrase(template, names=listed(shares))
-    if lists:
-        template = 'Read as lists of choices (`decimal=","` overrides): {names}.'
-        yield Phrase(template, names=listed(lists))
-    if doubts:
-        template = "Left as text, as the decimal mark is unclear (`decimal=` gives it): {names}."
-        yield Phrase(template, names=listed(doubts))
-    if codes:
-        template = "Read as text, because of codes such as 007 or 1.10: {names}."
-        yield Phrase(template, names=listed(codes))
 
 
 def _marks(columns: Mapping[int, Sequence[cells.Cell]], grid: Grid, choices: Choices) -> Marks:
@@ -112,9 +97,7 @@ def _marks(columns: Mapping[int, Sequence[cells.Cell]], grid: Grid, choices: Cho
         return Marks(choices.decimal, dict.fromkeys(columns, choices.decimal), [], {}, [])
     spellings = {j: spelling(column) for j, column in columns.items()}
     if choices.ragged:  # A matrix holds no lists.
-        spellings = {
-            j: each._replace(is_list=False, may_be_choices=False) for j, each in spellings.items()
-        }
+        spellings = {j: x._replace(is_list=False, choices=Choice.NO) for j, x in spellings.items()}
     return decimal_marks(spellings, grid.sep)
 
 
@@ -123,7 +106,7 @@ def _is_share(cell: cells.Cell) -> bool:
 
 
 def _filled(body: pd.DataFrame, grid: Grid, top: Top) -> tuple[pd.DataFrame, pd.Index]:
-    """The cells tidied, without empty rows or nameless empty columns; and those rows' lines."""
+    """The tidied cells without empty rows and unnamed empty columns, and the empty rows' lines."""
     for j, dtype in body.dtypes.items():
         if dtype.kind == "O":
             body[j] = cells.tidied(body[j], cells.unguarded if grid.sep else cells.tidy)
@@ -146,8 +129,8 @@ def _check_lengths(body: pd.DataFrame, grid: Grid, top: Top, last_line: int) -> 
     """Refuse a line of text whose cells cannot be placed, because it has too many or too few."""
     if grid.ends_abruptly and body.index[-1] == last_line:
         raise InputError(
-            f"The file stops in the middle of line {last_line:,}, so it seems cut short. If it is "
-            "whole, complete that line or delete it."
+            t"The file stops in the middle of line {last_line:,}, so it seems cut short. If it is "
+            t"whole, complete that line or delete it."
         )
     if not grid.sep:
         return
@@ -163,8 +146,8 @@ def _check_lengths(body: pd.DataFrame, grid: Grid, top: Top, last_line: int) -> 
     if wrong:
         line = min(wrong)
         raise InputError(
-            f"Line {line:,} ({shown(cells.tidy(body.loc[line].iloc[0]))}) does not have {usual} "
-            "fields like the others. Put quotes around a cell that holds the separator, and write "
-            "NA for a missing value. If the file holds a triangle, use "
-            "`jl.Distances.from_file(path)`; if the separator is wrong, give `sep=`."
+            t"Line {line:,} ({shown(cells.tidy(body.loc[line].iloc[0]))}) does not have {usual} "
+            t"fields like the others. Put quotes around a cell that holds the separator, and write "
+            t"NA for a missing value. If the file holds a triangle, use "
+            t"`jl.Distances.from_file(path)`; if the separator is wrong, give `sep=`."
         )

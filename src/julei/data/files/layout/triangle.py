@@ -1,4 +1,4 @@
-"""Squaring up a matrix that was found in a file: whole or a triangle, labelled or not."""
+"""A matrix in a file as a square table. It may be whole or a triangle, with labels or without."""
 
 import numpy as np
 import pandas as pd
@@ -38,44 +38,44 @@ def squared(
         raise fault
     elif values.shape[0] != values.shape[1]:
         raise InputError(
-            f"The file holds {counted(len(rows), 'row')} of up to "
-            f"{counted(values.shape[1], 'number')}, which form neither a square nor a triangle. "
-            "If a label was taken for a number, give `id=` or `header=`."
+            t"The file holds {counted(len(rows), 'row')} of up to "
+            t"{counted(values.shape[1], 'number')}, which form neither a square nor a triangle. "
+            t"If a label was taken for a number, give `id=` or `header=`."
         )
     n = len(values)
     if not down and across and len(across) != n:
-        raise InputError(f"The matrix has {counted(n, 'row')}, but {len(across):,} are named.")
+        raise InputError(t"The matrix has {counted(n, 'row')}, but {len(across):,} are named.")
     index = pd.Index(down or across) if down or across else pd.RangeIndex(n)
     is_reordered = sorted(across[-n:]) == sorted(down) != [] and values.shape == (len(rows),) * 2
     return pd.DataFrame(values, index, across[-n:] if is_reordered else index)
 
 
 def row_lengths(n: int) -> list[list[int]]:
-    """Of n rows: in a square, and in each triangle without and with its diagonal."""
+    """The possible lengths of n rows: in a square, and in either triangle ± its diagonal."""
     lower = [list(range(n)), list(range(1, n + 1))]
     return [[n] * n, *lower, *(lengths[::-1] for lengths in lower)]
 
 
 def faulty_line(lines: list[int], names: list[str], lengths: list[int]) -> InputError | None:
-    """The first row that breaks the shape that most rows have, if they have one."""
+    """The error for the first row that breaks the shape of most rows, if most have one."""
     shapes = np.array(row_lengths(len(lengths)))
     shape = shapes[(shapes == lengths).sum(axis=1).argmax()]
     wrong = np.flatnonzero(shape != lengths)
     if not 0 < 2 * len(wrong) < len(lengths):
         return None
     i = wrong[0]
-    name = f" ({shown(names[i])})" if names else ""
+    name = t" ({shown(names[i])})" if names else ""
+    form = t"a square matrix" if shape[0] == shape[-1] else t"a triangle"
     return InputError(
-        f"Line {lines[i]:,}{name} has {counted(lengths[i], 'number')}, but its place in the "
-        f"{'square' if shape[0] == shape[-1] else 'triangle'} calls for {shape[i]:,}. "
-        "Correct that line."
+        t"Line {lines[i]:,}{name} has {counted(lengths[i], 'number')}, but this row of {form} "
+        t"needs {shape[i]:,}. Correct that line."
     )
 
 
 def _misfit(
     values: Floats, lengths: list[int], lines: list[int], down: list[str]
 ) -> InputError | None:
-    """A square may have a blank diagonal, and gaps that mirror each other."""
+    """The error for a faulty row, if any. A square may have a blank diagonal and symmetric gaps."""
     is_blank = np.isnan(values)
     if values.shape[0] == values.shape[1]:
         if (is_blank == is_blank.T).all():
@@ -99,7 +99,7 @@ def _is_numbered(body: pd.DataFrame) -> bool:
 def _has_labels(body: pd.DataFrame, across: list[str], id: str | int | None) -> bool:
     if id is not None:
         if str(id).lower() not in ("none", "false", "1", *map(str.lower, across[:1])):
-            raise InputError(f"A matrix has its labels first: `id=` takes 1 or none; got {id}.")
+            raise InputError(t"A matrix has its labels first: `id=` takes 1 or none; got {id}.")
         return str(id).lower() not in ("none", "false")
     first = body.iloc[:, 0]
     if numeric(first) is None:
@@ -118,8 +118,8 @@ def _values(body: pd.DataFrame, down: list[str]) -> Floats:
         if (numbers := numeric(body[place])) is None:
             cell = next(cell for cell in body[place] if isinstance(cell, str))
             raise InputError(
-                f"A matrix holds only numbers, but column {place} has {shown(cell)}. If that is "
-                "a label, check `header=`."
+                t"A matrix holds only numbers, but column {place} has {shown(cell)}. If that is "
+                t"a label, check `header=`."
             )
         body[place] = numbers.array
     return body.to_numpy(float, na_value=np.nan)
@@ -133,7 +133,7 @@ def _trimmed(row: Floats) -> Floats:
 def _has_diagonal(
     rows: list[Floats], down: list[str], across: list[str], usual_diagonal: float | None
 ) -> bool:
-    """The labels tell, if there are any. Otherwise the numbers do."""
+    """Whether a triangle includes its diagonal, judging by its labels or else by its numbers."""
     count = len(rows)
     if down:
         is_lower = len(rows[0]) == 1
@@ -147,10 +147,10 @@ def _has_diagonal(
         usual_diagonal = float(min(rows, key=len)[0] == 1 and max(map(np.nanmax, rows)) <= 1)
     try:
         return count > 1 and len(as_matrix(rows, None, usual_diagonal).names) == count
-    except InputError:  # Both readings fit. A file has its own way to say which is meant.
+    except InputError:  # Both readings fit. Give advice that suits a file.
         raise InputError(
-            f"The triangle may hold the covariances of {count} variables, or the correlations of "
-            f"{count + 1} without their diagonal. Add a first line that names the variables."
+            t"The triangle may hold the covariances of {count} variables, or the correlations of "
+            t"{count + 1} without their diagonal. Add a first line that names the variables."
         ) from None
 
 

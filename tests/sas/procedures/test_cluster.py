@@ -296,5 +296,5 @@ def test_a_triangle_without_its_type_names_the_way_out():
     "step", ["proc cluster m=ave; var x1 _ncl_;", "proc fastclus maxc=2 mean=m;"]
 )
 def test_a_variable_never_replaces_a_statistic(step):
-    with pytest.raises(jl.InputError, match="The output has its own"):
+    with pytest.raises(jl.InputError, match="The output uses the names"):
         run(step, {"p": DATA.assign(_NCL_=1, _GAP_=2)})

@@ -67,7 +67,7 @@ class Clustering:
 
     @cached_property
     def history(self) -> pd.DataFrame:
-        """Without the merges that only close a tree which stops short."""
+        """The real merges: not those that only join the parts that density linkage left apart."""
         return self.tree.history.iloc[: len(self.tree.heights) - self.tree.gaps]
 
     @cached_property
@@ -91,7 +91,7 @@ class Clustering:
     def typical_distance(self) -> tuple[str, float]:
         """The name and the value of what SAS divides distances by."""
         squared = 2 * self.tree.statistics["within_ss"][-1] / (self.tree.sizes[-1] - 1)
-        if self.is_unsquared and self.is_matrix:  # The library was given their roots.
+        if self.is_unsquared and self.is_matrix:  # The library got the distances' square roots.
             return "Mean", squared
         if self.is_unsquared or self.method in ("complete", "flexible", "mcquitty", "single"):
             n = self.tree.sizes[-1]
@@ -112,6 +112,7 @@ class Clustering:
             return self.history["log_likelihood_ratio"].to_numpy()
         heights, is_normalized = self.tree.heights, "nonorm" not in self.options
         if self.method == "ward":
+            # With NOSQUARE on coordinates, SAS prints a "False" sum of squares.
             is_false = self.is_unsquared and not self.is_matrix
             between = heights / 2 if is_false else self.tree.statistics["between_ss"]
             total = between.sum() if is_false else self.tree.statistics["within_ss"][-1]

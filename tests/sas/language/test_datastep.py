@@ -126,7 +126,7 @@ def test_cosmetic_statements_are_noted():
         "format x1 5.2;",
         {"p": points(5)},
     )
-    notes = [note for note in output.notes if "cosmetic" in note]
+    notes = [note for note in output.notes if "change no result" in note]
     assert [note.split()[-1] for note in notes] == ["GOPTIONS.", "ODS.", "FORMAT.", "PLOTS."]
 
 
@@ -168,7 +168,7 @@ def test_cosmetic_statements_are_noted():
         ("proc cluster m=wa;", 1, "M= takes one of"),
         ("proc cluster;", 1, "needs METHOD="),
         ("proc cluster m=den;", 1, "exactly one of K="),
-        ("proc cluster m=den k=9;", 1, "K= counts the row itself"),
+        ("proc cluster m=den k=9;", 1, "K= counts the object itself"),
         ("proc cluster m=ward;\nrmsstd x1;", 1, "FREQ statement"),
         ("proc cluster data=p(type=distance) m=ave;", 1, "square matrix"),
         ("proc tree n=2;", 1, "needs _NAME_ and _PARENT_"),

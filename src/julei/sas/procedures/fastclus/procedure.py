@@ -8,29 +8,20 @@ import pandas as pd
 
 from julei.compute.arrays import Floats
 from julei.dynamic.assign.assignment import Assignment
-from julei.dynamic.problem import distinct_rows
-from julei.dynamic.sample import Sample
+from julei.dynamic.rows.problem import distinct_rows
+from julei.dynamic.rows.sample import Sample
 from julei.dynamic.starts.fastclus import fastclus_rows
 from julei.dynamic.updates.fastclus import Placed, Rules, criterion, iterate, placed
 from julei.measure.space import check_magnitude
+from julei.sas.formats import WHOLE, banded
+from julei.sas.language import options as takes
 from julei.sas.language.datasets import with_columns
-from julei.sas.language.options import (
-    COSMETIC,
-    FLAG,
-    INPUT,
-    NAME,
-    NOT_NEGATIVE,
-    OUTPUT,
-    Kind,
-    choice,
-    whole,
-    word_of,
-)
+from julei.sas.language.options import FLAG, NOT_NEGATIVE, Kind, choice, whole, word_of
+from julei.sas.language.procstep import Call, Procedure, weights_in
 from julei.sas.language.syntax import VariableList
-from julei.sas.listing import WHOLE, banded, cells_of, numbers, words
-from julei.sas.procedures.fastclus_listing import show
-from julei.sas.procedures.fastclus_result import Clusters
-from julei.sas.procedures.procedure import Call, Procedure, weights_in
+from julei.sas.listing import cells_of, numbers, words
+from julei.sas.procedures.fastclus.listing import show
+from julei.sas.procedures.fastclus.result import Clusters
 from julei.text.errors import InputError
 
 
@@ -38,7 +29,7 @@ def _fastclus(call: Call) -> None:
     options, names = call.options, call.analysed()
     freq, id = call.variable("freq", numeric=True), call.variable("id")
     if call.data.type in ("distance", "corr", "cov"):
-        raise InputError(f"PROC FASTCLUS needs coordinates, not TYPE={call.data.type.upper()}.")
+        raise InputError(t"PROC FASTCLUS needs coordinates, not TYPE={call.data.type.upper()}.")
     if not options.keys() & {"maxclusters", "radius"}:
         raise InputError("PROC FASTCLUS needs MAXCLUSTERS= or RADIUS=.")
     rules, p, number = _rules(options), options.get("least", 2.0), options.get("cluster", "CLUSTER")
@@ -121,7 +112,7 @@ def _seeds(call: Call, sample: Sample, names: list[str]) -> Floats:
         raise InputError("There is no complete observation to serve as a seed.")
     k, replace = options.get("maxclusters", 100), options.get("replace", "full")
     if replace == "random":
-        call.note("The random seeds are repeatable, but are not those that SAS would draw.")
+        call.note(t"The random seeds are repeatable, but are not those that SAS would draw.")
         order = np.random.default_rng(options.get("random", 0)).permutation(len(rows))
         return rows[distinct_rows(rows, k, order)]
     complete = Sample(rows, np.ones(len(rows)))  # Euclidean, even under LEAST=
@@ -145,14 +136,14 @@ FASTCLUS = Procedure(
         "maxiter": whole(0),
         "converge conv": NOT_NEGATIVE,
         "delete": whole(0),
-        "strict": Kind("a distance", lambda x: x if x is True else NOT_NEGATIVE.value_of(x)),
-        "least l": Kind("a number from 1 up, or MAX", _least),
-        "cluster": NAME,
-        "seed": INPUT,
-        **dict.fromkeys(["out", "mean", "outseed outs", "outstat"], OUTPUT),
+        "strict": Kind(t"a distance", lambda x: x if x is True else NOT_NEGATIVE.value_of(x)),
+        "least l": Kind(t"a number from 1 up, or MAX", _least),
+        "cluster": takes.NAME,
+        "seed": takes.INPUT,
+        **dict.fromkeys(["out", "mean", "outseed outs", "outstat"], takes.OUTPUT),
         **dict.fromkeys(["drift", "impute", "nomiss", "list", "distance dist"], FLAG),
         **dict.fromkeys(["short", "summary", "noprint", "variablesareuncorrelated"], FLAG),
-        "clusterlabel": COSMETIC,
+        "clusterlabel": takes.COSMETIC,
     },
     ("var", "id", "freq"),
 )

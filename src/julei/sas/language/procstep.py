@@ -1,9 +1,10 @@
-"""What all procedures share: their options and statements, their input, and BY groups."""
+"""The PROC step: the options, statements, input and BY groups that all procedures share."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from string.templatelib import Template
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ class Procedure(NamedTuple):
     run: Callable[[Call], None]
     options: Mapping[str, Kind]  # Besides DATA=
     statements: tuple[str, ...]  # Each takes variables. BY and LABEL are always allowed.
-    reads_only_named: bool = False  # Whether it has no use for a variable unless it names it
+    reads_only_named: bool = False  # It uses only the variables that its statements name.
 
 
 @dataclass
@@ -50,9 +51,9 @@ class ProcedureStep:
         keyword = _SYNONYMS.get(statement.keyword, statement.keyword)
         known = (*self.procedure.statements, "by", "label")
         if keyword not in known:
-            what = f"the {keyword.upper()} statement" if keyword else shown(statement.text[:30])
+            what = t"the {keyword.upper()} statement" if keyword else shown(statement.text[:30])
             raise InputError(
-                f"PROC {self.procedure.name} does not support {what}.{suggestion(keyword, known)}"
+                t"PROC {self.procedure.name} does not support {what}.{suggestion(keyword, known)}"
             )
         if keyword == "label":
             self.labels |= labels_in(statement)
@@ -63,19 +64,19 @@ class ProcedureStep:
         else:
             lists = parsed(statement, "variables")
         if not lists:
-            raise InputError(f"{keyword.upper()} names no variable.")
+            raise InputError(t"{keyword.upper()} names no variable.")
         self.lists.setdefault(keyword, (statement.line, []))[1].extend(lists)
 
     def run(self, workspace: Workspace) -> None:
         if self.cosmetic:
-            workspace.note(self.line, f"Passed over, as cosmetic: {', '.join(self.cosmetic)}.")
+            workspace.note_ignored(self.line, self.cosmetic)
         data = workspace.fetch(self.options.get("data"))
         data = data if self.procedure.reads_only_named else data.completed
         self.procedure.run(Call(self, workspace, replace(data, labels=data.labels | self.labels)))
 
 
 class Call:
-    """A procedure at work on its data set."""
+    """One run of a procedure: its data set, its variables, its BY groups and its output."""
 
     def __init__(self, step: ProcedureStep, workspace: Workspace, data: DataSet) -> None:
         self.step, self.workspace, self.data, self.options = step, workspace, data, step.options
@@ -104,7 +105,7 @@ class Call:
             self.data = self.data.completed
         return names
 
-    def note(self, message: str) -> None:
+    def note(self, message: Template) -> None:
         self.workspace.note(self.step.line, message)
 
     def variables(self, statement: str, numeric: bool = False) -> list[str]:
@@ -112,15 +113,15 @@ class Call:
         with at_line(line):
             names = self._names(lists)
             if numeric and (texts := [name for name in names if self.data.is_text(name)]):
-                raise InputError(f"{statement.upper()} takes numbers, not text: {listed(texts)}.")
+                raise InputError(t"{statement.upper()} takes numbers, not text: {listed(texts)}.")
         return names
 
     def variable(self, statement: str, numeric: bool = False, usual: str = "") -> str | None:
         """The one variable of a statement, or else the one with the usual name."""
         names = self.variables(statement, numeric)
         if len(names) > 1:
-            line = self.step.lists[statement][0]
-            raise ProgramError(line, f"{statement.upper()} takes one variable; got {len(names)}.")
+            problem = t"{statement.upper()} takes one variable; got {len(names)}."
+            raise ProgramError.at(self.step.lists[statement][0], problem)
         if names or not usual:
             return names[0] if names else None
         name = self.data.find(usual)
@@ -130,15 +131,15 @@ class Call:
         """The variable of FREQ, for a procedure that drops the fractions of its values."""
         name = self.variable("freq", numeric=True, usual=usual)
         if name and (self.data.frame[name] % 1 > 0).any():
-            self.note(f"Only the whole part of {name} counts as a frequency.")
+            self.note(t"Only the whole part of {name} counts as a frequency.")
         return name
 
     def analysed(self, *others: str | None) -> list[str]:
-        """Those of VAR; by default, the numeric variables that have no other part to play."""
+        """The variables of VAR; by default, the numeric ones that no other statement names."""
         if self.data.type == "tree" and "data" not in self.options:
             self.note(
-                f"Without DATA=, this step reads the last data set, {self.workspace.last}, as SAS "
-                "does. That is a tree, whose rows include its clusters."
+                t"Without DATA=, this step reads the last data set, {self.workspace.last}, as SAS "
+                t"does. That is a tree, whose rows include its clusters."
             )
         if "var" in self.step.lists:
             names = self.variables("var", numeric=True)
@@ -148,7 +149,7 @@ class Call:
             numeric = self.data.names([VariableList("_numeric_")])
             names = [name for name in numeric if name not in taken]
             if results := list(filter(_RESULT.fullmatch, names)):
-                self.note(f"Without VAR, these are analysed too, as in SAS: {listed(results)}.")
+                self.note(t"Without VAR, these are analysed too, as in SAS: {listed(results)}.")
         if not names:
             raise InputError("There is no numeric variable to analyse.")
         return names
@@ -173,7 +174,7 @@ class Call:
             except InputError as error:
                 if isinstance(error, ProgramError) or not self.by:
                     raise
-                raise InputError(f"Where {self._group_name()}: {error}") from None
+                raise InputError(t"Where {self._group_name()}: {error.phrase}") from None
 
     def _groups(self) -> Iterator[pd.DataFrame]:
         frame = self.data.frame
@@ -183,9 +184,8 @@ class Call:
         codes = frame.groupby(list(self.by), sort=False, dropna=False).ngroup().to_numpy()
         line, lists = self.step.lists["by"]
         if (np.diff(codes) < 0).any() and all(each.first.lower() != "notsorted" for each in lists):
-            raise ProgramError(
-                line, f"The data are not sorted by {' '.join(self.by)}. Use PROC SORT first."
-            )
+            problem = t"The data are not sorted by {' '.join(self.by)}. Use PROC SORT first."
+            raise ProgramError.at(line, problem)
         for rows in np.split(np.arange(len(frame)), np.flatnonzero(np.diff(codes)) + 1):
             yield frame.iloc[rows]
 
@@ -206,7 +206,7 @@ class Call:
         self._outputs.setdefault(option, []).append(as_columns(frame))
 
     def defer(self, option: str, name: str, compute: Callable[[], Floats]) -> None:
-        """Say how to fill a variable in this group's output, should anything read it."""
+        """Register how to compute a slow variable of this group's output, if it is ever read."""
         self._deferred.setdefault(option, {}).setdefault(name, []).append(compute)
 
     def store(self, option: str, type: str = "data") -> None:
@@ -222,7 +222,7 @@ class Call:
     def note_omitted(self, is_omitted: Bools) -> None:
         if count := int(is_omitted.sum()):
             self.note(
-                f"Left out for missing values or frequencies: {counted(count, 'observation')}."
+                t"Left out for missing values or frequencies: {counted(count, 'observation')}."
             )
 
 
@@ -239,5 +239,5 @@ def weights_in(frame: pd.DataFrame, name: str | None) -> Floats:
 
 
 def frequencies_in(frame: pd.DataFrame, name: str | None) -> Floats:
-    """Their whole parts, which are what every procedure but FASTCLUS counts."""
+    """The whole parts of the FREQ values. Every procedure but FASTCLUS counts only these."""
     return np.floor(weights_in(frame, name))

@@ -10,9 +10,9 @@ from julei.hierarchy.density.density import DensityTree
 from julei.hierarchy.tree import shape
 from julei.partition.statistics import ratio
 from julei.sas.language.datasets import as_columns, stacked, with_columns, with_variables
-from julei.sas.procedures.cluster_result import Clustering
+from julei.sas.procedures.cluster.result import Clustering
 
-_SECOND_STAGE = -1e-12  # The height that SAS gives to the merges of modal clusters is like this.
+_SECOND_STAGE = -1e-12  # SAS gives the merges of modal clusters a tiny negative height.
 
 
 def nodes_of(result: Clustering, copied: list[str]) -> pd.DataFrame:
@@ -63,9 +63,8 @@ def _heights(result: Clustering) -> dict[str, Floats]:
     tree, history = result.tree, result.history
     if isinstance(tree, DensityTree):
         own, scale = tree.densities * result.density_scale, result.density_scale
-        heights = np.where(
-            np.arange(len(history)) < tree.first_stage, result.measure, _SECOND_STAGE
-        )
+        is_first_stage = np.arange(len(history)) < tree.first_stage
+        heights = np.where(is_first_stage, result.measure, _SECOND_STAGE)
         return {
             "_HEIGHT_": _by_node(result, own, heights),
             "_DENS_": _by_node(result, own, history["greater_peak"] * scale),
@@ -108,7 +107,7 @@ def _of_coordinates(result: Clustering) -> dict[str, Floats]:
 
 
 def _means(result: Clustering) -> dict[str, Floats]:
-    """In the variables' own units, even under STANDARD."""
+    """Each node's means, in the variables' own units even under STANDARD."""
     tree, n = result.tree, len(result.rows)
     return {
         name: _by_node(

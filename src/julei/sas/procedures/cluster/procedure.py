@@ -10,21 +10,13 @@ from julei.compute.arrays import Floats
 from julei.hierarchy.hierarchical import hierarchical
 from julei.measure.distances import Distances
 from julei.present.analysis import analysis_of
-from julei.sas.language.options import (
-    COSMETIC,
-    FLAG,
-    NOT_NEGATIVE,
-    OUTPUT,
-    POSITIVE,
-    choice,
-    number,
-    whole,
-)
+from julei.sas.language import options as takes
+from julei.sas.language.options import FLAG, choice, number, whole
+from julei.sas.language.procstep import Call, Procedure, frequencies_in
 from julei.sas.listing import cells_of
-from julei.sas.procedures.cluster_listing import show
-from julei.sas.procedures.cluster_result import DENSITY_METHODS, METHODS, SQUARING, Clustering
-from julei.sas.procedures.outtree import average_links, nodes_of
-from julei.sas.procedures.procedure import Call, Procedure, frequencies_in
+from julei.sas.procedures.cluster.listing import show
+from julei.sas.procedures.cluster.outtree import average_links, nodes_of
+from julei.sas.procedures.cluster.result import DENSITY_METHODS, METHODS, SQUARING, Clustering
 from julei.text.errors import InputError, counted
 
 
@@ -45,21 +37,22 @@ def _cluster(call: Call) -> None:
             values = values[:, : len(frame)] if call.by else values  # Groups may differ in size.
             data = _distances(values, names, is_squared)
             if _has_another_upper_triangle(values):
-                call.note("The matrix is not symmetric. As in SAS, only its lower triangle counts.")
+                call.note(
+                    t"The matrix is not symmetric. As in SAS, only its lower triangle counts."
+                )
         else:
             weights[np.isnan(values).any(axis=1)] = 0
             if _looks_like_distances(values):
                 call.note(
-                    "The data look like distances, but without TYPE=DISTANCE they are coordinates, "
-                    "as in SAS."
+                    t"The data look like distances, but without TYPE=DISTANCE they are "
+                    t"coordinates, as in SAS."
                 )
             data = pd.DataFrame(values, names, variables)
         if np.count_nonzero(weights) < 2:
-            hint = " For a matrix, write (TYPE=DISTANCE) after the data set's name."
-            is_unmarked = not is_matrix and _looks_like_distances(values)
-            raise InputError(
-                f"PROC CLUSTER needs at least 2 complete observations.{hint * is_unmarked}"
-            )
+            hint = t""
+            if not is_matrix and _looks_like_distances(values):
+                hint = t" For a matrix, write (TYPE=DISTANCE) after the data set's name."
+            raise InputError(t"PROC CLUSTER needs at least 2 complete observations.{hint}")
         call.note_omitted(weights == 0)
         tree = hierarchical(
             data,
@@ -85,7 +78,7 @@ def _cluster(call: Call) -> None:
 def _check(call: Call, freq: str | None, rmsstd: str | None) -> None:
     options = call.options
     if "method" not in options:
-        raise InputError(f"PROC CLUSTER needs METHOD=: one of {', '.join(METHODS).upper()}.")
+        raise InputError(t"PROC CLUSTER needs METHOD=: one of {', '.join(METHODS).upper()}.")
     method, estimates = options["method"], options.keys() & {"k", "r", "hybrid"}
     if call.data.type in ("corr", "cov"):
         raise InputError("PROC CLUSTER takes coordinates or TYPE=DISTANCE. Use PROC VARCLUS.")
@@ -96,7 +89,7 @@ def _check(call: Call, freq: str | None, rmsstd: str | None) -> None:
     if rmsstd and not freq:
         raise InputError("With RMSSTD, a FREQ statement must give the size of each cluster.")
     if "hybrid" in options and not rmsstd:
-        raise InputError("HYBRID needs FREQ and RMSSTD, such as PROC FASTCLUS's MEAN= data have.")
+        raise InputError("HYBRID needs FREQ and RMSSTD, as in PROC FASTCLUS's MEAN= data set.")
     if rmsstd and "standard" in options:
         raise InputError("STANDARD cannot rescale RMSSTD. Standardize before the first clustering.")
     if call.data.type == "distance" and method == "eml":
@@ -104,7 +97,7 @@ def _check(call: Call, freq: str | None, rmsstd: str | None) -> None:
 
 
 def _keywords(call: Call, is_matrix: bool) -> dict[str, Any]:
-    """As in SAS, an option that means nothing for the method is ignored. Here that is noted."""
+    """The keywords for `hierarchical`. Options that do not apply are ignored, with a note."""
     options, method = call.options, call.options["method"]
     estimates = method in DENSITY_METHODS or bool(options.get("trim"))
     has_squares = not is_matrix or method in ("average", "centroid", "ward")
@@ -118,7 +111,7 @@ def _keywords(call: Call, is_matrix: bool) -> dict[str, Any]:
         **dict.fromkeys(["pseudo", "rmsstd", "rsquare"], has_squares),
     }
     if idle := [name.upper() for name in options if not applies.get(name, True)]:
-        call.note(f"Without effect for this method and input: {', '.join(idle)}.")
+        call.note(t"Without effect for this method and input: {', '.join(idle)}.")
     used = {name: value for name, value in options.items() if applies.get(name, True)}
     return {
         "method": method,
@@ -133,16 +126,15 @@ def _keywords(call: Call, is_matrix: bool) -> dict[str, Any]:
 
 
 def _has_another_upper_triangle(square: Floats) -> bool:
-    """One of zeros or of missing values is only padding."""
+    """Whether the triangles differ. An upper one of only zeros or missing values is padding."""
     upper = np.triu(np.nan_to_num(square), 1)
     return bool(upper.any()) and not np.allclose(upper, np.triu(np.nan_to_num(square.T), 1), atol=0)
 
 
 def _looks_like_distances(values: Floats) -> bool:
     n, count = values.shape
-    return (
-        n == count > 2 and not values.diagonal().any() and not _has_another_upper_triangle(values)
-    )
+    is_square = n == count > 2
+    return is_square and not values.diagonal().any() and not _has_another_upper_triangle(values)
 
 
 def _distances(values: Floats, names: pd.Index, is_squared: bool) -> Distances:
@@ -150,8 +142,8 @@ def _distances(values: Floats, names: pd.Index, is_squared: bool) -> Distances:
     n, count = values.shape
     if n != count:
         raise InputError(
-            f"TYPE=DISTANCE needs a square matrix, but there are {counted(n, 'observation')} and "
-            f"{counted(count, 'variable')}. Name the columns of distances with VAR."
+            t"TYPE=DISTANCE needs a square matrix, but there are {counted(n, 'observation')} and "
+            t"{counted(count, 'variable')}. Name the columns of distances with VAR."
         )
     distances = Distances.from_matrix(values.T[np.triu_indices(n, 1)], names)
     return Distances.from_matrix(np.sqrt(distances.condensed), names) if is_squared else distances
@@ -162,19 +154,19 @@ CLUSTER = Procedure(
     _cluster,
     {
         "method m": choice(*METHODS),
-        "outtree out": OUTPUT,
-        "beta": number("a number below 1", lambda beta: beta < 1),
+        "outtree out": takes.OUTPUT,
+        "beta": number(t"a number below 1", lambda beta: beta < 1),
         "k": whole(2),
-        "r": POSITIVE,
+        "r": takes.POSITIVE,
         "mode": whole(0),
-        "dim": number("a number from 1 up", lambda dim: dim >= 1),
-        "penalty": NOT_NEGATIVE,
-        "trim": NOT_NEGATIVE,
+        "dim": number(t"a number from 1 up", lambda dim: dim >= 1),
+        "penalty": takes.NOT_NEGATIVE,
+        "trim": takes.NOT_NEGATIVE,
         "print p": whole(0),
         **dict.fromkeys(["hybrid", "standard std", "nonorm", "nosquare", "noid", "noeigen"], FLAG),
         **dict.fromkeys(["notie", "noprint", "simple s", "pseudo", "rmsstd", "ccc"], FLAG),
         "rsquare rsq": FLAG,
-        "plots": COSMETIC,
+        "plots": takes.COSMETIC,
     },
     ("var", "id", "copy", "freq", "rmsstd"),
 )

@@ -1,6 +1,7 @@
 """Workbooks, and the formats that store their own types."""
 
 import datetime
+import pickle
 import sys
 import zipfile
 
@@ -12,6 +13,7 @@ import xlsxwriter
 
 import julei as jl
 from julei.data.files.formats import workbook as workbooks
+from julei.text.wording import language
 
 TABLE = pd.DataFrame({"name": [" a", "b ", "c"], "x": [1.5, np.nan, 3], "y": [4.0, 9, 2]})
 TWIN = TABLE[["x", "y"]].set_axis(pd.Index(["a", "b", "c"], name="name"))
@@ -55,6 +57,33 @@ def test_sheets(workbook):
         assert jl.read(path, sheet=sheet)["z"].tolist() == [1, 5]
     with pytest.raises(jl.InputError, match="Did you mean 'more'"):
         jl.read(path, sheet="mor")
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("command", ["kmeans", "hierarchical", "segment"])
+def test_juleis_own_workbook_is_read_at_its_data(julei, saved, tmp_path, command, lang):
+    path, out = saved("name,h,w\nA,2,2\nB,1,2\nC,8,9\nD,9,7\nE,8,8\n"), tmp_path / "o.xlsx"
+    assert julei(command, path, "-k", 2, "-o", out, "--lang", lang)[0] == 0
+    frame = jl.read(out)
+    assert frame[["h", "w"]].equals(jl.read(path))
+    assert frame.iloc[:, 2].tolist() == [1, 1, 2, 2, 2]
+    assert jl.kmeans(frame, 2).centers.tolist() == jl.kmeans(jl.read(path), 2).centers.tolist()
+
+
+def test_notes_are_text_that_can_be_worded_again(saved, tmp_path):
+    frame = jl.read(saved("name,h\nA,1\nB,2\n"))
+    (note,) = frame.copy().attrs["notes"]
+    assert note.startswith("Row names are from column name")
+    with language("zh"):
+        assert str(note).startswith("样品名取自 name 列")
+    frame.to_parquet(tmp_path / "a.parquet")
+    assert pd.read_parquet(tmp_path / "a.parquet").attrs["notes"] == [note]
+    assert pickle.loads(pickle.dumps(frame)).attrs["notes"] == [note]
+
+
+def test_a_users_sheet_named_labels_is_not_preferred(workbook):
+    data, labels = [["x"], [1], [2]], [["code", "meaning"], [1, "low"], [2, "high"]]
+    assert jl.read(workbook(Summary=[["About"]], Data=data, Labels=labels))["x"].tolist() == [1, 2]
 
 
 def test_dates_and_truths_in_a_sheet(workbook):

@@ -5,24 +5,13 @@ import numpy as np
 from julei.compute.arrays import Floats
 from julei.hierarchy.density.density import DensityTree
 from julei.partition.statistics import ratio
-from julei.sas.listing import (
-    WHOLE,
-    Column,
-    Listing,
-    aligned,
-    banded,
-    best,
-    counting,
-    fixed,
-    numbers,
-    words,
-)
-from julei.sas.procedures.basics import described
-from julei.sas.procedures.cluster_result import METHODS, Clustering
-from julei.sas.procedures.procedure import Call
-from julei.text.errors import counted
+from julei.sas.formats import WHOLE, aligned, banded, best, fixed
+from julei.sas.language.procstep import Call
+from julei.sas.listing import Column, Listing, counting, numbers, words
+from julei.sas.procedures.cluster.result import METHODS, Clustering
+from julei.sas.procedures.means import described
 
-# The columns of the history that options ask for, in SAS's order.
+# Optional columns of the history, in SAS's order: key, heading, format, and options that add it.
 _STATISTICS = [
     ("rmsstd", "New Cluster RMS Std Dev", best(6), {"rmsstd"}),
     ("semipartial_r2", "Semipartial R-Square", fixed(4, 6), {"rsquare", "ccc", "ward"}),
@@ -40,7 +29,8 @@ def show(call: Call, result: Clustering) -> None:
     if not result.is_matrix:
         _describe_variables(listing, result)
     if tree.trimmed:
-        listing.say(f"Trimmed for low estimated density: {counted(tree.trimmed, 'observation')}.")
+        noun = "observation" if tree.trimmed == 1 else "observations"
+        listing.say(f"Trimmed for low estimated density: {tree.trimmed:,} {noun}.")
     if isinstance(tree, DensityTree) or tree.trimmed:
         for name in options.keys() & {"k", "r"}:
             listing.value(name.upper(), best(8)(options[name]))
@@ -81,9 +71,8 @@ def _describe_variables(listing: Listing, result: Clustering) -> None:
         )
     if "standard" in options:
         listing.say("The data have been standardized to mean 0 and variance 1")
-    listing.value(
-        "Root-Mean-Square Total-Sample Standard Deviation", best(8)(np.sqrt(variances.mean()))
-    )
+    deviation = best(8)(np.sqrt(variances.mean()))
+    listing.value("Root-Mean-Square Total-Sample Standard Deviation", deviation)
 
 
 def _simple(values: Floats, weights: Floats) -> list[Column]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats
-from julei.dynamic.sample import Sample, distances_between
+from julei.dynamic.rows.sample import Sample, distances_between
 from julei.dynamic.updates.batch import centers_of
 from julei.dynamic.updates.fastclus import Course, Placed
 from julei.partition.statistics import cubic_clustering, pseudo_f, ratio
@@ -18,7 +18,7 @@ from julei.sas.language.datasets import with_variables
 
 
 def _variance(squares: Floats, freedom: Floats) -> Floats:
-    """Missing without degrees of freedom. Fractional frequencies that add up to 1 leave none."""
+    """The variance, or NaN without degrees of freedom, as when frequencies add up to 1."""
     return np.where(freedom > 1e-9, ratio(squares, freedom), np.nan)
 
 
@@ -50,7 +50,7 @@ class Clusters:
 
     @cached_property
     def centers(self) -> Floats:
-        """Of the final clusters: their means, or what LEAST= takes in their place."""
+        """The final clusters' means or, under LEAST=, their medians, midranges or other centres."""
         if self.sample.p == 2:
             return self.means
         inside = np.flatnonzero(self.rows.is_member)
@@ -111,7 +111,7 @@ class Clusters:
 
     @cached_property
     def by_variable(self) -> dict[str, Floats]:
-        """Each ends with its value over all variables, from the pooled sums and divisors."""
+        """Statistics for each variable, and then one for all, from the pooled sums and divisors."""
         counts = self.moments.counts
         n, k = counts.sum(axis=0), (counts > 0).sum(axis=0)
         sums = (self.moments.between, self.moments.squares.sum(axis=0), (n - 1).clip(0), n - k)

@@ -1,56 +1,39 @@
 """What PROC FASTCLUS prints."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from julei.compute.arrays import Floats
-from julei.dynamic.sample import smallest_distance
+from julei.dynamic.rows.sample import smallest_distance
 from julei.dynamic.updates.fastclus import Rules
-from julei.sas.listing import (
-    WHOLE,
-    Listing,
-    aligned,
-    as_needed,
-    banded,
-    best,
-    counting,
-    fixed,
-    matrix,
-    numbers,
-    words,
-)
-from julei.sas.procedures.fastclus_result import Clusters
-from julei.sas.procedures.procedure import Call
+from julei.sas.formats import WHOLE, aligned, as_needed, banded, best, fixed
+from julei.sas.language.procstep import Call
+from julei.sas.listing import Listing, counting, matrix, numbers, words
+from julei.sas.procedures.fastclus.result import Clusters
 
-
-class _Titles(NamedTuple):
-    """What the listing calls the centres and the spread about them, which depend on LEAST=."""
-
-    centers: str
-    spread: str
-
-
-def _titles(p: float) -> _Titles:
-    known = {
-        1: _Titles("Medians", "Mean Absolute Deviation"),
-        2: _Titles("Centroids", "RMS Std Deviation"),
-        math.inf: _Titles("Midranges", "Maximum Absolute Deviation"),
-    }
-    return known.get(p, _Titles("Centers", f"Root Mean Power-{p:g} Deviation"))
+# What the listing calls the centres and the spread about them, by the p of LEAST=
+_TITLES = {
+    1.0: ("Medians", "Mean Absolute Deviation"),
+    2.0: ("Centroids", "RMS Std Deviation"),
+    math.inf: ("Midranges", "Maximum Absolute Deviation"),
+}
 
 
 def show(call: Call, result: Clusters, rules: Rules, omitted: int) -> None:
-    options, listing, titles = call.options, call.listing, _titles(result.sample.p)
-    between = f"Distance Between Cluster {titles.centers}"
-    call.heading(
-        "The FASTCLUS Procedure",
+    options, listing, p = call.options, call.listing, result.sample.p
+    middles, spread = _TITLES.get(p, ("Centers", f"Root Mean Power-{p:g} Deviation"))
+    between = f"Distance Between Cluster {middles}"
+    settings = (
         f"Replace={options.get('replace', 'full').upper()} Radius={options.get('radius', 0):g} "
         f"Maxclusters={options.get('maxclusters', 100)} Maxiter={rules.max_iter}"
-        + f" Converge={rules.converge:g}" * (rules.max_iter > 1)
-        + f" Least={result.sample.p:g}" * ("least" in options),
     )
+    if rules.max_iter > 1:
+        settings += f" Converge={rules.converge:g}"
+    if "least" in options:
+        settings += f" Least={result.sample.p:g}"
+    call.heading("The FASTCLUS Procedure", settings)
     is_whole = not options.keys() & {"short", "summary"}
     if is_whole:
         _by_cluster(listing, "Initial Seeds", result.names, result.first_seeds)
@@ -66,7 +49,7 @@ def show(call: Call, result: Clusters, rules: Rules, omitted: int) -> None:
         [
             counting("Cluster", result.k),
             numbers("Frequency", summary["_FREQ_"], as_needed(summary["_FREQ_"])),
-            numbers(titles.spread, summary["_RMSSTD_"], banded),
+            numbers(spread, summary["_RMSSTD_"], banded),
             numbers("Maximum Distance from Seed to Observation", summary["_RADIUS_"], banded),
             numbers("Nearest Cluster", summary["_NEAR_"], WHOLE),
             numbers(between, summary["_GAP_"], banded),
@@ -83,7 +66,7 @@ def show(call: Call, result: Clusters, rules: Rules, omitted: int) -> None:
         if result.sample.p == 2:
             centers, spreads = "Cluster Means", "Cluster Standard Deviations"
         else:
-            centers, spreads = f"Cluster {titles.centers}", f"{titles.spread}s from Final Seeds"
+            centers, spreads = f"Cluster {middles}", f"{spread}s from Final Seeds"
         _by_cluster(listing, centers, result.names, result.centers)
         _by_cluster(listing, spreads, result.names, result.spreads)
     if "distance" in options:

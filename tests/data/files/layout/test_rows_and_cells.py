@@ -208,13 +208,38 @@ def test_words_in_the_first_row_of_data_do_not_make_it_a_header(read, first):
 
 @pytest.mark.parametrize(
     "choices",
-    [["1,3", "2", "2,4"], ["1,2,5", "2,3", "4"], ["3,1", "2,4", "1,2"], ["2,14", "9", "3"]],
+    [["1,3", "2", "2,4"], ["1,2,5", "2,3", "4"], ["2,14", "9", "3"]],
 )
 @pytest.mark.parametrize("hours", [[1.5, 2, 7.5], [1, 2, 7]])
 def test_lists_of_choices_are_text(read, choices, hours):
     rows = (f'{name},"{c}",{h}' for name, c, h in zip("abc", choices, hours, strict=True))
     frame = read("name,apps,hours|" + "|".join(rows))
     assert (frame["apps"].tolist(), frame["hours"].tolist()) == (choices, hours)
+
+
+@pytest.mark.parametrize("beside", [["1.5", "2", "7.5"], ['"1,2,5"', "2", '"3,4"']])
+def test_ranked_choices_are_text_beside_points_or_longer_lists(read, beside):
+    ranked = ["3,1", "2,4", "1,2"]
+    rows = (f'{name},"{c}",{x}' for name, c, x in zip("abc", ranked, beside, strict=True))
+    assert read("name,apps,other|" + "|".join(rows))["apps"].tolist() == ranked
+
+
+def test_a_falling_pair_shows_that_the_commas_are_decimal(read, workbook):
+    rows = [["A", "1,5", "2,3"], ["B", "2,1", "2,4"], ["C", "8,2", "1,2"], ["D", "9,1", "3,5"]]
+    text = read("name,h,w|" + "|".join(f'{name},"{h}","{w}"' for name, h, w in rows))
+    for frame in (text, jl.read(workbook(data=[["name", "h", "w"], *rows]))):
+        assert frame.to_dict("list") == {"h": [1.5, 2.1, 8.2, 9.1], "w": [2.3, 2.4, 1.2, 3.5]}
+
+
+def test_a_column_of_only_rising_pairs_needs_decimal(read):
+    text = 'name,h,age|A,"1,5",30|B,"1,6",32|C,"1,8",51|D,"1,9",55'
+    with pytest.raises(jl.InputError, match=r"'h', '1,5' may be 1\.5 or a list.*`decimal="):
+        jl.kmeans(read(text), 2)
+    assert jl.kmeans(read(text), 2, columns=["age"]).labels.tolist() == [0, 0, 1, 1]
+    assert read(text, decimal=",")["h"].tolist() == [1.5, 1.6, 1.8, 1.9]
+    as_lists = read(text, decimal=".")
+    assert as_lists["h"].tolist() == ["1,5", "1,6", "1,8", "1,9"]
+    assert jl.hierarchical(as_lists, metric="gower").cut(2).labels.tolist() == [0, 0, 1, 1]
 
 
 def test_decimal_commas_between_commas_need_proof(read):

@@ -1,0 +1,1 @@
+"""PROC FASTCLUS."""
