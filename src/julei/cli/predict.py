@@ -13,6 +13,7 @@ from julei.cli.flags import ANALYSIS, FILE, LANG, OUTPUT, SCHEDULER, Flag, Subco
 from julei.cli.messages import note_written
 from julei.compute.arrays import Floats, Ints
 from julei.partition.model import Model, Rule
+from julei.partition.naming import cluster_column
 from julei.partition.partition import Partition
 from julei.present.formats import models
 from julei.present.formats.atomic import Writer, write_all
@@ -47,10 +48,12 @@ def _predict(
     elif not paths:
         raise InputError("With --scheduler, name a .csv file for the labels with -o.")
     else:
-        classify = partial(_labels_of, models.load(model).model, rule)
+        saved = models.load(model)
+        classify = partial(_labels_of, saved.model, rule)
         with connected(scheduler):
             parts = read_parts(file, reading)[0]
-            write_all(dict.fromkeys(paths, partial(write_blocks, parts, classify, [])))
+            writer = partial(write_blocks, parts, classify, [], names=saved.names)
+            write_all(dict.fromkeys(paths, writer))
     note_written(paths)
 
 
@@ -76,7 +79,7 @@ def _classify(
     wanted = [name for name in frame.index.names if name in names]
     labels = partition.predict(frame.reset_index(wanted) if wanted else frame, rule)
     clusters = pd.DataFrame(
-        {"cluster": pd.arrays.IntegerArray(labels + 1, labels < 0)},
+        {"cluster": cluster_column(labels, partition.names)},
         frame.index.to_flat_index().rename("row"),
     )
     rows = with_columns(frame, clusters)

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Ints
 from julei.dynamic.result import CenteredPartition, partition_of
 from julei.dynamic.rows.problem import Problem, problem_for
 from julei.dynamic.rows.sample import filled, loss_of, own_scores
@@ -25,9 +25,7 @@ from julei.text.wording import Phrase
 class AdaptivePartition(CenteredPartition):
     cluster_counts: Ints  # (n_iter,)
 
-    def _seeds_in_order(self, order: Ints) -> Floats:
-        """The seeds are the first K rows, and do not belong to the final clusters."""
-        return self.located_seeds
+    seeds_follow_clusters = False  # They are the first K rows.
 
     @property
     def history(self) -> pd.DataFrame:

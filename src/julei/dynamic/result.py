@@ -42,6 +42,8 @@ class CenteredPartition(WithCenters, WithSquares):
     notes: tuple[Phrase, ...]
     is_exact: bool = field(default=False, kw_only=True)  # The optimum was found without a start.
 
+    seeds_follow_clusters = True  # Cluster i grew from seed i.
+
     def _fields_in_order(self, order: Ints) -> dict[str, Any]:
         return super()._fields_in_order(order) | {
             "fitted_centers": self.fitted_centers[order],
@@ -52,7 +54,7 @@ class CenteredPartition(WithCenters, WithSquares):
         }
 
     def _seeds_in_order(self, order: Ints) -> Floats:
-        return self.located_seeds[order]
+        return self.located_seeds[order] if self.seeds_follow_clusters else self.located_seeds
 
     def centers_in(self, units: Units) -> Floats:
         if units is Units.METRIC:
@@ -128,15 +130,16 @@ class CenteredPartition(WithCenters, WithSquares):
         if 1 < self.k <= MOST_PAIRED:
             between = self.center_distances
             others = between + np.diag(np.full(self.k, np.inf))
-            clusters["nearest_cluster"] = others.argmin(axis=1) + 1
+            clusters["nearest_cluster"] = clusters.index[others.argmin(axis=1)]
             clusters["distance_to_nearest"] = others.min(axis=1)
             tables["center_distances"] = headed_by_user(
-                by_cluster(between).set_axis(clusters.index.tolist(), axis=1)
+                self.named(by_cluster(between)).set_axis(clusters.index.tolist(), axis=1)
             )
         tables["variables"] = self._variables_table()
         if not self.is_exact:
             numbers = pd.RangeIndex(1, len(self.located_seeds) + 1, name="cluster")
             seeds = pd.DataFrame(self.initial_centers, numbers, tables["centers"].columns)
+            seeds = self.named(seeds) if self.seeds_follow_clusters else seeds
             tables["initial_centers"] = headed_by_user(seeds)
         if self.n_iter and not self.is_exact:
             tables["iterations"] = self.history

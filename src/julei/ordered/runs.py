@@ -59,7 +59,8 @@ class Runs(Optimum):
             "diameter": self.diameters,
         }
         variables = coordinates_of(self.space).table.variables
-        return {"runs": by_cluster(runs), "means": by_variable(self.means, variables)}
+        means = by_variable(self.means, variables)
+        return {"runs": self.named(by_cluster(runs)), "means": self.named(means)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,4 +78,4 @@ class Classes(Optimum):
             "mean": self.means[:, 0],
             "diameter": self.diameters,
         }
-        return {"classes": by_cluster(classes)}
+        return {"classes": self.named(by_cluster(classes))}

@@ -88,8 +88,8 @@ class WithCenters(Partition):
         if self.space.coordinates is None or self.space.objects.of != "rows":
             return {}
         embedding = self.space.coordinates.embedding
-        original = centers_table(self.centers_in(Units.ORIGINAL), embedding.variables)
+        original = self.named(centers_table(self.centers_in(Units.ORIGINAL), embedding.variables))
         if embedding.scaling.name is None:
             return {"centers": original}
-        scaled = by_variable(self.centers, embedding.variables)
+        scaled = self.named(by_variable(self.centers, embedding.variables))
         return {"centers": scaled, "centers_in_original_units": original}

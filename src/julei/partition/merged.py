@@ -34,8 +34,10 @@ class Merged(PlainPartition):
     def __init__(self, parts: PlainPartition, groups: Ints, method: Phrase) -> None:
         vars(self).update(space=parts.space, method=method, parts=parts, groups=frozen(groups))
 
-    def __replace__(self, /, *, groups: Ints) -> Merged:  # type: ignore[override]
-        return Merged(self.parts, groups, self.method)
+    def __replace__(self, /, **changes: Any) -> Merged:
+        new = Merged(self.parts, changes.get("groups", self.groups), self.method)
+        vars(new)["names"] = changes.get("names", self.names)
+        return new
 
     def _fields_in_order(self, order: Ints) -> dict[str, Any]:
         return {"groups": renumbered(self.groups, order)}

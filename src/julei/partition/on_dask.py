@@ -223,7 +223,7 @@ class BlockPartition(PlainPartition):
         return Phrase(t"Rows in no cluster: {self.space.objects.represented - self.n_clustered:,}.")
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        return {"clusters": by_cluster({"size": self.sizes}), **self._center_tables()}
+        return {"clusters": self.named(by_cluster({"size": self.sizes})), **self._center_tables()}
 
 
 def _renumbered(

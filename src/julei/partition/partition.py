@@ -6,8 +6,8 @@ sense for it: `WithCenters`, `WithSquares`, both, or neither.
 
 import copy
 from abc import abstractmethod
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Self, Unpack, cast
 
@@ -20,6 +20,7 @@ from julei.measure.keywords import Shared, SpaceKeywords, documented
 from julei.measure.space import Space
 from julei.partition.classes import classes_in
 from julei.partition.model import Model, Rule
+from julei.partition.naming import Names, checked_names, cluster_column
 from julei.partition.numbering import renumbered
 from julei.partition.readonly import ReadOnly
 from julei.partition.sums import Moments, moments
@@ -28,6 +29,7 @@ from julei.partition.units import Units
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.wording import Phrase
+lazy from julei.partition.levels import order_by_level
 lazy from julei.partition.plain import GivenClasses
 
 
@@ -38,6 +40,7 @@ class Partition(ReadOnly, Result):
     space: Space
     assigned: Ints  # The cluster of each object that took part, or -1
     method: Phrase
+    names: Names = field(default=None, kw_only=True)  # Those given to `renamed`
 
     is_ordered: ClassVar[bool] = False  # The clusters follow one another, so their numbers stay.
     why_unlisted: ClassVar[Phrase | None] = None  # Set by a kind that does not hold all its rows
@@ -152,7 +155,40 @@ class Partition(ReadOnly, Result):
         order = np.atleast_1d(order)
         if order.dtype.kind not in "iu" or sorted(order.tolist()) != list(range(self.k)):
             raise InputError(t"order must list each of the clusters 0 to {self.k - 1:,} once.")
-        return cast(Self, copy.replace(self, **self._fields_in_order(order)))
+        names = self.names and tuple(self.names[cluster] for cluster in order)
+        return cast(Self, copy.replace(self, names=names, **self._fields_in_order(order)))
+
+    def sorted_by(self, variable: Hashable | None = None, *, ascending: bool = False) -> Self:
+        """The same clusters, numbered from the highest mean of a variable down to the lowest.
+
+        The variable may be a column that was only carried. Without one, the order is by overall
+        level: the mean z-score of the numeric variables that were clustered. With `ascending`,
+        the lowest comes first.
+
+        >>> Partition.from_labels([1, 2, 10], ["a", "a", "b"]).sorted_by().labels.tolist()
+        [1, 1, 0]
+        """
+        return self.reordered(order_by_level(self, variable, ascending, None))
+
+    def renamed(self, names: Iterable[Any] | Mapping[Any, Any]) -> Self:
+        """The same clusters, with names that all tables, figures and files show for their numbers.
+
+        Give a name for each cluster in order, or a mapping from what the tables show now (1, 2,
+        ... or earlier names) to new names. `labels` and `predict` still count from 0.
+
+        >>> Partition.from_labels([1, 2, 10], [0, 0, 1]).renamed(["low", "high"]).shown_names
+        ['low', 'high']
+        """
+        return cast(Self, copy.replace(self, names=checked_names(names, self.shown_names)))
+
+    @property
+    def shown_names(self) -> list[str]:
+        """What to call each cluster: its name, or else its number from 1."""
+        return list(self.names or map(str, range(1, self.k + 1)))
+
+    def named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table with a row for each cluster, indexed by their names if they have any."""
+        return table.set_axis(pd.Index(self.names, name="cluster")) if self.names else table
 
     def _fields_in_order(self, order: Ints) -> dict[str, Any]:
         """The fields that `reordered` changes. A subclass adds those that it holds by cluster."""
@@ -189,7 +225,8 @@ class Partition(ReadOnly, Result):
         return Phrase(t"In no cluster ({len(names):,}): {joined(names, 10)}.")
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        return {"members": by_cluster({"size": self.sizes, "members": listed_members(self)})}
+        members = by_cluster({"size": self.sizes, "members": listed_members(self)})
+        return {"members": self.named(members)}
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = self.highlights() | self._details()
@@ -197,12 +234,11 @@ class Partition(ReadOnly, Result):
 
     def _details(self) -> dict[str, pd.DataFrame]:
         """The tables between the printed ones and the labels. Each part adds its own."""
-        return {"clusters": by_cluster({"size": self.sizes})}
+        return {"clusters": self.named(by_cluster({"size": self.sizes}))}
 
     def labels_table(self) -> pd.DataFrame:
-        """A row for each input row, with its cluster counted from 1."""
+        """A row for each input row, with its cluster by name or counted from 1."""
         if self.why_unlisted:
             raise InputError(self.why_unlisted)
-        objects, numbers = self.space.objects, self.labels + 1
-        clusters = pd.arrays.IntegerArray(numbers, numbers == 0)
+        objects, clusters = self.space.objects, cluster_column(self.labels, self.names)
         return pd.DataFrame({"cluster": clusters}, for_people(objects.names).rename(objects.noun))

@@ -1,6 +1,7 @@
 """A result together with the partition chosen from it: what gets printed, drawn and saved."""
 
 import warnings
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from string.templatelib import Template
 from typing import Any
@@ -21,6 +22,7 @@ lazy from julei.hierarchy.tree.tree import Tree
 lazy from julei.measure.distances import Distances
 lazy from julei.measure.similarities import Similarities
 lazy from julei.ordered.runs import Runs
+lazy from julei.partition.levels import order_by_level
 lazy from julei.present.formats.models import SavedPartition
 
 
@@ -39,6 +41,7 @@ class Analysis(Result):
     keeps_order: bool = False  # The user's first centres number the clusters.
     order: Ints | None = None  # The order given to `reordered`, if it was called
     numbering: Phrase | None = None  # Why the clusters were renumbered
+    sorting: tuple[Hashable | None, bool] | None = None  # The arguments of `sorted_by`, if called
 
     def summary(self) -> list[Phrase]:
         lines = list(self.result.summary())
@@ -99,26 +102,60 @@ class Analysis(Result):
             return self.result.is_sequence
         return isinstance(self.grouping, Runs)
 
+    @property
+    def size_limit(self) -> dict[str, Any]:
+        """The keyword `min_size`, if it was given. It holds for the cut at every k."""
+        return {key: value for key, value in self.asked.items() if key == "min_size"}
+
     def on_leaves(self, partition: Partition) -> Partition:
         """A cut as a partition of the tree's leaves, which may be preclusters instead of rows."""
         if not isinstance(self.result, Tree) or self.result.preclusters is None:
             return partition
         if partition is not self.partition:
-            return self.result.of_leaves.cut(partition.k)
+            return self.result.of_leaves.cut(partition.k, **self.size_limit)
         leaves = self.result.of_leaves.cut(**(self.asked or {"k": partition.k}))
-        return leaves if self.order is None else leaves.reordered(self.order)
+        leaves = leaves if self.order is None else leaves.reordered(self.order)
+        return leaves.renamed(partition.names) if partition.names else leaves
+
+    def cut(self, k: int) -> Partition:
+        """The result at another k, with its clusters sorted as the chosen ones were."""
+        assert self.cuttable is not None
+        cut = self.cuttable.cut(k)
+        return cut if (order := self._order_for(cut)) is None else cut.reordered(order)
+
+    def _order_for(self, cut: Partition) -> Ints | None:
+        return None if self.sorting is None else order_by_level(cut, *self.sorting, self.rows)
+
+    def sorted_by(self, variable: Hashable | None, ascending: bool) -> Analysis:
+        """Renumbered as by `Partition.sorted_by`."""
+        order = order_by_level(self.grouped(t"Sorting"), variable, ascending, self.rows)
+        if variable is None:
+            level = Phrase("overall level (the mean z-score of the variables)")
+        else:
+            level = Phrase(t"the mean of {variable}")
+        if ascending:
+            numbering = Phrase(t"Clusters are ordered by {level}, lowest first.")
+        else:
+            numbering = Phrase(t"Clusters are ordered by {level}, highest first.")
+        return replace(self.reordered(order, numbering), sorting=(variable, ascending))
+
+    def renamed(self, names: Iterable[Any] | Mapping[Any, Any]) -> Analysis:
+        """Named as by `Partition.renamed`."""
+        return self._with_grouping(self.grouped(t"Naming").renamed(names))
 
     def reordered(self, order: Ints, numbering: Phrase) -> Analysis:
         """Renumbered as by `Partition.reordered`, with a sentence that says why."""
-        old = self.grouped(t"Renumbering")
-        new = old.reordered(order)
-        result = new if self.result is old else self.result
+        return replace(
+            self._with_grouping(self.grouped(t"Renumbering").reordered(order)),
+            numbering=numbering,
+            order=order if self.order is None else self.order[order],
+        )
+
+    def _with_grouping(self, new: Partition) -> Analysis:
+        result = new if self.result is self.grouping else self.result
         if isinstance(result, Evaluation):
             result = replace(result, partition=new)
-        return replace(
-            self, result=result, partition=self.partition and new, numbering=numbering,
-            order=order if self.order is None else self.order[order],
-        )  # fmt: skip
+        return replace(self, result=result, partition=self.partition and new)
 
     def with_advice(self) -> Analysis:
         if self.advice or self.cuttable is None:

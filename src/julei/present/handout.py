@@ -40,7 +40,7 @@ class Handout:
         nearby = range(chosen.k - 2, chosen.k + 3) if chosen.k < 50 else ()
         for k in {*range(1, CUTS_COMPARED + 1), *nearby} - {chosen.k}:
             with suppress(InputError):  # The result has no such cut.
-                cuts[k] = cuttable.cut(k)
+                cuts[k] = cuttable.cut(k, **self.analysis.size_limit)
         return dict(sorted(cuts.items()))
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -58,9 +58,11 @@ class Handout:
 
     def _members(self) -> pd.DataFrame:
         rows = [
-            (k, number, *each)
+            (k, *each)
             for k, cut in self.cuts.items()
-            for number, each in enumerate(zip(cut.sizes, listed_members(cut), strict=True), 1)
+            for each in zip(
+                cut.names or range(1, cut.k + 1), cut.sizes, listed_members(cut), strict=True
+            )
         ]
         return pd.DataFrame(rows, columns=["k", "cluster", "size", "members"]).set_index("k")
 

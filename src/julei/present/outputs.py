@@ -37,6 +37,7 @@ class Format(NamedTuple):
     rows_writer: _ForRows | None = None
     needs_clusters: bool = True  # Without a k, the result is cut at the recommended one.
     holds_summary: bool = False  # It says how k was chosen, so `save` need not warn.
+    holds_groups: bool = False  # All the groups of `--by` go into one file, as a `Panel`.
     is_report: bool = False  # It shows other values of k too, so k-means is fitted for each.
 
 
@@ -56,6 +57,7 @@ FORMATS = {
     ".xlsx": Format(
         Phrase("An Excel workbook with the summary and every table"),
         lambda analysis, _: partial(write_workbook, analysis),
+        holds_groups=True,
         holds_summary=True,
     ),
     ".html": Format(

@@ -13,6 +13,7 @@ from julei.data.table import Table
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.pairs import formulas
 from julei.measure.space import Space
+from julei.partition.levels import measured_columns
 from julei.partition.on_dask import SampledSpace
 from julei.partition.partition import Partition
 from julei.partition.sums import moments
@@ -60,14 +61,6 @@ class Standard(NamedTuple):
 # Cached, because a report needs them again for every k
 _STANDARDS: WeakKeyDictionary[Space, Standard] = WeakKeyDictionary()
 _CATEGORIES: WeakKeyDictionary[Space, list[Categories]] = WeakKeyDictionary()
-
-
-def measured_columns(space: Space) -> Ints:
-    """The variables whose means make sense: not text, dates, or numeric codes of categories."""
-    assert space.coordinates is not None
-    embedding = space.coordinates.embedding
-    compared_by_size = np.flatnonzero(embedding.metric.terms != formulas.MISMATCH)
-    return np.setdiff1d(compared_by_size, list(embedding.variables.levels))
 
 
 class Categories(NamedTuple):
@@ -146,7 +139,7 @@ def traits(partition: Partition) -> pd.DataFrame:
         columns |= _unusual_means(partition, table)
         if categories := _all_categories(partition.space, table):
             columns["typically"] = _unusual_categories(partition, table, categories)
-    return by_cluster(columns)
+    return partition.named(by_cluster(columns))
 
 
 def _from_other_rows(partition: Partition) -> Floats:
@@ -164,7 +157,7 @@ def _unusual_means(partition: Partition, table: Table) -> dict[str, list[str]]:
         signed = sign * gaps[cluster]
         notable = np.argsort(-signed, kind="stable")[: np.count_nonzero(signed >= NOTABLE)]
         first = [
-            f"{standard.names[v]} = {_rounded(means[cluster, v])} ({scores[cluster, v]:+.2f}σ)"
+            f"{standard.names[v]} = {_rounded(means[cluster, v])} ({gaps[cluster, v]:+.2f}σ)"
             for v in notable[:_MOST_TRAITS]
         ]
         only_counted = notable[_MOST_TRAITS:]

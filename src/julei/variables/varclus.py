@@ -15,6 +15,7 @@ from julei.measure.keywords import Shared, UnscaledKeywords, documented
 from julei.measure.metrics import standard_scores
 from julei.measure.similarities import Similarities, similarities_in
 from julei.measure.space import space_for
+from julei.partition.naming import Names, cluster_column
 from julei.partition.numbering import by_first_appearance
 from julei.partition.plain import PlainPartition
 from julei.partition.statistics import ratio
@@ -58,7 +59,7 @@ class VariableClusters(PlainPartition):
         history.index = pd.RangeIndex(1, len(history) + 1, name="clusters")
         return {
             **super().highlights(),
-            **level_tables(final, self.space.objects.shown_names),
+            **level_tables(final, self.space.objects.shown_names, self.names),
             "history": history,
             "labels": self.labels_table(),
         }
@@ -87,14 +88,18 @@ def _overview(level: Level) -> dict[str, float]:
     }
 
 
-def level_tables(level: Level, names: pd.Index) -> dict[str, pd.DataFrame]:
+def level_tables(
+    level: Level, names: pd.Index, cluster_names: Names = None
+) -> dict[str, pd.DataFrame]:
     """SAS's tables for one number of clusters."""
-    numbers, labels = pd.RangeIndex(1, len(level) + 1, name="cluster"), labels_of(level)
+    numbers = pd.Index(cluster_names or range(1, len(level) + 1), name="cluster")
+    labels = labels_of(level)
+    clusters = cluster_column(labels, cluster_names) if cluster_names else labels + 1
     rows = [(len(c.members), c.variation, c.explained, c.share, c.second_eigenvalue) for c in level]
     columns = ["size", "variation", "explained", "proportion", "second_eigenvalue"]
     own, other, ratios = _fits(level)
     fits = pd.DataFrame(
-        {"cluster": labels + 1, "own_r2": own, "next_r2": other, "r2_ratio": ratios}, names
+        {"cluster": clusters, "own_r2": own, "next_r2": other, "r2_ratio": ratios}, names
     )
     scoring = np.zeros((len(names), len(level)))
     for place, cluster in enumerate(level):

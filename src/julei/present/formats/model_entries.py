@@ -79,6 +79,15 @@ class Entries:
         self.require(are_counts.all() and counts.any(), key, t"hold counts of rows")
         return counts
 
+    def cluster_names(self, k: int) -> tuple[str, ...] | None:
+        """None if the entry is null or absent."""
+        if self.content.get("names") is None:
+            return None
+        names = self.items("names")
+        are_names = all(map(_is_text, names)) and len(names) == len(set(names)) == k
+        self.require(are_names, "names", t"hold a different name for each cluster")
+        return tuple(names)
+
     def places(self, v: int) -> dict[int, str]:
         """The keys, which are positions among the v variables."""
         allowed = set(map(str, range(v)))

@@ -70,7 +70,8 @@ class SavedPartition(Partition):
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         centers = centers_table(self.centers, self.saved.embedding.variables)
-        return {"clusters": by_cluster({"size": self.sizes}), "centers": centers}
+        sizes = by_cluster({"size": self.sizes})
+        return {"clusters": self.named(sizes), "centers": self.named(centers)}
 
 
 def write_model(partition: Partition, stream: BinaryIO) -> None:
@@ -99,6 +100,7 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
             "ranks": metric.ranks,
         },
         "sizes": partition.sizes,
+        "names": partition.names,
         "loss": partition.loss,
         "centers": model.centers,
         "normals": model.normals and vars(model.normals),
@@ -171,4 +173,5 @@ def _partition(document: Entries, file: str) -> SavedPartition:
         model,
         sizes,
         float(document.numbers("loss")),
+        names=document.cluster_names(len(sizes)),
     )

@@ -18,12 +18,15 @@ lazy from julei.present.formats.on_dask import write_blocks
 
 def csv_writer(analysis: Analysis) -> Writer:
     if isinstance(blocks := analysis.partition, BlockPartition):
-        return partial(write_blocks, blocks.data, blocks.classifier, blocks.classifier.details)
+        classifier = blocks.classifier
+        return partial(
+            write_blocks, blocks.data, classifier, classifier.details, names=blocks.names
+        )
     return partial(write_csv, labelled_rows(analysis))
 
 
 def labelled_rows(analysis: Analysis, reword: Callable[[str], str] = str) -> pd.DataFrame:
-    """The input with a column of clusters, counted from 1 and empty for a row left out."""
+    """The input with a column of clusters, named or counted from 1, empty for a row left out."""
     if analysis.is_matrix:
         (matrix,) = analysis.result.tables().values()
         return matrix
