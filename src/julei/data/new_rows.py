@@ -65,7 +65,7 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
     frame.columns = variables.names
     if unusable := [name for name, column in frame.items() if not holds_numbers(column)]:
         raise InputError(t"These columns of the new rows do not hold numbers: {listed(unusable)}.")
-    _, values = encoded(frame, list(range(len(used))), None)
+    _, values = encoded(frame, frame.dtypes.tolist(), list(range(len(used))), None)
     if is_from_file(source) and may_hold_codes(source):
         refuse_codes(values, variables.names, len(values))
     return _new_table(values, source, used, variables, missing)

@@ -172,7 +172,8 @@ def _whole_array(data: Floats) -> _Chosen:
     """On a small array, making a DataFrame would take longer than all the checks."""
     n, width = data.shape
     variables = Variables(pd.RangeIndex(width))
-    return _Chosen(None, data, pd.RangeIndex(n), variables, list(range(width)), None, [], [], True)
+    view = data.view()  # `as_table` copies only values that do not own their memory.
+    return _Chosen(None, view, pd.RangeIndex(n), variables, list(range(width)), None, [], [], True)
 
 
 def _chosen_columns(
@@ -186,7 +187,9 @@ def _chosen_columns(
     if wanted.columns is None and not is_part:
         refuse_matrix(source)
     frame = without_codes(source, wanted.na)
-    totals = [] if is_part else total_rows(frame, wanted)
+    dtypes = frame.dtypes.tolist()
+    has_text_names = "O" in (frame.index.dtype.kind, dtypes[0].kind)
+    totals = total_rows(frame, wanted) if has_text_names and not is_part else []
     choice = choose(without_rows(frame, totals), wanted, mixed)
     if is_column_name(freq):
         (place,) = positions("freq", [freq], source.columns)
@@ -196,7 +199,9 @@ def _chosen_columns(
         raise no_variables(source.columns, choice)
     is_whole = used == list(range(width))
     is_plain = is_float_array(data) and is_whole and frame is source
-    levels, values = ({}, data.reshape(n, width)) if is_plain else encoded(frame, used, mixed)
+    levels, values = (
+        ({}, data.reshape(n, width)) if is_plain else encoded(frame, dtypes, used, mixed)
+    )
     variables = Variables(source.columns if is_whole else source.columns[used], levels)
     if not is_part and may_hold_codes(source, wanted.na):
         refuse_codes(np.delete(values, totals, 0) if totals else values, variables.names, n)

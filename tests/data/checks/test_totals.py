@@ -45,3 +45,11 @@ def test_other_rows_are_data():
         assert jl.kmeans(frame, 2).labels.min() == 0
     frame = with_row("Total", TABLE.sum())
     assert jl.kmeans(frame, 2, columns=["x", "y"], na="none").labels.min() == 0
+
+
+def test_a_margin_added_after_reading_is_left_out_but_a_kept_line_is_not(tmp_path):
+    path = tmp_path / "table.csv"
+    with_row("Total", TABLE.sum()).to_csv(path, index_label="region")
+    pivot = jl.read(path).reset_index().pivot_table(index="region", margins=True)
+    assert jl.kmeans(pivot, 2).labels.tolist() == [0, 0, 1, 1, -1]
+    assert jl.kmeans(jl.read(path, keep_lines=6), 2).labels.min() == 0

@@ -14,23 +14,29 @@ _MAY_SUM_UP = (words.SUMMARY, words.PERHAPS_SUMMARY, words.PERHAPS_TOTAL)
 def total_rows(frame: pd.DataFrame, wanted: Selection) -> list[int]:
     """The position of the last row, or else the first, if it is a total or a mean by its name.
 
-    `read` has settled this for a file. With `columns=` and `na="none"`, every row is data.
+    Every row is data with `columns=` and `na="none"`, or in a file read with `keep_lines=`.
     """
-    if len(frame) < 3 or is_bare(frame) or is_from_file(frame):
+    if len(frame) < 3 or is_bare(frame) or frame.attrs.get("keeps_totals"):
         return []
     if wanted.columns is not None and missing_codes(wanted.na).is_complete:
         return []
     names = frame.index.get_level_values(0) if frame.index.dtype.kind == "O" else frame.iloc[:, 0]
     for row in (len(frame) - 1, 0):
         name = names.array[row]
-        if not isinstance(name, str):
-            continue
-        is_certain = name.strip() in words.TOTALS
-        is_named = is_certain or any(each.fullmatch(name.strip()) for each in _MAY_SUM_UP)
         # A name that repeats is a category, such as Average.
-        if is_named and (names == name).sum() == 1 and (is_certain or _sums_up(frame, row)):
+        if isinstance(name, str) and _is_total(frame, row, name) and (names == name).sum() == 1:
             return [row]
     return []
+
+
+def _is_total(frame: pd.DataFrame, row: int, name: str) -> bool:
+    if is_from_file(frame):  # `read` has judged the file's rows, so only a margin may be new.
+        is_margin = name == "All" or name in words.TOTALS or name in words.SUBTOTALS
+        is_listing = words.LISTING.fullmatch(str(frame.index.name))
+        return is_margin and not is_listing and row > 0 and _sums_up(frame, row)
+    if name.strip() in words.TOTALS:
+        return True
+    return any(each.fullmatch(name.strip()) for each in _MAY_SUM_UP) and _sums_up(frame, row)
 
 
 def without_rows(frame: pd.DataFrame, rows: list[int]) -> pd.DataFrame:

@@ -65,7 +65,7 @@ def not_numbers(names: pd.Index) -> InputError:
         t"These columns do not hold numbers: {listed(names)}. For categories, use "
         t'`metric="gower"` or `metric="matching"`. To take the codes or ranks of answers as '
         t"numbers, name their columns in `columns=`; text answers get their ranks from `order=` "
-        t"when the file is read."
+        t'when the file is read. For numbers such as 1,5, give `decimal=","`.'
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Position
@@ -38,10 +39,10 @@ def is_time_axis(levels: pd.Index) -> bool:
 
 
 def encoded(
-    source: pd.DataFrame, used: list[int], mixed: MixedTypes | None
+    source: pd.DataFrame, dtypes: list[np.dtype], used: list[int], mixed: MixedTypes | None
 ) -> tuple[dict[int, pd.Index], Floats]:
     """The levels of the variables that are held as codes, and all the variables as floats."""
-    frame, dtypes = source, source.dtypes.tolist()
+    frame, dtypes = source, dtypes.copy()
     levels, unusable = {}, []
     for variable, place in enumerate(used):
         if dtypes[place].kind in "biuf":

@@ -154,7 +154,8 @@ def _mark_positions(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]
                 else:
                     candidates.append(place)
             elif is_leading and (
-                meaning in (Says.DEPTH, Says.STEP) or holds_years(frame.iloc[:, place])
+                meaning in (Says.DEPTH, Says.STEP)
+                or (meaning is Says.AXIS and holds_years(frame.iloc[:, place]))
             ):
                 candidates.append(place)
             else:
