@@ -10,10 +10,16 @@ import pytest
 
 from julei.cli.app import run
 from julei.compute import kernel, progress
+from tests.signatures import only_listed_signatures, unlisted_calls  # noqa: F401  Fixtures
 
 ROOT = Path(__file__).parent.parent
 mpl.use("Agg")
 progress._seconds_compiling = math.inf  # As if said already: no test's stderr may depend on it.
+
+
+def pytest_addoption(parser):
+    purpose = "add the kernels' calls in these tests to those that the build compiles"
+    parser.addoption("--list-signatures", action="store_true", help=purpose)
 
 
 def absent(what):
@@ -58,7 +64,7 @@ def r(tmp_path):
 @pytest.fixture(params=["interpreted", "compiled"])
 def kernels(request, monkeypatch):
     """Runs a test with every kernel interpreted, and again with every kernel compiled."""
-    monkeypatch.setattr(kernel.Kernel, "sized", lambda self, steps: getattr(self, request.param))
+    monkeypatch.setattr(kernel.Kernel, "__call__", getattr(kernel.Kernel, request.param))
 
 
 @pytest.fixture

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 
 from julei.compute import lanes
+from julei.compute.arrays import Floats
 from julei.compute.kernel import kernel
 from julei.compute.lanes import LANES, load, store
 
 
 @kernel
-def everything(x, y, number, at, out):
+def everything(x: Floats, y: Floats, numbers: Floats, at: int, out: Floats):
+    number = numbers[0]  # A number that is passed alone becomes a float64.
     a, b = load(x, at), load(y, at)
     lanes.prefetch(x, at)
     total = a + b
@@ -48,7 +50,7 @@ def test_lanes_compute_as_arrays_do(kernels, given, wanted, at):
             np.where(a > b, a, number),
             np.fmax(a, b),
         ]
-    masks, places, least = everything.sized(1)(x, y, number, at, out)
+    masks, places, least = everything(x, y, np.array([number]), at, out)
     np.testing.assert_array_equal(out, expected)
     assert masks == (as_bits(a < number), as_bits(a <= b), as_bits(a == b))
     assert places == ((a < number).argmax(), (a < number).sum())

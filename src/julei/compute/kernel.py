@@ -1,152 +1,157 @@
-"""Kernels: plain functions that run interpreted while the work is small, and compiled after.
+"""Kernels: plain Python functions over arrays and numbers, which run as machine code.
 
     @inner
-    def gap(values, i): ...
+    def gap(values: Floats, i: int) -> float: ...
 
     @kernel
-    def widest_gap(values): ...
+    def widest_gap(values: Floats) -> float: ...
 
-    widest_gap.sized(len(values))(values)
-
-No fast-math flag is set, so both ways round alike and give the same bits. Kernels are serial and
-release the GIL; `threads` runs them side by side.
+They are compiled when the package is built; `native` says how. One that was not, or that has been
+edited since, is compiled at its first call. No fast-math flag is set, so compiled and interpreted
+kernels give the same bits. They are serial and release the GIL; `threads` runs them side by side.
 """
 
 import gc
-import hashlib
 import inspect
 import os
-import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
-from importlib import import_module
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from julei.compute import progress
+from julei.compute.native import signatures
+from julei.compute.native.signatures import Signature
 
-# The seconds that one kernel may run interpreted, over all its calls. The first allowance is about
-# what importing Numba costs, and the second what loading a cached kernel does.
-SECONDS_BEFORE_IMPORT = 0.5
-SECONDS_AFTER_IMPORT = 0.005
-_SECONDS_PER_STEP = 5e-7
 _SECONDS_PER_WAIT = 0.1
-_LANES = "julei.compute.lanes_compiled"
 
-_unregistered: list[Callable[..., Any]] = []
-_compiling = threading.Lock()
+unregistered: list[Callable[..., Any]] = []  # The inner functions that Numba does not know yet
+_compiling, _loading = threading.Lock(), threading.Lock()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_compiling.acquire,
-        after_in_parent=_compiling.release,
-        after_in_child=_compiling.release,
-    )
+    for _lock in _loading, _compiling:
+        os.register_at_fork(
+            before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+        )
 
 
 def inner[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Mark a function that kernels call. It may not create arrays, nor return them."""
-    _unregistered.append(function)
+    unregistered.append(function)
     return function
 
 
 class Kernel[**P, R]:
-    """An entry from Python into a loop over arrays and scalars."""
+    """An entry from Python into a loop over arrays and numbers."""
 
     def __init__(self, function: Callable[P, R]) -> None:
-        self._function = function
-        self._dispatcher: Any = None
-        self._seconds = 0.0
+        self.function = function
+        self.__module__ = function.__module__
+        # Replaced, never changed, since other threads may be reading it.
+        self._entries: dict[Signature, Callable[[tuple[Any, ...]], Any]] = {}
+
+    def __reduce__(self) -> str:
+        return self.function.__qualname__
 
     def sized(self, steps: float) -> Callable[P, R]:
-        """The function to call for a job of about this many inner-loop steps."""
-        allowance = SECONDS_AFTER_IMPORT if "numba" in sys.modules else SECONDS_BEFORE_IMPORT
-        is_small = self._seconds + steps * _SECONDS_PER_STEP < allowance
-        return self.interpreted if is_small and self._dispatcher is None else self.compiled
+        """The kernel itself: every job runs compiled, whatever its size."""
+        return self
 
     def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        started = time.thread_time()
         with np.errstate(all="ignore"):
-            result = self._function(*args, **kwargs)
-        self._seconds += time.thread_time() - started
-        return result
+            return self.function(*args, **kwargs)
 
     def compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        if self._dispatcher is None:
-            _aside(self._prepare, lambda: None)
+        given = inspect.signature(self.function).bind(*args, **kwargs).args if kwargs else args
+        for entry in self._entries.values():
+            if (result := entry(given)) is not NotImplemented:
+                return result
+        for signature in self._signatures_for(given):
+            if signature not in self._entries:
+                self._prepare(signature)
+            if (result := self._entries[signature](given)) is not NotImplemented:
+                return result
+        raise TypeError(f"{self.function.__name__} cannot take these arguments.")
+
+    __call__ = interpreted if os.environ.get("NUMBA_DISABLE_JIT") == "1" else compiled
+
+    def _signatures_for(self, arguments: tuple[Any, ...]) -> Iterator[Signature]:
+        """Those that the build compiles and that may fit, and then the arguments' own."""
+        arrays = signatures.arrays_in(signatures.parameters(self.function), arguments)
+        for signature in signatures.listed(self.function):
+            if signatures.fits(signature, arrays):
+                yield signature
+        yield self._unlisted(arrays)
+
+    def _unlisted(self, arrays: signatures.Arrays) -> Signature:
+        """The tests watch this, to keep the list of signatures complete."""
+        return signatures.of(arrays)
+
+    def _prepare(self, signature: Signature) -> None:
+        from julei.compute.native import store
+
+        if not self._load(signature):
+            folder = store.writable_folder()
+            _aside(lambda: self._compile(signature, folder), is_kept=folder is not None)
+
+    def _load(self, signature: Signature) -> bool:
+        """Link the fastest stored code that this machine can run, if there is any."""
+        from julei.compute.native import loader, processors, store
+
+        with _loading:
+            if signature in self._entries:
+                return True
+            for processor in processors.supported():
+                if code := store.find(store.file_name(self.function, signature, processor)):
+                    with suppress(OSError, RuntimeError):
+                        self._entries = self._entries | {signature: loader.load(code)}
+                        return True
+        return False
+
+    def _compile(self, signature: Signature, folder: Path | None) -> None:
+        from julei.compute.native import compiler, loader, processors, store
+
+        if self._load(signature):  # Another thread or process has compiled it meanwhile.
+            return
+        best = processors.supported()[0]
         try:
-            return self._dispatcher(*args, **kwargs)
-        except SystemError as error:
-            # Numba runs Python code to return an array, and wraps what a signal raises there.
-            cause: BaseException = error
-            while cause.__cause__:
-                cause = cause.__cause__
-            raise cause from None
-
-    def _prepare(self) -> None:
-        if self._dispatcher is None:
-            try:
-                self._dispatch(cache=True)
-            except RuntimeError:  # There is nowhere to write the cache.
-                self._dispatch(cache=False)
-
-    def _dispatch(self, cache: bool) -> None:
-        """Numba calls `compile` for each new set of argument types, and gets ours."""
-        import numba
-
-        from julei.compute.cache import CheckedCache
-
-        jit = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-        dispatcher = jit(_named(self._function))
-        if cache:
-            dispatcher._cache = CheckedCache(dispatcher.py_func)
-        self._numbas_compile, dispatcher.compile = dispatcher.compile, self._compile
-        self._dispatcher = dispatcher
-
-    def _compile(self, types: Any) -> Any:
-        def work() -> Any:
-            _register_inners()
-            try:
-                return self._numbas_compile(types)
-            except OSError:  # The cache cannot be read, or its disk is full.
-                self._dispatch(cache=False)
-                return self._numbas_compile(types)
-
-        def tell() -> None:
-            stats = self._dispatcher.stats
-            if types in stats.cache_misses:
-                progress.report_compiling(_SECONDS_PER_WAIT, is_kept=stats.cache_path is not None)
-
-        return _aside(work, tell)
+            code = compiler.compile_kernel(self.function, signature, best)
+            entry = loader.load(code)
+        except OSError, RuntimeError:
+            entry = compiler.just_in_time(self.function)
+        else:
+            if folder is not None:
+                with suppress(OSError):  # The disk is full.
+                    store.write(folder, store.file_name(self.function, signature, best), code)
+        with _loading:
+            self._entries = self._entries | {signature: entry}
 
 
 def kernel[**P, R](function: Callable[P, R]) -> Kernel[P, R]:
-    """Make a `Kernel` of a plain function."""
+    """Make a `Kernel` of a plain function, whose parameters must all be annotated."""
     return Kernel(function)
 
 
-def _aside[R](work: Callable[[], R], meanwhile: Callable[[], None]) -> R:
+def _aside(work: Callable[[], None], is_kept: bool) -> None:
     """The compiler cannot be interrupted, so it gets a thread that Ctrl-C may abandon."""
-    done: Future[R] = Future()
+    done: Future[None] = Future()
 
     def run() -> None:
         try:
             with _compiling, _without_collecting():
-                result = work()
+                work()
         except Exception as error:
             done.set_exception(error)
         else:
-            done.set_result(result)
+            done.set_result(None)
 
     threading.Thread(target=run, daemon=True).start()
     while wait([done], timeout=_SECONDS_PER_WAIT).not_done:
-        meanwhile()
-    return done.result()
+        progress.report_compiling(_SECONDS_PER_WAIT, is_kept)
+    done.result()
 
 
 @contextmanager
@@ -159,39 +164,3 @@ def _without_collecting() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def _register_inners() -> None:
-    from numba.extending import register_jitable
-
-    import_module(_LANES)
-    while _unregistered:
-        # Counting references to arrays would cost more than most inner functions do.
-        register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_unregistered.pop())
-
-
-def _named(function: Callable[..., Any]) -> FunctionType:
-    """Numba names its cache after the function, and watches only that function's file.
-
-    With the callees' source in the name, an edit to any of them misses the cache.
-    """
-    named = FunctionType(function.__code__, function.__globals__)
-    named.__qualname__ = f"{function.__name__}_{_fingerprint(sys.modules[function.__module__])}"
-    return named
-
-
-def _fingerprint(start: ModuleType) -> str:
-    """A digest of a module and of all that it takes from its own package, at any remove."""
-    package = start.__name__.partition(".")[0]
-    digest = hashlib.sha256(Path(inspect.getfile(import_module(_LANES))).read_bytes())
-    modules = [start]
-    for module in modules:
-        digest.update(Path(inspect.getfile(module)).read_bytes())
-        for name, value in sorted(vars(module).items()):
-            if name.isupper() and isinstance(value, int | float):
-                digest.update(repr(value).encode())
-            elif isinstance(value, FunctionType | ModuleType | type):
-                home = inspect.getmodule(value)
-                if home and home.__name__.partition(".")[0] == package and home not in modules:
-                    modules.append(home)
-    return digest.hexdigest()[:12]

@@ -7,7 +7,7 @@
 
 Numba vectorises only long innermost loops, and keeps their sums in memory. Lanes serve where the
 loop is short, or where the sums should stay in registers. Interpreted, they are NumPy arrays;
-`lanes_compiled` gives them the same meaning as vectors, on any processor. They take + - * /, `abs`
+`native.vectors` gives them the same meaning as vectors, on any processor. They take + - * /, `abs`
 and comparisons, with each other or with a number, which is first converted to their type.
 """
 

@@ -103,6 +103,6 @@ def test_a_far_group_keeps_its_digits(kernels):
 
 def test_a_step_may_pause_among_its_first_scans(monkeypatch):
     monkeypatch.setattr(eml, "_WORK_PER_CALL", 1)
-    monkeypatch.setattr(Kernel, "sized", lambda self, steps: self.interpreted)
+    monkeypatch.setattr(Kernel, "__call__", Kernel.interpreted)
     x = np.random.default_rng(8).integers(4, size=(25, 2)).astype(float)
     assert_same(jl.hierarchical(x, "eml"), oracle(x))

@@ -62,7 +62,7 @@ def mutations(document, random):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_mutation_works_or_is_refused(kind, tmp_path, monkeypatch):
     # Interpreted, a kernel fails where compiled code would overrun an array.
-    monkeypatch.setattr(Kernel, "sized", lambda self, steps: self.interpreted)
+    monkeypatch.setattr(Kernel, "__call__", Kernel.interpreted)
     path, new, counts = tmp_path / "model.json", KINDS[kind][0][:3], {"refused": 0, "works": 0}
     for text in mutations(saved(kind, path), np.random.default_rng(1)):
         path.write_text(text)

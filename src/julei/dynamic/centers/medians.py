@@ -100,7 +100,7 @@ def _transfer(sample: Sample, labels: Ints, cursors: Cursors, rows: Ints, source
 def _walk_all(sample: Sample, labels: Narrow, cursors: Cursors, first: int, last: int) -> float:
     fall = 0.0
     for j in range(first, last):
-        for cluster in np.flatnonzero(cursors.is_stale):
+        for cluster in np.nonzero(cursors.is_stale)[0]:
             below, half = cursors.below[cluster, j], cursors.present[cluster, j] / 2
             if half and not below < half < below + cursors.equal[cluster, j]:
                 fall += _walk(sample, labels, cursors, int(cluster), j)
