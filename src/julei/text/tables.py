@@ -5,6 +5,7 @@ import math
 import re
 import shutil
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 lazy import numpy as np
@@ -69,6 +70,32 @@ def printable(text: str) -> str:
 def clipped(text: str, most: int = 30) -> str:
     """Printable text of at most so many characters."""
     return printable(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
+def shortened(names: Sequence[str], most: int = 30) -> list[str]:
+    """The names clipped, so that different names stay different.
+
+    Names that start alike lose their middle instead of their end. If that fails, they stay whole.
+    """
+    short = {name: clipped(name, most) for name in names}
+    for alike in _colliding(short):
+        shared = next(i for i, letters in enumerate(zip_longest(*alike)) if len(set(letters)) > 1)
+        head = most // 3
+        room = most - head - 1
+        for name in alike:
+            start = max(head, min(shared - 2, len(name) - room))
+            short[name] = printable(f"{name[:head]}…") + clipped(name[start:], room)
+    for alike in _colliding(short):
+        short |= {name: printable(name) for name in alike}
+    return [short[name] for name in names]
+
+
+def _colliding(short: dict[str, str]) -> list[list[str]]:
+    """The groups of names that share a short form."""
+    groups: dict[str, list[str]] = {}
+    for name, form in short.items():
+        groups.setdefault(form, []).append(name)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def decimals_for(key: str, frame: pd.DataFrame) -> int | None:
