@@ -37,12 +37,14 @@ def _by_pairs(space: Space, labels: Ints, weights: Floats, k: int) -> Floats:
     """(n, k): each object's total distance to each cluster. A pair is measured only once."""
     pairs, points = space.pairs(), space.euclidean_points
     n, cost = pairs.n, cost_of(pairs) + 4
-    add, sums = _add_pairs.sized(n * n * cost / 2), np.zeros((k, n))
+    sums = np.zeros((k, n))
 
     def block(first: int, last: int) -> Floats:
         table = None if products is None else products.squares(first, last)
         if table is None:
-            return add(pairs, labels, weights, k, new_scratch(len(pairs.columns)), first, last)
+            return _add_pairs(
+                pairs, labels, weights, k, new_scratch(len(pairs.columns)), first, last
+            )
         if space.euclidean == 1:
             np.sqrt(table, out=table)
         members = (labels[first:] == np.arange(k)[:, None]) * weights[first:]

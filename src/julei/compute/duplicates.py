@@ -10,7 +10,7 @@ from julei.compute.kernel import kernel
 def first_copies(points: Floats) -> Ints:
     """For each row, the first row that equals it."""
     bits = (points + 0.0).view(np.uint64)  # Adding zero turns -0.0 into 0.0.
-    return _first_copies.sized(points.size)(bits, len(points).bit_length() + 1)
+    return _first_copies(bits, len(points).bit_length() + 1)
 
 
 @kernel

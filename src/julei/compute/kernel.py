@@ -56,10 +56,6 @@ class Kernel[**P, R]:
     def __reduce__(self) -> str:
         return self.function.__qualname__
 
-    def sized(self, steps: float) -> Callable[P, R]:
-        """The kernel itself: every job runs compiled, whatever its size."""
-        return self
-
     def interpreted(self, *args: P.args, **kwargs: P.kwargs) -> R:
         with np.errstate(all="ignore"):
             return self.function(*args, **kwargs)

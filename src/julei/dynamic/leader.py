@@ -93,9 +93,8 @@ def leader(
             reports.report(t"Following leaders", row / n)
             budget = 5e7 / cost_of(pairs)
             last = min(n, row + 1 + int(min(math.sqrt(budget), budget / (count + 1))))
-            follow = _follow.sized((last - row) * (count + last - row) * cost_of(pairs) / 2)
             scratch = new_scratch(len(pairs.columns))
-            count = follow(pairs, radius, labels, leading, distances, scratch, count, row, last)
+            count = _follow(pairs, radius, labels, leading, distances, scratch, count, row, last)
             row = last
     method = Phrase("leaders within radius {radius:g}", radius=radius)
     return LeaderPartition(space, labels, method, leading[:count].copy(), distances)

@@ -75,7 +75,7 @@ def children_of(merges: Merges) -> Ints:
 
     Rows are the nodes 0 to n - 1, and merge i makes node n + i.
     """
-    return _children_of.sized(10 * len(merges.pairs))(merges.pairs)
+    return _children_of(merges.pairs)
 
 
 @kernel

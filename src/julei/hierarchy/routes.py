@@ -107,7 +107,7 @@ def _matrix(space: Space, linkage: Linkage) -> Floats:
     memory.require_matrix(len(space), 4, t"The matrix for {name} linkage", WITHOUT_MATRIX)
     matrix = triangle(space.pairs(_needs_squaring(space, linkage)))
     if linkage.recurrence.rule == WARD and space.objects.freq is not None:
-        _weigh_for_ward.sized(len(matrix))(matrix, weights)
+        _weigh_for_ward(matrix, weights)
     return matrix
 
 

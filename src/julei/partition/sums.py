@@ -35,13 +35,12 @@ def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
     """
     (n, v), anchors = values.shape, np.full((k, values.shape[1]), np.nan)
     labels = frozen(labels)  # Numba would compile the kernels again for writable labels.
-    _find_anchors.sized(values.size)(values, labels, anchors)
-    add = _add_powers.sized(4 * values.size)
+    _find_anchors(values, labels, anchors)
 
     def sums(shifts: Floats, squared: bool) -> Floats:
         def block(first: int, last: int) -> Floats:
             out = np.zeros((2, k, v))
-            add(values, labels, weights, anchors, shifts, squared, out, first, last)
+            _add_powers(values, labels, weights, anchors, shifts, squared, out, first, last)
             return out
 
         return sum(in_blocks(block, n, max(1e6 / v, 64 * k), None), np.zeros((2, k, v)))
@@ -122,11 +121,10 @@ def squares_from_distances(
     n, cost = squares.n, cost_of(squares)
     weights = np.where(labels >= 0, weights, 0.0)
     within, overall = np.zeros(n), np.zeros(n)
-    add = _add_squares.sized(n * n * cost / 2)
 
     def block(first: int, last: int) -> None:
         scratch = new_scratch(len(squares.columns))
-        add(squares, labels, weights, within, overall, scratch, first, last)
+        _add_squares(squares, labels, weights, within, overall, scratch, first, last)
 
     in_blocks(block, n, 2e7 / (n * cost), t"Adding up squares")
     sizes = np.bincount(labels + 1, weights, k + 1)[1:]

@@ -20,8 +20,7 @@ def nearest(tree: BoxTree, k: int, activity: Activity) -> Shortlists:
     """For each slot the k nearest others, nearest first."""
     n = len(tree.rows)
     found = Shortlists(np.empty((n, k), np.int64), np.empty((n, k)))
-    search = _search.sized(n * 100 * k)
-    in_blocks(lambda *block: search(tree, found, *block), n, LANES * max(1, 3000 // k), activity)
+    in_blocks(lambda *block: _search(tree, found, *block), n, LANES * max(1, 3000 // k), activity)
     return found
 
 

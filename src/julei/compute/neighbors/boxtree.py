@@ -62,25 +62,24 @@ def build(
         traits[SPREAD, :n], np.arange(n), traits, depth, aligned((2, v, nodes), 0.0).T,
         np.zeros(nodes), np.full(nodes, float(MIXED)),
     )  # fmt: skip
-    _fit_boxes.sized(n * v)(tree)
+    _fit_boxes(tree)
     return tree, order
 
 
 def regroup(tree: BoxTree) -> None:
     """After changing `tree.group`, let walks pass over the slots and nodes of their own group."""
     tree.traits[GROUP, : len(tree.group)] = tree.group
-    _label_nodes.sized(len(tree.group))(tree)
+    _label_nodes(tree)
 
 
 def _sorted(points: Floats, width: int, depth: int) -> tuple[Ints, Floats]:
     """Which point each slot holds, and those points."""
     n, span = len(points), width << depth
     order, keys = np.arange(n), np.empty(n)
-    split = _split_nodes.sized(n * depth * 4)
     while span > width:
         # One level for all nodes at first, and then each node to the end, while it is in the cache.
         least = span // 2 if span > _CACHED else width
-        task = partial(split, points, order, keys, span, least)
+        task = partial(_split_nodes, points, order, keys, span, least)
         in_blocks(task, -(-n // span), _CACHED / span, t"Indexing")
         span = least
     return order, points.take(order, axis=0)

@@ -66,7 +66,6 @@ def product_error(v: int) -> float:
 def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: Activity) -> None:
     """Improve the shortlists with every slot of the tree."""
     targets = _targets(tree)
-    screen = _screen.sized(len(queries) * targets.points.size)
 
     def block(first: int, last: int) -> None:
         count = -(-(last - first) // _AT_ONCE) * _AT_ONCE
@@ -77,7 +76,7 @@ def search(tree: BoxTree, queries: Ints, found: Shortlists, activity: Activity) 
         limits = np.where(limits < _FARTHEST, limits, np.inf).astype(np.float32)
         factors = -2 * targets.points[places // LANES, :, places % LANES]
         asking = _Queries(first, places, factors, lengths, targets.divisor[places], limits)
-        screen(tree, targets, asking, found, np.empty(_AT_ONCE * LANES, np.float32))
+        _screen(tree, targets, asking, found, np.empty(_AT_ONCE * LANES, np.float32))
 
     size = min(256, 3e4 / tree.rows.shape[1], 4e9 / targets.points.size, len(queries) / 4)
     in_blocks(block, len(queries), _AT_ONCE * max(4, size // _AT_ONCE), activity)
@@ -94,7 +93,7 @@ def _targets(tree: BoxTree) -> _Targets:
         np.ones(panels * LANES, np.float32),
         1 / max(float(np.median(lengths) or lengths.max() or 1.0), _UNDERFLOW**5),
     )
-    _fill_targets.sized(len(slots) * v)(tree, middle, 1 - product_error(v), targets)
+    _fill_targets(tree, middle, 1 - product_error(v), targets)
     return targets
 
 

@@ -29,13 +29,12 @@ def nearest(
     cost is how far it looked.
     """
     n, v = tree.rows.shape
-    search = _search.sized(len(queries) * min(n, 300) * (v + 5))
     scanned, is_precise = min(n, (16 + 8 * k) << min(v - 1, 20)), True
     stride = len(queries) // min(SAMPLE, 3 + len(queries) // 200)
     if v > _FEW and stride:
         sample = queries[::stride].copy()
         lists = shortlists(len(sample), k, None if limits is None else limits[::stride])
-        scanned = search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
+        scanned = _search(tree, sample, lists, False, new_walk(), 0, len(sample)) // len(sample)
         is_precise = inner_products.is_precise(tree, sample, lists.cost[:, -1])
     found, walk = shortlists(len(queries), k, limits), 50 + scanned * (0.7 + 0.07 * v)  # In ns
     if is_precise and inner_products.is_faster(n, v, len(queries), walk):
@@ -44,7 +43,7 @@ def nearest(
         size = min(1e7 / walk, 8192, max(5e5 / walk, len(queries) / 8))
         by_group = limits is not None
         in_blocks(
-            lambda *block: search(tree, queries, found, by_group, new_walk(), *block),
+            lambda *block: _search(tree, queries, found, by_group, new_walk(), *block),
             len(queries),
             size,
             activity,

@@ -94,7 +94,7 @@ class Assignment:
         """
         drift = self._move_centers(centers, since)
         if 4 * len(rows) > len(self.labels) or len(drift.groups) > 1:
-            _loosen.sized(4 * len(rows))(self.bounds, drift, rows.start, rows.stop)
+            _loosen(self.bounds, drift, rows.start, rows.stop)
         else:
             moves = self._assign(drift, rows)
             self.labels[moves.rows] = moves.sources
@@ -122,7 +122,6 @@ class Assignment:
         sample, groups, bounds = self.sample, self.groups, self.bounds
         n, most = len(rows), self._most_direct
         reassigner = _reassign if len(groups.members) > 1 else _reassign_by_tiles
-        sift, reassign = _sift.sized(4 * n), reassigner.sized(n * (groups.columns.size + 20))
         is_screened = most < len(groups.members)
         if is_screened:
             factors = float32_bounds.screen_for(self.centers, self._origin, bounds.scale)
@@ -130,12 +129,12 @@ class Assignment:
         def block(first: int, last: int) -> Moves:
             doubtful, to_screen = _scratch.sifted
             span = rows.start + first, rows.start + last
-            doubts, screened = sift(bounds, drift, most, *span, doubtful, to_screen)
+            doubts, screened = _sift(bounds, drift, most, *span, doubtful, to_screen)
             if screened:
                 float32_bounds.renew(
                     sample, groups, bounds, factors, to_screen[:screened], is_first
                 )
-            moves, gain = reassign(sample, groups, bounds, doubtful[:doubts], *_scratch.moves)
+            moves, gain = reassigner(sample, groups, bounds, doubtful[:doubts], *_scratch.moves)
             if is_first:  # The rows had no cluster to leave.
                 moves = 0
             moved, sources = _scratch.moves[:, :moves].copy()

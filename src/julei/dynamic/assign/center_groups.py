@@ -38,9 +38,9 @@ def grouped(centers: Floats, most: int) -> Groups:
     runs = [np.arange(k)]
     if k > width:
         order, links = np.arange(k), np.full(k, np.inf)
-        grow, size = _grow_tree.sized(k * k * v / 2), 50_000_000 // (k * v) + 1
+        size = 50_000_000 // (k * v) + 1
         for first in range(1, k, size):
-            grow(centers, order, links, first, min(k, first + size))
+            _grow_tree(centers, order, links, first, min(k, first + size))
         runs, start = [], 0
         while k - start > width:  # End each run at its longest link, once it is half full.
             stop = start + width - int(links[start + width : start + width // 2 : -1].argmax())

@@ -55,18 +55,17 @@ def renew(
     if not screen.lengths.max() < _OVERFLOW:
         return
     size = max(64, min(2048, 200_000 // (k + v)))
-    pack, to_bounds = _pack.sized(len(rows) * v), _to_bounds.sized(len(rows) * k)
     points = np.empty((min(size, len(rows)), v), np.float32)
     scratch = np.empty(k * len(points), np.float32)  # Reused, since fresh memory is slow
     with np.errstate(all="ignore"):
         for start in range(0, len(rows), size):
             some = rows[start : start + size]
             packed = points[: len(some)]
-            pack(sample.rows, some, screen.origin, bounds.scale, packed)
+            _pack(sample.rows, some, screen.origin, bounds.scale, packed)
             products = np.matmul(
                 screen.factors, packed.T, out=scratch[: k * len(some)].reshape(k, -1)
             )
-            to_bounds(groups, bounds, screen, some, products, np.vecdot(packed, packed), is_first)
+            _to_bounds(groups, bounds, screen, some, products, np.vecdot(packed, packed), is_first)
 
 
 @kernel

@@ -42,7 +42,7 @@ def nearest_of_few(sample: Sample, centers: Floats) -> tuple[Ints, Floats]:
     """Each row's label and score, where no later assignment will need bounds."""
     n = len(sample.rows)
     labels, values = np.empty(n, np.int64), np.empty(n)
-    task = partial(_label.sized(n * centers.size), sample, centers, labels, values)
+    task = partial(_label, sample, centers, labels, values)
     in_blocks(task, n, min(8192, block_size(sample, len(centers))), None)
     return labels, values
 

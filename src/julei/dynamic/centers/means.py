@@ -27,7 +27,7 @@ class Totals(NamedTuple):
 
     def include(self, other: Totals) -> None:
         """Add the totals that the same clusters have over other rows."""
-        _add_totals.sized(4 * self.sums.size)(self, other)
+        _add_totals(self, other)
 
     def moved(self, centers: Floats) -> tuple[Floats, float]:
         """The means, and how much lower the loss is about them than about these centres."""
@@ -77,12 +77,10 @@ class Means:
         """Rows labelled -1 are skipped."""
         self._sample, self._labels = sample, labels
         self.totals = no_totals(*centers.shape)
-        add_rows = _add_rows.sized(4 * sample.rows.size)
-        self._gather(partial(add_rows, sample, labels), len(labels))
+        self._gather(partial(_add_rows, sample, labels), len(labels))
 
     def transfer(self, moves: Moves) -> None:
-        transfer = _transfer.sized(8 * len(moves.rows) * self._sample.rows.shape[1])
-        self._gather(partial(transfer, self._sample, self._labels, moves), len(moves.rows))
+        self._gather(partial(_transfer, self._sample, self._labels, moves), len(moves.rows))
 
     def _gather(self, task: Callable[[Totals, int, int], None], count: int) -> None:
         """Run the task in parallel. Each block but the first sums apart, and is added after."""

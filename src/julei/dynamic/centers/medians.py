@@ -53,19 +53,17 @@ class Medians:
         self._cursors = Cursors(
             order, centers.copy(), position, below, equal, present, np.ones(len(centers), bool)
         )
-        _count_rows.sized(3 * n * v)(sample, labels, self._cursors)
+        _count_rows(sample, labels, self._cursors)
 
     def transfer(self, moves: Moves) -> None:
         is_stale, self._narrow[moves.rows] = self._cursors.is_stale, self._labels[moves.rows]
         is_stale[moves.sources] = is_stale[self._narrow[moves.rows]] = True
-        steps = 6 * len(moves.rows) * self._sample.rows.shape[1]
-        _transfer.sized(steps)(self._sample, self._labels, self._cursors, moves.rows, moves.sources)
+        _transfer(self._sample, self._labels, self._cursors, moves.rows, moves.sources)
 
     def moved(self, centers: Floats) -> tuple[Floats, float]:
         """The new centres, and how much lower the loss is about them."""
         (k, v), n = centers.shape, len(self._labels)
-        walk = _walk_all.sized(n * k * v / 4)
-        task = partial(walk, self._sample, self._narrow, self._cursors)
+        task = partial(_walk_all, self._sample, self._narrow, self._cursors)
         falls = in_blocks(task, v, max(2e6 / (n * k), min(v / 4, 2e8 / (n * k))), None)
         self._cursors.is_stale[:] = False
         return self._cursors.centers.copy(), sum(falls)

@@ -28,10 +28,9 @@ class PowerCenters:
     def moved(self, centers: Floats) -> tuple[Floats, float]:
         """The new centres. The fall in the loss is not known."""
         new, v = centers.copy(), centers.shape[1]
-        solve = _solve.sized(40 * self._sample.rows.size)
         for cluster in np.flatnonzero(self._stale):
             members = np.flatnonzero(self._labels == cluster)
-            task = partial(solve, self._sample, members, new[cluster])
+            task = partial(_solve, self._sample, members, new[cluster])
             in_blocks(task, v, 20_000 / (len(members) + 1), None)
         self._stale[:] = False
         return new, math.nan

@@ -146,9 +146,10 @@ def distance_of(p: float, value: float) -> float:
 def own_scores(sample: Sample, centers: Floats, labels: Ints) -> Floats:
     """The score from each row to its own centre."""
     out = np.empty(len(labels))
-    fill = _own_scores.sized(sample.rows.size)
     size = min(block_size(sample, 100), 1 << 17)
-    in_blocks(lambda *block: fill(sample, centers, labels, out, *block), len(out), size, None)
+    in_blocks(
+        lambda *block: _own_scores(sample, centers, labels, out, *block), len(out), size, None
+    )
     return out
 
 

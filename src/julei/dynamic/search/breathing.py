@@ -67,10 +67,9 @@ def with_more_centers(sample: Sample, fit: Fit, count: int, random: np.random.Ge
 def _most_useful(sample: Sample, fit: Fit, k: int) -> Ints:
     """Which k centres to keep. Two close centres both look useless, so only one of them may go."""
     columns, n = grouped(fit.centers, 1).columns[0], len(fit.labels)
-    measure = _second_scores.sized(n * columns.size)
     size = min(block_size(sample, len(fit.centers)), max(n / 4, 1e6 / columns.size))
     seconds = np.concatenate(
-        in_blocks(lambda *b: measure(sample, columns, fit.labels, *b), n, size, None)
+        in_blocks(lambda *b: _second_scores(sample, columns, fit.labels, *b), n, size, None)
     )
     uses = np.bincount(fit.labels, sample.weights * (seconds - fit.scores), len(fit.centers))
     is_kept = np.ones(len(uses), bool)

@@ -96,8 +96,8 @@ def _densities(sample: Sample, tree: BoxTree, order: Ints, radius: float) -> Flo
         limit = limit * limit
         while distance_of(2, math.nextafter(limit, math.inf)) <= radius:
             limit = math.nextafter(limit, math.inf)
-    densities, count = np.empty(n), _count.sized(n * sample.rows.size / 2)
-    task = partial(count, sample, tree, order, weights, totals, limit, densities)
+    densities = np.empty(n)
+    task = partial(_count, sample, tree, order, weights, totals, limit, densities)
     in_blocks(task, n, block_size(sample, n), t"Counting neighbours")
     return densities
 

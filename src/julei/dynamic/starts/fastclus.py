@@ -38,11 +38,11 @@ def fastclus_rows(sample: Sample, k: int, radius: float = 0.0, replace: Replace 
     k = min(k, n)
     memory.require_matrix(k, 8, t"The distances between the seeds", t"Lower `k=`.")
     seeds = _Seeds(np.zeros(k, np.int64), np.full((k, k), np.inf), np.full(k, np.inf))
-    take, steps = _take.sized(2 * sample.rows.size * k), get_args(Replace).index(replace)
+    steps = get_args(Replace).index(replace)
     count, size = 0, block_size(sample, 8 * k)
     for first in range(0, n, size):
         progress.report(t"Choosing seeds", first / n)
-        count = take(sample, seeds, count, float(radius), steps, first, min(n, first + size))
+        count = _take(sample, seeds, count, float(radius), steps, first, min(n, first + size))
     return seeds.rows[:count]
 
 

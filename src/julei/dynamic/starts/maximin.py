@@ -40,8 +40,7 @@ def farthest_pair(sample: Sample) -> tuple[int, int]:
     candidates = candidates[distinct_rows(rows[candidates], len(candidates))]
     tree, order = tree_of(rows[candidates])
     row_of_slot, count = candidates[order], len(candidates)
-    search = _search.sized(count * count * rows.shape[1] / 4)
-    task = partial(search, sample, tree, row_of_slot, known)
+    task = partial(_search, sample, tree, row_of_slot, known)
     pairs = in_blocks(task, count, block_size(sample, count), t"Finding the farthest pair")
     _, first, second = min(pairs, key=lambda pair: (-pair[0], pair[1:]))
     return (first, second) if first < len(rows) else (0, 0)

@@ -36,15 +36,14 @@ def plusplus_rows(sample: Sample, k: int, random: np.random.Generator) -> Ints:
     nearest = scores_to(sample, sample.rows[rows[0]])
     # One bit per candidate and row: whether the row is nearer to it than to every seed so far
     closer = np.empty((trials, -(-n // LANES)), np.uint16)
-    gains_of, adopt = _gains.sized(n * v * trials * k), _adopt.sized(n * (v + k))
     size = in_whole_lanes(int(min(block_size(sample, 8 * trials), max(1e6 / v / trials, n / 8, 1))))
     for seed in range(1, k):
         progress.report(t"Choosing seeds", seed / k)
         candidates = drawn(sample.weights * nearest, trials, random)
-        task = partial(gains_of, sample, sample.rows[candidates], nearest, closer)
+        task = partial(_gains, sample, sample.rows[candidates], nearest, closer)
         best = int(np.sum(in_blocks(task, n, size, None), axis=(0, 2)).argmax())
         rows[seed] = candidates[best]
-        adopt(sample, rows[seed], closer[best], nearest)
+        _adopt(sample, rows[seed], closer[best], nearest)
     return rows
 
 

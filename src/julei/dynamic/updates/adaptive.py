@@ -39,11 +39,11 @@ class Passes:
     def __init__(self, sample: Sample, k: int, rule: Rule) -> None:
         self._sample, self._complete, self._rule = sample, filled(sample), rule
         self.labels, self.count = np.full(len(sample.rows), -1), 0
-        self._slots, v = _no_slots(k, sample.rows.shape[1]), sample.rows.shape[1]
+        self._slots = _no_slots(k, sample.rows.shape[1])
         # Under a negative radius, each of the first k rows founds a cluster.
-        self._visit_some(0, k, k, rule._replace(separation=0.0, radius=-1.0))
+        self._visit_some(0, k, rule._replace(separation=0.0, radius=-1.0))
         if rule.separation:
-            while _merge_seeds.sized(k * k * v)(sample, self._slots, rule.separation):
+            while _merge_seeds(sample, self._slots, rule.separation):
                 progress.report(t"Merging seeds")
 
     def centers(self) -> Floats:
@@ -57,12 +57,11 @@ class Passes:
             if self.count == len(self._slots.sizes):
                 self._pack()
             last = min(n, row + block_size(self._sample, 3 * len(self._slots.sizes)))
-            row = self._visit_some(row, last, self.count, self._rule)
+            row = self._visit_some(row, last, self._rule)
         self._pack()
 
-    def _visit_some(self, first: int, last: int, expected_count: int, rule: Rule) -> int:
-        visit = _visit.sized(3 * self._complete[first:].size * (expected_count + 5))
-        row, self.count = visit(
+    def _visit_some(self, first: int, last: int, rule: Rule) -> int:
+        row, self.count = _visit(
             self._sample, self._complete, self.labels, self._slots, self.count, rule, first, last
         )
         return row

@@ -78,9 +78,9 @@ def sequential(run: Run) -> None:
 def join_in_turn(sample: Sample, labels: Ints, totals: Totals, columns: Floats) -> None:
     """Each row labelled -1 joins the nearest centre in `columns`, which moves to the new mean."""
     n, k = len(labels), len(totals.counts)
-    join, size = _join.sized(sample.rows.size * (k + 5)), block_size(sample, k)
+    size = block_size(sample, k)
     for first in range(0, n, size):
-        join(sample, labels, totals, columns, first, min(n, first + size))
+        _join(sample, labels, totals, columns, first, min(n, first + size))
 
 
 @kernel
@@ -118,14 +118,14 @@ def _passes(run: Run, is_hartigan: bool) -> None:
     anchors = dict.fromkeys(range(0, n, size), assignment.centers)
     run.is_stable = False
     while run.may_go_on and not run.is_stable:
-        visit, moves, fall = _visit.sized(n * (groups.columns.size + 30)), 0, 0.0
+        moves, fall = 0, 0.0
         for first, anchor in anchors.items():
             last = min(n, first + size)
             assignment.rebase(centers, anchor, range(first, last))
             anchors[first] = assignment.centers
             drift = Drift(np.zeros(k), np.zeros(len(groups.members)))
             clusters = _Clusters(means.totals, centers, anchors[first], sizes, drift)
-            done = visit(sample, groups, assignment.bounds, clusters, is_hartigan, first, last)
+            done = _visit(sample, groups, assignment.bounds, clusters, is_hartigan, first, last)
             moves, fall = moves + done[0], fall + done[1]
         run.record(centers, loss, fall)
         loss, run.is_stable = math.nan, not moves

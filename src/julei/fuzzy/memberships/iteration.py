@@ -96,9 +96,8 @@ def sweep(
     rows: Floats, weights: Floats, m: float, memberships: Floats, centers: Floats, passes: int = 1
 ) -> Sweep:
     """Overwrite the memberships with those for these centres. `passes` is the number expected."""
-    run = _sweep.sized(memberships.size * (2 * rows.shape[1] + 8) * passes)
     size = max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
-    task = partial(run, Sample(rows, weights), np.array(centers, order="C"), m, memberships)
+    task = partial(_sweep, Sample(rows, weights), np.array(centers, order="C"), m, memberships)
     return Sweep.of_all(in_blocks(task, len(rows), size, None))
 
 

@@ -31,11 +31,10 @@ def merge(forest: Forest, out: Merges, step: int, stop: int, monotone: bool, bud
     On entry, each cluster's `cost` must be its key in the queue, as described above.
     """
     queue = tournament(np.where(forest.tree.group == GONE, np.inf, forest.clusters.cost))
-    merge_some = _merge_some.sized((stop - step) * forest.tree.rows.size)
     by_members = None if forest.geometry.measure == CENTERS else True
     while step < stop and budget > 0:
         progress.report(t"Merging", step / len(out.values))
-        step = merge_some(
+        step = _merge_some(
             forest, by_members, queue, shortlists(1, 1), new_walk(), monotone, out, step, stop
         )
         budget -= _EFFORT_PER_CALL

@@ -105,10 +105,10 @@ def likelihood_tree(
         points, np.zeros((n, v)),
     )  # fmt: skip
     out, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
-    merge, step = _merge_some.sized(4 * n * n * (v + 4)), 0
+    step = 0
     while step < n - 1:
         progress.report(t"Merging", step / n)
-        step = merge(clusters, model, out, ties, step)
+        step = _merge_some(clusters, model, out, ties, step)
     method = Phrase("maximum likelihood (EML) with a penalty of {penalty:g}", penalty=penalty)
     return LikelihoodTree(
         space, children_of(out), np.sqrt(2 * out.values), ties, method, job,

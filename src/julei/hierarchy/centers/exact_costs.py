@@ -11,7 +11,7 @@ from julei.hierarchy.merges import Merges, children_of
 def recomputed(found: Merges, points: Floats, sizes: Floats, geometry: Geometry) -> Merges:
     """The same tree, in the order that the exact costs give it."""
     children = children_of(found)
-    costs, levels = _costs.sized(4 * points.size)(children, points, sizes.copy(), geometry)
+    costs, levels = _costs(children, points, sizes.copy(), geometry)
     order = np.argsort(levels, kind="stable")
     return Merges(found.pairs[order], costs[order])
 
@@ -19,7 +19,7 @@ def recomputed(found: Merges, points: Floats, sizes: Floats, geometry: Geometry)
 def between(children: Ints, points: Floats, sizes: Floats) -> Floats:
     """The sum of squares that each merge adds, which is half of Ward's cost."""
     ward = Geometry(CENTERS, halves=False, ward=True, spreads=False)
-    return _costs.sized(4 * points.size)(children, points, sizes.copy(), ward)[0] / 2
+    return _costs(children, points, sizes.copy(), ward)[0] / 2
 
 
 @inner

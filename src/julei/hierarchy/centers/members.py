@@ -30,8 +30,7 @@ _LIST_LENGTHS = (4, 64)
 def search_effort(forest: Forest, queries: Ints) -> float:
     """About how many nanoseconds `nearest` would take, judged on a sample."""
     sample = queries[:: len(queries) // _SAMPLE + 1].copy()
-    run = _search.sized(len(queries) * forest.tree.rows.size)
-    effort = run(forest, sample, shortlists(len(sample), 1), new_walk(), 0, len(sample))
+    effort = _search(forest, sample, shortlists(len(sample), 1), new_walk(), 0, len(sample))
     return effort * len(queries) / len(sample)
 
 
@@ -45,8 +44,10 @@ def nearest(forest: Forest, queries: Ints, effort: float, activity: Activity) ->
     """The cheapest other cluster for each query slot."""
     found = shortlists(len(queries), 1)
     size = len(queries) * min(1e7 / effort, 1 / 8)
-    run, count = _search.sized(effort), len(queries)
-    in_blocks(lambda *block: run(forest, queries, found, new_walk(), *block), count, size, activity)
+    count = len(queries)
+    in_blocks(
+        lambda *block: _search(forest, queries, found, new_walk(), *block), count, size, activity
+    )
     return found
 
 
@@ -60,13 +61,13 @@ def nearest_by_shortlists(
     """
     n, v = forest.tree.rows.shape
     found, unsettled = shortlists(len(queries), 1), np.arange(len(queries))
-    per_query, measure = effort / len(queries), _measure_listed.sized(effort)
+    per_query = effort / len(queries)
     for length in _LIST_LENGTHS:
         if not inner_products.is_faster(n, v, len(unsettled), per_query / 4):
             break
         limits = found.cost[unsettled, 0]
         listed = search.nearest(forest.tree, queries[unsettled], length, activity, limits)
-        task = partial(measure, forest, queries, unsettled, listed, found)
+        task = partial(_measure_listed, forest, queries, unsettled, listed, found)
         in_blocks(task, len(unsettled), 1e8 / per_query, None)
         unsettled = unsettled[listed.cost[:, -1] < found.cost[unsettled, 0]]
         if not len(unsettled):
@@ -158,17 +159,16 @@ def triangle(forest: Forest, slots: Ints) -> Floats:
     """The condensed matrix among these clusters: mean distances, or largest squared distances."""
     members, count = forest.members, len(slots)
     n, v = members.points.shape
-    order, starts = _line_up.sized(n)(members.after, forest.clusters.first[slots])
+    order, starts = _line_up(members.after, forest.clusters.first[slots])
     rows = members.points.take(order, axis=0)
     columns, share = transposed(rows), members.share[order]
     owner = np.repeat(np.arange(count), np.diff(starts))
     farthest = forest.geometry.measure == FARTHEST_PAIR
     out = np.zeros(count * (count - 1) // 2)
-    add = _add_panel.sized(n * n * (v + 2))
     for start in range(0, n, _PANEL):
         progress.report(t"Measuring between clusters", (start / n) ** 2)
         panel = (start, min(n, start + _PANEL))
-        task = partial(add, rows, columns, share, starts, owner, farthest, panel, out)
+        task = partial(_add_panel, rows, columns, share, starts, owner, farthest, panel, out)
         in_blocks(task, count, count * 2e7 / (n * v * _PANEL), None)
     return out
 

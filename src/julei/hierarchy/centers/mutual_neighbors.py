@@ -18,7 +18,7 @@ from julei.hierarchy.merges import Merges
 
 def merge(forest: Forest, out: Merges, step: int) -> int:
     """Merge all mutually nearest pairs, and return the next step."""
-    return _merge_round.sized(10 * len(forest.tree.group))(forest, out, step)
+    return _merge_round(forest, out, step)
 
 
 def due(forest: Forest) -> Ints:
@@ -32,7 +32,7 @@ def due(forest: Forest) -> Ints:
     costs = np.sort(forest.clusters.cost[some][forest.tree.group[some] != GONE])
     limit = costs[len(costs) // 2] if len(costs) > 10 else np.inf
     slots = np.empty(n, np.int64)
-    return slots[: _list_due.sized(3 * n)(forest, limit, slots)]
+    return slots[: _list_due(forest, limit, slots)]
 
 
 @kernel

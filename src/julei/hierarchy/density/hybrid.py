@@ -24,9 +24,11 @@ def hybrid_graph(space: Space, within: Floats, dim: float) -> Graph:
     n, sizes = len(space), space.objects.weights
     memory.require_matrix(n, 17, t"The hybrid method", t"Use fewer preliminary clusters.")
     squares = np.vstack([table**2 for _, table in distance_rows(space)])
-    is_adjacent, mark = np.zeros((n, n), np.bool_), _mark_adjacent.sized(4 * n * n)
+    is_adjacent = np.zeros((n, n), np.bool_)
     in_blocks(
-        lambda first, last: mark(squares, np.argsort(squares[first:last]), first, is_adjacent),
+        lambda first, last: _mark_adjacent(
+            squares, np.argsort(squares[first:last]), first, is_adjacent
+        ),
         n,
         1e6 / n,
         t"Finding neighbours",

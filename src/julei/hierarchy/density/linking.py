@@ -41,15 +41,14 @@ def linked(edges: Merges, sparsity: Floats, mode: int, two_stages: bool) -> tupl
     out = Links(
         room_for(n - 1), np.zeros(n - 1, np.bool_), np.zeros(n - 1, np.bool_), np.empty((n - 1, 2))
     )
-    link = _link.sized(30 * len(edges.values))
-    step = first_stage = link(edges, clusters, mode, two_stages, window, out, 0)
+    step = first_stage = _link(edges, clusters, mode, two_stages, window, out, 0)
     if two_stages:
-        step = link(edges, clusters, mode, False, window, out, step)
+        step = _link(edges, clusters, mode, False, window, out, step)
     # What no edge connects is pooled, smallest first, so that the large parts stay apart longest.
     roots = np.flatnonzero(clusters.parent == np.arange(n))
     roots = roots[np.argsort(clusters.size[roots], kind="stable")]
     chain = Merges(np.column_stack([roots[:-1], roots[1:]]), np.full(len(roots) - 1, np.inf))
-    link(chain, clusters, n + 1, False, 1, out, step)
+    _link(chain, clusters, n + 1, False, 1, out, step)
     return out, first_stage
 
 

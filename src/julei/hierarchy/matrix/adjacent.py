@@ -36,12 +36,12 @@ def merges(points: Floats, triangle: Floats, sizes: Floats, recurrence: Recurren
     before, after = np.arange(-1, n - 1), np.arange(1, n + 1)
     runs = _Runs(points, np.zeros(points.shape), triangle, sizes.copy(), before, after)
     cost = 50 + 3 * (points.shape[1] or n)
-    queue = tournament(_first_keys.sized(points.size + n)(runs))
+    queue = tournament(_first_keys(runs))
     out, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
-    merge, stride = _merge_some.sized(n * cost), max(1, 10_000_000 // cost)
+    stride = max(1, 10_000_000 // cost)
     for step in range(0, n - 1, stride):
         progress.report(t"Merging", step / n)
-        if not merge(runs, recurrence, queue, out, ties, step, min(n - 1, step + stride)):
+        if not _merge_some(runs, recurrence, queue, out, ties, step, min(n - 1, step + stride)):
             raise InputError(OVERFLOW)
     return Outcome(out, ties)
 

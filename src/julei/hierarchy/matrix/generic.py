@@ -61,16 +61,14 @@ def merges(condensed: Floats, sizes: Floats, recurrence: Recurrence) -> Outcome:
         np.arange(n, dtype=np.uint32), np.empty(n), np.zeros(n, np.int64), np.full(n, -np.inf),
         np.zeros(n),
     )  # fmt: skip
-    scan = _scan_rows.sized(n * n / 2)
-    in_blocks(lambda *block: scan(matrix, *block), n, 4e6 / n, t"Finding neighbours")
+    in_blocks(lambda *block: _scan_rows(matrix, *block), n, 4e6 / n, t"Finding neighbours")
     matrix = matrix._replace(queue=tournament(matrix.queue))
 
     result, ties = room_for(n - 1), np.zeros(n - 1, np.bool_)
-    merge = _merge_some.sized(4 * n * n)
     step = 0
     while step < n - 1:
         progress.report(t"Merging", step / n)
-        step = merge(matrix, recurrence, result, ties, step)
+        step = _merge_some(matrix, recurrence, result, ties, step)
         if step < 0:
             raise InputError(OVERFLOW)
     return Outcome(result, ties)

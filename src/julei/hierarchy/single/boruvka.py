@@ -40,13 +40,13 @@ def edges(points: Floats) -> Merges:
     due = np.empty(n, np.int64)
     while components > 1:
         offers = _Offers(np.full(components, np.inf), np.empty((components, 2), np.int64))
-        queries = due[: _offer_listed.sized(5 * n)(tree.group, lists, offers, due)]
+        queries = due[: _offer_listed(tree.group, lists, offers, due)]
         boxtree.regroup(tree)
         if components <= _FEW and v > 3 and len(queries) > 8 * components:
             queries = _worth_searching(tree, queries, offers)
         activity = t"Linking, {components:,} parts left"
         found = search.nearest(tree, queries, 1, activity, offers.cost[tree.group[queries]])
-        components = _link.sized(5 * n)(tree.group, lists, offers, queries, found, out)
+        components = _link(tree.group, lists, offers, queries, found, out)
     return by_value(renamed(out, order))
 
 

@@ -32,10 +32,9 @@ def squared_bounds(rows: Floats, group: Ints, count: int, queries: Ints) -> Floa
         center[:count] = np.bincount(group, values) / sizes
         apart += np.subtract.outer(center, center) ** 2
     most_lean, bounds = np.full((width, width), -np.inf), np.empty(len(queries))
-    _find_most_leans.sized(rows.size * count)(rows, group, centers, most_lean)
+    _find_most_leans(rows, group, centers, most_lean)
     np.fill_diagonal(most_lean, -np.inf)  # No bound comes from a point's own group.
-    bound = _bound.sized(len(queries) * centers.size)
-    bound(rows, group, centers, most_lean.T.copy(), 2 * np.sqrt(apart), queries, bounds)
+    _bound(rows, group, centers, most_lean.T.copy(), 2 * np.sqrt(apart), queries, bounds)
     return bounds**2
 
 

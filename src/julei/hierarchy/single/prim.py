@@ -28,11 +28,10 @@ def edges(pairs: Pairs) -> Merges:
     objects = np.roll(np.arange(n), -1 if len(pairs.given) else 0)
     outside = _Outside(objects, np.full(n + LANES, np.inf), np.zeros(n + LANES))
     out, scratch = room_for(n - 1), new_scratch(len(pairs.columns))
-    grow = _grow.sized(n * n * cost / 2)
     stride = max(1, int(5e7 / (n * cost)))
     for step in range(0, n - 1, stride):
         progress.report(t"Linking", 1 - (1 - step / n) ** 2)
-        grow(pairs, outside, out, scratch, step, min(n - 1, step + stride))
+        _grow(pairs, outside, out, scratch, step, min(n - 1, step + stride))
     return by_value(out)
 
 

@@ -24,10 +24,10 @@ def merges(condensed: Floats, n: int) -> Merges | None:
     if (few := n // 6) > 100 and not merges(condensed[-few * (few - 1) // 2 :], few):
         return None  # The last sixth of the rows has such ties, so the whole is likely to.
     pointer, height = np.arange(n, dtype=np.uint32), np.full(n, np.inf)
-    add, stride = _add_objects.sized(2 * n * n), max(1, 30_000_000 // n)
+    stride = max(1, 30_000_000 // n)
     for last in range(n - 1, 0, -stride):
         progress.report(t"Linking", (1 - last / n) ** 2)
-        add(condensed, pointer, height, max(0, last - stride), last)
+        _add_objects(condensed, pointer, height, max(0, last - stride), last)
     found = by_value(Merges(np.column_stack([pointer[1:], np.arange(1, n)]), height[1:]))
     earlier, later = found.pairs.T
     is_edge = condensed[row_starts(n)[earlier] + later - earlier - 1] == found.values

@@ -46,11 +46,10 @@ def _from_points(rectangles: _Rectangles, pairs: Pairs, weights: Floats) -> Floa
     work = np.append(0, np.cumsum(rectangles.counts.prod(axis=1))) * (cost_of(pairs) + 2.0)
     marks = np.linspace(0, work[-1], int(work[-1] / 5e7) + 2)
     edges = np.unique(np.interp(marks, work, rectangles.first_tile).round().astype(np.int64))
-    add = _add_tiles.sized(work[-1])
 
     def block(first: int, last: int) -> tuple[int, Floats]:
         scratch = new_scratch(len(pairs.columns))
-        return add(rectangles, pairs, weights, scratch, edges[first], edges[last])
+        return _add_tiles(rectangles, pairs, weights, scratch, edges[first], edges[last])
 
     sums = np.zeros((pairs.n - 1, 2))
     for merge, part in in_blocks(block, len(edges) - 1, 1, _ACTIVITY):
@@ -93,10 +92,9 @@ def _add_tiles(
 def _from_matrix(children: Ints, pairs: Pairs, weights: Floats, places: Ints) -> Floats:
     n, cost = pairs.n, cost_of(pairs) + 8
     gaps = shape.in_gaps(children, places)
-    add = _add_rows.sized(n * n * cost / 2)
 
     def block(first: int, last: int) -> Floats:
-        return add(pairs, weights, places, gaps, new_scratch(len(pairs.columns)), first, last)
+        return _add_rows(pairs, weights, places, gaps, new_scratch(len(pairs.columns)), first, last)
 
     parts = in_waves(block, n, 5e7 / (n * cost), _ACTIVITY)
     return sum(parts, np.zeros((n - 1, 2)))

@@ -9,7 +9,7 @@ from julei.compute.kernel import kernel
 def totals(children: Ints, of_rows: Floats, of_merges: Floats | None = None) -> Floats:
     """For every node, the sum of the values of the rows, and of the merges, at or beneath it."""
     nodes = np.concatenate([of_rows, np.zeros(len(children)) if of_merges is None else of_merges])
-    _add_up.sized(3 * len(children))(children, nodes)
+    _add_up(children, nodes)
     return nodes
 
 
@@ -40,7 +40,7 @@ def any_above(children: Ints, holds: Bools) -> Bools:
 def tops(children: Ints, kept: Bools) -> Ints:
     """For every node, the highest node above it by kept merges. All beneath those must be kept."""
     top = np.arange(2 * len(children) + 1)
-    _hand_down.sized(3 * len(children))(children, kept, top)
+    _hand_down(children, kept, top)
     return top
 
 
@@ -55,7 +55,7 @@ def _hand_down(children: Ints, kept: Bools, top: Ints) -> None:
 def first_places(children: Ints, counts: Floats) -> Ints:
     """For every node, where its rows begin in the dendrogram, given how many rows each has."""
     places = np.zeros(len(counts), np.int64)
-    _place.sized(3 * len(children))(children, counts.astype(np.int64), places)
+    _place(children, counts.astype(np.int64), places)
     return places
 
 

@@ -15,13 +15,12 @@ from julei.measure.pairs.targets import fill_table, to_targets
 def rows_among(pairs: Pairs, objects: Ints) -> Callable[[int, int], Floats]:
     """A function that gives the rows `first` to `last` of the square matrix of these objects."""
     chosen, starts = among(pairs.rows[objects], pairs.formula), row_starts(pairs.n)
-    fill = fill_table.sized(len(objects) * chosen.rows.size) if len(pairs.columns) else None
 
     def rows(first: int, last: int) -> Floats:
         out = np.zeros((last - first, len(objects)))
-        if fill:
+        if len(pairs.columns):
             points, scratch = chosen.rows[first:last], new_scratch(len(chosen.columns))
-            fill(pairs.formula, points, chosen.columns, out, scratch, 0, len(points))
+            fill_table(pairs.formula, points, chosen.columns, out, scratch, 0, len(points))
         elif len(pairs.given):
             earlier, later = (
                 way.outer(objects[first:last], objects) for way in (np.minimum, np.maximum)

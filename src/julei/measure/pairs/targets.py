@@ -22,9 +22,8 @@ _LABELS, _LEAST, _TABLE = range(3)  # What `_fill_tiles` may be asked for
 def to_targets(points: Floats, targets: Floats, formula: Formula) -> Floats:
     """The (points, targets) table of dissimilarities."""
     out, columns = _new_table(points, targets), transposed(targets)
-    fill = fill_table.sized(points.size * len(targets))
     in_blocks(
-        lambda *block: fill(formula, points, columns, out, new_scratch(len(columns)), *block),
+        lambda *block: fill_table(formula, points, columns, out, new_scratch(len(columns)), *block),
         len(points),
         2e7 / (targets.size + 100),
         t"Measuring distances",
@@ -76,13 +75,13 @@ def _by_tiles(points: Floats, targets: Floats, formula: Formula, wanted: int) ->
     labels = np.full(len(points) if wanted == _LABELS else 0, -1)
     least = np.empty(len(points) if wanted == _LEAST else 0)
     table = _new_table(points, targets) if wanted == _TABLE else np.empty((0, 0))
-    fill, v = _fill_tiles.sized(points.size * (len(targets) + 1)), points.shape[1]
+    v = points.shape[1]
     points, targets = (np.require(each, requirements=["C", "W"]) for each in (points, targets))
 
     def block(first: int, last: int) -> None:
         own = slice(first, last)
         results = labels[own], least[own], table[own]
-        fill(formula, points[own], targets, wanted, *results, new_scratch(v))
+        _fill_tiles(formula, points[own], targets, wanted, *results, new_scratch(v))
 
     in_blocks(block, len(points), max(TILE, 2e7 / (targets.size + 100)), t"Measuring distances")
     return (labels, least, table)[wanted]

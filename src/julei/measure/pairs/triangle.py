@@ -33,9 +33,8 @@ def triangle_among(points: Floats, formula: Formula) -> Floats:
 def _by_differences(pairs: Pairs) -> Floats:
     n, cost = pairs.n, cost_of(pairs)
     out = np.empty(n * (n - 1) // 2)
-    fill = _fill_rows.sized(len(out) * cost)
     in_blocks(
-        lambda *block: fill(pairs, out, new_scratch(len(pairs.columns)), *block),
+        lambda *block: _fill_rows(pairs, out, new_scratch(len(pairs.columns)), *block),
         n,
         min(max(8, 2e7 / (n * cost)), max(64, n / 16)),
         t"Measuring distances",

@@ -68,13 +68,13 @@ class Diameters:
         Lower bounds for the other runs are found too, back to the earliest of these starts.
         """
         steps, v = len(self._weights) + len(starts) * (last - first), len(self._columns)
-        add, groups = add_deviations.sized(12 * steps * v), first // GROUP + 1
+        groups = first // GROUP + 1
 
         def block(low: int, high: int) -> Growth:
             table, tails = (np.zeros((count, last - first)) for count in (len(starts), groups))
             part = Growth(table, np.zeros(first), tails)
             columns, orders = self._columns[low:high], self._orders[low:high]
-            add(columns, orders, self._weights, self._cost == "median", starts, part)
+            add_deviations(columns, orders, self._weights, self._cost == "median", starts, part)
             return part
 
         size = min(max(math.ceil(v / 2), 1e5 / steps), 1e7 / steps)

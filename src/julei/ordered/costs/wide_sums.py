@@ -19,7 +19,7 @@ COUNT, TOTAL, SQUARES = 0, 1, 3  # Columns of the sums. A wide number takes two 
 def prefix_sums(values: Floats, weights: Floats) -> Floats:
     """(n + 1, 5). Row t less row s gives the sums over the values s to t - 1."""
     sums = np.zeros((len(values) + 1, 5))
-    _accumulate.sized(50 * len(values))(values, weights, int(np.searchsorted(values, 0)), sums)
+    _accumulate(values, weights, int(np.searchsorted(values, 0)), sums)
     return sums
 
 

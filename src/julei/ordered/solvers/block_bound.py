@@ -76,12 +76,11 @@ def solve(problem: Problem, optima: Optima) -> None:
     edges = [0, max_k // 2, max_k] if n > 2000 and max_k > 3 else [0, max_k]
     stages = [Optima._make(table[a : b + 1] for table in optima) for a, b in pairwise(edges)]
     states = [_fresh_state(problem.values, len(stage.loss)) for stage in stages]
-    advance = _advance.sized(n * (n / states[0].width + 50) * (max_k + v))
     lag = max(64, int(2e8 / (n * (v + max_k))))
 
     def run(reached: int, stage: int, _: int) -> None:
         first = reached - stage * lag
-        advance(problem, states[stage], stages[stage], max(0, first), min(n, first + lag))
+        _advance(problem, states[stage], stages[stage], max(0, first), min(n, first + lag))
 
     for reached in range(0, n + (len(stages) - 1) * lag, lag):
         progress.report(t"Partitioning", min(1, reached / n) ** 1.5)

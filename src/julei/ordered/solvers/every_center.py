@@ -39,7 +39,7 @@ def solve(problem: Problem, optima: Optima) -> None:
     n, layers, values = len(problem.values), len(optima.loss), np.unique(problem.values)
     width = math.isqrt(len(values)) // 2 + 1
     centers = np.pad(values, (0, -len(values) % width), "edge").reshape(-1, width)
-    advance, stride = _advance.sized(30 * n * layers * width), 2_000_000 // width
+    stride = 2_000_000 // width
     for k in range(1, layers):
         count = len(centers)
         blocks = _Blocks(
@@ -49,7 +49,7 @@ def solve(problem: Problem, optima: Optima) -> None:
         )  # fmt: skip
         for first in range(0, n, stride):
             progress.report(t"Partitioning", (k - 1 + first / n) / (layers - 1))
-            advance(problem, blocks, optima, k, first, min(n, first + stride))
+            _advance(problem, blocks, optima, k, first, min(n, first + stride))
 
 
 @kernel

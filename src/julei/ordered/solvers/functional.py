@@ -46,13 +46,12 @@ def solve(problem: Problem, optima: Optima) -> bool:
     count = len(windows.size)
     affordable = int(15 + math.sqrt(len(x)) / 6)  # Pieces, on average
     pieces = np.empty((2, 40 * affordable, 6))
-    advance = _advance.sized(100 * count * layers)
     credit = affordable * count // 2  # How many more pieces may be visited before giving up
     for k in range(1, layers):
         held, earlier = 0, optima.loss[k - 1, : problem.latest_start + 1]
         ends = k, slice(problem.min_size, None)
         loss, last_start = optima.loss[ends], optima.last_start[ends]
-        step = partial(advance, x, problem.weights, windows, span, earlier, loss, last_start)
+        step = partial(_advance, x, problem.weights, windows, span, earlier, loss, last_start)
         for first in range(0, count, _STRIDE):
             progress.report(t"Partitioning", (k - 1 + first / count) / (layers - 1))
             last = min(first + _STRIDE, count)

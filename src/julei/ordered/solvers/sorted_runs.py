@@ -50,14 +50,13 @@ def optimal_starts(values: Floats, weights: Floats, max_k: int, cost: str) -> li
     data = _Sorted(values, weights, prefix_sums(values, weights), cost == "median")
     # Neighbouring brackets may share an end, so odd and even cuts take a row each.
     loss, last_start = np.zeros((2, n + 1)), np.zeros((2, n + 1), np.int64)
-    solve = _solve.sized(n * max_k * (60 + 3 * n.bit_length()))
     optima = [np.zeros(1, np.int64)]
     for k in range(2, max_k + 1):
         progress.report(t"Finding breaks", (k - 1) / max_k)
         order, cuts = np.arange(k + 1), np.array([0, *optima[-1].tolist(), n])
         low = np.maximum.accumulate(cuts - order) + order
         high = np.minimum(np.append(cuts[1:], n), n - k + order)
-        optima.append(solve(data, low, high, loss, last_start))
+        optima.append(_solve(data, low, high, loss, last_start))
     return optima
 
 

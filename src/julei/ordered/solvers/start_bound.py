@@ -24,17 +24,16 @@ from julei.ordered.solvers.problem import Cost, Optima, Problem
 
 def solve(problem: Problem, cost: Cost, optima: Optima) -> None:
     n, diameters = len(problem.values), Diameters(problem.values, problem.weights, cost)
-    width, steps = max(64, math.isqrt(n) // 2), n * n * len(optima.loss)
-    try_starts, candidates = _try_starts.sized(steps / 2), _candidates.sized(steps / 20)
+    width = max(64, math.isqrt(n) // 2)
     for first in range(0, n, width):
         progress.report(t"Partitioning", (first / n) ** 1.5)
         last, winners = min(first + width, n), optima.last_start[:, first].tolist()
         starts = np.array(sorted({0, *winners, *range(first, last)}))
         growth = diameters.through(first, last, starts)
-        try_starts(problem, starts, growth.diameters, first, optima)
-        if len(more := candidates(problem, starts, growth, optima)):
+        _try_starts(problem, starts, growth.diameters, first, optima)
+        if len(more := _candidates(problem, starts, growth, optima)):
             table = np.vstack([growth.diameters, diameters.through(first, last, more).diameters])
-            try_starts(problem, np.append(starts, more), table, first, optima)
+            _try_starts(problem, np.append(starts, more), table, first, optima)
 
 
 @kernel
