@@ -4,7 +4,7 @@ import html
 import math
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ lazy import pandas as pd
 from julei.text.wording import OPTION_NAMES, Phrase, heading, term
 
 MOST_ROWS, MOST_COLUMNS = 60, 40
+MARK = "*"
 
 _DECIMALS = {
     "r2": 4,
@@ -30,12 +31,61 @@ class Column(NamedTuple):
     heading: str
     cells: list[str]
     is_number: bool
+    marked: frozenset[int] = frozenset()  # The rows whose cells end in the `MARK`
 
 
 def headed_by_user(frame: pd.DataFrame) -> pd.DataFrame:
     """Mark a table whose column names are the user's own, so that they are not reworded."""
     frame.attrs["headed_by_user"] = True
     return frame
+
+
+def as_step(
+    frame: pd.DataFrame,
+    sentences: Iterable[Phrase],
+    marks: Iterable[tuple[int, int]] = (),
+    brackets: Mapping[tuple[int, int], int] | None = None,
+) -> pd.DataFrame:
+    """Make a table one step of a calculation. Its cells stay numbers; the rest goes in `attrs`.
+
+    The sentences are shown below it. The cells in `marks` are shown with a star, and those in
+    `brackets` with a number after them. A cell is given by the positions of its row and column.
+    """
+    numbers = frame.select_dtypes(float).to_numpy().ravel()
+    frame.attrs |= {
+        "sentences": tuple(sentences),
+        "marks": tuple((int(row), int(column)) for row, column in marks),
+        "brackets": dict(brackets or {}),
+        "decimals": _common_decimals(np.abs(numbers[np.isfinite(numbers)])),
+    }
+    return frame
+
+
+def _common_decimals(sizes: np.ndarray) -> int | None:
+    """The fewest that show all exactly, or else four or more. None if they need exponents."""
+    largest = sizes.max(initial=0.0)
+    if largest >= 1e10 or 0 < largest < 1e-4:
+        return None
+    most = 4 if largest >= 0.1 else 7
+    exact = (d for d in range(most) if np.allclose(sizes.round(d), sizes, rtol=1e-12, atol=1e-14))
+    return next(exact, most)
+
+
+def is_step(frame: pd.DataFrame) -> bool:
+    return "sentences" in frame.attrs
+
+
+def sentences_of(frame: pd.DataFrame) -> list[Phrase]:
+    """What is said below a step's table. Other tables have nothing."""
+    return list(frame.attrs.get("sentences", ()))
+
+
+def suffixes_of(frame: pd.DataFrame) -> dict[tuple[int, int], str]:
+    """What follows a step's numbers, by the positions of row and column: (2), a star, or both."""
+    suffixes = {cell: f" ({number})" for cell, number in frame.attrs.get("brackets", {}).items()}
+    for cell in frame.attrs.get("marks", ()):
+        suffixes[cell] = suffixes.get(cell, "") + MARK
+    return suffixes
 
 
 def headings(frame: pd.DataFrame) -> list[str]:
@@ -100,6 +150,8 @@ def _colliding(short: dict[str, str]) -> list[list[str]]:
 
 def decimals_for(key: str, frame: pd.DataFrame) -> int | None:
     """The decimals that one of Julei's own statistics is shown with."""
+    if is_step(frame):
+        return frame.attrs["decimals"]
     return None if frame.attrs.get("headed_by_user") else _DECIMALS.get(key)
 
 
@@ -110,6 +162,12 @@ def columns_of(frame: pd.DataFrame) -> list[Column]:
         Column(title, _cells(values, decimals_for(key, frame)), values.dtype.kind in "iuf")
         for title, (key, values) in zip(others, frame.items(), strict=True)
     ]
+    for (row, place), suffix in suffixes_of(frame).items():
+        if row < len(frame) and place < len(columns):  # The frame may be a part of the table.
+            column = columns[place]
+            column.cells[row] += suffix
+            if suffix.endswith(MARK):
+                columns[place] = column._replace(marked=column.marked | {row})
     index = Column(first, texts(worded_index(frame)), frame.index.dtype.kind in "iuf")
     return [index, *columns] if first else columns
 
@@ -126,8 +184,10 @@ def _cells(values: pd.Series, decimals: int | None) -> list[str]:
         form = ".5g"
     elif decimals is None and (sizes == np.round(sizes)).all():
         form = "z.0f"
+    elif decimals is None:
+        form = f"z.{2 if sizes.min() >= 100 else 4 if largest >= 0.1 else 7}f"
     else:
-        form = f"z.{decimals or (2 if sizes.min() >= 100 else 4 if largest >= 0.1 else 7)}f"
+        form = f"z.{decimals}f"
     return ["" if math.isnan(number) else format(number, form) for number in numbers]
 
 
@@ -138,6 +198,8 @@ def _any(value: Any) -> str:
 def _abridged(
     frame: pd.DataFrame, rows: int = MOST_ROWS, columns: int = MOST_COLUMNS, from_end: bool = False
 ) -> tuple[list[Column], str]:
+    if is_step(frame):
+        return columns_of(frame), ""
     shown = frame.iloc[slice(-rows, None) if from_end else slice(rows), :columns]
     note = Phrase(
         "The last {shown} of {whole} (rows × columns)."
@@ -161,6 +223,8 @@ def as_text(frame: pd.DataFrame, whole: bool = False) -> str:
     lines, indent = [""] * (len(columns[0].cells) + 1), 0
     for column in columns:
         cells = [printable(cell) for cell in (column.heading, *column.cells)]
+        if column.marked:  # The stars stand to the right of the digits, which stay aligned.
+            cells = [x if row in column.marked else f"{x} " for row, x in enumerate(cells, -1)]
         width = max(map(cell_len, cells))
         for row, cell in enumerate(cells):
             padding = " " * (width - cell_len(cell))
@@ -169,7 +233,8 @@ def as_text(frame: pd.DataFrame, whole: bool = False) -> str:
             else:
                 lines[row] += f"{padding}{cell}  " if column.is_number else f"{cell}{padding}  "
         indent += width + 2
-    return "\n".join([*(line.rstrip() for line in lines), note]).rstrip()
+    below = [printable(str(sentence)) for sentence in sentences_of(frame)]
+    return "\n".join([*(line.rstrip() for line in lines), *below, note]).rstrip()
 
 
 def _wrapped(items: Sequence[str], indent: int) -> str:
@@ -194,14 +259,23 @@ def as_html(
 
     def row(tag: str, cells: Sequence[str]) -> str:
         return "<tr>{}</tr>".format(
-            "".join(
-                f"<{tag}{side}>{html.escape(printable(cell))}</{tag}>"
-                for side, cell in zip(sides, cells, strict=True)
-            )
+            "".join(f"<{tag}{side}>{cell}</{tag}>" for side, cell in zip(sides, cells, strict=True))
         )
 
-    head = row("th", [column.heading for column in shown])
-    body = "".join(row("td", cells) for cells in zip(*(c.cells for c in shown), strict=True))
-    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>" + (
+    head = row("th", [_escaped(column.heading) for column in shown])
+    body = "".join(row("td", cells) for cells in zip(*map(_html_cells, shown), strict=True))
+    below = "".join(f'<p class="step">{_escaped(str(each))}</p>' for each in sentences_of(frame))
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{below}" + (
         note and f"<p>{note}</p>"
     )
+
+
+def _html_cells(column: Column) -> list[str]:
+    cells = list(map(_escaped, column.cells))
+    for row in column.marked:
+        cells[row] = f"<mark>{cells[row]}</mark>"
+    return cells
+
+
+def _escaped(text: str) -> str:
+    return html.escape(printable(text))
