@@ -89,7 +89,7 @@ def test_names_from_a_polars_column_are_written_once(sheets):
 def test_what_sets_a_cluster_apart():
     data = pd.DataFrame({"up": [0, 0, 6, 6], "flat": [1, 2, 1, 2], "kind": list("aabb")})
     table = traits(jl.Partition.from_labels(data, [0, 0, 1, 1], metric="gower"))
-    score = 3 / np.std(data["up"], ddof=1)
+    score = 6 / np.std(data["up"], ddof=1)
     assert table.loc[2].tolist() == [2, f"up = 6 (+{score:.2f}σ)", "", "kind = b (100%)"]
     assert table.loc[1, "low_in"] == f"up = 0 (-{score:.2f}σ)"
     line = jl.Distances.from_matrix(jl.distances([0, 1, 3, 20]).square, list("abcd"))
@@ -99,7 +99,7 @@ def test_what_sets_a_cluster_apart():
 def test_a_cluster_that_holds_most_rows_has_traits_and_those_not_listed_are_counted():
     data = pd.DataFrame({name: [0] * 9 + [10] for name in "abcdef"}).assign(kind=[*"x" * 9, "y"])
     most, _ = traits(jl.Partition.from_labels(data, [0] * 9 + [1], metric="gower")).iloc
-    assert most["low_in"] == "".join(f"{name} = 0 (-0.32σ), " for name in "abcd") + "… (+2)"
+    assert most["low_in"] == "".join(f"{name} = 0 (-3.16σ), " for name in "abcd") + "… (+2)"
     assert most["typically"] == "kind = x (100%)"
 
 

@@ -39,6 +39,11 @@ def lines_of(frame: pd.DataFrame) -> Iterator[bytes]:
         yield _ended(list(map(b",".join, zip(*parts, strict=True))))
 
 
+def fields_of(column: pd.Series) -> list[bytes]:
+    """Each cell of a column as it stands in a line."""
+    return _fields(_texts(column))
+
+
 def _ended(lines: list[bytes]) -> bytes:
     if not all(lines):  # Readers would skip an empty line.
         lines = [line or b'""' for line in lines]
