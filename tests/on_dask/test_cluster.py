@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import julei as jl
 from julei.cli import scheduler
-from julei.dynamic.updates.run import Course
+from julei.dynamic.updates.run import BaseRun
 
 LIMIT = 600e6  # Bytes for each of the two workers
 
@@ -41,7 +41,7 @@ def parts(frame, tmp_path):
 
 def test_the_same_answer_after_a_worker_is_killed(client, x, monkeypatch):
     expected = jl.kmeans(x, 5, init=x[:5], algorithm="lloyd")
-    record, killed = Course.record, []
+    record, killed = BaseRun.record, []
 
     def record_and_kill(run, *step):
         record(run, *step)
@@ -51,7 +51,7 @@ def test_the_same_answer_after_a_worker_is_killed(client, x, monkeypatch):
             killed.append(client.run(os.getpid)[busiest])
             os.kill(killed[0], signal.SIGKILL)
 
-    monkeypatch.setattr(Course, "record", record_and_kill)
+    monkeypatch.setattr(BaseRun, "record", record_and_kill)
     result = jl.kmeans(da.from_array(x, 150), 5, init=x[:5])
     assert len(killed) == 1
     assert killed[0] not in client.run(os.getpid).values()
@@ -118,7 +118,7 @@ def test_the_command_starts_its_own_workers(parts, tmp_path):
 def test_a_scheduler_that_goes_away_gets_one_line(julei, parts, monkeypatch):
     where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with LocalCluster(n_workers=1, processes=False, **where) as cluster:
-        monkeypatch.setattr(Course, "record", lambda *_: cluster.close())
+        monkeypatch.setattr(BaseRun, "record", lambda *_: cluster.close())
         flags = ["-k", "2", "--id", "id", "--scheduler", cluster.scheduler_address]
         status, _, err = julei("kmeans", "parts", *flags)
     assert (status, "went away" in err.splitlines()[-1]) == (2, True)

@@ -4,6 +4,7 @@ Every import here is lazy, so that it happens within `main`, where Ctrl-C is han
 """
 
 lazy import _thread
+lazy import gc
 lazy import io
 lazy import os
 lazy import signal
@@ -17,6 +18,8 @@ lazy from julei.cli import app
 lazy from julei.cli.messages import note
 lazy from julei.text.wording import Phrase, set_language
 
+_OBJECTS_PER_COLLECTION = 100_000  # Enough to import matplotlib without a pause
+
 
 class _Terminated(KeyboardInterrupt):
     """`kill` ends the command as Ctrl-C does, so that no half-written output stays behind."""
@@ -24,11 +27,13 @@ class _Terminated(KeyboardInterrupt):
 
 def main() -> None:
     try:
+        # Importing makes many objects and no garbage. Searching them for it only costs time.
+        gc.disable()
         _interrupted()
         _on_signals(_end)  # Until the work starts, there is nothing to clean up.
         if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack some of the characters.
             sys.stdout.reconfigure(errors="replace")
-        status = app.run(before_work=_stop_by_exception)
+        status = app.run(before_work=_start_work)
         _on_signals(signal.SIG_DFL)
     except KeyboardInterrupt as stop:
         _end(signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT)
@@ -37,6 +42,7 @@ def main() -> None:
     except OSError as error:  # As when stdout is a file on a full disk
         note(t"error: {error}")
         os._exit(2)
+    gc.freeze()  # Python would otherwise search every object again as it exits.
     sys.exit(status)
 
 
@@ -53,8 +59,11 @@ def _end(number: int, _frame: object = None) -> NoReturn:
     os._exit(128 + number)  # Do not wait for other threads.
 
 
-def _stop_by_exception() -> None:
+def _start_work() -> None:
     """From now on a signal raises an exception, so that half-written files are removed."""
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.enable()
     sys.unraisablehook = _repeat_if_lost
     _on_signals(_stop)
 

@@ -4,17 +4,20 @@ Each cluster is described by a profile, and clusters are paired so that the sum 
 distances between their profiles is least. With one variable, that pairs them by rank.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import cache
+from itertools import permutations
 
 import numpy as np
-import pandas as pd
 lazy from scipy.optimize import linear_sum_assignment
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats, Ints, frozen
 from julei.measure.pairs import formulas
 from julei.partition.partition import Partition
 from julei.partition.plain import GivenClasses
 from julei.partition.sums import moments
+
+_MOST_TRIED = 7  # Up to so many clusters, trying every order is quicker than importing SciPy.
 
 
 def matched_orders(partitions: Sequence[Partition]) -> list[Ints]:
@@ -26,47 +29,67 @@ def matched_orders(partitions: Sequence[Partition]) -> list[Ints]:
     """
     orders = [np.arange(each.k) for each in partitions]
     first, *others = sorted(range(len(partitions)), key=lambda place: partitions[place].k)
-    total, count = _profiles(partitions[first]), 1
+    profiles = _aligned([_profiles(each) for each in partitions])
+    total, count = profiles[first], 1
     for place in others:
-        total, own = total.align(_profiles(partitions[place]), axis=1, fill_value=0.0)
-        orders[place] = _paired(total.to_numpy() / count, own.to_numpy())
-        own = own.iloc[orders[place]].reset_index(drop=True)
+        orders[place] = _paired(total / count, profiles[place])
+        own = profiles[place][orders[place]]
         total, count = (total + own, count + 1) if len(own) == len(total) else (own, 1)
     return orders
+
+
+def _aligned(profiles: list[tuple[Floats, list[Hashable]]]) -> list[Floats]:
+    """With a column for every name that any of them has, filled with 0 where one lacks it."""
+    places: dict[Hashable, int] = {}
+    columns = [[places.setdefault(name, len(places)) for name in names] for _, names in profiles]
+    widened = [np.zeros((len(values), len(places))) for values, _ in profiles]
+    for wide, own, (values, _) in zip(widened, columns, profiles, strict=True):
+        np.add.at(wide.T, own, values.T)
+    return widened
 
 
 def _paired(known: Floats, own: Floats) -> Ints:
     """The `own` profile that is paired with each known one, and then those left unpaired."""
     costs = np.array([np.square(own - each).sum(axis=1) for each in known])
+    if len(own) <= _MOST_TRIED:
+        orders = _every_order(len(own))
+        return orders[costs[range(len(known)), orders[:, : len(known)]].sum(axis=1).argmin()]
     partners = linear_sum_assignment(costs)[1]
     return np.append(partners, np.setdiff1d(np.arange(len(own)), partners))
 
 
-def _profiles(partition: Partition) -> pd.DataFrame:
-    """A row per cluster. It marks its class or its objects, or else gives its relative means."""
+@cache
+def _every_order(k: int) -> Ints:
+    return frozen(np.array(list(permutations(range(k)))))
+
+
+def _profiles(partition: Partition) -> tuple[Floats, list[Hashable]]:
+    """A row per cluster, and the names of the columns.
+
+    A row marks the cluster's class or its objects, or else gives its relative means.
+    """
     if isinstance(partition, GivenClasses):
-        return pd.DataFrame(np.eye(partition.k), columns=partition.classes)
+        return np.eye(partition.k), partition.classes.tolist()
     space = partition.space
     if space.coordinates is None or space.objects.of != "rows":
         holds = partition.assigned == np.arange(partition.k)[:, None]
-        return pd.DataFrame(holds.astype(float), columns=space.objects.kept_names)
+        return holds.astype(float), space.objects.kept_names.tolist()
     table, metric = space.coordinates.table, space.coordinates.embedding.metric
     # A metric that rotates the variables does so differently in each table.
     is_rotated = metric.stretch is not None and metric.stretch.ndim == 2
     points = table.values if is_rotated else space.coordinates.points
     names, columns = [], []
-    for variable in range(len(table.variables)):
-        name, values = table.variables.names[variable], table.values[:, variable]
+    for variable, name in enumerate(table.variables.names.tolist()):
+        values = table.values[:, variable]
         if metric.terms[variable] != formulas.MISMATCH:
-            names.append(repr(name))
+            names.append(name)
             columns.append(points[:, variable])
             continue
         levels = table.variables.levels.get(variable)
         for code in np.unique(values[~np.isnan(values)]).tolist():
-            names.append(repr((name, code if levels is None else levels[int(code)])))
+            names.append((name, code if levels is None else levels[int(code)]))
             columns.append(np.where(np.isnan(values), np.nan, values == code))
-    means = _relative_means(partition, np.column_stack(columns), is_rotated)
-    return pd.DataFrame(means, columns=names).T.groupby(level=0).sum().T
+    return _relative_means(partition, np.column_stack(columns), is_rotated), names
 
 
 def _relative_means(partition: Partition, values: Floats, each_apart: bool) -> Floats:

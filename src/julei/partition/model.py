@@ -12,7 +12,6 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.on_dask import by_rows, is_dask, is_frame
 from julei.data.checks.gaps import NoRowsError
 from julei.data.new_rows import new_rows
-from julei.data.on_dask import lazily
 from julei.data.table import Table
 from julei.measure.pairs.formulas import Formula
 from julei.measure.pairs.targets import nearest_targets, to_centers, to_nearest
@@ -20,6 +19,7 @@ from julei.measure.space import Embedding, check_directions, check_magnitude
 from julei.partition.discriminant import Normals
 from julei.partition.readonly import ReadOnly
 from julei.text.errors import InputError, check_choice
+lazy from julei.data.on_dask import lazily
 
 Rule = Literal["nearest", "linear", "quadratic"]
 

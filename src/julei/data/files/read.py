@@ -16,19 +16,19 @@ from julei.data.checks.missing_codes import missing_codes, with_missing
 from julei.data.files.answers import Orders, with_order
 from julei.data.files.formats.datasets import dataset, dataset_format
 from julei.data.files.formats.delimited import text_grid
-from julei.data.files.formats.phylip import phylip
 from julei.data.files.formats.separator import fields_of_any_length
 from julei.data.files.formats.source import Source, as_utf8_text, content, unreadable
-from julei.data.files.formats.workbook import read_sheet
 from julei.data.files.grid import Choices, is_among, line_names, lines_to_skip, shortened
-from julei.data.files.layout.hidden import visible_table
 from julei.data.files.layout.names import named
-from julei.data.files.layout.pairs import from_pairs
 from julei.data.files.layout.table import Found, find_table
-from julei.data.files.layout.triangle import squared
 from julei.data.selection import Codes
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
+lazy from julei.data.files.formats.phylip import phylip
+lazy from julei.data.files.formats.workbook import read_sheet
+lazy from julei.data.files.layout.hidden import visible_table
+lazy from julei.data.files.layout.pairs import from_pairs
+lazy from julei.data.files.layout.triangle import squared
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _EVERY_LINE = [range(1, sys.maxsize)]
@@ -245,7 +245,7 @@ def _found(source: Source, options: _Options, ragged: bool, notes: list[Phrase])
 def _dataset(frame: pd.DataFrame, skipped: list[range]) -> Found:
     """A Parquet, SAS, SPSS or Stata table. Its rows, counted from 1, serve as its lines."""
     # A Parquet file may also hold the attrs of the frame that was saved, which no longer apply.
-    attrs = {"codes": frame.attrs["codes"]} if "codes" in frame.attrs else {}
+    attrs = {key: frame.attrs[key] for key in ("codes", "dictionary") if key in frame.attrs}
     body = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
     body.attrs = {}  # pandas would copy them at every step.
     if lines := sorted(lines_to_skip(skipped, len(body))):
