@@ -21,7 +21,7 @@ from multiprocessing import get_context
 from benchmarks.jobs import memory_megabytes
 
 FAMILIES = [
-    "hierarchy", "density", "dynamic", "measure", "ordered", "fuzzy", "command", "reading",
+    "hierarchy", "density", "dynamic", "measure", "ordered", "fuzzy", "reading",
     "writing", "report", "on_dask",
 ]  # fmt: skip
 
