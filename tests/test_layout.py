@@ -3,7 +3,7 @@ from pathlib import Path
 
 import julei
 
-LAYERS = """cli sas estimators fitting present methods assess variables fuzzy hierarchy dynamic
+LAYERS = """cli sas estimators fitting present working methods assess variables fuzzy hierarchy dynamic
 ordered partition measure data compute text"""
 
 

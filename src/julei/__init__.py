@@ -6,7 +6,9 @@ lazy from types import ModuleType
 
 lazy from julei.assess.choose import choose_k
 lazy from julei.assess.compare import compare
+lazy from julei.assess.describe import describe
 lazy from julei.assess.evaluate import evaluate
+lazy from julei.assess.transitions import transitions
 lazy from julei.data.files.read import read
 lazy from julei.dynamic.adaptive import adaptive_kmeans
 lazy from julei.dynamic.kmeans import kmeans
@@ -20,6 +22,7 @@ lazy from julei.hierarchy.linkage import LanceWilliams
 lazy from julei.hierarchy.spanning import spanning_tree
 lazy from julei.hierarchy.tree.tree import Tree
 lazy from julei.measure.distances import Distances, distances
+lazy from julei.measure.principal.components import Components, components
 lazy from julei.measure.similarities import Similarities, similarities
 lazy from julei.measure.standardize import standardize
 lazy from julei.ordered.breaks import breaks
@@ -32,10 +35,12 @@ lazy from julei.present.save import save
 lazy from julei.text.errors import InputError
 lazy from julei.text.wording import language, set_language
 lazy from julei.variables.varclus import varclus
+lazy from julei.working.steps import steps
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Components",
     "DensitySeeds",
     "Distances",
     "FuzzyTree",
@@ -50,6 +55,8 @@ __all__ = [
     "breaks",
     "choose_k",
     "compare",
+    "components",
+    "describe",
     "distances",
     "evaluate",
     "fuzzy_cmeans",
@@ -68,6 +75,8 @@ __all__ = [
     "similarities",
     "spanning_tree",
     "standardize",
+    "steps",
+    "transitions",
     "varclus",
 ]
 

@@ -22,6 +22,8 @@ lazy from julei.assess.advice import Advice
 lazy from julei.assess.choose import choose_k
 lazy from julei.data.on_dask import block_table
 lazy from julei.dynamic.rows.problem import distinct_rows, problem_for
+lazy from julei.measure.given import is_matrix
+lazy from julei.working.steps import CIRCLE, MOST_OBJECTS, NO_RECURRENCE, check_size
 
 _MOST_ROWS_FOR_A_PATH = 100_000  # Up to this size, a report on k-means also fits the other k.
 
@@ -31,9 +33,16 @@ class TooFewRowsError(InputError):
 
 
 def analysed(
-    method: Method, data: Any, keywords: dict[str, Any], has_report: bool = False
+    method: Method,
+    data: Any,
+    keywords: dict[str, Any],
+    has_report: bool = False,
+    shows_steps: bool = False,
 ) -> Analysis:
     """Run a method. `keywords` are those of its function, and those of its result's `cut`."""
+    if shows_steps:
+        _check_for_steps(method, data, keywords)
+        return replace(analysed(method, data, keywords, has_report), shows_steps=True)
     cut = {name: keywords[name] for name in method.cut if name in keywords}
     own = {name: value for name, value in keywords.items() if name not in cut}
     if (cut.get("k") or 0) > DEFAULT_MAX_K and "max_k" in method.keywords:
@@ -46,6 +55,25 @@ def analysed(
         if isinstance(data, pd.DataFrame) and _is_too_small(data, own | cut):
             raise TooFewRowsError(error.phrase) from None
         raise
+
+
+def _check_for_steps(method: Method, data: Any, keywords: dict[str, Any]) -> None:
+    """Refuse, before the job, what `steps` would refuse after it."""
+    if keywords.get("method") in ("density", "twostage", "eml"):
+        raise InputError(NO_RECURRENCE)
+    if keywords.get("circular"):
+        raise InputError(CIRCLE)
+    of = keywords.get("of", "rows")
+    if is_matrix(data):
+        return check_size(len(data.names), of)
+    if max(data.shape) <= MOST_OBJECTS or (of == "rows" and len(data) <= MOST_OBJECTS):
+        return None
+    metric = keywords.get("metric") or keywords.get("measure") or "euclidean"
+    shared = _shared_among({key: x for key, x in keywords.items() if key != "variable_weights"})
+    table, _ = table_for(data, metric, replace(shared, is_sequence=method.is_sequence))
+    if method.name == "breaks":
+        return check_size(len(pd.unique(table.values[:, 0])), t"distinct values")
+    return check_size(len(table.rows if of == "rows" else table.variables), of)
 
 
 def families() -> dict[str, Method]:

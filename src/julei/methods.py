@@ -26,6 +26,8 @@ class Method(NamedTuple):
     is_family: bool = False  # `choose-k --family` offers it.
     takes_matrix: bool = False  # It accepts distances or similarities in place of a table.
     is_sequence: bool = False  # The order of the rows matters.
+    has_steps: bool = False  # `steps` shows its working.
+    has_clusters: bool = True  # It ends in a partition, which can be ordered and named.
     runs_on_dask: bool = False
     dask_needs: tuple[str, object] | None = None  # A keyword that Dask requires, and a usual value
     rare: tuple[str, ...] = ()  # Its own keywords that few people need. Help lists them last.
@@ -52,6 +54,7 @@ _TABLE = (
         Phrase("Build a tree by merging the closest clusters, step by step."),
         "us_arrests.csv --scale zscore -k 4 -o tree.png",
         result="Tree",
+        has_steps=True,
         figure="dendrogram",
         cut=("k", "height", "min_size"),
         is_family=True,
@@ -66,6 +69,7 @@ _TABLE = (
         Phrase("Split the rows into k clusters around centres."),
         "us_arrests.csv --scale zscore -k 4 -o groups.csv",
         result="CenteredPartition",
+        has_steps=True,
         figure="scatter",
         cuts_from="kmeans-path",
         shows_cuts=True,
@@ -95,6 +99,7 @@ _TABLE = (
         Phrase("Cluster in one pass, joining rows within a radius."),
         "us_arrests.csv --scale zscore --radius 2.5",
         result="LeaderPartition",
+        has_steps=True,
         figure="scatter",
         takes_matrix=True,
     ),
@@ -104,6 +109,7 @@ _TABLE = (
         Phrase("Cut a sequence into the best segments (Fisher's method)."),
         "nile.csv -k 2 -o segments.png",
         result="Segmentation",
+        has_steps=True,
         figure="segments",
         cut=("k",),
         is_family=True,
@@ -115,6 +121,7 @@ _TABLE = (
         Phrase("Split one variable into the best classes (Fisher-Jenks)."),
         "us_arrests.csv --columns Murder -k 3",
         result="Breaks",
+        has_steps=True,
         figure="segments",
         cut=("k",),
         is_family=True,
@@ -125,6 +132,7 @@ _TABLE = (
         Phrase("Cluster by the λ-cuts of a fuzzy equivalence relation."),
         "us_arrests.csv --scale range -k 4",
         result="FuzzyTree",
+        has_steps=True,
         figure="dendrogram",
         cut=("k", "level"),
         is_family=True,
@@ -160,11 +168,20 @@ _TABLE = (
         rare=("max_search",),
     ),
     Method(
+        "components",
+        "julei:components",
+        Phrase("Sum up the variables in principal components, and rank the rows."),
+        "us_arrests.csv -n 2 --rotation varimax -o scores.csv",
+        result="Components",
+        figure="scree",
+    ),
+    Method(
         "compare",
         "julei:compare",
         Phrase("Compare the trees and clusters of several linkages."),
         "us_arrests.csv --scale zscore -k 4 --methods ward,average",
         result="Comparison",
+        has_clusters=False,
         figure="dendrogram",
         cuts_from="hierarchical",
         takes_matrix=True,
@@ -178,11 +195,20 @@ _TABLE = (
         figure="silhouette",
     ),
     Method(
+        "describe",
+        "julei.assess.describe:describe_classes",
+        Phrase("Describe given classes by mean ± SD, ANOVA and χ²."),
+        "groups.csv --labels cluster -o description.xlsx",
+        result="Description",
+        has_clusters=False,
+    ),
+    Method(
         "distances",
         "julei:distances",
         Phrase("Compute the distances between rows, or between variables."),
         "us_arrests.csv --metric cityblock -o distances.csv",
         result="Distances",
+        has_clusters=False,
         figure="heatmap",
     ),
     Method(
@@ -191,6 +217,7 @@ _TABLE = (
         Phrase("Compute the similarities of rows, or of variables."),
         "us_arrests.csv --of variables --measure correlation",
         result="Similarities",
+        has_clusters=False,
         figure="heatmap",
     ),
 )

@@ -1,5 +1,6 @@
 """What every analysis does on the command line: read, run, write, print."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
@@ -33,6 +34,7 @@ lazy from julei.cli.parts import read_parts
 lazy from julei.cli.scheduler import connected
 lazy from julei.measure.distances import Distances
 lazy from julei.measure.similarities import Similarities
+lazy from julei.present.handout import Handout
 
 READ = flags.flags_of(read, flags.READING)
 
@@ -50,8 +52,12 @@ def subcommand(method: Method, own: list[Flag] | None = None) -> Subcommand:
     if method.cuts_from:  # The function needs k, but the command can choose it.
         own = [flags.CUTS["k"] if each.name == "k" else each for each in own]
     every = [flags.FILE, *own, *READ, *flags.COMMON]
+    if method.has_clusters:
+        every += flags.ARRANGING
     if method.takes_matrix:
         every.append(flags.INPUT)
+    if method.has_steps:
+        every.append(flags.STEPS)
     if method.runs_on_dask:
         every.append(flags.SCHEDULER)
 
@@ -90,6 +96,11 @@ class _Request:
     output: list[Path] = field(default_factory=list)
     figure: str | None = None
     tables: bool = False
+    sort_by: str | None = None
+    ascending: bool = False
+    names: list[str] | None = None
+    describe: bool = False
+    steps: bool = False
 
     def run(self) -> None:
         check_outputs(self.output, self.file)
@@ -103,6 +114,8 @@ class _Request:
     def _on_parts(self, scheduler: str) -> None:
         if self.by or self.input != "data":
             raise InputError("--by and --input cannot be used with --scheduler.")
+        if self.steps:
+            raise InputError("--steps is for small tables. Leave it out, or leave --scheduler out.")
         if self.method.dask_needs and self.method.dask_needs[0] not in self.keywords:
             needed, usual = self.method.dask_needs
             raise InputError(
@@ -131,7 +144,8 @@ class _Request:
         headings = [name for name in [*frame.index.names, *frame.columns] if name is not None]
         listed = items([*self.keywords.get("columns", ()), *(self.copy or ())], headings)
         typed = [each.rpartition("=")[0] for each in items(self.keywords.get("types"))]
-        named = [self.by, self.keywords.get("freq"), *listed, *typed]
+        classes = [self.keywords["labels"]] if self.method.name == "describe" else []
+        named = [self.by, self.keywords.get("freq"), *classes, *listed, *typed]
         if wanted := [name for name in frame.index.names if name is not None and name in named]:
             frame = _numbered(frame.reset_index(wanted))  # They were taken for row names.
         aside = self._aside(frame.columns)
@@ -149,6 +163,8 @@ class _Request:
             frame,
             self.by,
             lambda rows, where: self._analyse(rows.drop(columns=aside), (*said, where), rows),
+            self._arranged,
+            self._sorts,
         )
         writers = dict(pair for path in self.output for pair in groups.writers(path, self.figure))
         self._write(writers, groups.analyses)
@@ -167,11 +183,28 @@ class _Request:
 
     def _analyse(self, data: Any, said: tuple[str, ...], rows: Any = None) -> Analysis:
         has_report = any(format_of(path).is_report for path in self.output)
-        found = analysed(self.method, data, self.keywords, has_report)
+        found = analysed(self.method, data, self.keywords, has_report, self.steps)
         analysis = _AnalysisWithFlags(*(getattr(found, each.name) for each in fields(found)))
         return replace(analysis, reading=said, command=self.line, rows=rows)
 
+    @property
+    def _sorts(self) -> bool:
+        return self.sort_by is not None or self.ascending
+
+    def _arranged(self, analysis: Analysis) -> Analysis:
+        """With its clusters sorted, and then named."""
+        if self._sorts:
+            is_column = analysis.rows is not None and self.sort_by in analysis.rows.columns
+            is_overall = self.sort_by == flags.OVERALL and not is_column
+            analysis = analysis.sorted_by(None if is_overall else self.sort_by, self.ascending)
+        if self.names is None:
+            return analysis
+        # If the flag is repeated, each gives one whole name, which may hold commas.
+        names = self.names if len(self.names) > 1 else re.split("[,，、]", self.names[0])
+        return analysis.renamed([name.strip() for name in names])
+
     def _deliver(self, analysis: Analysis) -> None:
+        analysis = self._arranged(analysis)
         writers = {path: writer_for(analysis, path, self.figure) for path in self.output}
         self._write(writers, {"": analysis})
         partition = analysis.partition
@@ -183,13 +216,18 @@ class _Request:
             note(Phrase(template, names=names))
 
     def _write(self, writers: dict[Path, Writer], analyses: dict[str, Analysis]) -> None:
+        if self.describe and not all(Handout(each).description for each in analyses.values()):
+            raise InputError("--describe needs a table's rows in 2 to 100 clusters.")
         check_outputs(list(writers), self.file)
+        _ = [each.working for each in analyses.values()]  # If refused, nothing is written.
         write_all(writers)
         for place, (group, analysis) in enumerate(analyses.items()):
             if self.by:
                 print("\n" if place else "", printable(f"== {self.by}: {group} =="), sep="")
             tables = analysis.tables() if self.tables else analysis.highlights()
             print(as_page(analysis.summary(), tables, whole=self.tables))
+            if (self.tables or self.describe) and (found := Handout(analysis).description):
+                print(f"\n{as_page(found.summary(), found.highlights(), whole=True)}")
         note_written(writers)
 
 

@@ -91,10 +91,10 @@ _VALUES = {Path: "PATH", str: "TEXT", float: "X", int: "N"}
 # Keywords for which Python takes more than a command line can spell
 _SPELT_AS: dict[str, Any] = {
     **dict.fromkeys(
-        ("columns", "exclude", "na", "order", "types", "variable_weights", "methods"),
+        ("columns", "exclude", "na", "order", "types", "variable_weights", "methods", "where"),
         list[str] | None,
     ),
-    **dict.fromkeys(("freq", "rmsstd", "init", "labels"), str | None),
+    **dict.fromkeys(("freq", "rmsstd", "init", "labels", "components", "n"), str | None),
 }
 _REMARKS = {
     "init": Phrase("Rows as NAME,NAME; density seeds as radius=1,separation=2,min_density=3."),
@@ -174,6 +174,13 @@ INPUT = Flag(
     READING,
     "data",
 )
+STEPS = Flag(
+    "steps",
+    bool,
+    Phrase("Show the working step by step, as a textbook does. For up to 50 objects."),
+    OUTPUT,
+    False,
+)
 SCHEDULER = Flag(
     "scheduler",
     str | None,
@@ -189,6 +196,33 @@ LANG = Flag(
     Phrase("The language of all output: zh is Chinese (中文). By default, JULEI_LANG or else en."),
     OUTPUT,
 )
+OVERALL = "overall"
+# For the methods that end in clusters
+ARRANGING = [
+    Flag(
+        "sort_by",
+        str | None,
+        Phrase(
+            "Number the clusters by the mean of this column, highest first. Without a column, or "
+            "with `overall`, by the mean z-score of all the variables."
+        ),
+        CLUSTERS,
+    ),
+    Flag("ascending", bool, Phrase("Sort the clusters with the lowest first."), CLUSTERS, False),
+    Flag(
+        "names",
+        list[str] | None,
+        Phrase("A name for each cluster, in their order after any sorting, as high,middle,low."),
+        CLUSTERS,
+    ),
+    Flag(
+        "describe",
+        bool,
+        Phrase("Also print mean ± SD, the analysis of variance, and crosstabs with χ²."),
+        OUTPUT,
+        False,
+    ),
+]
 COMMON = [
     Flag("by", str | None, Phrase("Repeat the analysis for each value of this column."), READING),
     Flag(

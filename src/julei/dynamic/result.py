@@ -10,7 +10,7 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints, frozen
 from julei.data.objects import for_people
 from julei.dynamic.rows.problem import Problem
-from julei.dynamic.updates.run import Fit
+from julei.dynamic.updates.run import Fit, Limits
 from julei.measure.pairs.targets import to_targets
 from julei.partition import statistics
 from julei.partition.centers import WithCenters
@@ -23,6 +23,17 @@ from julei.text.tables import headed_by_user
 from julei.text.wording import Phrase
 
 MOST_PAIRED = 2000  # With more clusters, the table of distances between centres is left out.
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """How a run of k-means began: all that is needed to repeat it."""
+
+    problem: Problem
+    algorithm: str
+    limits: Limits
+    seeds: Floats  # (k, v), in the space of the `Sample` and in the run's own order
+    is_search: bool  # The clusters come from the default search, not from this one run.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +52,7 @@ class CenteredPartition(WithCenters, WithSquares):
     converged: bool
     notes: tuple[Phrase, ...]
     is_exact: bool = field(default=False, kw_only=True)  # The optimum was found without a start.
+    origin: Origin | None = field(default=None, kw_only=True)
 
     seeds_follow_clusters = True  # Cluster i grew from seed i.
 
@@ -153,6 +165,8 @@ class CenteredPartition(WithCenters, WithSquares):
         counts, within = self.moments.counts, self.moments.squares.sum(axis=0)
         n, k, between = counts.sum(axis=0), (counts > 0).sum(axis=0), self.moments.between
         names = for_people(coordinates_of(self.space).table.variables.names)
+        if self.space.axes:
+            names = pd.Index([f"F{number}" for number in range(1, self.space.axes.count + 1)])
         columns = {
             "total_std": np.sqrt(statistics.ratio(between + within, n - 1)),
             "within_std": np.sqrt(statistics.ratio(within, n - k)),
@@ -165,7 +179,12 @@ class CenteredPartition(WithCenters, WithSquares):
 
 
 def partition_of(
-    problem: Problem, fit: Fit, method: Phrase, notes: list[Phrase], keeps_order: bool = False
+    problem: Problem,
+    fit: Fit,
+    method: Phrase,
+    notes: list[Phrase],
+    keeps_order: bool = False,
+    origin: Origin | None = None,
 ) -> CenteredPartition:
     """The clusters are renumbered by first appearance, unless `keeps_order`."""
     space, sample, coordinates = problem.space, problem.sample, problem.coordinates
@@ -174,7 +193,7 @@ def partition_of(
     if not keeps_order:
         order = appearance_order(labels, k)
         labels = renumbered(labels, order)
-    centers = problem.located(fit.centers[order])
+    centers = problem.located(fit.centers[order], labels)
     distances, scaling = problem.distances(fit.scores), coordinates.embedding.scaling
     if not scaling.is_linear:
         original = problem.centers_in(coordinates.table.values, labels, k)
@@ -186,4 +205,5 @@ def partition_of(
         space, labels, method, sample.p, centers, problem.located(fit.seeds[order]),
         original, distances, moments(sample.rows, labels, sample.weights, k), fit.loss,
         fit.losses, fit.shifts[:, order], fit.converged, tuple(notes), is_exact=fit.is_exact,
+        origin=origin,
     )  # fmt: skip

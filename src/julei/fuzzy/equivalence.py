@@ -42,8 +42,8 @@ from julei.text.tables import texts
 from julei.text.wording import Phrase
 
 MATRICES_UP_TO = 400  # With more objects, `tables()` leaves out the tables of size n².
-_ROUNDING = 1e-11
-_SIGNED = ("cosine", "correlation", "dot")
+ROUNDING = 1e-11
+_SIGNED = ("cosine", "correlation", "spearman", "dot")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class _Relation:
     @property
     def is_shifted(self) -> bool:
         """Whether some similarity is negative, so that all become (1 + r)/2."""
-        return self.measure in _SIGNED and self.unshifted(np.array([self.most]))[0] < -_ROUNDING
+        return self.measure in _SIGNED and self.unshifted(np.array([self.most]))[0] < -ROUNDING
 
     def unshifted(self, d: Floats) -> Floats:
         return from_dissimilarities(self.measure, d, self.c, self.least, self.most)
@@ -81,7 +81,7 @@ class FuzzyTree(Tree):
     def levels(self) -> Floats:
         """Each λ at which the classes change, from 1 down."""
         every = np.append(1.0, self.merge_levels)
-        return frozen(every[np.append(True, every[1:] < every[:-1] * (1 - _ROUNDING))])
+        return frozen(every[np.append(True, every[1:] < every[:-1] * (1 - ROUNDING))])
 
     @cached_property
     def relation(self) -> Floats:
@@ -147,7 +147,7 @@ class FuzzyTree(Tree):
         return tables | super().tables()
 
     def _merges_at(self, levels: Any) -> Any:
-        return np.searchsorted(-self.merge_levels, -levels * (1 - _ROUNDING), side="right")
+        return np.searchsorted(-self.merge_levels, -levels * (1 - ROUNDING), side="right")
 
     def _levels_table(self, levels: Floats) -> pd.DataFrame:
         merged, names = self._merges_at(levels), self.space.objects.shown_names
@@ -237,7 +237,7 @@ def fuzzy_equivalence(
 def _given(data: Similarities, freq: Any) -> _Relation:
     r = data.values
     is_wrong = (
-        (r < -_ROUNDING) | (r > 1 + _ROUNDING) | (np.eye(len(r), dtype=bool) & (r < 1 - _ROUNDING))
+        (r < -ROUNDING) | (r > 1 + ROUNDING) | (np.eye(len(r), dtype=bool) & (r < 1 - ROUNDING))
     )
     if is_wrong.any():
         i, j = np.argwhere(is_wrong)[0]
@@ -257,10 +257,10 @@ def _with_extremes(relation: _Relation, lengths: Floats) -> _Relation:
     least = lengths[lengths > 0].min(initial=np.inf) if measure == "reciprocal" else lengths[0]
     most = 0.0
     if measure in (*LINEAR, *_SIGNED):  # For cosines, stop at the first that is negative.
-        enough = 1.001 if measure in ("cosine", "correlation") else np.inf
+        enough = 1.001 if measure in ("cosine", "correlation", "spearman") else np.inf
         most = largest(relation.space.pairs(), measure in LINEAR, enough)
     allowed = least if measure == "reciprocal" else 1 / most if most else np.inf
-    if c is not None and c > allowed * (1 + _ROUNDING):
+    if c is not None and c > allowed * (1 + ROUNDING):
         # Rounded down, so that the advised value is accepted.
         advised = Context(6, ROUND_FLOOR).create_decimal(f"{allowed:.13g}")
         raise InputError(

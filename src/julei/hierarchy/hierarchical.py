@@ -9,11 +9,7 @@ from julei.compute.arrays import Floats
 from julei.compute.threads import Job
 from julei.data.objects import Of
 from julei.hierarchy import routes
-from julei.hierarchy.centers.eml import likelihood_tree
-from julei.hierarchy.density.density import density_tree
-from julei.hierarchy.density.graph import ball_for
 from julei.hierarchy.leaves import cluster_means
-from julei.hierarchy.leaves.trim import trimmed
 from julei.hierarchy.linkage import LanceWilliams, Linkage, Method, linkage_for
 from julei.hierarchy.merges import children_of
 from julei.hierarchy.tree.tree import Tree
@@ -25,6 +21,10 @@ from julei.measure.table import without_gaps
 from julei.text.errors import InputError, check_choice, check_count
 from julei.text.wording import Phrase
 lazy from julei.dynamic.preclusters import preclusters
+lazy from julei.hierarchy.centers.eml import likelihood_tree
+lazy from julei.hierarchy.density.density import density_tree
+lazy from julei.hierarchy.density.graph import ball_for
+lazy from julei.hierarchy.leaves.trim import trimmed
 
 
 class _Options(NamedTuple):
@@ -239,16 +239,24 @@ def tree_in(
             t"The {Phrase(linkage.name)} method needs Euclidean distances, and {distances} are "
             t'not. Use `method="average"`, or {instead}.'
         )
-    merged = space
-    if within is not None and linkage.name == "average" and linkage.squared:
-        merged = cluster_means.between_members(space, within)
+    merged = space_merged(space, linkage, within)
     merges, ties = (routes.merges_of_neighbors if ordered else routes.merges)(merged, linkage)
     method = linkage.description()
     if ordered:
         method = Phrase("{linkage}, of neighbours only", linkage=method)
     is_rooted = space.euclidean == 2 and linkage.is_geometric and linkage.squared
     children = children_of(merges)
-    return Tree(space, children, merges.values, ties, method, job, ordered, is_rooted=is_rooted)
+    return Tree(
+        space, children, merges.values, ties, method, job, ordered,
+        is_rooted=is_rooted, rule=linkage,
+    )  # fmt: skip
+
+
+def space_merged(space: Space, linkage: Linkage, within: Floats | None) -> Space:
+    """Where the leaves are clusters, the average of squares is taken over their members."""
+    if within is not None and linkage.name == "average" and linkage.squared:
+        return cluster_means.between_members(space, within)
+    return space
 
 
 def check_enough(space: Space) -> None:

@@ -34,7 +34,7 @@ def merges(space: Space, linkage: Linkage) -> Outcome:
     if is_large and (found := _from_centers(space, linkage)):
         return Outcome(found)
     weights = space.objects.weights
-    found, ties = generic.merges(_matrix(space, linkage), weights, linkage.recurrence)
+    found, ties = generic.merges(first_matrix(space, linkage), weights, linkage.recurrence)
     return Outcome(_as_heights(_leveled(found, linkage), linkage.squared), ties)
 
 
@@ -61,7 +61,7 @@ def merges_of_neighbors(space: Space, linkage: Linkage) -> Outcome:
     """As `merges`, where only neighbouring runs of rows may merge."""
     points, matrix = space.euclidean_points, np.empty(0)
     if points is None or linkage.name != "ward" or not linkage.squared:
-        points, matrix = np.empty((len(space), 0)), _matrix(space, linkage)
+        points, matrix = np.empty((len(space), 0)), first_matrix(space, linkage)
     found, ties = adjacent.merges(points, matrix, space.objects.weights, linkage.recurrence)
     return Outcome(_as_heights(found, linkage.squared), ties)
 
@@ -102,7 +102,7 @@ def _needs_squaring(space: Space, linkage: Linkage) -> bool:
     return linkage.squared and not (linkage.is_geometric and space.euclidean == 2)
 
 
-def _matrix(space: Space, linkage: Linkage) -> Floats:
+def first_matrix(space: Space, linkage: Linkage) -> Floats:
     name, weights = Phrase(linkage.name), space.objects.weights
     memory.require_matrix(len(space), 4, t"The matrix for {name} linkage", WITHOUT_MATRIX)
     matrix = triangle(space.pairs(_needs_squaring(space, linkage)))

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from string.templatelib import Template
 from typing import Any
 
@@ -22,8 +23,10 @@ lazy from julei.hierarchy.tree.tree import Tree
 lazy from julei.measure.distances import Distances
 lazy from julei.measure.similarities import Similarities
 lazy from julei.ordered.runs import Runs
+lazy from julei.ordered.segmentation import Segmentation
 lazy from julei.partition.levels import order_by_level
 lazy from julei.present.formats.models import SavedPartition
+lazy from julei.working.steps import steps
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +45,7 @@ class Analysis(Result):
     order: Ints | None = None  # The order given to `reordered`, if it was called
     numbering: Phrase | None = None  # Why the clusters were renumbered
     sorting: tuple[Hashable | None, bool] | None = None  # The arguments of `sorted_by`, if called
+    shows_steps: bool = False  # The working follows the other tables.
 
     def summary(self) -> list[Phrase]:
         lines = list(self.result.summary())
@@ -64,10 +68,23 @@ class Analysis(Result):
         return Phrase("No k was given, so the recommended k = {k:,} is used.", k=k)
 
     def highlights(self) -> dict[str, pd.DataFrame]:
-        return {key: table for part in self._parts() for key, table in part.highlights().items()}
+        return self._then_working([part.highlights() for part in self._parts()])
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {key: table for part in self._parts() for key, table in part.tables().items()}
+        return self._then_working([part.tables() for part in self._parts()])
+
+    @cached_property
+    def working(self) -> Result | None:
+        """The steps that lead to the result, if they were asked for."""
+        if not self.shows_steps:
+            return None
+        if self.partition and isinstance(self.result, Segmentation):
+            return steps(self.result, self.partition.k)
+        return steps(self.result)
+
+    def _then_working(self, parts: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
+        last = self.working.tables() if self.working else {}
+        return {key: x for tables in parts for key, x in tables.items() if key not in last} | last
 
     def _parts(self) -> list[Result]:
         if self.partition is None or self.partition is self.result:
@@ -112,7 +129,10 @@ class Analysis(Result):
         if not isinstance(self.result, Tree) or self.result.preclusters is None:
             return partition
         if partition is not self.partition:
-            return self.result.of_leaves.cut(partition.k, **self.size_limit)
+            leaves = self.result.of_leaves.cut(partition.k, **self.size_limit)
+            if self.sorting is None:
+                return leaves
+            return leaves.reordered(self._order_for(self.result.cut(partition.k, **self.size_limit)))
         leaves = self.result.of_leaves.cut(**(self.asked or {"k": partition.k}))
         leaves = leaves if self.order is None else leaves.reordered(self.order)
         return leaves.renamed(partition.names) if partition.names else leaves
@@ -120,11 +140,12 @@ class Analysis(Result):
     def cut(self, k: int) -> Partition:
         """The result at another k, with its clusters sorted as the chosen ones were."""
         assert self.cuttable is not None
-        cut = self.cuttable.cut(k)
-        return cut if (order := self._order_for(cut)) is None else cut.reordered(order)
+        cut = self.cuttable.cut(k, **self.size_limit)
+        return cut if self.sorting is None else cut.reordered(self._order_for(cut))
 
-    def _order_for(self, cut: Partition) -> Ints | None:
-        return None if self.sorting is None else order_by_level(cut, *self.sorting, self.rows)
+    def _order_for(self, cut: Partition) -> Ints:
+        assert self.sorting is not None
+        return order_by_level(cut, *self.sorting, self.rows)
 
     def sorted_by(self, variable: Hashable | None, ascending: bool) -> Analysis:
         """Renumbered as by `Partition.sorted_by`."""

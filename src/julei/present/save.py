@@ -17,6 +17,8 @@ from julei.text.wording import Lang, language
 lazy from julei.assess.advice import Advice
 lazy from julei.assess.compare import Comparison
 lazy from julei.assess.evaluate import Evaluation
+lazy from julei.assess.profiles.description import Description
+lazy from julei.assess.transitions import Transitions
 lazy from julei.measure.distances import Distances
 lazy from julei.measure.similarities import Similarities
 lazy from julei.partition.cuttable import Cuttable
@@ -24,6 +26,7 @@ lazy from julei.partition.on_dask import BlockPartition
 lazy from julei.partition.partition import Partition
 lazy from julei.present.analysis import Analysis, analysis_of
 lazy from julei.text.result import Result
+lazy from julei.working.steps import Steps
 
 
 def save(
@@ -41,8 +44,9 @@ def save(
     result
         Any of Julei's results.
     path
-        `.html` for the report; `.xlsx` for every table; `.csv` for the rows with a `cluster`
-        column, or for a matrix; `.json` for a model that `load` reads; `.nwk` for a tree in the
+        `.html` for the report; `.docx` or `.tex` for a paper; `.xlsx` for every table; `.csv`,
+        `.sav` or `.dta` for the rows with a `cluster` column, or for a matrix;
+        `.json` for a model that `load` reads; `.nwk` for a tree in the
         Newick format; `.png`, `.svg` or `.pdf` for a figure.
     k
         The number of clusters to cut the result into. By default, the one that `choose_k`
@@ -71,11 +75,11 @@ def _file_of(result: object) -> str | None:
     match result:
         case Partition() | Cuttable() | Distances():
             return result.space.file
-        case Analysis(result=part) | Evaluation(partition=part):
+        case Analysis(result=part) | Steps(result=part) | Evaluation(partition=part):
             return _file_of(part)
         case Comparison():
             return _file_of(next(iter(result.trees.values())))
-        case Advice() | Similarities():
+        case Advice() | Similarities() | Description() | Transitions():
             return result.file
     return None
 

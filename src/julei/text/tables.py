@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 lazy import numpy as np
 lazy import pandas as pd
+lazy from rich.cells import cell_len
 
 from julei.text.wording import OPTION_NAMES, Phrase, heading, term
 
@@ -23,6 +24,9 @@ _DECIMALS = {
     "ccc": 2,
     "pseudo_f": 2,
     "pseudo_t2": 2,
+    "f": 2,
+    "chi2": 2,
+    "eta2": 3,
 }
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -93,7 +97,9 @@ def headings(frame: pd.DataFrame) -> list[str]:
     as_given = term if frame.index.name in OPTION_NAMES else str
     reword = as_given if frame.attrs.get("headed_by_user") else heading
     titles = [heading(str(frame.index.name or "")), *(reword(str(key)) for key in frame.columns)]
-    if frame.index.name == "k" and titles[1:2] == ["cluster"]:  # Clusters' tables, stacked by k
+    if frame.attrs.get("indexed_by_user"):  # The index is one of the user's columns.
+        titles[0] = str(frame.index.name)
+    elif frame.index.name == "k" and titles[1:2] == ["cluster"]:  # Clusters' tables, stacked by k
         titles[1] = heading("cluster")
     return titles
 
@@ -115,6 +121,11 @@ def texts(values: pd.Index) -> list[str]:
 def printable(text: str) -> str:
     """Text with its control characters spelt out, so that a terminal does not obey them."""
     return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def visible(text: str) -> str:
+    """Printable text that any file can hold: code points that XML forbids are spelt out too."""
+    return re.sub("[\ud800-\udfff\ufffe\uffff]", lambda x: ascii(x[0])[1:-1], printable(text))
 
 
 def clipped(text: str, most: int = 30) -> str:
@@ -148,6 +159,19 @@ def _colliding(short: dict[str, str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
+def p_value(p: float) -> str:
+    """As papers show it.
+
+    >>> p_value(0.0004), p_value(0.0312)
+    ('<0.001', '0.031')
+    """
+    return "" if math.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def is_p_value(key: object, frame: pd.DataFrame) -> bool:
+    return key == "p" and not frame.attrs.get("headed_by_user")
+
+
 def decimals_for(key: str, frame: pd.DataFrame) -> int | None:
     """The decimals that one of Julei's own statistics is shown with."""
     if is_step(frame):
@@ -159,7 +183,9 @@ def columns_of(frame: pd.DataFrame) -> list[Column]:
     """A table's cells as text, with its index first if that has a name."""
     first, *others = headings(frame)
     columns = [
-        Column(title, _cells(values, decimals_for(key, frame)), values.dtype.kind in "iuf")
+        Column(title, list(map(p_value, values)), True)
+        if is_p_value(key, frame)
+        else Column(title, _cells(values, decimals_for(key, frame)), values.dtype.kind in "iuf")
         for title, (key, values) in zip(others, frame.items(), strict=True)
     ]
     for (row, place), suffix in suffixes_of(frame).items():
@@ -217,17 +243,15 @@ def _size(frame: pd.DataFrame) -> str:
 
 def as_text(frame: pd.DataFrame, whole: bool = False) -> str:
     """Aligned by display width, which is double for Chinese. A last column of text wraps."""
-    from rich.cells import cell_len
-
     columns, note = (columns_of(frame), "") if whole else _abridged(frame)
     lines, indent = [""] * (len(columns[0].cells) + 1), 0
     for column in columns:
         cells = [printable(cell) for cell in (column.heading, *column.cells)]
         if column.marked:  # The stars stand to the right of the digits, which stay aligned.
             cells = [x if row in column.marked else f"{x} " for row, x in enumerate(cells, -1)]
-        width = max(map(cell_len, cells))
+        width = max(map(_width, cells))
         for row, cell in enumerate(cells):
-            padding = " " * (width - cell_len(cell))
+            padding = " " * (width - _width(cell))
             if column is columns[-1] and not column.is_number:
                 lines[row] += _wrapped(cell.split(", "), indent)
             else:
@@ -237,13 +261,15 @@ def as_text(frame: pd.DataFrame, whole: bool = False) -> str:
     return "\n".join([*(line.rstrip() for line in lines), *below, note]).rstrip()
 
 
-def _wrapped(items: Sequence[str], indent: int) -> str:
-    from rich.cells import cell_len
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
 
+
+def _wrapped(items: Sequence[str], indent: int) -> str:
     room = max(40, shutil.get_terminal_size().columns - indent)
     lines = [items[0]]
     for item in items[1:]:
-        if cell_len(lines[-1]) + cell_len(item) + 3 > room:
+        if _width(lines[-1]) + _width(item) + 3 > room:
             lines.append(item)
         else:
             lines[-1] += f", {item}"

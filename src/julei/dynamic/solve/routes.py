@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial, reduce
 from typing import NamedTuple
 
+import numpy as np
+
 from julei.compute.arrays import Floats
-from julei.dynamic.result import CenteredPartition, partition_of
+from julei.dynamic.result import CenteredPartition, Origin, partition_of
 from julei.dynamic.rows.problem import Problem
 from julei.dynamic.rows.sample import Sample
-from julei.dynamic.search import breathing, effort, one_variable, swaps
+from julei.dynamic.search import breathing, effort, one_variable, small
 from julei.dynamic.solve.notes import EXACT, method_of, notes_on
 from julei.dynamic.solve.options import Options
 from julei.dynamic.starts.choice import generator, random_start, start_for
@@ -19,7 +20,7 @@ from julei.dynamic.updates.rowwise import hartigan, lloyd_then_hartigan, macquee
 from julei.dynamic.updates.run import Fit, Run, lowest
 from julei.text.wording import Phrase
 
-_UPDATES = {
+UPDATES = {
     "auto": lloyd_then_hartigan,
     "lloyd": lloyd,
     "sequential": sequential,
@@ -54,7 +55,7 @@ def exact_solutions(sample: Sample, counts: range, options: Options) -> Iterator
 
 def run_from(sample: Sample, centers: Floats, options: Options) -> Fit:
     run = Run(sample, centers, options.limits)
-    _UPDATES[options.algorithm](run)
+    UPDATES[options.algorithm](run)
     return run.finish()
 
 
@@ -66,8 +67,12 @@ def _search(sample: Sample, k: int, options: Options) -> Solution:
     usual = effort.starts_for(sample, k) if fewer is sample else effort.starts_on_coreset(k)
     count = start.count(options.n_init, usual)
     limits = options.limits if is_cheap else options.limits._replace(least_fall=effort.LEAST_FALL)
-    if swaps.suits(sample, k):
-        fit = _best_of(sample, swaps.proposals(sample, k, count, limits.max_iter, random), options)
+    if small.suits(sample, k):
+        seeds, centers = small.proposals(sample, k, count, limits.max_iter, random)
+        fit = breathing.descend(sample, seeds, limits)
+        if fit.loss and not np.array_equal(fit.centers, centers):
+            swapped = breathing.descend(sample, centers, limits)
+            fit = fit if lowest([fit, swapped]) is fit else history.relocated(2, fit, swapped)
     else:
         fit = lowest(breathing.descend(fewer, start.draw(random), limits) for _ in range(count))
         tries = 3 if effort.starts_for(sample, k) > 8 else 1
@@ -79,18 +84,8 @@ def _search(sample: Sample, k: int, options: Options) -> Solution:
     return Solution(fit, start.note_for(count, options.seed))
 
 
-def _best_of(sample: Sample, found: swaps.Proposals, options: Options) -> Fit:
-    """An ordinary run from the proposed centres, with the history that led to them."""
-    runs = [run_from(sample, centers, options) for centers in found.centers]
-    fit = lowest(runs)
-    if found.swapped:
-        return reduce(partial(history.relocated, 2), [*found.swapped[:-1], fit], found.start)
-    if fit is runs[0]:  # It began one iteration after the seeds.
-        return history.continued(history.through(sample, [found.start.seeds, fit.seeds]), fit)
-    return history.continued(found.start, fit)
-
-
 def reported(problem: Problem, solution: Solution, options: Options) -> CenteredPartition:
     fit, start_note, keeps_order = solution
     method = method_of(problem.sample.p, options.algorithm)
-    return partition_of(problem, fit, method, notes_on(fit, start_note), keeps_order)
+    origin = Origin(problem, options.algorithm, options.limits, fit.seeds, options.searches)
+    return partition_of(problem, fit, method, notes_on(fit, start_note), keeps_order, origin)

@@ -60,12 +60,7 @@ def sequential(run: Run) -> None:
         return
     sample, assignment, centers = run.sample, run.assignment, run.centers.copy()
     loss = run.measure()
-    labels, rows = np.full(len(sample.rows), -1), np.flatnonzero(assignment.scores() == 0)
-    clusters, firsts = np.unique(assignment.labels[rows], return_index=True)
-    labels[rows[firsts]] = clusters
-    totals = Means(sample, labels, centers).totals
-    is_lacking = totals.counts == 0
-    totals.counts[is_lacking], totals.sums[is_lacking] = 1, centers[is_lacking]
+    labels, totals = clusters_of_seeds(run)
     columns = grouped(centers, 1).columns[0]
     join_in_turn(sample, labels, totals, columns)
     assignment.restart(labels)
@@ -73,6 +68,18 @@ def sequential(run: Run) -> None:
         run.reseeded += len(assignment.reseed(own_scores(sample, transposed(columns), labels)).rows)
     run.record(Means(sample, assignment.labels, centers).moved(centers)[0], loss, math.nan)
     _passes(run, is_hartigan=False)
+
+
+def clusters_of_seeds(run: Run) -> tuple[Ints, Totals]:
+    """Each seed as a cluster of one. The rows that are not seeds have the label -1."""
+    sample, assignment, centers = run.sample, run.assignment, run.centers.copy()
+    labels, rows = np.full(len(sample.rows), -1), np.flatnonzero(assignment.scores() == 0)
+    clusters, firsts = np.unique(assignment.labels[rows], return_index=True)
+    labels[rows[firsts]] = clusters
+    totals = Means(sample, labels, centers).totals
+    is_lacking = totals.counts == 0
+    totals.counts[is_lacking], totals.sums[is_lacking] = 1, centers[is_lacking]
+    return labels, totals
 
 
 def join_in_turn(sample: Sample, labels: Ints, totals: Totals, columns: Floats) -> None:

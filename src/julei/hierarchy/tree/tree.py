@@ -12,13 +12,13 @@ from julei.compute.threads import Job
 from julei.data.objects import is_unnamed
 from julei.hierarchy.centers import exact_costs
 from julei.hierarchy.leaves.cluster_means import PartitionOfMeans
+from julei.hierarchy.linkage import Linkage
 from julei.hierarchy.merges import TIE_TOLERANCE
 from julei.hierarchy.tree import cophenetic, history, shape
 from julei.hierarchy.tree.from_linkage import checked_merges, space_of_leaves
 from julei.hierarchy.tree.newick import newick
 from julei.measure.keywords import Shared, SpaceKeywords, documented
 from julei.measure.space import Space
-from julei.partition.merged import merged
 from julei.partition.numbering import by_first_appearance
 from julei.partition.plain import PlainPartition
 from julei.partition.readonly import ReadOnly
@@ -26,6 +26,7 @@ from julei.text.errors import InputError, check_count, check_number
 from julei.text.result import Result
 from julei.text.tables import texts
 from julei.text.wording import Phrase
+lazy from julei.partition.merged import merged
 
 LAST_MERGES = 15
 _NOT_PRINTED = ["between_ss", "within_ss", "rmsstd", "expected_r2"]
@@ -53,6 +54,7 @@ class Tree(ReadOnly, Result):
     preclusters: PlainPartition | None = None  # Of all rows, if the leaves are these clusters
     is_given: bool = False  # It was built elsewhere.
     is_rooted: bool = False  # The distances are squared ones, and the heights are their roots.
+    rule: Linkage | None = None  # The Lance-Williams linkage that built it, if one did
 
     circular: ClassVar[bool] = False
 
@@ -216,10 +218,11 @@ class Tree(ReadOnly, Result):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         if self.preclusters is None:
-            return {"history": self.history}
+            return {"history": self.history} | self.space.component_tables()
         columns = {"size": self.preclusters.sizes, "within_ss": self.within}
         leaves = pd.DataFrame(columns, self.names.rename("precluster"))
-        return {"history": self.history, "preclusters": leaves}
+        tables = {"history": self.history, "preclusters": leaves}
+        return tables | self.preclusters.space.component_tables()
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         return self.last_merges(LAST_MERGES)

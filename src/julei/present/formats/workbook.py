@@ -25,7 +25,17 @@ from julei.present.formats.rows import labelled_rows, with_names
 from julei.present.handout import Handout
 from julei.present.traits import table_of_rows
 from julei.text.errors import InputError
-from julei.text.tables import columns_of, decimals_for, headed_by_user, headings, worded_index
+from julei.text.tables import (
+    MARK,
+    columns_of,
+    decimals_for,
+    headed_by_user,
+    headings,
+    sentences_of,
+    suffixes_of,
+    worded_index,
+)
+from julei.text.tables import is_p_value
 from julei.text.wording import heading, title
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Of a sheet, below its headings
@@ -35,17 +45,14 @@ _EARLIEST = dt.datetime(1900, 3, 1)  # Excel has no dates before 1900, and gives
 
 def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
     handout = Handout(analysis)
-    analysis, tables = handout.analysis, handout.tables()
-    if "labels" in tables and analysis.partition and table_of_rows(analysis.partition):
-        rows = with_names(labelled_rows(analysis, heading))
-        tables["labels"] = headed_by_user(rows.reset_index(drop=True))
+    analysis, tables = handout.analysis, handout.sheets()
     for key, table in tables.items():
         if table.shape[1] >= MOST_COLUMNS:
             raise InputError(
                 t"The table {title(key)!r} has {table.shape[1]:,} columns, and a sheet holds "
                 t"{MOST_COLUMNS:,}. Write a .csv file instead."
             )
-    lines = [*analysis.summary(), *handout.reading]
+    lines = [*analysis.summary(), *handout.notes, *handout.reading]
     if analysis.advice and not analysis.follows_advice:
         lines += analysis.advice.summary()
     job = analysis.result.job if isinstance(analysis.result, Cuttable) else Job()
@@ -110,17 +117,31 @@ class _Sheets:
             sheet.set_column(place, place, min(max(width + 3, 9), 100))
             _write_text(sheet, 0, place, column.heading, self.heads[column.is_number])
         sheet.freeze_panes(1, 1)
+        suffixed = {
+            (row + 1, place + bool(titles[0])): self._suffixed(table, suffix)
+            for (row, place), suffix in suffixes_of(table).items()
+        }
         for row, cells in enumerate(zip(*values, strict=True), 1):
             if row % 64 == 1:
                 progress.report(t"Writing a sheet", row / len(table))
             for place, value in enumerate(cells):
                 kind = type(value)
                 if (kind is float and math.isfinite(value)) or (kind is int and abs(value) < _LONG):
-                    sheet.write_number(row, place, value, styles[place])
+                    style = suffixed.get((row, place), styles[place]) if suffixed else styles[place]
+                    sheet.write_number(row, place, value, style)
                 elif kind is str:
                     _write_text(sheet, row, place, value, self.text)
                 else:
                     self._write(sheet, row, place, value)
+        for row, sentence in enumerate(sentences_of(table), len(table) + 2):
+            _write_text(sheet, row, 0, str(sentence), self.text)
+
+    def _suffixed(self, table: pd.DataFrame, suffix: str) -> Format:
+        """A step's star or bracket goes in the cell's format, so that its value stays a number."""
+        decimals = decimals_for("", table)
+        digits = "General" if decimals is None else f"0.{'0' * decimals}".rstrip(".")
+        marked = {"bold": True, "bg_color": "#FFF2B3"} if suffix.endswith(MARK) else {}
+        return self.book.add_format({"num_format": f'{digits}"{suffix}"', **marked})
 
     def _new(self, wanted: str) -> Worksheet:
         """A sheet with a unique name. Excel ignores case when it compares names."""
@@ -134,6 +155,8 @@ class _Sheets:
         """Four decimals, unless that would hide small values or lengthen short ones."""
         if column.dtype.kind != "f":
             return None
+        if is_p_value(key, table):
+            return self.book.add_format({"num_format": '[<0.001]"<0.001";0.000'})
         decimals, values = decimals_for(key, table), column.iloc[:1000].dropna().abs()
         if decimals is None and 0.1 <= values.max() < 1e10 and (values != values.round(4)).any():
             decimals = 4
