@@ -16,7 +16,7 @@ import pytest
 
 import julei as jl
 from julei.compute import threads
-from julei.dynamic.routes import Algorithm
+from julei.dynamic.solve.options import Algorithm
 from julei.hierarchy.linkage import Method as Linkage
 from julei.present.analysis import analysis_of
 from julei.present.formats.rows import labelled_rows
@@ -170,7 +170,7 @@ def assert_same_essence(found, expected):
 def test_every_function_is_under_the_contract():
     functions = {name for name in jl.__all__ if inspect.isfunction(getattr(jl, name))}
     covered = {method.function.__name__ for method in METHODS.values()}
-    assert functions - covered == {"read", "save", "load", "language"}
+    assert functions - covered == {"read", "save", "load", "language", "describe", "transitions"}
 
 
 @methods(lambda method: "order" in method.free_of)

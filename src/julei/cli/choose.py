@@ -16,7 +16,8 @@ _MAX_K = Flag("max_k", int | None, Phrase("The most clusters to consider."), CLU
 
 def subcommand() -> Subcommand:
     name, description, example, _ = commands()["choose-k"]
-    method = Method(name, "julei.fitting:advice_for", description, example, takes_matrix=True)
+    source = "julei.fitting:advice_for"
+    method = Method(name, source, description, example, takes_matrix=True, has_clusters=False)
     takers: dict[str, dict[str, Flag]] = defaultdict(dict)  # By keyword, and then by family
     for family, fitted in families().items():
         for flag in analyses.own_flags(fitted):

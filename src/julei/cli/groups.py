@@ -3,11 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from julei.assess.transitions import Transitions, natural_order, transitions_in
 from julei.cli.messages import note
 from julei.compute.arrays import Ints
 from julei.data.checks.gaps import NoRowsError
@@ -21,6 +24,7 @@ from julei.text.errors import InputError, shown
 from julei.text.tables import texts
 from julei.text.wording import Phrase
 lazy from julei.assess.evaluate import Evaluation
+lazy from julei.present.panel import Panel
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,40 @@ class Groups:
     left_out: list[pd.DataFrame]  # The rows of the groups that were skipped
     order: Ints  # Restores the file's order to the analysed rows and then those left out
     index: pd.Index  # The file's own, so that numbered rows are not written as if they had names
+    by: str
+    periods: list[str]  # The groups that have a value in that column, in their natural order
+
+    @cached_property
+    def panel(self) -> Analysis:
+        """All the groups as one analysis."""
+        analyses = {group: self.analyses[group] for group in (*self.periods, *self.analyses)}
+        first = next(iter(analyses.values()))
+        panel = Panel(self.by, analyses, self._transitions())
+        # The last line of a group's reading says which rows it has.
+        return Analysis(panel, None, reading=first.reading[:-1], command=first.command)
+
+    def _transitions(self) -> Transitions | None:
+        """None unless the groups are periods, in which the same objects are clustered."""
+        groupings = {group: self.analyses[group].grouping for group in self.periods}
+        partitions = {group: each for group, each in groupings.items() if each}
+        if len(partitions) < 2:
+            return None
+        try:
+            return transitions_in(partitions)
+        except InputError:
+            return None
 
     def writers(self, path: Path, figure: str | None) -> Iterator[tuple[Path, Writer]]:
-        """The groups' rows share one file. Every other output gets a file per group."""
-        analyses = list(self.analyses.values())
-        partition = analyses[0].partition
-        rows_writer = format_of(path).rows_writer
+        """The groups share their rows, workbook or document. All else gets a file per group."""
+        analyses, kind = list(self.analyses.values()), format_of(path)
+        partition, rows_writer = analyses[0].partition, kind.rows_writer
+        is_flow = figure == "transitions" and not (rows_writer or kind.holds_summary)
+        # The working of `--steps` cannot be stacked.
+        is_shared = (kind.holds_groups and not analyses[0].shows_steps) or is_flow
+        if is_shared or kind.is_report:
+            yield path, writer_for(self.panel, path, figure)
+        if is_shared:
+            return
         if rows_writer and partition and partition.space.objects.of == "rows":
             rows = pd.concat([*map(labelled_rows, analyses), *self.left_out])
             yield path, rows_writer(rows.iloc[self.order].set_axis(self.index))
@@ -45,9 +77,16 @@ class Groups:
 
 
 def analysed_by(
-    frame: pd.DataFrame, by: str, analyse: Callable[[pd.DataFrame, str], Analysis]
+    frame: pd.DataFrame,
+    by: str,
+    analyse: Callable[[pd.DataFrame, str], Analysis],
+    arrange: Callable[[Analysis], Analysis],
+    sorts: bool,
 ) -> Groups:
-    """`analyse` gets the rows of each group, and a line that says which they are."""
+    """`analyse` gets the rows of each group, and a line that says which they are.
+
+    `arrange` then names the clusters. Unless it `sorts` them too, they are first numbered alike.
+    """
     groups, analyses, reasons = _groups_in(frame, by), {}, {}
     for group, rows in groups.items():
         where = Phrase("Only the rows where {by} is {value}.", by=by, value=group)
@@ -63,7 +102,22 @@ def analysed_by(
         note(Phrase("Skipped a group. {reason}", reason=reason))
     order = np.argsort(np.concatenate([groups[group] for group in (*analyses, *reasons)]))
     left_out = [frame.iloc[groups[group]] for group in reasons]
-    return Groups(_matched(analyses, by), left_out, order, frame.index)
+    analyses = analyses if sorts else _matched(analyses, by)
+    for group, analysis in analyses.items():
+        try:
+            analyses[group] = arrange(analysis)
+        except InputError as error:
+            raise InputError(t"Where {by} is {shown(group)}: {error.phrase}") from None
+    values = {group: frame[by].iloc[groups[group][0]] for group in analyses}
+    return Groups(analyses, left_out, order, frame.index, by, _periods(values, frame[by].dtype))
+
+
+def _periods(values: dict[str, Any], dtype: Any) -> list[str]:
+    """The groups in the natural order of their values, or in that of ordered categories."""
+    groups = {value: group for group, value in values.items() if not pd.isna(value)}
+    is_ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
+    in_order = dtype.categories if is_ordered else natural_order(groups)
+    return [groups[value] for value in in_order if value in groups]
 
 
 def _matched(analyses: dict[str, Analysis], by: str) -> dict[str, Analysis]:

@@ -3,11 +3,12 @@
 import inspect
 from collections.abc import Callable, Sequence
 from decimal import Decimal, InvalidOperation
+from itertools import pairwise
 from typing import Annotated, Any
 
 from cyclopts import App, ArgumentCollection, CycloptsError, Parameter, exceptions
 
-from julei.cli.flags import ARGUMENTS, Flag, kinds_in
+from julei.cli.flags import ARGUMENTS, OVERALL, Flag, kinds_in
 from julei.text.errors import InputError, option_suggestion, shown
 from julei.text.wording import Phrase
 
@@ -23,6 +24,11 @@ def parsed(command: str, flags: Sequence[Flag], words: Sequence[str]) -> dict[st
         version_flags=(),
         config=_refuse_fractions,  # It sees the flags as they were typed.
     )
+    # `--sort-by` may go without a value, which cyclopts has no way to declare.
+    words = [
+        f"--sort-by={OVERALL}" if word == "--sort-by" and following.startswith("-") else word
+        for word, following in pairwise([*words, "-"])
+    ]
     try:
         return dict(app.parse_args(words, exit_on_error=False, print_error=False)[1].arguments)
     except CycloptsError as error:

@@ -33,10 +33,15 @@ def classes_in(data: Any, labels: Any, shared: Shared) -> tuple[Space, Ints, pd.
     given = one_per_row("labels", labels, space.objects.names)
     if space.objects.kept is not None:
         given = given.iloc[space.objects.kept]
-    assigned, classes = pd.factorize(given)
+    return space, *numbered_classes(given)
+
+
+def numbered_classes(given: pd.Series, sort: bool = False) -> tuple[Ints, pd.Index]:
+    """The class of each row or -1, and the label of each class."""
+    assigned, classes = pd.factorize(given, sort=sort)
     for minus_one in np.flatnonzero(classes.isin([-1])).tolist():
         assigned = np.where(assigned == minus_one, -1, assigned - (assigned > minus_one))
         classes = classes.delete(minus_one)
     if not len(classes):
         raise InputError("No row has a label.")
-    return space, assigned, pd.Index(classes)
+    return assigned, pd.Index(classes)

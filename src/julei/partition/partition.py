@@ -186,6 +186,11 @@ class Partition(ReadOnly, Result):
         """What to call each cluster: its name, or else its number from 1."""
         return list(self.names or map(str, range(1, self.k + 1)))
 
+    @property
+    def called(self) -> pd.Index:
+        """What tells the clusters apart outside this partition: their names, or their numbers."""
+        return pd.Index(self.names or range(1, self.k + 1))
+
     def named(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table with a row for each cluster, indexed by their names if they have any."""
         return table.set_axis(pd.Index(self.names, name="cluster")) if self.names else table
@@ -229,7 +234,7 @@ class Partition(ReadOnly, Result):
         return {"members": self.named(members)}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        tables = self.highlights() | self._details()
+        tables = self.highlights() | self._details() | self.space.component_tables()
         return tables if self.why_unlisted else tables | {"labels": self.labels_table()}
 
     def _details(self) -> dict[str, pd.DataFrame]:

@@ -44,6 +44,11 @@ class GivenClasses(PlainPartition):
 
     classes: pd.Index  # The label that each cluster was given
 
+    @property
+    def called(self) -> pd.Index:
+        """The user's own labels, unless the classes have been given names."""
+        return super().called if self.names else pd.Index(self.classes.tolist())
+
     def _fields_in_order(self, order: Ints) -> dict[str, Any]:
         return super()._fields_in_order(order) | {"classes": self.classes[order]}
 

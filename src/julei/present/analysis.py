@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from julei.compute.arrays import Ints
+from julei.measure.principal.axes import Axes
 from julei.partition.cuttable import Cuttable
 from julei.partition.partition import Partition
 from julei.text.errors import InputError
@@ -109,6 +110,13 @@ class Analysis(Result):
         return self.result if isinstance(self.result, Advice) else self.advice
 
     @property
+    def principal_axes(self) -> Axes | None:
+        """The principal components that were analysed or clustered, if any were."""
+        result = getattr(self.result, "preclusters", None) or self.grouping or self.result
+        space = getattr(result, "space", None)
+        return None if space is None else space.axes
+
+    @property
     def is_matrix(self) -> bool:
         return isinstance(self.result, Distances | Similarities)
 
@@ -132,7 +140,9 @@ class Analysis(Result):
             leaves = self.result.of_leaves.cut(partition.k, **self.size_limit)
             if self.sorting is None:
                 return leaves
-            return leaves.reordered(self._order_for(self.result.cut(partition.k, **self.size_limit)))
+            return leaves.reordered(
+                self._order_for(self.result.cut(partition.k, **self.size_limit))
+            )
         leaves = self.result.of_leaves.cut(**(self.asked or {"k": partition.k}))
         leaves = leaves if self.order is None else leaves.reordered(self.order)
         return leaves.renamed(partition.names) if partition.names else leaves

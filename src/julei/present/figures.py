@@ -16,6 +16,7 @@ lazy from julei.assess.compare import Comparison
 lazy from julei.hierarchy.tree.tree import Tree
 lazy from julei.present import plot
 lazy from julei.present.analysis import Analysis
+lazy from julei.present.panel import transitions_within
 lazy from julei.present.traits import measured_columns, table_of_rows
 
 type Drawing = Callable[[], Axes]
@@ -59,6 +60,7 @@ FIGURES = {
     "scatter": Figure(lambda a: plot.scatter(a), _suits_scatter),
     "scatter-3d": Figure(lambda a: plot.scatter(a, dimensions=3)),
     "criteria": Figure(lambda a: plot.criteria(a), _suits_criteria),
+    "scree": Figure(lambda a: plot.scree(a), lambda a: a.principal_axes),
     "profile": Figure(lambda a: plot.profile(a), lambda a: _numeric_variables(a) > 1),
     "heatmap": Figure(
         lambda a: plot.heatmap(a),
@@ -68,6 +70,7 @@ FIGURES = {
         lambda a: plot.silhouette(a),
         lambda a: a.grouping and 1 < a.grouping.k < len(a.grouping.space),
     ),
+    "transitions": Figure(lambda a: plot.transitions(a), lambda a: transitions_within(a.result)),
 }
 
 

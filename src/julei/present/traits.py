@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.columns.encoding import is_time_axis
 from julei.data.objects import for_people, joined
 from julei.data.table import Table
 from julei.hierarchy.tree.tree import Tree
-from julei.measure.pairs import formulas
 from julei.measure.space import Space
+from julei.partition.categories import Categories, categories_in, categories_of, has_few_categories
 from julei.partition.levels import measured_columns
 from julei.partition.on_dask import SampledSpace
 from julei.partition.partition import Partition
@@ -26,7 +25,6 @@ from julei.text.tables import clipped, texts
 # category whose share exceeds its share in the other rows by half this number.
 NOTABLE = 0.5
 _MOST_TRAITS, _MOST_COMPARED = 4, 500
-_MOST_CARRIED = 50  # Carried text with more values than this is names or remarks, not categories.
 
 
 class Standard(NamedTuple):
@@ -63,28 +61,6 @@ _STANDARDS: WeakKeyDictionary[Space, Standard] = WeakKeyDictionary()
 _CATEGORIES: WeakKeyDictionary[Space, list[Categories]] = WeakKeyDictionary()
 
 
-class Categories(NamedTuple):
-    """A column of categories, over the rows that took part."""
-
-    name: str
-    codes: Ints  # -1 where it is missing
-    labels: pd.Index
-
-
-def categories_of(space: Space, variable: int) -> Categories | None:
-    """None if the variable holds measurements or dates."""
-    assert space.coordinates is not None
-    table = space.coordinates.table
-    values, labels = table.values[:, variable], table.variables.levels.get(variable)
-    if labels is None and space.coordinates.embedding.metric.terms[variable] == formulas.MISMATCH:
-        codes, labels = pd.factorize(pd.Series(values).convert_dtypes(), sort=True)
-    elif labels is not None and not is_time_axis(labels):
-        codes = np.nan_to_num(values, nan=-1).astype(np.int64)
-    else:
-        return None
-    return Categories(texts(for_people(table.variables.names)[[variable]])[0], codes, labels)
-
-
 def _all_categories(space: Space, table: Table) -> list[Categories]:
     """The categorical variables, and then the text columns that were not clustered."""
     if space not in _CATEGORIES:
@@ -99,13 +75,10 @@ def _all_categories(space: Space, table: Table) -> list[Categories]:
 
 
 def _carried_categories(column: pd.Series) -> Categories | None:
-    most = min(_MOST_CARRIED, len(column) // 2)
     is_text = pd.api.types.infer_dtype(column) in ("string", "categorical")
-    if not is_text or column.iloc[:1000].nunique() > most:  # A quick test on the first rows
+    if not (is_text and has_few_categories(column)):
         return None
-    codes, labels = pd.factorize(column)
-    name = texts(pd.Index([column.name]))[0]
-    return Categories(name, codes, labels) if len(labels) <= most else None
+    return categories_in(column, texts(pd.Index([column.name]))[0])
 
 
 def table_of_rows(result: Partition | Tree) -> Table | None:

@@ -21,21 +21,18 @@ from julei.compute import progress
 from julei.compute.threads import Job
 from julei.partition.cuttable import Cuttable
 from julei.present.analysis import Analysis
-from julei.present.formats.rows import labelled_rows, with_names
 from julei.present.handout import Handout
-from julei.present.traits import table_of_rows
 from julei.text.errors import InputError
 from julei.text.tables import (
     MARK,
     columns_of,
     decimals_for,
-    headed_by_user,
     headings,
+    is_p_value,
     sentences_of,
     suffixes_of,
     worded_index,
 )
-from julei.text.tables import is_p_value
 from julei.text.wording import heading, title
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Of a sheet, below its headings

@@ -8,7 +8,19 @@ from julei.present.plot.dendrogram import dendrogram
 from julei.present.plot.heatmap import heatmap
 from julei.present.plot.profile import profile
 from julei.present.plot.scatter import scatter
+from julei.present.plot.scree import scree
 from julei.present.plot.segments import segments
 from julei.present.plot.silhouette import silhouette
+from julei.present.plot.transitions import transitions
 
-__all__ = ["criteria", "dendrogram", "heatmap", "profile", "scatter", "segments", "silhouette"]
+__all__ = [
+    "criteria",
+    "dendrogram",
+    "heatmap",
+    "profile",
+    "scatter",
+    "scree",
+    "segments",
+    "silhouette",
+    "transitions",
+]

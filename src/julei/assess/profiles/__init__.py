@@ -1,0 +1,1 @@
+"""The parts of `describe`: choosing the columns, the tests, and the layout of a paper."""
