@@ -4,23 +4,28 @@ A new format is its file under `formats/`, and one entry here. The imports are l
 are lambdas, so that listing the formats loads none of their libraries.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 lazy import pandas as pd
 
+from julei.present.drawing.look import current_look
 from julei.present.formats.atomic import Writer
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
 lazy from julei.present.analysis import Analysis
 lazy from julei.present.figures import drawing_of
+lazy from julei.present.formats.datasets import dataset_writer, write_dataset
 lazy from julei.present.formats.models import write_model
 lazy from julei.present.formats.newick import newick_writer
 lazy from julei.present.formats.picture import write_figure
 lazy from julei.present.formats.rows import csv_writer, write_csv
 lazy from julei.present.formats.workbook import write_workbook
+lazy from julei.present.paper.latex import write_latex
+lazy from julei.present.paper.outline import outline
+lazy from julei.present.paper.word import write_word
 lazy from julei.present.report.page import write_report
 
 # A class evaluates its annotations, which would run the lazy imports. An alias does not.
@@ -39,13 +44,15 @@ class Format(NamedTuple):
     holds_summary: bool = False  # It says how k was chosen, so `save` need not warn.
     holds_groups: bool = False  # All the groups of `--by` go into one file, as a `Panel`.
     is_report: bool = False  # It shows other values of k too, so k-means is fitted for each.
+    is_picture: bool = False  # It holds one figure.
 
 
 def _picture(kind: str, description: Phrase) -> Format:
-    return Format(
-        description,
-        lambda analysis, figure: partial(write_figure, drawing_of(analysis, figure), kind),
-    )
+    def writer(analysis: Analysis, figure: str | None) -> Writer:
+        look, draw = current_look(), drawing_of(analysis, figure)
+        return partial(write_figure, draw, kind, title=look.title, size=look.size)
+
+    return Format(description, writer, is_picture=True)
 
 
 FORMATS = {
@@ -66,6 +73,20 @@ FORMATS = {
         holds_summary=True,
         is_report=True,
     ),
+    ".docx": Format(
+        Phrase("A Word paper with methods, results, tables and figures"),
+        lambda analysis, _: lambda stream: write_word(outline(analysis), stream),
+        holds_groups=True,
+        holds_summary=True,
+    ),
+    ".tex": Format(
+        Phrase("The paper's text and booktabs tables, for LaTeX"),
+        lambda analysis, _: lambda stream: write_latex(outline(analysis), stream),
+        holds_groups=True,
+        holds_summary=True,
+    ),
+    ".sav": _dataset("sav", Phrase("The rows with their clusters and labels, for SPSS")),
+    ".dta": _dataset("dta", Phrase("The rows with their clusters and labels, for Stata")),
     ".json": Format(
         Phrase("A model that classifies new rows"),
         lambda analysis, _: partial(write_model, analysis.clusters(t"A model")),
@@ -75,7 +96,9 @@ FORMATS = {
         lambda analysis, _: newick_writer(analysis),
         needs_clusters=False,
     ),
-    ".png": _picture("png", Phrase("A figure, as an image of 300 dpi")),
+    ".png": _picture("png", Phrase("A figure, as an image")),
+    ".tif": _picture("tiff", Phrase("A figure, as a TIFF image for a journal")),
+    ".tiff": _picture("tiff", Phrase("A figure, as a TIFF image for a journal")),
     ".svg": _picture("svg", Phrase("A figure, as an editable vector drawing")),
     ".pdf": _picture("pdf", Phrase("A figure, as a PDF for print")),
 }
@@ -86,6 +109,26 @@ def format_of(path: Path) -> Format:
     if path.suffix.lower() not in FORMATS:
         raise InputError(t"Cannot write {path}: its extension must be one of {', '.join(FORMATS)}.")
     return FORMATS[path.suffix.lower()]
+
+
+def with_figures(paths: Sequence[Path], figures: Sequence[str]) -> dict[Path, str | None]:
+    """The files to write, each with the figure that it shows, if one is named.
+
+    Several figures are paired with the picture files in order. If there is only one such file,
+    each figure gets a file of its own, with the figure's name added to the stem.
+    """
+    pictures = [path for path in paths if format_of(path).is_picture]
+    if len(figures) <= 1:
+        return dict.fromkeys(paths, figures[0] if figures else None)
+    files: dict[Path, str | None] = {path: None for path in paths if path not in pictures}
+    if len(pictures) == 1:
+        pictures = [pictures[0].with_stem(f"{pictures[0].stem}-{name}") for name in figures]
+    elif len(set(pictures)) != len(pictures) or len(pictures) != len(figures):
+        raise InputError(
+            t"{len(figures)} figures need one picture file, or {len(figures)} different ones; "
+            t"got {len(set(pictures))}."
+        )
+    return files | dict(zip(pictures, figures, strict=True))
 
 
 def writer_for(analysis: Analysis, path: Path, figure: str | None = None) -> Writer:

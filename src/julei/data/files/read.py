@@ -21,7 +21,7 @@ from julei.data.files.formats.source import Source, as_utf8_text, content, unrea
 from julei.data.files.grid import Choices, is_among, line_names, lines_to_skip, shortened
 from julei.data.files.layout.names import named
 from julei.data.files.layout.table import Found, find_table
-from julei.data.selection import Codes
+from julei.data.selection import Codes, Where
 from julei.text.errors import InputError, shown
 from julei.text.wording import Phrase
 lazy from julei.data.files.formats.phylip import phylip
@@ -29,6 +29,7 @@ lazy from julei.data.files.formats.workbook import read_sheet
 lazy from julei.data.files.layout.hidden import visible_table
 lazy from julei.data.files.layout.pairs import from_pairs
 lazy from julei.data.files.layout.triangle import squared
+lazy from julei.data.files.where import rows_where
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _EVERY_LINE = [range(1, sys.maxsize)]
@@ -46,6 +47,7 @@ class _Options(NamedTuple):
     hidden: bool = False
     na: Codes = None
     order: Orders = None
+    where: Where = None
 
 
 class _Note(str):
@@ -78,6 +80,7 @@ def read(
     hidden: bool = False,
     na: Codes = None,
     order: Orders = None,
+    where: Where = None,
 ) -> pd.DataFrame:
     """Read a table from a file, as its owner saved it.
 
@@ -112,6 +115,9 @@ def read(
     order
         Text answers from lowest to highest, such as low,medium,high; or several such lists. A
         column whose answers are all in one list becomes ordinal.
+    where
+        Keep only the rows that meet a condition, such as year=2023, city=Rome,Paris or 'age>=18'.
+        The signs are = != < <= > >=. With several conditions, a row must meet them all.
 
     Returns
     -------
@@ -137,7 +143,7 @@ def read(
     if keep_lines is not None:
         attrs["keeps_totals"] = True
     frame.attrs = attrs | _attrs(path, found.set_aside, notes)
-    return frame
+    return frame if where is None else rows_where(frame, where, may_name_rows=id is None)
 
 
 def read_matrix(
@@ -151,7 +157,7 @@ def read_matrix(
     """
     notes: list[Phrase] = []
     given = _Options(**options)
-    _refuse(t"a matrix", order=given.order)
+    _refuse(t"a matrix", order=given.order, where=given.where)
     missing = missing_codes(given.na)
     source = _opened(path)
     with own_warning_filters(), fields_of_any_length():

@@ -59,7 +59,31 @@ def _statistical(raw: bytes, form: str, encoding: str | None) -> pd.DataFrame:
         raise _damaged(error, t" If its text is in another encoding, give `encoding=`.") from None
     if form == "xport":
         _check_last_record(raw, sum(meta.variable_storage_width.values()))
-    return _with_labels(frame, meta.variable_value_labels, meta.variable_measure)
+    dictionary = _dictionary(frame, meta)
+    frame = _with_labels(frame, meta.variable_value_labels, meta.variable_measure)
+    frame.attrs["dictionary"] = dictionary
+    return frame
+
+
+class _Shared(dict[str, Any]):
+    """pandas copies a frame's attrs at every step, which would be slow for a long dictionary."""
+
+    def __deepcopy__(self, memo: object) -> _Shared:
+        return self
+
+
+def _dictionary(frame: pd.DataFrame, meta: Any) -> _Shared:
+    """Each variable's `label`, `level` and `value_labels`, where the file gives them."""
+    dictionary = _Shared()
+    for name, dtype in frame.dtypes.items():
+        level = meta.variable_measure.get(name)
+        entry = {
+            "label": meta.column_names_to_labels.get(name),
+            "level": level if level != "unknown" else None,
+            "value_labels": dtype.kind in "iuf" and meta.variable_value_labels.get(name),
+        }
+        dictionary[tidy(name)] = {key: value for key, value in entry.items() if value}
+    return dictionary
 
 
 def _check_last_record(raw: bytes, row_length: int) -> None:

@@ -1,0 +1,104 @@
+"""Fitting a table to the page. Numbers never wrap, so a wide table is split between its columns.
+
+Lengths are in points. The widths of text are estimates that err on the wide side for Times New
+Roman and for LaTeX's Latin Modern.
+"""
+
+from functools import cache
+from itertools import batched
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from julei.present.paper.blocks import Table
+from julei.text.tables import Column, visible
+
+TEXT_WIDTH = 453.0  # A4, less margins of 2.5 cm
+TYPE_SIZE = 9.0
+PADDING = 4.0  # On each side of a cell
+_WIDEST_NAME = 112.0  # Longer text wraps.
+_WIDEST_WORD = 80.0  # A longer word in a heading is broken.
+
+
+class Part(NamedTuple):
+    """Some columns of a table, which fit the page together."""
+
+    places: list[int]  # Their positions in the table
+    widths: list[float]  # With their padding
+
+
+def parts_of(table: Table) -> list[Part]:
+    """As few parts as will fit. Each repeats the columns that name the rows."""
+    least, wanted = zip(*map(_widths, table.columns), strict=True)
+    stubs, others = range(table.stubs), range(table.stubs, len(least))
+    groups = [[*stubs]]
+    for place in others:
+        if sum(least[j] for j in groups[-1]) + least[place] > TEXT_WIDTH:
+            groups.append([*stubs])
+        groups[-1].append(place)
+    if len(groups) > 1:  # Parts of equal size look better than a full one and a remnant.
+        size = -(-len(others) // len(groups))
+        even = [[*stubs, *group] for group in batched(others, size, strict=False)]
+        if all(sum(least[j] for j in group) <= TEXT_WIDTH for group in even):
+            groups = even
+    return [
+        Part(group, _stretched([least[j] for j in group], [wanted[j] for j in group]))
+        for group in groups
+    ]
+
+
+def turned(columns: list[Column], corner: str) -> list[Column]:
+    """The table with its rows as columns."""
+    names, *others = columns
+    is_number = all(column.is_number for column in others)
+    return [
+        Column(corner, [column.heading for column in others], False),
+        *(
+            Column(name, [column.cells[row] for column in others], is_number)
+            for row, name in enumerate(names.cells)
+        ),
+    ]
+
+
+def fits(columns: list[Column]) -> bool:
+    return sum(_widths(column)[0] for column in columns) <= TEXT_WIDTH
+
+
+def _stretched(least: list[float], wanted: list[float]) -> list[float]:
+    """Fill the page's width. The columns that lack least get what they want first."""
+    widths, spare = list(least), TEXT_WIDTH - sum(least)
+    by_lack = sorted(range(len(least)), key=lambda j: wanted[j] - least[j])
+    for done, j in enumerate(by_lack):
+        added = min(wanted[j] - least[j], spare / (len(least) - done))
+        widths[j] += added
+        spare -= added
+    return [width + spare / len(widths) for width in widths]
+
+
+def _widths(column: Column) -> tuple[float, float]:
+    """The least that a column needs, and what it needs for nothing to wrap."""
+    body = max(map(_width, column.cells), default=0.0)
+    heading = _width(column.heading)
+    # Chinese wraps anywhere, so it needs only room for a few lines.
+    words = [_width(word) if word.isascii() else min(_width(word), 5.1 * TYPE_SIZE)
+             for word in column.heading.split()]  # fmt: skip
+    head = min(max([*words, heading / 3]), _WIDEST_WORD)
+    least = max(head, min(body, 1.5 * _WIDEST_NAME if column.is_number else _WIDEST_NAME))
+    return least + 2 * PADDING + 1, max(least, body, heading) + 2 * PADDING + 1
+
+
+def _width(text: str) -> float:
+    return TYPE_SIZE * sum(map(_ems, visible(text[:400])))
+
+
+@cache
+def _ems(character: str) -> float:
+    if cell_len(character) == 2 or character in "—…MW%@":
+        return 1.0
+    if character in " .,:;'|!ijl":
+        return 0.31
+    if character in "-()[]frtI":
+        return 0.39
+    if character.isdigit():
+        return 0.515
+    return 0.8 if character.isupper() or character in "mw±+<>=&#×−" else 0.55

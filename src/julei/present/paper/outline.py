@@ -1,0 +1,136 @@
+"""The outline of the paper, which Word and LaTeX share."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+import pandas as pd
+
+from julei.present.analysis import Analysis
+from julei.present.drawing.look import current_look
+from julei.present.figures import Drawing, figures_of
+from julei.present.handout import Handout
+from julei.present.paper import prose
+from julei.present.paper.blocks import Block, Exhibit, Heading, Paragraph, Picture, Sentence
+from julei.present.paper.tables import chosen, paper_table
+from julei.text.tables import is_step, sentences_of
+from julei.text.wording import Phrase, heading
+lazy from julei.assess.compare import Comparison
+lazy from julei.present.panel import Panel
+
+_ALWAYS_DRAWN = ("dendrogram", "segments", "criteria", "scatter", "profile")  # With the main one
+_ON_CHOOSING_K = ("criteria", "picks", "losses")  # They follow the methods, which cite them.
+_ON_COMPONENTS = ("eigenvalues", "loadings", "scree")
+
+
+def outline(analysis: Analysis) -> list[Block]:
+    paper = _Paper(analysis)
+    result = analysis.result
+    methods, results = paper.panel(result) if isinstance(result, Panel) else paper.single()
+    return [
+        Heading(str(current_look().title or Phrase("Cluster analysis")), 0),
+        Heading(str(Phrase("Data and methods")), 1),
+        *methods,
+        Heading(str(Phrase("Results")), 1),
+        *results,
+    ]
+
+
+class _Paper:
+    """Builds the two sections, and numbers the tables and figures in the order that they appear."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.handout = Handout(analysis)
+        self.analysis = self.handout.analysis
+        self.table_numbers, self.picture_numbers = count(1), count(1)
+
+    def single(self) -> tuple[list[Block], list[Block]]:
+        analysis, tables = self.analysis, self.handout.tables()
+        frames, drawings = chosen(tables), figures_of(analysis)
+        steps = {key: frames.pop(key) for key in list(frames) if is_step(frames[key])}
+        if not isinstance(analysis.result, Comparison):
+            main = next(iter(drawings), None)
+            drawings = {key: x for key, x in drawings.items() if key in (main, *_ALWAYS_DRAWN)}
+        early = (*_ON_COMPONENTS, *_ON_CHOOSING_K) if analysis.partition else ()
+        first = self._exhibits(
+            {key: frames.pop(key) for key in early if key in frames},
+            {key: drawings.pop(key) for key in early if key in drawings},
+        )
+        rest = self._exhibits(frames, drawings, self.handout.notes)
+        texts = [prose.findings(analysis)]
+        if "traits" in tables:
+            texts.append(prose.portraits(tables["traits"]))
+        return (
+            _section([prose.methods(analysis)], first),
+            [*_section(texts, rest), *self._working(steps)],
+        )
+
+    def panel(self, panel: Panel) -> tuple[list[Block], list[Block]]:
+        """What holds for every group goes in the methods. Each group then gets a paragraph."""
+        said = {group: prose.methods(each) for group, each in panel.analyses.items()}
+        shared = set.intersection(*({str(x.words) for x in own} for own in said.values()))
+        groups = prose.listed(list(said))
+        methods = [
+            Sentence(Phrase(t"The analysis was run separately for each {panel.by}: {groups}.")),
+            *(x for x in next(iter(said.values())) if str(x.words) in shared),
+        ]
+        texts = []
+        for group, each in panel.analyses.items():
+            own = [x for x in said[group] if str(x.words) not in shared] + prose.findings(each)
+            first, *others = (sentence.words for sentence in own)
+            words = [Phrase(t"Where {panel.by} is {group}: {first}"), *others]
+            texts.append(list(map(Sentence, words)))
+        frames = panel.highlights()
+        moves = panel.transitions.highlights() if panel.transitions else {}
+        if panel.transitions:
+            texts.append(prose.retold(panel.transitions.summary()))
+        frames = moves | chosen({key: x for key, x in frames.items() if key not in moves})
+        notes = Handout(next(iter(panel.analyses.values()))).notes
+        exhibits = self._exhibits(frames, figures_of(self.analysis), notes)
+        if "clusters" in moves:
+            caption = Phrase(t"The cluster of each object, for each {panel.by}")
+            exhibits[0] = exhibits[0]._replace(caption=str(caption))
+        return _section([methods], []), _section(texts, exhibits)
+
+    def _exhibits(
+        self,
+        frames: dict[str, pd.DataFrame],
+        drawings: dict[str, Drawing],
+        on_anova: Sequence[Phrase] = (),
+    ) -> list[Exhibit]:
+        tables = [
+            paper_table(key, next(self.table_numbers), frame, on_anova if key == "anova" else ())
+            for key, frame in frames.items()
+        ]
+        pictures = [
+            Picture(key, next(self.picture_numbers), _caption(key, self.analysis), draw)
+            for key, draw in drawings.items()
+        ]
+        return [*tables, *pictures]
+
+    def _working(self, steps: dict[str, pd.DataFrame]) -> Iterator[Block]:
+        if steps:
+            yield Heading(str(Phrase("The working, step by step")), 1)
+        for key, frame in steps.items():
+            yield paper_table(key, next(self.table_numbers), frame)
+            if sentences := sentences_of(frame):
+                yield Paragraph(list(map(Sentence, sentences)), [])
+
+
+def _section(texts: list[list[Sentence]], exhibits: list[Exhibit]) -> list[Block]:
+    """Paragraphs, then their exhibits. A last sentence cites those that no other does."""
+    texts = list(filter(None, texts))
+    cited = {key for text in texts for sentence in text for key in sentence.cites}
+    if keys := tuple(each.key for each in exhibits if each.key not in cited):
+        texts[-1] = [*texts[-1], Sentence(Phrase("Details are given below."), keys)]
+    return [*(Paragraph(text, exhibits) for text in texts), *exhibits]
+
+
+def _caption(key: str, analysis: Analysis) -> str:
+    if isinstance(analysis.result, Comparison):
+        return str(Phrase("Dendrogram by {method} linkage", method=key))
+    captions = {
+        "criteria": Phrase("Criteria plotted against the number of clusters"),
+        "scatter": Phrase("Scatter plot of the clusters"),
+        "profile": Phrase("Profile of each cluster's means"),
+    }
+    return str(captions.get(key) or heading(key))
