@@ -55,6 +55,14 @@ def _picture(kind: str, description: Phrase) -> Format:
     return Format(description, writer, is_picture=True)
 
 
+def _dataset(form: str, description: Phrase) -> Format:
+    return Format(
+        description,
+        lambda analysis, _: dataset_writer(analysis, form),
+        rows_writer=lambda rows: partial(write_dataset, rows, form),
+    )
+
+
 FORMATS = {
     ".csv": Format(
         Phrase("The rows with their clusters, or a matrix"),
