@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 from itertools import combinations, product
 
 import dask.array as da
@@ -206,29 +204,14 @@ def test_rows_may_be_given_as_a_range():
     assert_array_equal(jl.kmeans(x, 3, init=range(3)).initial_centers, x[:3])
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        "jl.kmeans_path(x[:31], 10).tables()",
-        "jl.kmeans_path(x[:50, :4], 10).tables()",
-        "jl.kmeans(x[:, :4], 5).tables()",
-    ],
-)
-def test_the_search_of_a_small_table_needs_no_compiler(call):
-    script = (
-        "import sys, numpy as np, julei as jl; x = np.random.default_rng(0).normal(size=(150, 8))\n"
-        f"{call}; sys.exit('numba' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)
-
-
-def test_a_textbook_table_needs_no_compiler(examples):
-    script = (
-        f"import sys, julei as jl; x = jl.read({str(examples / 'us_arrests.csv')!r})[:31]\n"
-        "jl.kmeans(x, 4, scale='zscore').tables(); jl.leader(x, 50); jl.adaptive_kmeans(x, 3)\n"
-        "sys.exit('numba' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_of_a_small_table_finds_the_best_of_all_partitions(kernels, seed):
+    random = np.random.default_rng(seed)
+    x, freq = random.normal(size=(8, 2)), random.integers(1, 5, 8)
+    members = (np.indices([3] * 8).reshape(8, -1, 1) == np.arange(3)).T * freq
+    between = ((members @ x) ** 2).sum(axis=2) / np.maximum(members.sum(axis=2), 1)
+    least = (freq @ x**2).sum() - between.sum(axis=0).max()
+    assert jl.kmeans(x, 3, freq=freq, n_init=1).loss == pytest.approx(least)
 
 
 @pytest.mark.parametrize(

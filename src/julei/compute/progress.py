@@ -10,6 +10,8 @@ from string.templatelib import Template
 lazy from rich.console import Console
 lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+lazy from julei.text.wording import Phrase
+
 type Activity = Template | None  # A t-string, so that it can be translated. None shows nothing.
 
 QUIET_SECONDS = 1.0
@@ -59,9 +61,6 @@ def _new_bar() -> Progress | None:
 
 
 def _worded(words: Template) -> str:
-    # Imported here, or the cache of every compiled kernel would depend on the wording's source.
-    from julei.text.wording import Phrase
-
     return str(Phrase(words))
 
 

@@ -47,6 +47,8 @@ def in_blocks[R](
 ) -> list[R]:
     """Call `task(start, stop)` on each block of `range(count)`, and list the results in order."""
     step = max(1, int(size))
+    if 0 < count <= step:
+        return [task(0, count)]
     starts = range(0, count, step)
     results: list[Any] = [None] * len(starts)
     waiting = list(reversed(range(len(starts))))

@@ -101,10 +101,3 @@ def _by_blocks[Array: np.ndarray](task: Callable[[Floats], Array], values: Float
     size = max(256, 30_000 // values.shape[1])
     parts = in_blocks(lambda first, last: task(values[first:last]), len(values), size, None)
     return cast(Array, np.concatenate(parts))
-
-
-def log_density(gaps: Floats, covariance: Floats) -> Floats:
-    """The normal log density at these differences from the mean, without its constant term."""
-    root = np.linalg.cholesky(covariance)
-    scores = gaps @ np.linalg.inv(root).T
-    return -0.5 * np.einsum("ij,ij->i", scores, scores) - np.log(root.diagonal()).sum()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints, frozen
+from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import kernel
 from julei.compute.threads import in_blocks
 from julei.measure.pairs.formulas import TILE, new_scratch
@@ -34,7 +34,6 @@ def moments(values: Floats, labels: Ints, weights: Floats, k: int) -> Moments:
     origin loses no digits.
     """
     (n, v), anchors = values.shape, np.full((k, values.shape[1]), np.nan)
-    labels = frozen(labels)  # Numba would compile the kernels again for writable labels.
     _find_anchors(values, labels, anchors)
 
     def sums(shifts: Floats, squared: bool) -> Floats:

@@ -7,12 +7,13 @@ axes. It picks the first k whose gap is within a standard error of the next.
 import numpy as np
 
 from julei.compute.arrays import Floats
-from julei.hierarchy import routes
 from julei.hierarchy.linkage import linkage_for
-from julei.measure.keywords import Shared
-from julei.measure.space import space_for
+from julei.hierarchy.matrix import generic
+from julei.measure.pairs.formulas import PLAIN_SQUARES
+from julei.measure.pairs.triangle import triangle_among
 
 REFERENCES = 10
+MOST_ROWS = 500  # Each reference needs a tree of its own.
 
 
 def gaps(points: Floats, max_k: int) -> tuple[Floats, int]:
@@ -29,7 +30,8 @@ def gaps(points: Floats, max_k: int) -> tuple[Floats, int]:
 
 
 def _log_within(points: Floats, max_k: int) -> Floats:
-    space = space_for(points, Shared(columns=range(points.shape[1])))
-    heights = routes.merges(space, linkage_for("ward", None, None)).merges.values
+    squares = triangle_among(np.ascontiguousarray(points), PLAIN_SQUARES)
+    ward = linkage_for("ward", None, None).recurrence
+    costs = generic.merges(squares, np.ones(len(points)), ward).merges.values
     with np.errstate(divide="ignore"):
-        return np.log(np.cumsum(heights**2 / 2)[::-1][:max_k])
+        return np.log(np.cumsum(costs / 2)[::-1][:max_k])

@@ -46,7 +46,7 @@ def advice_on(result: Cuttable, copies: Copies, max_k: int) -> Advice:
         heights = np.r_[np.nan, result.heights[::-1], 0.0][: max_k + 1]
         values["height_gap"] = heights[:-1] - heights[1:]
         picks["height_gap"] = peak(values["height_gap"])
-    values["silhouette"] = np.array([_silhouette(square, each, weights) for each in labels])
+    values["silhouette"] = _silhouettes(square, labels, weights)
     picks["silhouette"] = peak(values["silhouette"])
     first = first_copies(square)
     distinct, counts = np.unique(first), np.bincount(first, weights)
@@ -68,20 +68,19 @@ def advice_on(result: Cuttable, copies: Copies, max_k: int) -> Advice:
             ]
         )
         picks["icl"] = peak(values["icl"])
-        # The gap builds eleven trees. On a small table, keep them too small to need Numba.
-        few = at_most(np.arange(len(distinct)), 100 if n <= 400 else 500)
+        few = at_most(np.arange(len(distinct)), gap.MOST_ROWS)
         if len(few) > max_k:
             values["gap"], picks["gap"] = gap.gaps(scores[few, :8], max_k)
             notes.append(Phrase(t"The gap statistic uses Ward's method on {len(few):,} rows."))
     table = pd.DataFrame(values, pd.Index(k, name="k"))
     if len(table) == 1 or len(distinct) == 1:
         reason = Phrase("There are too few distinct objects to form groups.")
-        return Advice(1, reason, picks, table, tuple(notes), 1)
+        return Advice(1, reason, picks, table, tuple(notes), 1, total_ss=within[0])
     has_copies = len(distinct) < 0.8 * float(weights.sum())
     best, reason = _best_division(table, picks, space, len(distinct) if has_copies else None)
     if why := _why_no_groups(table, picks, has_copies and len(distinct) <= FEW_VALUES, has_copies):
         reason = Phrase(t"{why} If you need clusters anyway, the best number is {best:,}.")
-    return Advice(1 if why else best, reason, picks, table, tuple(notes), best)
+    return Advice(1 if why else best, reason, picks, table, tuple(notes), best, None, within[0])
 
 
 def _last_merges(tree: Tree, copies: Copies, count: int) -> dict[str, Floats]:
@@ -153,11 +152,16 @@ def _why_no_groups(
     return None
 
 
-def _silhouette(square: Floats, labels: Ints, weights: Floats) -> float:
-    members = (labels[:, None] == np.arange(labels.max() + 1)) * weights[:, None]
-    return float(
-        np.average(from_sums(square @ members, labels, members.sum(axis=0)), weights=weights)
-    )
+def _silhouettes(square: Floats, labels: list[Ints], weights: Floats) -> Floats:
+    """The mean for each partition. Objects that none separates are summed over only once."""
+    cells, cell_of = np.unique(first_copies(np.column_stack(labels) + 0.0), return_inverse=True)
+    insides = (np.flatnonzero(cell_of == cell) for cell in range(len(cells)))
+    sums, means = np.array([weights[inside] @ square[inside] for inside in insides]), []
+    for each in labels:
+        members = each[cells] == np.arange(each.max() + 1)[:, None]
+        values = from_sums((members @ sums).T, each, np.bincount(each, weights).astype(float))
+        means.append(weights @ values / weights.sum())
+    return np.array(means)
 
 
 def _classical_scaling(square: Floats, space: Space) -> Floats:

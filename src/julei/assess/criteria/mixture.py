@@ -5,12 +5,12 @@ likelihood of the rows with their likeliest labels, less BIC's penalty. Unlike p
 silhouette it exists for k = 1, and it allows for clusters that are unequal or elongated.
 """
 
+import math
 from functools import reduce
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints, narrowed
-from julei.partition.discriminant import Normals, log_density
+from julei.compute.arrays import Floats, Ints, narrowed, transposed
 
 MOST_DIMENSIONS = 20
 _COLUMNS_AT_ONCE = 2000
@@ -51,28 +51,37 @@ def _principal_scores(points: Floats, n: int) -> Floats:
 
 def completed_likelihood(points: Floats, labels: Ints, weights: Floats) -> float:
     """The best score of four models: spherical or full covariances, each shared or separate."""
-    _, labels = np.unique(labels, return_inverse=True)
-    normals = Normals.of(points, labels, weights, int(labels.max()) + 1)
-    (k, v), n = normals.means.shape, weights.sum()
+    members = (labels == np.unique(labels)[:, None]) * weights
+    k, v, n, sizes = len(members), points.shape[1], weights.sum(), members.sum(axis=1)
+    gaps = transposed(points) - (members @ points / sizes[:, None])[:, :, None]  # (k, v, n)
+    products = (gaps * members[:, None]) @ gaps.mT
     # Adding one row's share of the total variance keeps every covariance matrix invertible.
     floor = np.diag(points.var(axis=0)) / k ** (2 / v)
-    pooled = (normals.products.sum(axis=0) + floor) / (n - k + 1)
-    own = (normals.products + (v + 1) * pooled) / (normals.sizes + v)[:, None, None]
-    round_pooled, full = np.eye(v) * pooled.trace() / v, v * (v + 1) / 2
-    spreads = (normals.products.trace(axis1=1, axis2=2) + 2 * pooled.trace()) / (
-        v * (normals.sizes + 1)
+    pooled = (products.sum(axis=0) + floor) / (n - k + 1)
+    own = (products + (v + 1) * pooled) / (sizes + v)[:, None, None]
+    full, round_pooled = v * (v + 1) / 2, pooled.trace() / v
+    spreads = (products.trace(axis1=1, axis2=2) + 2 * pooled.trace()) / (v * (sizes + 1))
+    squares = _squares(gaps)
+    models = [
+        (squares / round_pooled + v * np.log(round_pooled), 1),
+        (squares / spreads[:, None] + v * np.log(spreads)[:, None], k),
+        (_deviances(gaps, pooled[None]), full),
+        (_deviances(gaps, own), k * full),
+    ]
+    priors = np.log(sizes / n)[:, None]
+    return max(
+        float(weights @ (priors - deviances / 2).max(axis=0))
+        - (k * v + k - 1 + parameters) / 2 * math.log(n)
+        for deviances, parameters in models
     )
-    scores = []
-    for covariances, parameters in [
-        ([round_pooled] * k, 1),
-        (spreads[:, None, None] * np.eye(v), k),
-        ([pooled] * k, full),
-        (own, k * full),
-    ]:
-        densities = [
-            log_density(points - mean, each)
-            for mean, each in zip(normals.means, covariances, strict=True)
-        ]
-        joint = np.array(densities) + np.log(normals.sizes / n)[:, None]
-        scores.append(weights @ joint.max(axis=0) - (k * v + k - 1 + parameters) / 2 * np.log(n))
-    return float(max(scores))
+
+
+def _deviances(gaps: Floats, covariances: Floats) -> Floats:
+    """(k, n): -2 times the normal log density at (k, v, n) gaps from the means, less a constant."""
+    roots = np.linalg.cholesky(covariances)
+    log_determinants = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1, keepdims=True)
+    return _squares(np.linalg.inv(roots) @ gaps) + log_determinants
+
+
+def _squares(gaps: Floats) -> Floats:
+    return np.einsum("kvn,kvn->kn", gaps, gaps)

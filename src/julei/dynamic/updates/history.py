@@ -4,13 +4,12 @@ It begins with the seeds and the iterations of the best start. Each relocation o
 lowered the loss then counts as one iteration, together with the run that followed it.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from julei.compute.arrays import Floats, Ints
-from julei.dynamic.rows.sample import Sample, distances_between
+from julei.compute.arrays import Ints
+from julei.dynamic.rows.sample import distances_between
 from julei.dynamic.updates.run import Fit
 
 
@@ -42,15 +41,6 @@ def relocated(p: float, earlier: Fit, later: Fit, origins: Ints | slice = slice(
 def estimated(fit: Fit, factor: float) -> Fit:
     """A run on a sample of the rows, with its losses scaled up to those of the whole table."""
     return replace(fit, losses=fit.losses * factor, estimated=len(fit.losses))
-
-
-def through(sample: Sample, stops: Sequence[Floats]) -> Fit:
-    """The k-means run whose centres were these in turn, on a small table without gaps."""
-    squares = [np.square(sample.rows[:, None] - centers).sum(axis=2) for centers in stops]
-    losses = np.array([(sample.weights * each.min(axis=1)).sum() for each in squares])
-    shifts = np.linalg.norm(np.diff(stops, axis=0), axis=2)
-    labels, scores = squares[-1].argmin(axis=1), squares[-1].min(axis=1)
-    return Fit(stops[0], stops[-1], labels, scores, losses[-1], losses[:-1], shifts, True)
 
 
 def _ends_still(fit: Fit) -> bool:

@@ -7,7 +7,7 @@ lies on a centre belongs to it alone.
 """
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +42,8 @@ class Sweep(NamedTuple):
     @classmethod
     def of_all(cls, blocks: Iterable[tuple[Floats, Floats, float, float]]) -> Sweep:
         pulls, masses, losses, changes = zip(*blocks, strict=True)
-        mass = np.sum(masses, axis=(0, 2))[:, None]
-        return cls(np.sum(pulls, axis=0), mass, sum(losses), max(changes))
+        mass = reduce(np.add, masses).sum(axis=1, keepdims=True)
+        return cls(reduce(np.add, pulls), mass, sum(losses), max(changes))
 
 
 def require_memberships(n: int, k: int, copies: int = 1) -> None:
@@ -56,7 +56,7 @@ def iterate(
     """Move the centres until no membership changes by more than `tol`."""
     require_memberships(len(rows), len(centers))
     memberships = np.full((len(rows), len(centers)), np.inf)
-    each = partial(sweep, rows, weights, m, memberships, passes=min(max_iter + 1, 20))
+    each = partial(sweep, rows, weights, m, memberships)
     centers, loss, n_iter, converged = converge(each, centers, max_iter, tol)
     return Fit(centers, memberships, loss, n_iter, converged)
 
@@ -85,17 +85,16 @@ def converge(
         progress.report(t"Iteration {n_iter:,}")
         pull, mass, loss, change = sweep_about(centers)
         moved = centers + pull / np.where(mass > 0, mass, 1)
-        fall = (mass * (moved - centers) ** 2).sum()
-        converged = bool(change <= tol and fall <= max(tol, 1e-12) * loss)
+        converged = bool(
+            change <= tol and (mass * (moved - centers) ** 2).sum() <= max(tol, 1e-12) * loss
+        )
         if converged or n_iter == max_iter:
             return centers, loss, n_iter, converged
         centers, n_iter = moved, n_iter + 1
 
 
-def sweep(
-    rows: Floats, weights: Floats, m: float, memberships: Floats, centers: Floats, passes: int = 1
-) -> Sweep:
-    """Overwrite the memberships with those for these centres. `passes` is the number expected."""
+def sweep(rows: Floats, weights: Floats, m: float, memberships: Floats, centers: Floats) -> Sweep:
+    """Overwrite the memberships with those for these centres."""
     size = max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
     task = partial(_sweep, Sample(rows, weights), np.array(centers, order="C"), m, memberships)
     return Sweep.of_all(in_blocks(task, len(rows), size, None))
