@@ -17,6 +17,7 @@ class Advice(Result):
     notes: tuple[Phrase, ...]
     k_if_divided: int  # The best k of 2 or more. It differs from `k` only where that is 1.
     file: str | None = None  # The input file, which `save` must not overwrite
+    total_ss: float = float("nan")  # The total sum of squares. A sequence has its losses instead.
 
     @property
     def is_weak(self) -> bool:

@@ -22,8 +22,10 @@ from julei.measure.metrics import FOR_CATEGORIES
 from julei.methods import METHODS, Method
 from julei.partition.plain import PlainPartition
 from julei.present.analysis import Analysis
+from julei.present.drawing.look import Look, look_of, using
+from julei.present.figures import FIGURES
 from julei.present.formats.atomic import Writer, write_all
-from julei.present.outputs import format_of, writer_for
+from julei.present.outputs import format_of, with_figures, writer_for
 from julei.present.save import check_outputs
 from julei.text.errors import InputError, shown
 from julei.text.result import as_page
@@ -68,7 +70,8 @@ def subcommand(method: Method, own: list[Flag] | None = None) -> Subcommand:
         line = flags.command_line(method.name, file, given)
         given.pop("lang", None)
         keywords, reading = take(own), take(READ)
-        _Request(method, file, line, keywords, reading, **given).run()
+        with using(look_of(**{name: given.pop(name, None) for name in Look._fields})):
+            _Request(method, file, line, keywords, reading, **given).run()
 
     return Subcommand(every, run, details)
 
@@ -94,7 +97,7 @@ class _Request:
     copy: list[str] | None = None
     scheduler: str | None = None
     output: list[Path] = field(default_factory=list)
-    figure: str | None = None
+    figure: list[str] = field(default_factory=list)
     tables: bool = False
     sort_by: str | None = None
     ascending: bool = False
@@ -102,8 +105,13 @@ class _Request:
     describe: bool = False
     steps: bool = False
 
+    @property
+    def files(self) -> dict[Path, str | None]:
+        """The outputs, each with the figure that it shows."""
+        return with_figures(self.output, self.figure)
+
     def run(self) -> None:
-        check_outputs(self.output, self.file)
+        check_outputs(self.files, self.file)
         if self.scheduler is not None:
             self._on_parts(self.scheduler)
         elif self.input != "data":
@@ -166,7 +174,7 @@ class _Request:
             self._arranged,
             self._sorts,
         )
-        writers = dict(pair for path in self.output for pair in groups.writers(path, self.figure))
+        writers = dict(pair for file in self.files.items() for pair in groups.writers(*file))
         self._write(writers, groups.analyses)
 
     def _aside(self, columns: pd.Index) -> list[str]:
@@ -183,6 +191,7 @@ class _Request:
 
     def _analyse(self, data: Any, said: tuple[str, ...], rows: Any = None) -> Analysis:
         has_report = any(format_of(path).is_report for path in self.output)
+        has_report |= any(FIGURES[name].shows_each_k for name in self.figure)
         found = analysed(self.method, data, self.keywords, has_report, self.steps)
         analysis = _AnalysisWithFlags(*(getattr(found, each.name) for each in fields(found)))
         return replace(analysis, reading=said, command=self.line, rows=rows)
@@ -205,7 +214,7 @@ class _Request:
 
     def _deliver(self, analysis: Analysis) -> None:
         analysis = self._arranged(analysis)
-        writers = {path: writer_for(analysis, path, self.figure) for path in self.output}
+        writers = {path: writer_for(analysis, path, name) for path, name in self.files.items()}
         self._write(writers, {"": analysis})
         partition = analysis.partition
         if self.input != "data" or not isinstance(partition, PlainPartition):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from julei.cli.messages import flag_for, quoted
+from julei.present.drawing.look import Style
 from julei.present.figures import FIGURES
 from julei.present.outputs import FORMATS
 from julei.text.wording import Lang, Phrase
@@ -238,8 +239,23 @@ COMMON = [
         OUTPUT,
     ),
     Flag(
-        "figure", Literal[*FIGURES] | None, Phrase("The figure that a picture file shows."), OUTPUT
+        "figure",
+        list[Literal[*FIGURES]] | None,  # type: ignore[misc]
+        Phrase(
+            "The figure that a picture file shows. May repeat: once for each picture file, or "
+            "with one file, whose name each figure then extends."
+        ),
+        OUTPUT,
     ),
+    Flag("style", Style | None, Phrase("gray draws figures for print without colour."), OUTPUT),
+    Flag("title", str | None, Phrase("The title of a picture. '' gives it none."), OUTPUT),
+    Flag(
+        "size",
+        str | None,
+        Phrase("A picture's width, or width and height: 8cm, 170x120mm, 3.5in."),
+        OUTPUT,
+    ),
+    Flag("dpi", int | None, Phrase("The dots per inch of an image. By default, 300."), OUTPUT),
     Flag("tables", bool, Phrase("Print every table in full."), OUTPUT, False),
     LANG,
 ]

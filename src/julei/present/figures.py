@@ -27,6 +27,7 @@ type _Test = Callable[[Analysis], object]
 class Figure(NamedTuple):
     draw: _Draw
     suits: _Test = lambda _: False  # A figure that does not suit is drawn only when it is named.
+    shows_each_k: bool = False  # If it is named, the command fits k-means for each k.
 
 
 def _numeric_variables(analysis: Analysis) -> int:
@@ -57,15 +58,18 @@ FIGURES = {
     "dendrogram-sideways": Figure(lambda a: plot.dendrogram(a, sideways=True)),
     "segments": Figure(lambda a: plot.segments(a), _suits_segments),
     "segments-downward": Figure(lambda a: plot.segments(a, downward=True)),
+    "coniss": Figure(lambda a: plot.coniss(a)),
     "scatter": Figure(lambda a: plot.scatter(a), _suits_scatter),
     "scatter-3d": Figure(lambda a: plot.scatter(a, dimensions=3)),
-    "criteria": Figure(lambda a: plot.criteria(a), _suits_criteria),
+    "criteria": Figure(lambda a: plot.criteria(a), _suits_criteria, shows_each_k=True),
     "scree": Figure(lambda a: plot.scree(a), lambda a: a.principal_axes),
+    "elbow": Figure(lambda a: plot.elbow(a), shows_each_k=True),
     "profile": Figure(lambda a: plot.profile(a), lambda a: _numeric_variables(a) > 1),
     "heatmap": Figure(
         lambda a: plot.heatmap(a),
         lambda a: a.is_matrix or (a.grouping and _numeric_variables(a) != 1),
     ),
+    "clustermap": Figure(lambda a: plot.clustermap(a)),
     "silhouette": Figure(
         lambda a: plot.silhouette(a),
         lambda a: a.grouping and 1 < a.grouping.k < len(a.grouping.space),

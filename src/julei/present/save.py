@@ -4,14 +4,15 @@ import glob
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from os import PathLike
 from pathlib import Path
 
 from julei.compute.warning_filters import own_warning_filters
+from julei.present.drawing.look import Size, Style, look_of, using
 from julei.present.formats.atomic import check_destination, real, write_all
-from julei.present.outputs import FORMATS, format_of, writer_for
+from julei.present.outputs import FORMATS, format_of, with_figures, writer_for
 from julei.text.errors import InputError
 from julei.text.wording import Lang, language
 lazy from julei.assess.advice import Advice
@@ -35,7 +36,11 @@ def save(
     *,
     k: int | None = None,
     lang: Lang | None = None,
-    figure: str | None = None,
+    figure: str | Sequence[str] | None = None,
+    style: Style | None = None,
+    title: str | None = None,
+    size: Size | None = None,
+    dpi: int | None = None,
 ) -> None:
     """Write a result to a file, whole or not at all, and never over the file that was read.
 
@@ -47,25 +52,36 @@ def save(
         `.html` for the report; `.docx` or `.tex` for a paper; `.xlsx` for every table; `.csv`,
         `.sav` or `.dta` for the rows with a `cluster` column, or for a matrix;
         `.json` for a model that `load` reads; `.nwk` for a tree in the
-        Newick format; `.png`, `.svg` or `.pdf` for a figure.
+        Newick format; `.png`, `.tif`, `.svg` or `.pdf` for a figure.
     k
         The number of clusters to cut the result into. By default, the one that `choose_k`
         recommends; the report and the workbook then say so, and other formats warn of it.
     lang
         "zh" for Chinese.
     figure
-        Which figure a picture file shows. By default, the result's main one.
+        Which figure a picture file shows. By default, the result's main one. With a list, each
+        gets a file: `fig.png` becomes `fig-elbow.png`, `fig-scatter.png` and so on.
+    style
+        "gray" tells the clusters apart by markers, dashes and hatching instead of "color".
+    title
+        A picture's title, in place of its own. "" gives it none.
+    size
+        A picture's width, or its width and height: "8cm", "170x120mm", "3.5in". Plain numbers
+        are centimetres.
+    dpi
+        The dots per inch of an image. By default, 300.
     """
-    with language(lang):
+    with language(lang), using(look_of(style, title, size, dpi)):
         path = Path(path)
-        check_outputs([path], _file_of(result))
+        files = with_figures([path], [figure] if isinstance(figure, str) else figure or [])
+        check_outputs(files, _file_of(result))
         analysis, kind = analysis_of(result, k), format_of(path)
         if kind.needs_clusters:
             analysis = analysis.with_clusters()
         # Dask's threads may call `read`, which needs the same lock, so holding it would deadlock.
         is_on_dask = isinstance(analysis.partition, BlockPartition)
         with nullcontext() if is_on_dask else own_warning_filters():
-            write_all({path: writer_for(analysis, path, figure)})
+            write_all({file: writer_for(analysis, file, name) for file, name in files.items()})
         if analysis.follows_advice and not kind.holds_summary:
             warnings.warn(str(analysis.advice_note()), stacklevel=2)
 

@@ -19,7 +19,7 @@ from julei.partition.sums import moments
 from julei.partition.tables import by_cluster
 from julei.partition.units import Units
 from julei.present.drawing.projection import distances_among, sample_of
-from julei.text.tables import clipped, texts
+from julei.text.tables import clipped, shortened, texts
 
 # A trait is a mean that lies this many standard deviations from the mean of the other rows, or a
 # category whose share exceeds its share in the other rows by half this number.
@@ -48,7 +48,7 @@ class Standard(NamedTuple):
             overall = moments(table.values, np.zeros(len(space), np.int64), table.rows.weights, 1)
         counts, means, squares = (each[0, columns] for each in overall)
         deviations = np.sqrt(squares / np.maximum(counts - 1, 1))
-        names = [clipped(name) for name in texts(for_people(table.variables.names)[columns])]
+        names = shortened(texts(for_people(table.variables.names)[columns]))
         _STANDARDS[space] = cls(columns, names, means, np.where(deviations > 0, deviations, 1))
         return _STANDARDS[space]
 
@@ -61,7 +61,7 @@ _STANDARDS: WeakKeyDictionary[Space, Standard] = WeakKeyDictionary()
 _CATEGORIES: WeakKeyDictionary[Space, list[Categories]] = WeakKeyDictionary()
 
 
-def _all_categories(space: Space, table: Table) -> list[Categories]:
+def all_categories(space: Space, table: Table) -> list[Categories]:
     """The categorical variables, and then the text columns that were not clustered."""
     if space not in _CATEGORIES:
         found = [categories_of(space, variable) for variable in range(len(table.variables))]
@@ -110,7 +110,7 @@ def traits(partition: Partition) -> pd.DataFrame:
         columns["most_central"] = _most_central(partition)
     else:
         columns |= _unusual_means(partition, table)
-        if categories := _all_categories(partition.space, table):
+        if categories := all_categories(partition.space, table):
             columns["typically"] = _unusual_categories(partition, table, categories)
     return partition.named(by_cluster(columns))
 

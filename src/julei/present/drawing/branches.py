@@ -15,7 +15,7 @@ from julei.hierarchy.merges import TIE_TOLERANCE
 from julei.hierarchy.tree import shape
 from julei.hierarchy.tree.tree import Tree
 from julei.partition.partition import Partition
-from julei.text.tables import clipped, texts
+from julei.text.tables import shortened, texts
 from julei.text.wording import Phrase
 
 _USUAL_LEAVES, _MOST_LEAVES = 60, 300
@@ -101,9 +101,9 @@ class Branches:
     def labels(self) -> list[str]:
         names = self.tree.space.objects.shown_names
         counts = self.tree.sizes if self.tree.preclusters else self.tree.leaf_counts
+        own = iter(shortened(texts(names[self.leaves[self.leaves < len(names)]])))
         return [
-            clipped(texts(names[[node]])[0]) if node < len(names) else f"({counts[node]:,.0f})"
-            for node in self.leaves
+            next(own) if node < len(names) else f"({counts[node]:,.0f})" for node in self.leaves
         ]
 
     @property

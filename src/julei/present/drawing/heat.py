@@ -16,7 +16,7 @@ from julei.present.analysis import Analysis
 from julei.present.drawing.branches import leaf_order
 from julei.present.drawing.projection import distances_among, sample_note, sample_of
 from julei.present.traits import Standard, table_of_rows
-from julei.text.tables import clipped, texts
+from julei.text.tables import shortened, texts
 from julei.text.wording import Phrase
 
 _MOST_BANDS, MOST_NAMED = 500, 60
@@ -58,7 +58,7 @@ def heat_of(analysis: Analysis) -> Heat:
     if numeric := _numeric_rows(source):
         table, standard = numeric
         starts = _band_starts(labels[order])
-        means = _averaged(table.values, order, starts)
+        means = averaged(table.values, order, starts)
         values, across = standard.scores(means), standard.names
         order = order[starts]
         scale, is_signed = Phrase("Standard score"), True
@@ -70,7 +70,7 @@ def heat_of(analysis: Analysis) -> Heat:
         across, is_signed = None, bool(np.nanmin(values) < 0)
         detail = sample_note(len(order), len(objects))
     is_named = len(order) <= MOST_NAMED
-    names = [clipped(name) for name in texts(objects.shown_names[order])] if is_named else []
+    names = shortened(texts(objects.shown_names[order])) if is_named else []
     notes = [sample_note(len(objects), objects.represented), detail]
     clusters = labels[order] if partition else None
     return Heat(values, clusters, names, across, scale, is_signed, notes)
@@ -92,7 +92,7 @@ def _band_starts(labels: Ints) -> Ints:
     return even if len(changes) > _MOST_BANDS else np.union1d(even, changes)
 
 
-def _averaged(values: Floats, order: Ints, starts: Ints) -> Floats:
+def averaged(values: Floats, order: Ints, starts: Ints) -> Floats:
     bands = np.empty_like(order)
     for band, rows in enumerate(np.split(order, starts[1:])):
         bands[rows] = band

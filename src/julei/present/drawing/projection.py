@@ -19,7 +19,7 @@ from julei.partition.centers import WithCenters
 from julei.partition.partition import Partition
 from julei.partition.sums import moments
 from julei.partition.units import Units
-from julei.text.tables import clipped, texts
+from julei.text.tables import shortened, texts
 from julei.text.wording import Phrase, heading
 
 _MOST_SCALED = 1000  # Classical scaling takes cubic time.
@@ -75,7 +75,7 @@ def project(partitions: Sequence[Partition], dimensions: int, most: int) -> Proj
     positions, table = sample_of(len(space), most, partitions), space.coordinates.table
     if space.objects.of != "rows" or len(table.variables) > dimensions or table.variables.levels:
         return _principal_components(space, points, positions, dimensions)
-    titles = [clipped(name) for name in texts(for_people(table.variables.names))]
+    titles = shortened(texts(for_people(table.variables.names)))
     values = table.values[positions]
     if len(titles) == 1:
         values, titles = np.column_stack([positions + 1, values]), [heading("row"), *titles]

@@ -2,12 +2,13 @@
 
 import warnings
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from os.path import realpath
 from pathlib import Path
 
 import matplotlib as mpl
 from matplotlib import font_manager
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.ft2font import LoadFlags
 from matplotlib.text import Text
@@ -20,9 +21,9 @@ _PREFERRED = (
 )  # fmt: skip
 
 
-def families_for(text: str) -> list[str]:
-    """The configured font families, and after them any that the text needs."""
-    families = list(mpl.rcParams["font.family"])
+def families_for(text: str, first: list[str] | None = None) -> list[str]:
+    """The `first` font families, or else the configured ones, and then any that the text needs."""
+    families = list(first or mpl.rcParams["font.family"])
     lacking = {ord(each) for each in set(text) if each.isprintable()}
     for family in families:
         lacking -= _drawn_by(family, lacking)
@@ -38,6 +39,21 @@ def families_for(text: str) -> list[str]:
     # Naming matplotlib's font of placeholders stops it from warning about each character.
     fonts = font_manager.fontManager.ttflist
     return [*families, *{font.name for font in fonts if _is_fallback(font)}]
+
+
+def find_fonts_when_drawn(figure: Figure) -> None:
+    """Give fonts also to the text that the user adds to this figure later.
+
+    matplotlib has no event before it lays a figure out, so this figure's own `draw` is wrapped.
+    """
+    figure.draw = partial(_draw_with_fonts, figure)  # type: ignore[method-assign]
+
+
+def _draw_with_fonts(figure: Figure, renderer: RendererBase) -> None:
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            text.set_fontfamily(families_for(text.get_text(), text.get_fontfamily()))
+    type(figure).draw(figure, renderer)
 
 
 def is_all_truetype(figure: Figure) -> bool:

@@ -1,10 +1,13 @@
 """The clusters' means, variable by variable."""
 
+from typing import Unpack
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from julei.present.analysis import analysis_of
-from julei.present.drawing.colors import NEUTRAL, PALETTE, color_of
+from julei.present.drawing.colors import NEUTRAL, PALETTE, dashes_of, marker_of
+from julei.present.drawing.look import LookKeywords
 from julei.present.plot import canvas
 from julei.present.traits import Standard, cluster_means, most_separating, table_of_rows
 from julei.text.errors import InputError
@@ -16,7 +19,12 @@ _MOST_VARIABLES = 40
 
 @canvas.figure_function
 def profile(
-    result: Result, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
+    result: Result,
+    k: int | None = None,
+    *,
+    lang: Lang | None = None,
+    ax: Axes | None = None,
+    **look: Unpack[LookKeywords],
 ) -> Axes:
     """Draw each cluster's means, in standard deviations from the means of all rows.
 
@@ -31,13 +39,15 @@ def profile(
     scores = standard.scores(cluster_means(partition, table))[:, shown]
     names = [standard.names[place] for place in shown]
     drawn = np.sort(np.argsort(-partition.sizes, kind="stable")[: len(PALETTE)])
-    ax = canvas.axes(ax, max(7.5, 2.5 + 0.2 * len(names)), 3.8 + canvas.widest(names))
+    width, below = max(7.5, 2.5 + 0.2 * len(names)), canvas.widest(names)
+    least = 2.2 + 0.7 * below + canvas.legend_height(len(drawn))
+    ax = canvas.axes(ax, width, 3.8 + below, least=least)
+    labels = canvas.cluster_labels(partition)
     ax.axhline(0, color=NEUTRAL, linewidth=0.6)
     entries: canvas.Legend = []
     for cluster in drawn:
-        marker = canvas.MARKERS[cluster % len(canvas.MARKERS)]
-        (line,) = ax.plot(scores[cluster], color=color_of(cluster), marker=marker, markersize=5)
-        entries.append((line, canvas.cluster_label(cluster, partition.sizes[cluster])))
+        (line,) = ax.plot(scores[cluster], ls=dashes_of(cluster), ms=5, **marker_of(cluster))
+        entries.append((line, labels[cluster]))
     ax.set_xlim(-0.5, len(names) - 0.5)
     largest = Phrase("The {count} largest of {k:,} clusters", count=len(drawn), k=partition.k)
     canvas.name_ticks(ax.xaxis, names)

@@ -1,5 +1,7 @@
 """The objects as points, in two or three dimensions."""
 
+from typing import Unpack
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -7,19 +9,22 @@ from matplotlib.lines import Line2D
 from mpl_toolkits.mplot3d import Axes3D
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
-from julei.compute.arrays import Bools, Floats, Ints
+from julei.compute.arrays import Floats, Ints
+from julei.data.objects import is_unnamed
 from julei.hierarchy.spanning import SpanningTree
 from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
-from julei.present.drawing.colors import NEUTRAL, PALETTE, color_of
-from julei.present.drawing.projection import Projection, project
+from julei.present.drawing.colors import DISTINCT_POINTS, NEUTRAL, color_of, marker_of
+from julei.present.drawing.look import LookKeywords, current_look
+from julei.present.drawing.projection import project
 from julei.present.plot import canvas
+from julei.present.plot.point_names import name_points
 from julei.text.errors import InputError
 from julei.text.result import Result
-from julei.text.tables import clipped, texts
+from julei.text.tables import shortened, texts
 from julei.text.wording import Lang, Phrase
 
-_MOST_POINTS, _MOST_NAMED, _MOST_IN_LEGEND = 20_000, 60, 16
+_MOST_POINTS, _MOST_NAMED = 20_000, 60
 
 
 @canvas.figure_function
@@ -30,6 +35,7 @@ def scatter(
     dimensions: int | None = None,
     lang: Lang | None = None,
     ax: Axes | None = None,
+    **look: Unpack[LookKeywords],
 ) -> Axes:
     """Draw the objects by cluster, with the centres, or with the edges of a spanning tree.
 
@@ -47,14 +53,15 @@ def scatter(
     view = project([partition], dimensions, _MOST_POINTS)
     if len(view.titles) < dimensions:
         raise InputError("These points lie in a plane. Use `dimensions=2`.")
-    ax = canvas.axes(ax, 7.5, 5, "3d" if dimensions == 3 else None)
+    least = 3.2 + canvas.legend_height(partition.k + 1)
+    ax = canvas.axes(ax, 7.5, 5, "3d" if dimensions == 3 else None, least)
     labels = partition.assigned[view.positions]
     entries = _draw_points(ax, view.points, labels, partition)
     if isinstance(analysis.result, SpanningTree) and not view.caption:
         edges = analysis.result.edge_rows
         entries += _draw_edges(ax, view.points[edges], labels[edges])
     elif view.centers and partition.k <= _MOST_NAMED:
-        entries += _draw_centers(ax, view.centers(partition), partition.head_counts > 1)
+        entries += _draw_centers(ax, view.centers(partition), partition)
     axes = [ax.xaxis, ax.yaxis, ax.zaxis] if isinstance(ax, Axes3D) else [ax.xaxis, ax.yaxis]
     for axis, title in zip(axes, view.titles, strict=True):
         canvas.name_axis(axis, title)
@@ -67,44 +74,49 @@ def scatter(
     if view.is_to_scale:
         ax.set_aspect("equal", "datalim")
     if len(labels) <= _MOST_NAMED:
-        _name_points(ax, view, labels)
+        names = shortened(texts(view.space.objects.shown_names[view.positions]), 20)
+        name_points(ax, view.points, names, [color_of(cluster) for cluster in labels])
+    elif not is_unnamed(view.space.objects.names) and current_look().title is None:
+        canvas.remark(ax, Phrase("Too many points to name"))
     return ax
 
 
 def _draw_points(ax: Axes, points: Floats, labels: Ints, partition: Partition) -> canvas.Legend:
     """Large clusters go first, so that they hide no small one."""
-    size, looks = float(np.clip(120 / np.sqrt(len(points)), 1.5, 5.5)), 5 * len(PALETTE)
+    size, looks = float(np.clip(120 / np.sqrt(len(points)), 1.5, 5.5)), DISTINCT_POINTS
+    scale = 0.7 if canvas.is_narrow() else 1
     look_of = np.where(labels < 0, -1, labels % looks)
     kinds, counts = np.unique(look_of, return_counts=True)
     for rank in np.argsort(-counts, kind="stable"):
         kind = kinds[rank]
         ax.plot(
             *points[look_of == kind].T, **_look(kind), gid=f"cluster-{kind + 1}",
-            ms=size if counts[rank] > 20 else 5.5, alpha=0.9 if counts[rank] < 500 else 0.5,
+            ms=scale * (size if counts[rank] > 20 else 5.5),
+             alpha=0.9 if counts[rank] < 500 else 0.5,
             rasterized=len(points) > 5000,
         )  # fmt: skip
     entries: canvas.Legend = []
-    if partition.k <= _MOST_IN_LEGEND:
-        for cluster, count in enumerate(partition.sizes):
-            entries.append((Line2D([], [], **_look(cluster)), canvas.cluster_label(cluster, count)))
+    if partition.k <= canvas.MOST_IN_LEGEND:
+        for cluster, label in enumerate(canvas.cluster_labels(partition)):
+            entries.append((Line2D([], [], **_look(cluster)), label))
     if (labels < 0).any():
         entries.append((Line2D([], [], **_look(-1)), Phrase("In no cluster")))
     return entries
 
 
 def _look(cluster: int) -> canvas.Style:
-    marker = "x" if cluster < 0 else canvas.MARKERS[cluster % len(canvas.MARKERS)]
-    return {"ls": "", "marker": marker, "color": color_of(cluster), "mew": float(cluster < 0)}
+    return {"ls": "", **marker_of(cluster)}
 
 
-def _draw_centers(ax: Axes, centers: Floats, is_marked: Bools) -> canvas.Legend:
+def _draw_centers(ax: Axes, centers: Floats, partition: Partition) -> canvas.Legend:
     """A cluster of one object gets no mark, which would only hide it."""
+    is_marked = partition.head_counts > 1
     marks = ax.plot(
         *centers[is_marked].T, "P", mfc="black", mec="white", ms=10, mew=0.8, gid="centers"
     )
-    if centers.shape[1] == 2 and len(centers) > _MOST_IN_LEGEND:
-        for number, center in enumerate(centers, 1):
-            canvas.write(ax, str(number), center, (6, -7), fontweight="bold")
+    if centers.shape[1] == 2 and len(centers) > canvas.MOST_IN_LEGEND:
+        for name, center in zip(shortened(partition.shown_names), centers, strict=True):
+            canvas.write(ax, name, center, (6, -7), fontweight="bold")
     return [(marks[0], Phrase("Centre"))] if is_marked.any() else []
 
 
@@ -125,29 +137,7 @@ def _make_room(ax: Axes3D) -> None:
     """Leave room for the labels of 3-D axes, which matplotlib's layout does not see."""
     ax.set_box_aspect(None, zoom=0.9)
     ax.locator_params(nbins=5)
-    ax.tick_params(labelsize=8, pad=0)
+    ax.tick_params(labelsize=canvas.points(8), pad=0)
     ax.zaxis.set_rotate_label(True)
     if legend := ax.get_legend():
         legend.set_bbox_to_anchor((1.04, 1))
-
-
-def _name_points(ax: Axes, view: Projection, labels: Ints) -> None:
-    """Put each name on the first side of its point where it covers nothing. Some may not fit."""
-    names = [clipped(name, 20) for name in texts(view.space.objects.shown_names)]
-    ax.figure.draw_without_rendering()  # type: ignore[union-attr]
-    unit = ax.figure.dpi / 72
-    places, frame = ax.transData.transform(view.points) / unit, np.array(ax.bbox.extents) / unit
-    marks = np.vstack([ax.transData.transform(line.get_xydata()) / unit for line in ax.lines])
-    taken = np.hstack([marks - 2.5, marks + 2.5])
-    for name, point, place, cluster in zip(names, view.points, places, labels, strict=True):
-        half = np.array([72 * canvas.widest([name]) * 0.42 + 0.5, 4])
-        for side in [(0, 1), (0, -1), (1, 0), (-1, 0), (0.8, 1), (-0.8, 1), (0.8, -1), (-0.8, -1)]:
-            offset = side * (half + 3.5)
-            low, high = place + offset - half, place + offset + half
-            is_free = not ((low < taken[:, 2:]) & (high > taken[:, :2])).all(axis=1).any()
-            if is_free and (low > frame[:2]).all() and (high < frame[2:]).all():
-                canvas.write(
-                    ax, name, point, offset, fontsize=7, color=color_of(cluster), in_layout=False
-                )
-                taken = np.vstack([taken, [*low, *high]])
-                break

@@ -1,5 +1,7 @@
 """A sequence with its runs, or a variable with its classes."""
 
+from typing import Unpack
+
 import numpy as np
 import pandas as pd
 from matplotlib import dates
@@ -13,13 +15,14 @@ from julei.ordered.runs import Classes
 from julei.partition.centers import WithCenters
 from julei.partition.units import Units
 from julei.present.analysis import analysis_of
-from julei.present.drawing.colors import NEUTRAL, color_of
+from julei.present.drawing.colors import NEUTRAL, color_of, dashes_of, fill_of, is_gray
+from julei.present.drawing.look import LookKeywords
 from julei.present.drawing.projection import is_an_axis
 from julei.present.plot import canvas
 from julei.present.traits import categories_of, most_separating, table_of_rows
 from julei.text.errors import InputError
 from julei.text.result import Result
-from julei.text.tables import clipped, texts
+from julei.text.tables import shortened, texts
 from julei.text.wording import Lang, Phrase, heading
 
 _MOST_VARIABLES, _MOST_POINTS, _MOST_RUNS, _MOST_NAMED = 8, 4000, 2000, 40
@@ -33,6 +36,7 @@ def segments(
     downward: bool = False,
     lang: Lang | None = None,
     ax: Axes | None = None,
+    **look: Unpack[LookKeywords],
 ) -> Axes:
     """Draw each variable along the rows' dates, depths or names, with each run shaded and its mean.
 
@@ -51,20 +55,20 @@ def segments(
         raise InputError("These clusters are not runs of rows. Use the scatter plot.")
     assert isinstance(partition, WithCenters)
     means, count = partition.centers_in(Units.ORIGINAL)[:, shown], len(shown)
-    names = [clipped(name) for name in texts(for_people(table.variables.names)[shown])]
+    names = shortened(texts(for_people(table.variables.names)[shown]))
     if downward:
-        ax = canvas.axes(ax, 2.5 + 1.4 * count, 7)
+        ax = canvas.axes(ax, 2.5 + 1.4 * count, 7, least=4)
         panels = canvas.panels(ax, count, count, sharey=ax)
     else:
-        ax = canvas.axes(ax, 8, 2.3 + 1.25 * count)
+        ax = canvas.axes(ax, 8, 2.3 + 1.25 * count, least=1.2 + 0.75 * count)
         panels = canvas.panels(ax, count, sharex=ax)
     along = ax.yaxis if downward else panels[-1].xaxis
     is_named = len(labels) <= _MOST_NAMED and not is_unnamed(objects.names)
     if isinstance(partition, Classes) and not is_named:
-        places = _places(along, pd.RangeIndex(1, len(labels) + 1))
+        places = places_along(along, pd.RangeIndex(1, len(labels) + 1))
         canvas.name_axis(along, Phrase("Rank"))
     else:
-        places = _places(along, objects.shown_names[order])
+        places = places_along(along, objects.shown_names[order])
         canvas.name_axis(along, str(objects.names.name or heading("row")))
     width = None if count == 1 else 16
     for variable, panel in enumerate(panels):
@@ -77,7 +81,7 @@ def segments(
             line, levels = (np.interp(x, line[known][first], codes) for x in (line, levels))
         _draw(panel, places, line, labels, levels, downward, ax)
         if categories:
-            canvas.name_ticks(across, [clipped(x) for x in texts(categories.labels)], 8)
+            canvas.name_ticks(across, shortened(texts(categories.labels)), 8)
         canvas.name_axis(across, names[variable], width)
         if downward:
             panel.tick_params(labelleft=panel is ax)
@@ -86,13 +90,14 @@ def segments(
     middle = panels[(count - 1) // 2] if downward else ax
     title = Phrase("Segments: {method}", method=partition.method)
     canvas.entitle(middle, title, canvas.variables_note(count, len(table.variables)))
+    canvas.legend(panels[-1] if downward else ax, canvas.names_key(partition))
     return ax
 
 
-def _places(axis: Axis, names: pd.Index) -> Floats:
+def places_along(axis: Axis, names: pd.Index) -> Floats:
     """Where the rows go: at their dates or depths, or else evenly spaced under their names."""
     if not is_an_axis(names):
-        canvas.name_ticks(axis, [clipped(name) for name in texts(names)], _MOST_NAMED)
+        canvas.name_ticks(axis, shortened(texts(names)), _MOST_NAMED, is_scale=True)
         return np.arange(len(names), dtype=float)
     if names.dtype.kind != "M":
         if names.dtype.kind != "f":
@@ -107,7 +112,7 @@ def _draw(
     ax: Axes, places: Floats, values: Floats, labels: Ints, means: Floats, downward: bool, top: Axes
 ) -> None:
     """One variable's panel. The runs are numbered only if it is the `top` one."""
-    turned, shown = slice(None, None, -1 if downward else 1), _extremes(values)
+    turned, shown = slice(None, None, -1 if downward else 1), extremes(values)
     marker = "." if len(places) <= 120 else None
     line = (places[shown], values[shown])[turned]
     alpha = 1 if len(places) < 1000 else 0.35
@@ -120,9 +125,10 @@ def _draw(
         if cluster < 0:
             continue
         color = color_of(cluster)
-        (ax.axhspan if downward else ax.axvspan)(start, end, color=color, alpha=0.12, linewidth=0)
+        shade = fill_of(cluster) | {"alpha": 0.25 if is_gray() else 0.12}
+        (ax.axhspan if downward else ax.axvspan)(start, end, **shade)
         level = ([start, end], [means[cluster]] * 2)[turned]
-        ax.plot(*level, color=color, linewidth=2, solid_capstyle="butt")
+        ax.plot(*level, color=color, linewidth=2, ls=dashes_of(cluster), solid_capstyle="butt")
         if ax is top and (end - start) / (edges[-1] - edges[0]) > 0.02:
             ends = ax.get_yaxis_transform() if downward else ax.get_xaxis_transform()
             at, offset = ((start + end) / 2, 1)[turned], (0, -7)[turned]
@@ -136,7 +142,7 @@ def _draw(
         ax.set_xlim(edges[0], edges[-1])
 
 
-def _extremes(values: Floats) -> Ints:
+def extremes(values: Floats) -> Ints:
     """The rows to draw. A long series looks the same with only each short stretch's extremes."""
     length = -(-2 * len(values) // _MOST_POINTS)
     if length <= 2:

@@ -1,16 +1,20 @@
 """Each object's silhouette, cluster by cluster."""
 
+from typing import Unpack
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 
 from julei.assess.silhouette import silhouettes
 from julei.present.analysis import analysis_of
-from julei.present.drawing.colors import NEUTRAL, color_of
+from julei.present.drawing.colors import NEUTRAL, color_of, fill_of
+from julei.present.drawing.look import LookKeywords
 from julei.present.drawing.projection import sample_note
 from julei.present.plot import canvas
 from julei.text.errors import InputError
 from julei.text.result import Result
-from julei.text.tables import clipped, texts
+from julei.text.tables import shortened, texts
 from julei.text.wording import Lang, Phrase
 
 _MOST_BARS, _MOST_NAMED = 3000, 60
@@ -18,7 +22,12 @@ _MOST_BARS, _MOST_NAMED = 3000, 60
 
 @canvas.figure_function
 def silhouette(
-    result: Result, k: int | None = None, *, lang: Lang | None = None, ax: Axes | None = None
+    result: Result,
+    k: int | None = None,
+    *,
+    lang: Lang | None = None,
+    ax: Axes | None = None,
+    **look: Unpack[LookKeywords],
 ) -> Axes:
     """Draw a bar per object: near 1 it lies well inside its cluster, below 0 nearer another."""
     partition = analysis_of(result, k).grouped(t"A silhouette")
@@ -29,27 +38,32 @@ def silhouette(
     positions, values = positions[order], values[order]
     labels, objects = partition.assigned[positions], partition.space.objects
     is_named = len(values) <= _MOST_NAMED
-    names = [clipped(name) for name in texts(objects.shown_names[positions])] if is_named else []
+    names = shortened(texts(objects.shown_names[positions])) if is_named else []
     height = max(3.5, 1.2 + 0.15 * len(names)) if is_named else 5
-    ax = canvas.axes(ax, 6 + canvas.widest(names), height)
+    ax = canvas.axes(ax, 6 + canvas.widest(names), height, least=1.2 + 0.125 * len(names))
+    clusters = canvas.cluster_labels(partition)
     weights = objects.weights[positions]
     mean = np.average(values, weights=weights)
+    entries: canvas.Legend = []
     for cluster in np.unique(labels):
         rows, color = np.flatnonzero(labels == cluster), color_of(cluster)
         if is_named:
-            ax.barh(rows, values[rows], color=color)
+            ax.barh(rows, values[rows], **fill_of(cluster))
         else:
             edges = np.append(rows, rows[-1] + 1) - 0.5
-            ax.stairs(values[rows], edges, orientation="horizontal", fill=True, color=color)
+            ax.stairs(values[rows], edges, orientation="horizontal", fill=True, **fill_of(cluster))
         if is_named or len(rows) >= len(values) / 35:
-            name = canvas.cluster_label(cluster, partition.sizes[cluster])
             own = np.average(values[rows], weights=weights[rows])
-            label = Phrase("{cluster}: {mean:.2f}", cluster=name, mean=own)
-            canvas.write(ax, label, (1, rows.mean()), (4, 0), ha="left", color=color)
+            label = Phrase("{cluster}: {mean:.2f}", cluster=clusters[cluster], mean=own)
+            if canvas.is_narrow():
+                entries.append((Patch(**fill_of(cluster)), label))
+            else:
+                canvas.write(ax, label, (1, rows.mean()), (4, 0), ha="left", color=color)
     ax.axvline(mean, color=NEUTRAL, linewidth=0.8, linestyle="--")
     ax.set(xlim=(min(0, values.min() - 0.03), 1), ylim=(len(values) - 0.4, -0.6))
     canvas.name_ticks(ax.yaxis, names)
     canvas.name_axis(ax.xaxis, Phrase("Silhouette"))
     title = Phrase("Silhouettes: mean {mean:.3f}", mean=mean)
     canvas.entitle(ax, title, sample_note(len(values), partition.n_clustered))
+    canvas.legend(ax, entries)
     return ax
