@@ -26,6 +26,7 @@ _ROLES = {
     Role.POSITION: Phrase("position"),
     Role.TOTAL: Phrase("total"),
     Role.EARLIER_RESULT: Phrase("earlier result"),
+    Role.CONDITION: Phrase("condition"),
 }
 
 

@@ -28,7 +28,7 @@ def _for_windows(word: str) -> str:
 
 
 def flag_for(keyword: str) -> str:
-    return {"k": "-k", "output": "-o"}.get(keyword, "--" + keyword.replace("_", "-"))
+    return {"k": "-k", "n": "-n", "output": "-o"}.get(keyword, "--" + keyword.replace("_", "-"))
 
 
 def with_flags(message: str) -> str:

@@ -17,6 +17,8 @@ _EXTENSIONS = (".parq", ".parquet", ".pq")  # Dask reads these files from a fold
 
 def read_parts(pattern: str, reading: dict[str, Any]) -> tuple[Any, list[str], tuple[str, ...]]:
     """The table, the columns that `read` would take for row names, and how it was read."""
+    if "where" in reading:
+        raise InputError("--where cannot be used with --scheduler. Filter the files first.")
     if unused := reading.keys() - {"id", "na"}:
         raise InputError(t"`{min(unused)}=` does not apply to Parquet files.")
     _check_alike(pattern)

@@ -28,6 +28,9 @@ def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:
             keywords[name] = items(keywords[name], columns)
     if re.search("[,，=]", keywords.get("init", "")):
         keywords["init"] = _start(items([keywords["init"]]))
+    for name in ("components", "n"):
+        if isinstance(keywords.get(name), str):
+            keywords[name] = _count_or_share(keywords[name])
     if keywords.get("methods") is not None:
         keywords["methods"] = items(keywords["methods"])
     if keywords.get("types") is not None:
@@ -43,6 +46,13 @@ def for_python(keywords: dict[str, Any], columns: Any) -> dict[str, Any]:
                 weights[0] if weights and numbers == weights[:1] else numbers
             )
     return keywords
+
+
+def _count_or_share(text: str) -> float | str:
+    if text.isdecimal():
+        return int(text)
+    number = _number(text.rstrip("%％"))
+    return number / 100 if isinstance(number, float) and text.endswith(("%", "％")) else number
 
 
 def _start(parts: list[str]) -> list[str] | DensitySeeds:

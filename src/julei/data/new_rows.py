@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
-from julei.data.checks.gaps import usable_rows, with_zeros
+from julei.data.checks.filling import filled
+from julei.data.checks.gaps import usable_rows
 from julei.data.checks.missing_codes import may_hold_codes, refuse_codes
 from julei.data.columns.encoding import Variables, encoded, is_time_axis
 from julei.data.columns.names import positions
@@ -88,7 +89,6 @@ def _new_table(
     variables: Variables,
     missing: Missing,
 ) -> Table:
-    values = with_zeros(values, variables) if missing == "zero" else values
-    values = np.require(values, requirements=["C", "W"])
+    values = np.require(filled(values, variables, missing), requirements=["C", "W"])
     values, rows, has_gaps = usable_rows(values, Objects(source.index), variables, None, missing)
     return Table(values, rows, variables, source, list(used), (), has_gaps)

@@ -11,6 +11,7 @@ import pandas as pd
 from julei.compute import progress
 from julei.compute.arrays import Bools, Floats, Ints, scattered
 from julei.compute.on_dask import Blocks, by_rows, is_frame, per_row
+from julei.data.checks.filling import FROM_THE_DATA
 from julei.data.checks.gaps import NO_ROW_LEFT, NoRowsError, no_values
 from julei.data.checks.missing_codes import extremes, may_hold_codes, refuse_codes, without_codes
 from julei.data.columns.choice import choose, no_variables, notes_on
@@ -159,6 +160,11 @@ def block_table(data: Any, wanted: Selection, keep: bool = True) -> BlockTable:
     """Choose the variables, and check every block. With `keep`, each is read only once."""
     freq, missing = wanted.freq, wanted.missing
     check_choice("missing", missing, get_args(Missing))
+    if missing in FROM_THE_DATA:
+        raise InputError(
+            t'With Dask data, `missing="{missing}"` is not available. Fill the gaps in first, or '
+            t'use `missing="drop"`.'
+        )
     if np.ndim(freq):
         raise InputError("With Dask data, `freq=` takes the name of one of its columns.")
     data = by_rows(data)

@@ -6,8 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 Names = Iterable[Hashable] | str | None
 Codes = Iterable[float | str] | float | str | None
-Missing = Literal["error", "drop", "pairwise", "zero"]
-MissingRows = Literal["error", "drop", "zero"]  # For the methods that need complete rows
+Where = Mapping[Hashable, Any] | Iterable[str] | str | None
+Missing = Literal["error", "drop", "pairwise", "zero", "mean", "median"]
+# For the methods that need complete rows
+MissingRows = Literal["error", "drop", "zero", "mean", "median"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,9 +10,9 @@ import pandas as pd
 
 from julei.compute.arrays import Floats, Position
 from julei.compute.threads import in_blocks
-from julei.data.checks.gaps import NoRowsError, no_values, usable_rows, with_zeros
+from julei.data.checks.filling import FROM_THE_DATA, filled, filling_note, fills_for
+from julei.data.checks.gaps import NoRowsError, no_values, usable_rows
 from julei.data.checks.missing_codes import may_hold_codes, refuse_codes, without_codes
-from julei.data.checks.sequence import in_order
 from julei.data.checks.square import is_nearly_square, refuse_matrix
 from julei.data.checks.totals import total_rows, without_rows
 from julei.data.columns.choice import choose, is_column_name, no_variables, notes_on
@@ -24,6 +24,7 @@ from julei.data.objects import Objects, for_people, frequencies, joined
 from julei.data.selection import Missing, MixedTypes, Selection
 from julei.text.errors import InputError, check_choice, counted
 from julei.text.wording import Phrase
+lazy from julei.data.checks.sequence import in_order
 
 LARGE = 16e6  # Bytes, beyond which an array may be borrowed
 
@@ -118,13 +119,21 @@ def as_table(
         if not is_part and _is_used_whole(data, wanted)
         else _chosen_columns(data, wanted, mixed, is_part)
     )
-    if missing == "zero" and (gap_count := int(np.isnan(given).sum())):
-        source = as_frame(data) if source is None else source
-        given, is_plain = with_zeros(given, variables), False
-        remarks.append(Phrase("Missing values ({count:,}) are taken as 0.", count=gap_count))
+    counts = None if freq is None else frequencies(freq, names)
+    if missing == "zero" or missing in FROM_THE_DATA:
+        weights = np.ones(len(given)) if counts is None else counts.copy()
+        weights[totals] = 0
+        if missing in FROM_THE_DATA:
+            binary = _binary(source.iloc[:0, used], mixed) if mixed and source is not None else []
+            fills = fills_for(given, weights, missing, variables, binary)
+            variables = replace(variables, fills=fills)
+        if (gaps := np.isnan(given)).any():
+            source = as_frame(data) if source is None else source
+            given, is_plain = filled(given, variables, missing), False
+            if gap_count := int(gaps[weights > 0].sum()):
+                remarks.append(filling_note(missing, gap_count))
     if not is_part and np.isnan(given[0]).any() and (empty := np.isnan(given).all(axis=0)).any():
         raise no_values(variables, empty.argmax())
-    counts = None if freq is None else frequencies(freq, names)
     values, rows, has_gaps = usable_rows(given, Objects(names), variables, counts, missing, totals)
     if wanted.is_sequence:
         assert source is not None
@@ -144,6 +153,13 @@ def as_table(
         kept = source
     checksums = _checksums(values) if is_borrowed else None
     return Table(values, rows, variables, kept, used, tuple(remarks), has_gaps, checksums)
+
+
+def _binary(columns: pd.DataFrame, mixed: MixedTypes) -> list[int]:
+    """The variables that say only whether something is present."""
+    usual = ["asymmetric" if dtype.kind == "b" else "" for dtype in columns.dtypes]
+    kinds = map(mixed.stated.get, columns.columns, usual, strict=True)
+    return [variable for variable, kind in enumerate(kinds) if kind == "asymmetric"]
 
 
 class _Chosen(NamedTuple):

@@ -38,7 +38,7 @@ def kmeans(
         The number of clusters.
     init
         The first centres: k-means++, random, random_partition, first, maximin, density, fastclus,
-        or a list of row names. In Python also a table of centres in the data's own units, a
+        ward, or a list of row names. In Python also a table of centres in the data's own units, a
         `Partition`, a tree, or `DensitySeeds`.
 
     Returns

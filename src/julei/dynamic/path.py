@@ -83,7 +83,7 @@ class KMeansPath(Result):
             # A run that was stopped has a loss above its sum of squares.
             table[["r2", "pseudo_f"]] = [(cut.r2, cut.pseudo_f) for cut in map(self.cut, index)]
         table["iterations"] = [len(solution.fit.losses) for solution in self.solutions]
-        return {"losses": table}
+        return {"losses": table} | self.space.component_tables()
 
 
 @documented
@@ -110,8 +110,8 @@ def kmeans_path(
     max_k
         The most clusters to try.
     init
-        The first centres: k-means++, random, random_partition, first, maximin, density or
-        fastclus. In Python also `DensitySeeds`, or a tree, which is cut at each k.
+        The first centres: k-means++, random, random_partition, first, maximin, density, fastclus
+        or ward. In Python also `DensitySeeds`, or a tree, which is cut at each k.
 
     Returns
     -------

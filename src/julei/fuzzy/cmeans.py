@@ -53,7 +53,8 @@ def fuzzy_cmeans(
     tol
         Stop once no membership changes by more than this, nor the loss by this share of it.
     missing
-        With missing values: stop with an error, drop those rows, or take them as zero.
+        With missing values: stop with an error, drop those rows, or fill in 0, the variable's mean
+        or its median.
 
     Returns
     -------

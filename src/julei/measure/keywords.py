@@ -17,6 +17,7 @@ from julei.compute.threads import Job
 from julei.data.objects import Of
 from julei.data.selection import Codes, Missing, Names, Selection
 from julei.measure.metrics import Function, MetricName, Types
+from julei.measure.principal.axes import Kept
 from julei.measure.scaling import Scale
 from julei.measure.weights import Weights
 from julei.text.errors import suggestion
@@ -31,6 +32,7 @@ class Shared(Selection):
     types: Types = None
     of: Of = "rows"
     scale: Scale | None = None
+    components: Kept | None = None
     variable_weights: Weights = None
     threads: int | None = None
     progress: bool | None = None
@@ -54,6 +56,7 @@ class UnscaledKeywords(CellKeywords, total=False):
 
 class UnweightedKeywords(UnscaledKeywords, total=False):
     scale: Scale | None
+    components: Kept | None
 
 
 class Keywords(UnweightedKeywords, total=False):
@@ -86,12 +89,15 @@ _LAST = {
     "or earlier results. first-last stands for a run of columns.",
     "exclude": "Columns that are not to be variables.",
     "scale": "How to scale each variable first. By default, not at all.",
+    "components": "Use the scores of the first principal components in place of the variables: a "
+    "number such as 3, a share of the variance such as 0.85, or kaiser. Without another scaling, "
+    "they are those of the correlation matrix.",
     "variable_weights": "A weight per variable, in order or by name, which multiplies its term in "
     "the distance. A weight of 0 leaves the variable out.",
     "freq": "How many times each row counts: a column's name, or whole numbers. Rows with 0 are "
     "left out.",
     "missing": "With missing values: stop with an error, drop those rows, measure each pair on "
-    "the values that both have, or take them as 0.",
+    "the values that both have, or fill in 0, the variable's mean or its median.",
     "na": "Values that mean missing, such as -999; or none, if every number is a measurement.",
     "seed": "Fixes the random choices, so that a run repeats exactly.",
     "threads": "How many threads to use. By default, one per core. It never changes the result.",

@@ -13,6 +13,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import in_blocks, interruptibly, serial_blas
 from julei.data.columns.names import with_ranges
 from julei.data.objects import Objects
+from julei.measure.decompose import decomposed, rank_of, triangular
 from julei.measure.pairs import formulas as f
 from julei.measure.pairs.formulas import Formula
 from julei.measure.weights import Weights as Weights
@@ -22,7 +23,7 @@ from julei.text.wording import Phrase
 MetricName = Literal[
     "euclidean", "sqeuclidean", "cityblock", "chebyshev", "minkowski", "seuclidean", "mahalanobis",
     "oblique", "lance", "canberra", "matching", "jaccard", "gower", "cosine", "correlation",
-    "abs_cosine", "abs_correlation", "sine", "correlation_sine",
+    "abs_cosine", "abs_correlation", "sine", "correlation_sine", "braycurtis", "spearman",
 ]  # fmt: skip
 Function = Callable[[Floats, Floats], float]
 Types = Mapping[Hashable, str] | None
@@ -64,6 +65,8 @@ TRAITS = {
     "abs_correlation": _angle(f.UNSIGNED, True),
     "sine": _angle(f.SINE, False),
     "correlation_sine": _angle(f.SINE, True),
+    "braycurtis": Traits(f.SHARES, differences=False),
+    "spearman": _angle(f.SIGNED, True),
     # These underlie similarities only.
     "dot": Traits(f.PRODUCT, differences=False),
     "shares": Traits(f.SHARES, differences=False),
@@ -76,6 +79,7 @@ TRAITS = {
 _MOST_ROTATED = 100
 _CACHED = 60_000  # Values that stay in the cache over several passes
 FOR_CATEGORIES = ("gower", "matching", "jaccard")
+FOR_COMPONENTS = ("euclidean", "sqeuclidean", "seuclidean", "mahalanobis")
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +121,8 @@ class Metric:
 
     def embed(self, values: Floats, has_gaps: bool) -> Floats:
         """Transform scaled values into the points that the formula measures."""
+        if self.name == "spearman":
+            values = _ranked(values, self.weights)
         if self.traits.angle is not None:
             return _directions(values, self.weights, self.traits.centered, has_gaps)
         if self.ranks:
@@ -179,8 +185,8 @@ def _standardizing(name: str, values: Floats, objects: Objects, own: Floats) -> 
     if name == "oblique":
         units = (own * (np.ptp(scores, axis=0) > 0))[:, None]
         if len(own) > _MOST_ROTATED:
-            return units * _triangular(scores).T / len(own)
-        roots, axes = _decomposed(scores)
+            return units * triangular(scores).T / len(own)
+        roots, axes = decomposed(scores)
         return units * axes.T * roots / len(own)
     return own / deviations
 
@@ -201,29 +207,31 @@ def standard_scores(values: Floats, freq: Floats) -> tuple[Floats, Floats]:
     return scores / np.where(lengths > 0, lengths, 1.0), deviations
 
 
-def _triangular(scores: Floats) -> Floats:
-    """The factor R of the QR decomposition."""
-    steps = scores.size * min(scores.shape)
-    return np.asarray(interruptibly(lambda: np.linalg.qr(scores, "r"), steps))
-
-
-def _decomposed(scores: Floats) -> tuple[Floats, Floats]:
-    """The singular values and right vectors. Those of the factor R are equal, and cheaper."""
-    r = _triangular(scores)
-    found = interruptibly(lambda: np.linalg.svd(r, False), r.size * len(r))
-    return found.S, found.Vh
-
-
 def _whitening(scores: Floats, objects: Objects) -> Floats:
     """The matrix that makes z-scores uncorrelated, within the subspace that they span."""
-    roots, axes = _decomposed(scores)
-    rank = int((roots > 1e-13 * max(10, len(roots)) * roots[0]).sum())
+    roots, axes = decomposed(scores)
+    rank = rank_of(roots)
     if rank >= objects.total - 1 > 0:
         raise InputError(
             t"With {len(objects):,} {Phrase(objects.of)} in {rank:,} dimensions, all Mahalanobis "
             t'distances are equal. Use fewer variables, or `metric="seuclidean"`.'
         )
     return axes[:rank].T / roots[:rank] if rank else np.zeros((len(axes.T), 1))
+
+
+def _ranked(values: Floats, weights: Floats) -> Floats:
+    """The ranks within each row, less ½. Ties share their mean rank; weights count as copies."""
+    order = np.argsort(values, axis=1)
+    ordered, through = np.take_along_axis(values, order, 1), weights[order].cumsum(axis=1)
+    steps = ordered[:, 1:] != ordered[:, :-1]
+    # The weight of the smaller values, and of those that are not larger
+    below, up_to = np.zeros(values.shape), through.copy()
+    below[:, 1:] = np.maximum.accumulate(np.where(steps, through[:, :-1], 0.0), axis=1)
+    up_to[:, :-1][~steps] = np.inf
+    up_to = np.minimum.accumulate(up_to[:, ::-1], axis=1)[:, ::-1]
+    ranks = np.empty(values.shape)
+    np.put_along_axis(ranks, order, (below + up_to) / 2, 1)
+    return ranks
 
 
 def _directions(values: Floats, weights: Floats, centered: bool, has_gaps: bool) -> Floats:

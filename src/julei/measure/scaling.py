@@ -8,13 +8,18 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from julei.compute.arrays import Floats, transposed
+from julei.compute.medians import median
 from julei.compute.threads import in_blocks
 from julei.data.table import Table
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
 
-Scale = Literal["zscore", "center", "range", "centered_range", "max", "robust", "log", "hellinger"]
+Scale = Literal[
+    "zscore", "center", "range", "centered_range", "max", "robust", "log", "log1p", "hellinger",
+    "row_zscore", "presence",
+]  # fmt: skip
 
+_ROW_BY_ROW = ("log", "log1p", "hellinger", "row_zscore", "presence")  # These fit nothing.
 _CELLS = 16_000
 _DESCRIPTIONS = {
     None: Phrase("none"),
@@ -26,12 +31,15 @@ _DESCRIPTIONS = {
     "robust": Phrase("(x - median) / MAD"),
     "log": Phrase("natural logarithms"),
     "hellinger": Phrase("square roots of row shares"),
+    "log1p": Phrase("ln(1 + x)"),
+    "row_zscore": Phrase("z-scores within each row, with divisor v - 1"),
+    "presence": Phrase("1 for present, 0 for absent"),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """scaled = (x - origin) / divisor + offset, after any logarithm or root.
+    """scaled = (x - origin) / divisor + offset, where x is as `curved` gives it.
 
     Differences need only the first term, the *stretched* values. Its origin is a typical value
     that can be subtracted without loss, so neither an offset of 1e9 nor one far row costs digits.
@@ -44,7 +52,7 @@ class Scaling:
 
     @property
     def is_linear(self) -> bool:
-        return self.name not in ("log", "hellinger")
+        return self.name not in _ROW_BY_ROW
 
     def stretched(self, table: Table) -> Floats:
         values = curved(table, self.name)
@@ -81,7 +89,7 @@ def scaling_for(table: Table, scale: Scale | None) -> Scaling:
 
 
 class Values:
-    """A table's values, after any logarithm or root, as a scaling is fitted to them.
+    """A table's values, after `curved`, as a scaling is fitted to them.
 
     Only `by_block` and `medians` read every row, so the Dask version replaces just those two.
     """
@@ -116,7 +124,7 @@ class Values:
         origin = np.where(np.abs(middle) > 100 * (high - low), middle, 0.0)
         if origin.any():
             origin *= np.all(self.by_block(partial(_restores, origin)), axis=0)
-        if self.scale in (None, "log", "hellinger"):
+        if self.scale is None or self.scale in _ROW_BY_ROW:
             return Scaling(self.scale, origin, np.ones(len(origin)), origin)
         center, divisor = self._center_and_divisor(origin)
         # Centring before dividing rounds least, unless far rows have dragged the centre away.
@@ -216,20 +224,8 @@ def _deviations(origin: Floats, center: Floats, values: Floats) -> Floats:
     return np.abs(gaps, out=gaps)
 
 
-def median(values: Floats, weights: Floats | None) -> float:
-    """The median, with each value repeated as often as its weight."""
-    if weights is None:
-        middle = len(values) // 2
-        parted = np.partition(values, middle)  # With one place, unlike np.median's, it vectorises.
-        return parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
-    order = np.argsort(values)
-    passed = np.cumsum(weights[order])
-    low, high = (np.searchsorted(passed, passed[-1] / 2, side=side) for side in ("left", "right"))
-    return (values[order[low]] + values[order[high]]) / 2
-
-
 def curved(table: Table, scale: Scale | None) -> Floats:
-    """The values after the logarithm or the root, if the scaling takes one."""
+    """The values after a scaling that is not linear, such as a logarithm. Others leave them."""
     values = table.values
     if scale == "log":
         table.refuse(values <= 0, t'`scale="log"` needs values above 0')
@@ -243,4 +239,23 @@ def curved(table: Table, scale: Scale | None) -> Floats:
                 t'`scale="hellinger"` needs shares of each row, but {row} adds up to 0.'
             )
         return np.sqrt(values / totals)
-    return values
+    if scale == "log1p":
+        table.refuse(values <= -1, t'`scale="log1p"` needs values above -1')
+        return np.log1p(values)
+    if scale == "presence":
+        table.refuse(values < 0, t'`scale="presence"` needs values from 0 up')
+        return np.sign(values)
+    return _row_scores(table) if scale == "row_zscore" else values
+
+
+def _row_scores(table: Table) -> Floats:
+    gaps = table.values - np.fmin.reduce(table.values, axis=1, keepdims=True)
+    ranges = np.fmax.reduce(gaps, axis=1, keepdims=True)
+    if not ranges.all():
+        raise InputError(
+            t'`scale="row_zscore"` needs values that differ within each row, but '
+            t"{table.rows.name(int(ranges.argmin()))} is constant. Leave it out."
+        )
+    gaps /= ranges  # So that no square overflows
+    gaps -= np.nanmean(gaps, axis=1, keepdims=True)
+    return gaps / np.nanstd(gaps, axis=1, ddof=1, keepdims=True)

@@ -31,7 +31,7 @@ from julei.text.wording import Phrase
 Measure = Literal[
     "correlation", "cosine", "abs_correlation", "abs_cosine", "matching", "jaccard", "gower",
     "dot", "max_min", "mean_min", "geometric_min", "exponential", "exp_abs", "reciprocal",
-    "cityblock", "euclidean", "chebyshev",
+    "cityblock", "euclidean", "chebyshev", "spearman",
 ]  # fmt: skip
 Conversion = Literal["1-r", "1-|r|", "sqrt(1-r^2)"]
 

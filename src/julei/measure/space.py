@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, get_args
 
 import numpy as np
+import pandas as pd
 
 from julei.compute import memory, progress
 from julei.compute.arrays import Floats, Ints, transposed
@@ -22,6 +23,7 @@ from julei.measure.keywords import (
 )
 from julei.measure.metrics import (
     FOR_CATEGORIES,
+    FOR_COMPONENTS,
     TRAITS,
     Function,
     Metric,
@@ -32,6 +34,7 @@ from julei.measure.metrics import (
 from julei.measure.pairs import formulas, pairs
 from julei.measure.pairs.rows import first_unmeasured, rows_among
 from julei.measure.pairs.triangle import triangle_among
+from julei.measure.principal.axes import Axes, Kept, principal_axes
 from julei.measure.scaling import Scale, Scaling, scaling_for
 from julei.measure.table import table_for, without_gaps
 from julei.measure.weights import Weights, checked_weights
@@ -46,7 +49,10 @@ _SPELT = {
     "correlation": " (1 - r)",
     "abs_cosine": " (1 - |cos|)",
     "abs_correlation": " (1 - |r|)",
+    "spearman": " (1 - r)",
 }
+
+_STANDARDIZING = ("seuclidean", "mahalanobis")  # On uncorrelated scores they are the same.
 
 WITHOUT_MATRIX = Phrase(
     "Hierarchical clustering from the data needs no matrix with single linkage, nor, under a "
@@ -62,6 +68,7 @@ class Embedding:
     scaling: Scaling
     metric: Metric
     missing: Missing
+    axes: Axes | None = None  # Under `components=`. The metric then turns values into their scores.
 
     @property
     def offset(self) -> Floats:
@@ -72,7 +79,29 @@ class Embedding:
         """The scaled values, less an offset if the metric does not notice one."""
         if self.metric.traits.differences:
             return self.scaling.stretched(table)
-        return table.values if self.scaling.name is None else self.scaling.scaled(table)
+        values = table.values if self.scaling.name is None else self.scaling.scaled(table)
+        if self.metric.name == "braycurtis":
+            _refuse_negative(table, values)
+        return values
+
+    def from_scores(self, scores: Floats, near: Floats | None = None) -> Floats:
+        """The `located` values that have these scores, and are nearest to `near` or to the mean."""
+        assert self.axes is not None
+        near = self.axes.mean[None] if near is None else near
+        lacking = scores - self.metric.embed(near, False)
+        return near + np.einsum("ik,jk->ij", lacking, self.axes.vectors)
+
+    def components_notes(self) -> list[Phrase]:
+        if self.axes is None:
+            return []
+        if self.metric.name in _STANDARDIZING:
+            how = Phrase("Distances are between the components' scores, each with variance 1.")
+        else:
+            how = Phrase(
+                "Distances are between the components' scores, each with its eigenvalue as its "
+                "variance."
+            )
+        return [self.axes.note(), how]
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +135,17 @@ class Space:
     @property
     def has_gaps(self) -> bool:
         return self.coordinates is not None and self.coordinates.table.has_gaps
+
+    @property
+    def axes(self) -> Axes | None:
+        """The principal axes, if the points are the scores on them."""
+        return self.coordinates.embedding.axes if self.coordinates else None
+
+    def component_tables(self) -> dict[str, pd.DataFrame]:
+        """The eigenvalues and the loadings, if the points are the scores of components."""
+        if self.coordinates is None or self.axes is None:
+            return {}
+        return self.axes.tables(self.coordinates.table.variables.names)
 
     @property
     def is_measurable(self) -> bool:
@@ -203,7 +243,7 @@ class Space:
         if self.coordinates is None:
             return notes + self.objects.notes()
         table, embedding = self.coordinates.table, self.coordinates.embedding
-        notes = [*table.notes(), embedding.scaling.note(), *notes]
+        notes = [*table.notes(), embedding.scaling.note(), *embedding.components_notes(), *notes]
         if self.objects.of == "rows" and (embedding.metric.weights != 1).any():
             weights = ", ".join(f"{weight:.4g}" for weight in embedding.metric.weights[:12])
             notes.append(Phrase("Weights of the variables: {weights}.", weights=weights))
@@ -261,7 +301,7 @@ def place_as(table: Table, name: str, shared: Shared) -> Space:
     function = shared.metric if callable(shared.metric) else None
     return place(
         table, name, shared.p, shared.types, shared.of, shared.scale, shared.variable_weights,
-        shared.missing, function,
+        shared.missing, function, shared.components,
     )  # fmt: skip
 
 
@@ -276,10 +316,15 @@ def place(
     variable_weights: Weights = None,
     missing: Missing = "error",
     function: Function | None = None,
+    components: Kept | None = None,
+    components_keyword: str = "components",
 ) -> Space:
     """Scale a checked table, by name or as fitted elsewhere, and fit the named metric to it."""
     _refuse_combinations(table, name, of, scale, variable_weights)
-    if name in ("mahalanobis", "oblique") and table.has_gaps:
+    if components is not None:
+        _check_for_components(table, name, of, variable_weights)
+        scale = scale or "zscore"
+    if name in ("mahalanobis", "oblique", "braycurtis", "spearman") and table.has_gaps:
         raise InputError(
             t"The {name} metric needs complete rows. Fill them in, or {without_gaps(table)}."
         )
@@ -294,7 +339,16 @@ def place(
     else:
         objects, weights = Objects(table.variables.names, of=of), table.rows.weights
         located = transposed(scaling.stretched(table) if traits.centered else scaling.scaled(table))
-    if name in FOR_CATEGORIES:
+    if name == "braycurtis":
+        _check_amounts(table, located, objects)
+    axes = None
+    if components is not None:
+        check_magnitude(located)
+        axes = principal_axes(components_keyword, components, located, objects)
+        units = np.sqrt(axes.variances) if name in _STANDARDIZING else 1.0
+        terms = np.full(len(weights), formulas.SQUARE)
+        metric = Metric(name, weights, terms, stretch=axes.vectors / units, origin=axes.mean)
+    elif name in FOR_CATEGORIES:
         metric = fit_categories(name, table, located, weights, types)
     else:
         metric = replace(fit_metric(name, located, objects, weights, p), function=function)
@@ -304,7 +358,7 @@ def place(
     if traits.angle is None or table.has_gaps:  # Otherwise they have length √½.
         check_magnitude(points)
     coordinates = Coordinates(
-        table, Embedding(table.variables, scaling, metric, missing), located, points
+        table, Embedding(table.variables, scaling, metric, missing, axes), located, points
     )
     euclidean = 0 if table.has_gaps and name != "gower" else traits.euclidean
     space = Space(objects, str(metric), euclidean, coordinates)
@@ -319,7 +373,8 @@ def place(
 
 
 def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights: Weights) -> None:
-    if name in FOR_CATEGORIES and scale is not None:
+    suits_jaccard = scale == "presence" and not table.variables.levels
+    if name in FOR_CATEGORIES and scale is not None and not (name == "jaccard" and suits_jaccard):
         raise InputError(
             t"The {name} metric puts the variables on one scale itself. Leave `scale=` out."
         )
@@ -340,6 +395,44 @@ def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights
         and name in ("chebyshev", "mahalanobis", "oblique", "function")
     ):
         raise InputError("`freq=` cannot be used when variables are clustered under this metric.")
+
+
+def _check_for_components(table: Table, name: str, of: Of, weights: Weights) -> None:
+    if of == "variables":
+        raise InputError("`components=` gives scores to rows, so it cannot cluster variables.")
+    if name not in FOR_COMPONENTS:
+        raise InputError(
+            t"`components=` needs Euclidean distances ({', '.join(FOR_COMPONENTS)}), and this "
+            t"analysis uses {name}. Use one of those, or leave `components=` out."
+        )
+    if weights is not None:
+        raise InputError(
+            "With `components=`, a variable has no term of its own in the distance. Leave "
+            "`variable_weights=` out."
+        )
+    if table.has_gaps:
+        raise InputError(
+            t'Principal components need complete rows. Use `missing="mean"`, or '
+            t"{without_gaps(table)}."
+        )
+
+
+def _refuse_negative(table: Table, scaled: Floats) -> None:
+    if (scaled < 0).any():
+        row, variable = np.argwhere(scaled < 0)[0]
+        raise InputError(
+            t"The braycurtis metric needs amounts from 0 up, but {table.cell(row, variable)} is "
+            t"{scaled[row, variable]:g} after any scaling. Use another scaling or another metric."
+        )
+
+
+def _check_amounts(table: Table, located: Floats, objects: Objects) -> None:
+    _refuse_negative(table, located if objects.of == "rows" else located.T)
+    if len(empty := np.flatnonzero(~located.any(axis=1))) > 1:
+        raise InputError(
+            t"The braycurtis metric is 0/0 between {objects.name(empty[0])} and "
+            t"{objects.name(empty[1])}, which are all zeros. Leave them out."
+        )
 
 
 def check_directions(points: Floats, objects: Objects, centered: bool) -> None:

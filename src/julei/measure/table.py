@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.on_dask import is_dask
+from julei.data.checks.filling import FROM_THE_DATA
 from julei.data.checks.missing_codes import without_codes
 from julei.data.checks.totals import total_rows, without_rows
 from julei.data.columns.choice import choose
@@ -15,7 +16,6 @@ from julei.data.columns.encoding import Variables
 from julei.data.columns.names import positions
 from julei.data.foreign import in_pandas
 from julei.data.frame import as_frame
-from julei.data.on_dask import block_table
 from julei.data.selection import MixedTypes, Selection
 from julei.data.table import Table, as_table
 from julei.measure.keywords import (
@@ -28,6 +28,7 @@ from julei.measure.metrics import (
 from julei.measure.weights import checked_weights
 from julei.text.errors import InputError
 from julei.text.wording import Phrase
+lazy from julei.data.on_dask import block_table
 
 
 def table_for(data: Any, name: str, shared: Shared) -> tuple[Table, Shared]:
@@ -42,6 +43,11 @@ def table_for(data: Any, name: str, shared: Shared) -> tuple[Table, Shared]:
         headings = as_frame(data).columns
         types = spelt_out(types, headings)
         positions("types", types, headings)
+    if name in ("jaccard", "matching") and shared.missing in FROM_THE_DATA:
+        raise InputError(
+            t"The {name} metric compares categories, which have no mean or median to fill a gap. "
+            t'Use `missing="pairwise"` or `missing="drop"`.'
+        )
     mixed = None
     if name == "jaccard" and isinstance(data, pd.DataFrame):  # It needs codes, not their labels.
         mixed = MixedTypes(dict.fromkeys(data.attrs.get("codes", ()), "asymmetric"))

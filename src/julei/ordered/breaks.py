@@ -80,7 +80,8 @@ def breaks(
     columns
         The variable to use, if the table has several.
     missing
-        With missing values: stop with an error, drop those rows, or take them as 0.
+        With missing values: stop with an error, drop those rows, or fill in 0, the variable's mean
+        or its median.
 
     Returns
     -------

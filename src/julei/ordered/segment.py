@@ -58,7 +58,8 @@ def segment(
         A weight per variable, in order or by name, which multiplies its term in the diameter; or
         entropy or cv, for weights from the data.
     missing
-        With missing values: stop with an error, drop those rows, or take them as 0.
+        With missing values: stop with an error, drop those rows, or fill in 0, the variable's mean
+        or its median.
 
     Returns
     -------
@@ -90,7 +91,10 @@ def segment(
         if isinstance(variable_weights, str):
             rule, weights = variable_weights, derived_weights(variable_weights, table)
         metric = "euclidean" if cost == "squared" else "cityblock"
-        space = place(table, metric, scale=shared.scale, variable_weights=weights, missing=missing)
+        space = place(
+            table, metric, scale=shared.scale, variable_weights=weights, missing=missing,
+            components=shared.components,
+        )  # fmt: skip
         assert space.coordinates is not None
         values = space.coordinates.points
         if cost != "squared":

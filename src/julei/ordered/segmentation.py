@@ -140,7 +140,7 @@ class Segmentation(Result):
         if len(self.problem.values) <= TABLES_UP_TO:
             tables["diameters"] = self.diameters
             tables |= {"loss_table": self.loss_table, "last_cuts": self.last_cuts}
-        return tables
+        return tables | self.space.component_tables()
 
     @property
     def _names(self) -> pd.Index:

@@ -62,7 +62,8 @@ def _directions(space: Space, members: Ints) -> tuple[Floats, Formula]:
         )
     table = space.coordinates.table
     weights = table.rows.weights
-    metric = Metric("correlation", weights, np.full(len(weights), TRAITS["correlation"].kind))
+    name = "spearman" if space.coordinates.embedding.metric.name == "spearman" else "correlation"
+    metric = Metric(name, weights, np.full(len(weights), TRAITS[name].kind))
     points = metric.embed(space.coordinates.located[members], table.has_gaps)
     return points, metric.formula(table.has_gaps)
 

@@ -179,7 +179,6 @@ _HEADINGS = {
     "from_cluster": "From \\ to",
     "ms_between": "MS between",
     "ms_within": "MS within",
-    "n": "n",
     "p": "p",
     "sd": "SD",
     "j": "j",

@@ -87,6 +87,8 @@ def notes_on(frame: pd.DataFrame, choice: Choice) -> list[Phrase]:
         notes.append(
             Phrase("Names of the rows, not variables: {names}.", names=", ".join(map(str, keys)))
         )
+    if where := frame.attrs.get("where"):
+        notes.append(Phrase("Rows kept ({kept:,} of {total:,}): {conditions}.", **where))
     if rows := frame.attrs.get("set_aside_rows"):
         template = "Rows of the file that were not read as data: {names}."
         notes.append(Phrase(template, names=joined(pd.Index(rows), _MOST_LISTED)))
@@ -106,6 +108,8 @@ def _why_carried(column: pd.Series, role: Role) -> Phrase:
             return Phrase("Totals of other columns, so only carried along: {names}.")
         case Role.EARLIER_RESULT:
             return Phrase("Results of an earlier clustering, so only carried along: {names}.")
+        case Role.CONDITION:
+            return Phrase("The same in every row kept, so only carried along: {names}.")
         case Role.ORDINAL:
             return Phrase(
                 "Ordered categories, so only carried along: {names}. To cluster on their codes, "

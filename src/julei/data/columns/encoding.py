@@ -22,6 +22,7 @@ class Variables:
     # By position: the categories of a variable held as codes, or the first date of one held as
     # seconds since that date.
     levels: dict[int, pd.Index] = field(default_factory=dict)
+    fills: Floats | None = None  # What replaces a missing value, under missing="mean" or "median"
 
     def __len__(self) -> int:
         return len(self.names)

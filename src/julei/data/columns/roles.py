@@ -29,6 +29,7 @@ class Role(StrEnum):
     POSITION = "position"
     TOTAL = "total"
     EARLIER_RESULT = "earlier result"
+    CONDITION = "condition"  # `where=` has left only one of its values.
 
     def is_variable(self, use: Use) -> bool:
         if use == "mixed":

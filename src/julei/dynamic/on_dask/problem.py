@@ -18,6 +18,7 @@ from julei.measure.scaling import Scaling
 from julei.measure.space import Space
 from julei.measure.table import without_weightless
 from julei.partition.on_dask import Census, Tally, gathered
+from julei.text.errors import InputError
 
 
 class Placing(NamedTuple):
@@ -64,6 +65,11 @@ class BlockProblem:
 
 
 def block_problem(data: Any, shared: Shared) -> BlockProblem:
+    if shared.components is not None:
+        raise InputError(
+            "With Dask data, `components=` is not available. If the table fits in memory, pass "
+            "data.compute()."
+        )
     shared = without_weightless(data, shared)
     table = block_table(data, shared)
     scaling = scaling_of_blocks(table, shared.scale)

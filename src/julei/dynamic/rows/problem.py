@@ -16,6 +16,7 @@ from julei.dynamic.updates.batch import centers_of
 from julei.measure.given import is_matrix
 from julei.measure.keywords import Shared
 from julei.measure.metrics import Weights, metric_name
+from julei.measure.principal.axes import Kept
 from julei.measure.scaling import Scale, Scaling
 from julei.measure.space import Coordinates, Space, check_magnitude, place
 from julei.measure.table import without_weightless
@@ -42,9 +43,22 @@ class Problem:
     def distances(self, scores: Floats) -> Floats:
         return distances_of(self.sample, scores, self.variable_weights)
 
-    def located(self, centers: Floats) -> Floats:
-        """Centres without the variable weights, in the units of `Embedding.located`."""
-        return centers / self.stretch
+    def located(self, centers: Floats, labels: Ints | None = None) -> Floats:
+        """Centres without the variable weights, in the units of `Embedding.located`.
+
+        Scores fix only part of a centre. The rest is the mean of its rows, if `labels` are given.
+        """
+        if self.space.axes is None:
+            return centers / self.stretch
+        values = self.coordinates.located
+        means = None if labels is None else self.centers_in(values, labels, len(centers))
+        return self.coordinates.embedding.from_scores(centers, means)
+
+    def as_rows(self, located: Floats) -> Floats:
+        """The reverse of `located`."""
+        if self.space.axes is None:
+            return located * self.stretch
+        return self.coordinates.embedding.metric.embed(located, False)
 
     def centers_in(self, values: Floats, labels: Ints, k: int) -> Floats:
         """The clusters' centres in other units, given the rows' `values` in those units."""
@@ -87,21 +101,38 @@ def problem_for(data: Any, shared: Shared, p: float = 2, borrow: bool = True) ->
     metric_name("minkowski", p)
     shared = without_weightless(data, shared)
     table = as_table(data, shared, borrow=borrow)
-    return problem_in(table, p, shared.scale, shared.variable_weights, shared.missing)
+    return problem_in(
+        table, p, shared.scale, shared.variable_weights, shared.missing, shared.components
+    )
 
 
 def problem_in(
-    table: Table, p: float, scale: Scale | Scaling | None, weights: Weights, missing: Missing
+    table: Table,
+    p: float,
+    scale: Scale | Scaling | None,
+    weights: Weights,
+    missing: Missing,
+    components: Kept | None = None,
 ) -> Problem:
     # Rows are compared only with centres, so two rows may have no variable in common.
-    whole = replace(table, has_gaps=False)
-    space = place(whole, metric_name("minkowski", p), p, None, "rows", scale, weights, missing)
+    whole = replace(table, has_gaps=False) if components is None else table
+    space = place(
+        whole,
+        metric_name("minkowski", p),
+        p,
+        None,
+        "rows",
+        scale,
+        weights,
+        missing,
+        components=components,
+    )
     assert space.coordinates is not None
     coordinates = replace(space.coordinates, table=table)
     if table.has_gaps:
         space = replace(space, euclidean=0, coordinates=coordinates)
     rows, metric = coordinates.points, coordinates.embedding.metric
-    stretch = np.ones(rows.shape[1]) if metric.stretch is None else metric.stretch
+    stretch = np.ones(rows.shape[1]) if metric.stretch is None or space.axes else metric.stretch
     if p in (1, math.inf) and (metric.weights != 1).any():
         rows, stretch = rows * metric.weights, metric.weights
         check_magnitude(rows)

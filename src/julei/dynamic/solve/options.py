@@ -29,7 +29,8 @@ tol
     Stop once no centre moves farther than this share of the smallest distance between the
     first centres. With 0, stop when no row changes cluster.
 missing
-    With missing values: stop with an error, drop those rows, or use the values present.
+    With missing values: stop with an error, drop those rows, use the values present, or fill
+    in 0, the variable's mean or its median.
 """
 
 

@@ -26,9 +26,10 @@ from julei.text.errors import InputError, check_choice, check_count, counted, sh
 from julei.text.result import Result
 from julei.text.tables import texts
 from julei.text.wording import Phrase
+lazy from julei.dynamic.starts.ward import ward_centers
 
 InitName = Literal[
-    "k-means++", "random", "random_partition", "first", "maximin", "density", "fastclus"
+    "k-means++", "random", "random_partition", "first", "maximin", "density", "fastclus", "ward"
 ]
 type Init = InitName | DensitySeeds | Result | Sequence[Any] | Floats | pd.DataFrame
 
@@ -90,6 +91,9 @@ def start_for(problem: Problem, k: int, init: Init) -> Start:
         rows, rule = density_rows(complete, k, None if isinstance(init, str) else init)
         description = Phrase("the densest rows, within radius {radius:.4g}", radius=rule.radius)
         return Start(description, lambda _: complete.rows[rows])
+    if isinstance(init, str) and init == "ward":
+        description, centers = ward_centers(problem, complete, k)
+        return Start(description, lambda _: centers)
     if isinstance(init, str):
         rows = _chosen_rows(sample, complete, k, init)
         return Start(_DESCRIPTIONS[init], lambda _: complete.rows[rows])
@@ -171,7 +175,7 @@ def _given(problem: Problem, complete: Sample, k: int, init: Any) -> tuple[Phras
         table = new_rows(init, embedding.variables, "pairwise")
         if table.has_gaps or table.rows.kept is not None:
             raise InputError("A value is missing.")
-        centers = embedding.located(table) * problem.stretch
+        centers = problem.as_rows(embedding.located(table))
         check_magnitude(np.append(centers, 1.0))
     except InputError as error:
         raise InputError(

@@ -107,7 +107,10 @@ class FuzzyPartition(WithCenters, WithSquares):
     @cached_property
     def located_centers(self) -> Floats:
         """The centres that the memberships were computed from."""
-        stretch = coordinates_of(self.space).embedding.metric.stretch
+        embedding = coordinates_of(self.space).embedding
+        if embedding.axes:
+            return frozen(embedding.from_scores(self.fit.centers, self.centers_in(Units.SCALED)))
+        stretch = embedding.metric.stretch
         return frozen(self.fit.centers if stretch is None else self.fit.centers / stretch)
 
     @cached_property

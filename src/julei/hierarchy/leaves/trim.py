@@ -47,4 +47,5 @@ def trimmed(space: Space, trim: float, ball: Ball, has_rows: bool, types: Types)
         types={name: kind for name, kind in stated.items() if name in embedding.variables.names},
         variable_weights=metric.weights if (metric.weights != 1).any() else None,
         missing=embedding.missing, function=metric.function,
+        components=embedding.axes.wanted if embedding.axes else None,
     )  # fmt: skip

@@ -9,8 +9,8 @@ from functools import reduce
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints, transposed
+from julei.compute.medians import median
 from julei.compute.threads import in_waves, serial_blas
-from julei.measure.scaling import median
 from julei.ordered.costs.deviations import GROUP, Growth, add_deviations
 from julei.ordered.solvers.problem import Cost
 

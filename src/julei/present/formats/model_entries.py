@@ -4,6 +4,7 @@ A wrong entry raises InputError with a clause, which `load` puts in a sentence t
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from string.templatelib import Template
 from typing import Any, get_args
 
@@ -11,10 +12,12 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
+from julei.data.checks.filling import FROM_THE_DATA
 from julei.data.columns.encoding import Variables, is_time_axis
 from julei.data.selection import Missing
-from julei.measure.metrics import FOR_CATEGORIES, TRAITS, Metric
+from julei.measure.metrics import FOR_CATEGORIES, FOR_COMPONENTS, TRAITS, Metric
 from julei.measure.pairs import formulas
+from julei.measure.principal.axes import Axes
 from julei.measure.scaling import Scale, Scaling
 from julei.measure.space import LIMIT, Embedding
 from julei.partition.discriminant import Normals
@@ -31,6 +34,13 @@ TERMS = {
 _GOWER_TERMS = (formulas.ABSOLUTE, formulas.MISMATCH, formulas.ASYMMETRIC)
 _MIXING = ("mahalanobis", "oblique")  # Their stretch is a matrix.
 _ROUNDING = 1e-6
+_NEW_IN_VERSION_2 = {"log1p", "row_zscore", "presence", "braycurtis", "spearman", "mean", "median"}
+
+
+def version_for(embedding: Embedding) -> int:
+    """The oldest format that can hold a model, so that as many releases as possible can read it."""
+    options = {embedding.scaling.name, embedding.metric.name, embedding.missing}
+    return 2 if embedding.axes or options & _NEW_IN_VERSION_2 else 1
 
 
 class Entries:
@@ -117,13 +127,20 @@ def model_in(document: Entries) -> tuple[Model, Ints]:
     """The model, and the sizes of its clusters."""
     k, v = len(document.items("sizes")), len(document.part("metric").items("terms"))
     missing = document.choice("missing", get_args(Missing))
-    metric = _metric(document.part("metric"), v)
+    has_components = "components" in document.content
+    metric = _metric(document.part("metric"), v, has_components)
+    axes = _axes(document.part("components"), metric) if has_components else None
     variables = _variables(document, v)
+    if missing in FROM_THE_DATA:
+        fills = document.numbers("fills", v, gaps=metric.name == "gower")
+        is_apt = np.isnan(fills[list(variables.levels)]).all()
+        document.require(is_apt, "fills", t"be null for categories")
+        variables = replace(variables, fills=fills)
     document.require(
         metric.name in FOR_CATEGORIES or not variables.levels,
         "categories", t"be empty under the {metric.name} metric",
     )  # fmt: skip
-    embedding = Embedding(variables, _scaling(document.part("scaling"), v), metric, missing)
+    embedding = Embedding(variables, _scaling(document.part("scaling"), v), metric, missing, axes)
     centers = document.numbers("centers", k, v, gaps=missing == "pairwise")
     document.require(_is_in_reach(centers, metric), "centers", t"be in the range of the metric")
     for place, levels in variables.levels.items():
@@ -159,8 +176,24 @@ def _scaling(entries: Entries, v: int) -> Scaling:
     return Scaling(entries.choice("name", (None, *get_args(Scale))), origin, divisor, offset)
 
 
-def _metric(entries: Entries, v: int) -> Metric:
-    name = entries.choice("name", [name for name in TRAITS if name != "function"])
+def _axes(entries: Entries, metric: Metric) -> Axes:
+    assert metric.stretch is not None
+    assert metric.origin is not None
+    v, count = metric.stretch.shape
+    eigenvalues = entries.numbers("eigenvalues", v)
+    are_variances = eigenvalues[-1] >= 0 and eigenvalues[count - 1] > 0
+    is_falling = (np.diff(eigenvalues) <= 0).all()
+    entries.require(are_variances and is_falling, "eigenvalues", t"hold falling numbers from 0 up")
+    wanted = entries.get("wanted")
+    if wanted != "kaiser":
+        entries.numbers("wanted")
+    vectors, mean = entries.numbers("vectors", v, count), entries.numbers("mean_eigenvalue")
+    return Axes(wanted, metric.origin, eigenvalues, vectors, float(mean))
+
+
+def _metric(entries: Entries, v: int, has_components: bool) -> Metric:
+    names = FOR_COMPONENTS if has_components else [name for name in TRAITS if name != "function"]
+    name = entries.choice("name", names)
     codes = _GOWER_TERMS if name == "gower" else (TRAITS[name].kind,)
     allowed = [term for term, code in TERMS.items() if code in codes]
     terms = entries.items("terms")
@@ -174,13 +207,14 @@ def _metric(entries: Entries, v: int) -> Metric:
         entries.require(p >= 1, "p", t"be at least 1")
     else:
         entries.choice("p", [None])
-    origin = None if entries.get("origin") is None else entries.numbers("origin", v)
-    stretch, ranks = _stretch(entries, name, v), _ranks(entries, v)
+    has_origin = has_components or entries.get("origin") is not None
+    origin = entries.numbers("origin", v) if has_origin else None
+    stretch, ranks = _stretch(entries, name, v, has_components), _ranks(entries, v)
     return Metric(name, weights, np.array([TERMS[x] for x in terms]), p, stretch, origin, ranks)
 
 
-def _stretch(entries: Entries, name: str, v: int) -> Floats | None:
-    if name in _MIXING:
+def _stretch(entries: Entries, name: str, v: int, has_components: bool) -> Floats | None:
+    if has_components or name in _MIXING:
         first = entries.items("stretch")[0]
         width = len(first) if isinstance(first, list) and 0 < len(first) <= v else v
         return entries.numbers("stretch", v, width)

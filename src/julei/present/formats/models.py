@@ -16,12 +16,12 @@ from julei.partition.model import Model
 from julei.partition.partition import Partition
 from julei.partition.tables import by_cluster, centers_table
 from julei.present.formats.atomic import real
-from julei.present.formats.model_entries import TERMS, Entries, model_in
+from julei.present.formats.model_entries import TERMS, Entries, model_in, version_for
 from julei.text.errors import InputError
 from julei.text.tables import texts
 from julei.text.wording import Phrase
 
-FORMAT, VERSION = "julei-model", 1
+FORMAT, VERSION = "julei-model", 2
 _MOST_PRODUCTS = 2_000_000  # Entries of the covariance matrices; beyond that they are left out.
 
 
@@ -65,6 +65,8 @@ class SavedPartition(Partition):
             Phrase("A saved model, with k = {k:,}: {method}", k=self.k, method=self.method),
             Phrase("Variables ({count:,}): {names}.", count=len(names), names=joined(names, 12)),
             embedding.scaling.note(),
+            *embedding.components_notes(),
+            *_filling_notes(embedding.missing),
             Phrase("Distance: {metric}.", metric=self.space.metric),
         ]
 
@@ -72,6 +74,16 @@ class SavedPartition(Partition):
         centers = centers_table(self.centers, self.saved.embedding.variables)
         sizes = by_cluster({"size": self.sizes})
         return {"clusters": self.named(sizes), "centers": self.named(centers)}
+
+
+def _filling_notes(missing: str) -> list[Phrase]:
+    if missing == "mean":
+        return [Phrase("A missing value is replaced by its variable's mean in the clustered rows.")]
+    if missing == "median":
+        return [
+            Phrase("A missing value is replaced by its variable's median in the clustered rows.")
+        ]
+    return []
 
 
 def write_model(partition: Partition, stream: BinaryIO) -> None:
@@ -84,7 +96,7 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
     term_names = {code: name for name, code in TERMS.items()}
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version_for(model.embedding),
         "method": str(partition.method),
         "columns": None if is_unnamed(variables.names) else _labels(variables.names),
         "categories": {place: _labels(levels) for place, levels in variables.levels.items()},
@@ -105,6 +117,15 @@ def write_model(partition: Partition, stream: BinaryIO) -> None:
         "centers": model.centers,
         "normals": model.normals and vars(model.normals),
     }
+    if variables.fills is not None:
+        document["fills"] = variables.fills
+    if axes := model.embedding.axes:
+        document["components"] = {
+            "wanted": axes.wanted if isinstance(axes.wanted, str) else np.array(axes.wanted),
+            "eigenvalues": axes.eigenvalues,
+            "mean_eigenvalue": axes.mean_eigenvalue,
+            "vectors": axes.vectors,
+        }
     text = partial(json.dumps, ensure_ascii=False, allow_nan=False, default=_listed)
     # One line per entry. `indent` would put each number on its own line, and is slow.
     entries = ",\n".join(f" {text(key)}: {text(value)}" for key, value in document.items())
@@ -164,8 +185,9 @@ def load(path: str | PathLike[str]) -> SavedPartition:
 
 
 def _partition(document: Entries, file: str) -> SavedPartition:
-    document.require(document.numbers("version") == VERSION, "version", t"be {VERSION}")
     model, sizes = model_in(document)
+    version = version_for(model.embedding)
+    document.require(document.numbers("version") == version, "version", t"be {version}")
     return SavedPartition(
         Space(Objects(pd.RangeIndex(0)), str(model.embedding.metric), 0, matrix_file=file),
         np.empty(0, np.int64),

@@ -12,6 +12,7 @@ from julei.data.objects import is_unnamed
 from julei.present.analysis import Analysis
 from julei.present.formats.atomic import Writer
 from julei.present.formats.csv_lines import headings_of, lines_of
+lazy from julei.measure.principal.components import Components
 lazy from julei.partition.on_dask import BlockPartition
 lazy from julei.present.formats.on_dask import write_blocks
 
@@ -30,6 +31,9 @@ def labelled_rows(analysis: Analysis, reword: Callable[[str], str] = str) -> pd.
     if analysis.is_matrix:
         (matrix,) = analysis.result.tables().values()
         return matrix
+    if isinstance(result := analysis.result, Components):
+        rows = result.source if analysis.rows is None else analysis.rows
+        return with_columns(with_headings(rows), result.scores_table().rename(columns=reword))
     partition = analysis.clusters(t"A CSV file")
     objects, coordinates = partition.space.objects, partition.space.coordinates
     added = partition.labels_table().rename(columns=reword)

@@ -1,0 +1,1 @@
+"""Principal components: as an analysis of their own, and as the space to cluster in."""
