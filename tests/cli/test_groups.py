@@ -62,8 +62,8 @@ def test_every_output_follows_the_numbers(julei, flags):
     for year, rows in pd.read_csv("out.csv").groupby("year"):
         clusters = rows["cluster"].tolist()
         assert (jl.load(f"m-{year}.json").predict(rows) + 1).tolist() == clusters
-        sheet = pd.read_excel(f"w-{year}.xlsx", "Labels", engine="calamine")
-        assert sheet["Cluster"].tolist() == clusters
+        sheet = pd.read_excel("w.xlsx", "Labels", engine="calamine")
+        assert sheet.loc[sheet["year"] == year, "Cluster"].tolist() == clusters
         page = Path(f"r-{year}.html").read_text("utf-8")
         data = json.JSONDecoder().raw_decode(page, page.index('"application/json">') + 19)[0]
         assert [label + 1 for label in data["labels"][data["start"]]] == clusters

@@ -57,12 +57,12 @@ def _means(partition: Partition, variable: Hashable, rows: pd.DataFrame | None) 
     assert space.coordinates is not None
     table = space.coordinates.table
     if variable in table.variables.names or partition.why_unlisted:
-        (place,) = positions("sort_by", [variable], table.variables.names)
+        (place,) = positions("`sort_by=`", [variable], table.variables.names)
         if place in measured_columns(space):
             return partition.moments_in(Units.ORIGINAL).means[:, place]
     else:
         rows = table.source if rows is None else rows
-        (place,) = positions("sort_by", [variable], rows.columns)
+        (place,) = positions("`sort_by=`", [variable], rows.columns)
         column = rows.iloc[slice(None) if table.rows.kept is None else table.rows.kept, place]
         if column.dtype.kind in "biuf":
             values = column.to_numpy(float, na_value=np.nan)[:, None].copy()

@@ -58,6 +58,8 @@ class Panel(Result):
         for key in dict.fromkeys(key for own in groups.values() for key in own):
             parts = {group: own[key] for group, own in groups.items() if key in own}
             tables[key] = _stacked(parts, self.by)
+        if "labels" in tables:  # It holds the input, and so would give the group twice.
+            tables["labels"] = tables["labels"].drop(columns=self.by, errors="ignore")
         return tables
 
 

@@ -65,7 +65,7 @@ class Description(Result):
         return np.sqrt(squares / np.where(counts > 1, counts - 1, np.nan))
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """All as numbers. `means` and `categories` have a row for each cell of the paper's table."""
+        """All as numbers. `means` and `categories` have a row per cell of the paper's table."""
         k, v = self.sums.means.shape
         means = {
             "cluster": np.tile(self.clusters, v),
@@ -120,7 +120,7 @@ class Description(Result):
             test = [f"{table.chi2:.2f}", str(table.df), p_value(table.p)] if table.df else [""] * 3
             lines = zip(texts(table.categories), table.counts, table.shares, strict=True)
             for place, (category, counts, shares) in enumerate(lines):
-                cells = map(_count_cell, counts, shares)
+                cells = map(_count_cell, counts, shares, strict=True)
                 names.append("" if place else table.name)
                 rows.append([category, *cells, *([""] * 3 if place else test)])
         columns = [heading("category"), *self._headings(), *map(heading, ("chi2", "df", "p"))]

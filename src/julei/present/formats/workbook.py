@@ -22,6 +22,7 @@ from julei.compute.threads import Job
 from julei.partition.cuttable import Cuttable
 from julei.present.analysis import Analysis
 from julei.present.handout import Handout
+from julei.present.panel import transitions_within
 from julei.text.errors import InputError
 from julei.text.tables import (
     MARK,
@@ -34,6 +35,8 @@ from julei.text.tables import (
     worded_index,
 )
 from julei.text.wording import heading, title
+lazy from julei.present.figures import Drawing, drawing_of
+lazy from julei.present.formats.picture import write_figure
 
 MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384  # Of a sheet, below its headings
 _LONG = 10**15  # Excel would round an identifier this large, so it is written as text.
@@ -56,6 +59,8 @@ def write_workbook(analysis: Analysis, stream: BinaryIO) -> None:
     with job.running(), _book(stream) as book:
         sheets = _Sheets(book)
         sheets.add_summary([*map(str, lines), analysis.command or ""])
+        if transitions_within(analysis.result):
+            sheets.add_picture(heading("transitions"), drawing_of(analysis, "transitions"))
         for key, table in tables.items():
             for start in range(0, max(1, len(table)), MOST_ROWS):
                 sheets.add_table(title(key), table.iloc[start : start + MOST_ROWS])
@@ -102,6 +107,13 @@ class _Sheets:
         sheet.set_column(0, 0, 120)
         for row, line in enumerate(lines):
             _write_text(sheet, row, 0, line, self.text if row else self.bold)
+
+    def add_picture(self, name: str, draw: Drawing) -> None:
+        picture = io.BytesIO()
+        write_figure(draw, "png", picture)
+        self._new(name).insert_image(
+            0, 0, "figure.png", {"image_data": picture, "description": name}
+        )
 
     def add_table(self, name: str, table: pd.DataFrame) -> None:
         sheet, titles = self._new(name), headings(table)
