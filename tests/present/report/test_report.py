@@ -1,13 +1,12 @@
 """The report, in a real browser."""
 
+import re
 import shlex
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 
@@ -16,9 +15,7 @@ from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import PALETTE
 from julei.present.figures import figures_of
 from julei.present.plot.canvas import offscreen
-from julei.present.report import page as report
 from julei.text.wording import title
-from tests.conftest import absent
 from tests.present.gallery import ARRESTS, HOSTILE, KINDS, hostile_table, result
 
 POINTS = """() => [...document.querySelectorAll("#scatter .point")].map((point) =>
@@ -26,40 +23,6 @@ POINTS = """() => [...document.querySelectorAll("#scatter .point")].map((point) 
      ...["fill", "cx", "cy"].map((key) => point.getAttribute(key))])"""
 LEAVES = """() => [...document.querySelectorAll("#tree .leaf")].map((leaf) =>
     [leaf.textContent, leaf.getAttribute("fill")])"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        absent("Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-
-
-@pytest.fixture
-def opened(browser):
-    """Opens a report, and in the end fails on any error, dialog or request for anything else."""
-    page, problems = browser.new_page(viewport={"width": 1200, "height": 900}), []
-    page.on("console", lambda line: line.type == "error" and problems.append(line.text))
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-
-    def open_file(path):
-        address = Path(path).resolve().as_uri()
-        page.on("request", lambda request: request.url != address and problems.append(request.url))
-        page.goto(address)
-        page.wait_for_selector("body[data-drawn]")
-        return page
-
-    yield open_file
-    page.close()
-    assert problems == []
-
-
-@pytest.fixture
-def without_pictures(monkeypatch):
-    """Drawing them takes most of a report's time."""
-    monkeypatch.setattr(report, "_picture", lambda draw: {"png": "", "width": 1})
 
 
 def slide(page, key, k):
@@ -94,9 +57,6 @@ def test_the_slider_moves_the_cut_the_members_and_the_scatter(opened, tmp_path):
         assert members(page) == groups
         assert colors(page, POINTS) == colors(page, LEAVES) == colors_of(groups)
         assert page.locator("#tree .box").count() == k
-    assert (
-        page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 6
-    )
     assert f"Recommended number of clusters: {jl.choose_k(tree).k}" in page.inner_text("#advice")
 
     scores = PCA(2).fit_transform(jl.standardize(ARRESTS))
@@ -132,7 +92,7 @@ def test_names_are_shown_as_written_and_tables_copy_as_tables(opened, without_pi
 
 def test_a_long_history_opens_at_its_last_merges(opened, without_pictures, tmp_path):
     jl.save(jl.hierarchical(np.arange(90.0)[:, None] ** 2), tmp_path / "r.html", k=2)
-    frame = opened(tmp_path / "r.html").locator("#tables .table > div").first
+    frame = opened(tmp_path / "r.html").locator("#tables .rows").first
     box, last = frame.bounding_box(), frame.locator("tr").last.bounding_box()
     assert 0 < box["y"] + box["height"] - last["y"] < 50
     assert frame.locator("tbody tr").first.bounding_box()["y"] < box["y"]
@@ -152,7 +112,7 @@ def test_other_methods_follow_the_slider(opened, without_pictures, tmp_path, kin
 def test_every_result_has_a_report_with_its_tables(without_pictures, tmp_path, kind):
     jl.save(result(kind), tmp_path / "r.html")
     text = (tmp_path / "r.html").read_text("utf-8").replace("&#39;", "'")
-    assert all(f"<h3>{title(key)}</h3>" in text for key in result(kind).tables())
+    assert all(re.search(f"<h3>{re.escape(title(key))} ?<", text) for key in result(kind).tables())
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -167,7 +127,7 @@ def test_rows_that_are_all_alike_have_a_report_without_criteria(without_pictures
     jl.save(jl.hierarchical(np.ones((5, 2))), tmp_path / "r.html")
     text = (tmp_path / "r.html").read_text("utf-8")
     assert "Recommended number of clusters: 1" in text
-    assert 'alt="Criteria"' not in text
+    assert 'id="criteria"' not in text
 
 
 def test_a_million_rows_stay_under_ten_megabytes(tmp_path):
@@ -176,7 +136,9 @@ def test_a_million_rows_stay_under_ten_megabytes(tmp_path):
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(n, 3)) + labels[:, None])
     jl.save(jl.Partition.from_labels(data, labels), tmp_path / "r.html")
     assert (tmp_path / "r.html").stat().st_size < 10_000_000
-    assert "of 1,000,000 × 1 (rows × columns)" in (tmp_path / "r.html").read_text("utf-8")
+    text = (tmp_path / "r.html").read_text("utf-8")
+    assert "of 1,000,000 × 1 (rows × columns)" in text
+    assert "Copy the part shown" in text
 
 
 def test_the_command_in_the_report_repeats_it(julei, opened, without_pictures):

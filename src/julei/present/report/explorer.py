@@ -1,16 +1,8 @@
-"""What the page's script needs to redraw the tree and the scatter at each k.
-
-Every place is given from 0 to 1 along its axis, so that the script has only to draw.
-"""
-
-from typing import Any, NamedTuple
+"""What the page's script needs to redraw the tree and the scatter at each k."""
 
 import numpy as np
-from matplotlib import dates
-from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
+lazy from matplotlib import dates
 
-from julei.compute.arrays import Floats
 from julei.hierarchy.spanning import SpanningTree
 from julei.hierarchy.tree.tree import Tree
 from julei.partition.partition import Partition
@@ -18,35 +10,11 @@ from julei.present.analysis import Analysis
 from julei.present.drawing.branches import Branches, leaves_for
 from julei.present.drawing.colors import NEUTRAL, PALETTE
 from julei.present.drawing.projection import Projection, is_an_axis, project
-from julei.text.tables import clipped, texts
+from julei.present.report.axes import Axis, Json, placed
+from julei.text.tables import clipped, printable, shortened, texts
 from julei.text.wording import Phrase, heading
 
 _MOST_POINTS, _MOST_CENTERS, _MOST_NAMED_TICKS = 3000, 60, 6
-
-type Json = dict[str, Any]
-type Ticks = tuple[list[float], list[str]]
-
-
-class _Axis(NamedTuple):
-    title: str
-    low: float
-    span: float
-
-    @classmethod
-    def around(cls, title: str, values: Floats, span: float | None = None) -> _Axis:
-        span = 1.1 * (span or np.ptp(values)) or abs(values[0]) or 1
-        return cls(title, (values.min() + values.max() - span) / 2, span)
-
-    def place(self, values: ArrayLike) -> Any:
-        return np.round((np.asarray(values) - self.low) / self.span, 4).tolist()
-
-    def described(self, ticks: Ticks | None = None) -> Json:
-        if ticks is None:
-            values = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.low + self.span)
-            decimals = 2 - int(np.floor(np.log10(self.span)))
-            ticks = list(values), [f"{round(float(value), decimals):z.12g}" for value in values]
-        placed = zip(self.place(ticks[0]), ticks[1], strict=True)
-        return {"title": self.title, "ticks": [tick for tick in placed if 0 <= tick[0] <= 1]}
 
 
 def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> Json:
@@ -64,10 +32,14 @@ def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> Json:
         "palette": PALETTE,
         "neutral": NEUTRAL,
         "clusterWord": heading("cluster"),
+        "foundRows": str(Phrase("Rows found: {count}.", count="{count}")),
+        "foundPoints": str(Phrase("Found in the scatter: {count}.", count="{count}")),
         "ks": list(cuts),
         "start": list(cuts).index(chosen.k),
-        "names": [clipped(name, 40) for name in texts(names)],
+        "names": shortened(texts(names), 40),
         "labels": [cut.assigned_at(plane.positions).tolist() for cut in cuts.values()],
+        "clusterNames": [cluster_names(cut) for cut in cuts.values()],
+        "areNamed": [bool(cut.names) for cut in cuts.values()],
         "views": views,
         "caption": str(plane.caption or ""),
         "edges": result.edge_rows.tolist() if isinstance(result, SpanningTree) and is_whole else [],
@@ -75,18 +47,20 @@ def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> Json:
     }
 
 
-def _placed(axes: list[_Axis], points: Floats) -> list[tuple[float, ...]]:
-    columns = (axis.place(column) for axis, column in zip(axes, points.T, strict=True))
-    return list(zip(*columns, strict=True))
+def cluster_names(partition: Partition) -> list[str]:
+    """The user's names, or else Cluster 1, Cluster 2, ..."""
+    if partition.names:
+        return [printable(name) for name in partition.names]
+    return [str(Phrase(t"Cluster {number}")) for number in range(1, partition.k + 1)]
 
 
 def _view(name: Phrase, view: Projection, cuts: dict[int, Partition]) -> Json:
     span = np.ptp(view.points, axis=0).max() if view.is_to_scale else None
-    axes = [_Axis.around(*each, span) for each in zip(view.titles, view.points.T, strict=True)]
+    axes = [Axis.around(*each, span) for each in zip(view.titles, view.points.T, strict=True)]
 
     def centers(cut: Partition) -> list[tuple[int, tuple[float, ...]]]:
         several = cut.head_counts > 1  # The mark would hide a single object.
-        points = _placed(axes, view.centers(cut)) if view.centers and cut.k <= _MOST_CENTERS else []
+        points = placed(axes, view.centers(cut)) if view.centers and cut.k <= _MOST_CENTERS else []
         return [
             each for each in enumerate(points) if np.isfinite(each[1]).all() and several[each[0]]
         ]
@@ -95,7 +69,7 @@ def _view(name: Phrase, view: Projection, cuts: dict[int, Partition]) -> Json:
         "name": str(name),
         "isToScale": view.is_to_scale,
         "axes": [axis.described() for axis in axes],
-        "points": _placed(axes, view.points),
+        "points": placed(axes, view.points),
         "centers": [centers(cut) for cut in cuts.values()],
     }
 
@@ -117,21 +91,21 @@ def _sequence(plane: Projection, cuts: dict[int, Partition]) -> Json:
     else:
         some = slice(None, None, -(-len(names) // _MOST_NAMED_TICKS))
         ticks = list(places[some]), [clipped(name, 10) for name in texts(names[some])]
-    along = _Axis.around(title, places)
-    up = _Axis.around(plane.titles[column], plane.points[:, column])
+    along = Axis.around(title, places)
+    up = Axis.around(plane.titles[column], plane.points[:, column])
     return {
         "name": str(Phrase("In sequence")),
         "isToScale": False,
         "axes": [along.described(ticks), up.described()],
-        "points": _placed([along, up], np.column_stack([places, plane.points[:, column]])),
+        "points": placed([along, up], np.column_stack([places, plane.points[:, column]])),
         "centers": [[] for _ in cuts],
     }
 
 
 def _tree(tree: Tree, analysis: Analysis, cuts: dict[int, Partition]) -> Json:
     branches = Branches(tree, leaves_for(len(tree.space), max(cuts)))
-    along = _Axis("", -0.5, len(branches.leaves))
-    up = _Axis(str(branches.measure), branches.bottom, branches.top - branches.bottom)
+    along = Axis.counting(len(branches.leaves))
+    up = Axis(str(branches.measure), branches.bottom, branches.top - branches.bottom)
 
     def described(partition: Partition) -> Json:
         height = analysis.height if partition is analysis.partition else None
@@ -146,11 +120,11 @@ def _tree(tree: Tree, analysis: Analysis, cuts: dict[int, Partition]) -> Json:
             "height": None if cut.height is None else up.place(cut.height),
         }
 
-    inversions = _placed([along, up], branches.inversions)
+    inversions = placed([along, up], branches.inversions)
     legend = [f"○ {Phrase('Inversion')}"] if inversions else []
     return {
         "axis": up.described(branches.level_ticks),
-        "lines": [_placed([along, up], ends) for ends in branches.lines],
+        "lines": [placed([along, up], ends) for ends in branches.lines],
         "labels": branches.labels,
         "inversions": inversions,
         "captions": [str(branches.caption), *legend] if branches.caption else legend,
