@@ -40,7 +40,7 @@ def _powers(tree: FuzzyTree) -> Tables:
                 Phrase(t"{next_name} = {name}, so {name} is the transitive closure t(R).")
             )
         table = matrix_table(relation, tree.space.objects)
-        tables[name] = as_step(table, sentences, np.argwhere(rose).tolist())
+        tables[name] = as_step(table, sentences, zip(*rose.nonzero(), strict=True))
         table.attrs["decimals"] = _decimals(tree.levels, table.attrs["decimals"])
         if not rises.any():
             return tables

@@ -68,7 +68,9 @@ def kmeans_steps(result: CenteredPartition) -> Tables:
 
 def _opening(result: CenteredPartition, origin: Origin) -> list[Phrase]:
     lines = [Phrase("The clusters are numbered as in the result.")]
-    if origin.problem.coordinates.embedding.scaling.name is not None:
+    if origin.problem.space.axes:
+        lines.append(Phrase("Centres and distances are those of the component scores."))
+    elif origin.problem.coordinates.embedding.scaling.name is not None:
         lines.append(Phrase("Centres and distances are in the scaled units."))
     if origin.is_search:
         lines.append(
@@ -161,6 +163,8 @@ class _Page:
 
     def centers(self, centers: Floats, sentences: list[Phrase]) -> pd.DataFrame:
         variables = for_people(self.problem.coordinates.table.variables.names)
+        if self.problem.space.axes:
+            variables = pd.Index([f"F{number + 1}" for number in range(centers.shape[1])])
         values = self._scaled(centers)[self.numbers.argsort()]
         return as_step(headed_by_user(pd.DataFrame(values, self._clusters, variables)), sentences)
 
@@ -172,6 +176,9 @@ class _Page:
         return Phrase(t"The clusters are {clusters}.")
 
     def _scaled(self, centers: Floats) -> Floats:
+        """In the scaled units, or as scores where principal components are clustered."""
+        if self.problem.space.axes:
+            return centers
         return self.problem.located(centers) + self.problem.coordinates.embedding.offset
 
     def _center(self, centers: Floats, cluster: int) -> str:

@@ -64,10 +64,10 @@ def replay_to(result: CenteredPartition) -> tuple[Replay, Ints]:
         replay = replayed(origin)
         numbers = np.zeros(result.k, np.int64)
         numbers[replay.fit.labels] = result.assigned
-        centers = origin.problem.located(replay.fit.centers)
+        centers = origin.problem.as_rows(result.fitted_centers[numbers])
         is_same = (numbers[replay.fit.labels] == result.assigned).all()
         slack = 1e-6 * np.abs(centers).max()  # For p other than 1 and 2, centres are iterated.
-        if is_same and np.allclose(centers, result.fitted_centers[numbers], 0, slack):
+        if is_same and np.allclose(replay.fit.centers, centers, 0, slack):
             return replay, numbers
     raise InputError(
         "These clusters come from a search that no single run repeats. For a calculation that "
