@@ -43,7 +43,7 @@ def choose_k(result: Cuttable, *, max_k: int | None = None) -> Advice:
     if not isinstance(result, Cuttable):
         raise InputError(
             t"choose_k needs a result that can be cut, such as a tree or a kmeans_path; "
-            t"got a {type(result).__name__}."
+            t"got {type(result).__name__}."
         )
     is_sequence, held = result.is_sequence, result.max_k
     usual = CUTS_COMPARED if isinstance(result, Tree) else held

@@ -10,7 +10,7 @@ from julei import __version__
 from julei.cli.commands import commands
 from julei.text.wording import Lang, language
 lazy from julei.cli.help import command_help, overview
-lazy from julei.cli.messages import note
+lazy from julei.cli.messages import note, with_leading_flag
 lazy from julei.cli.parsing import parsed
 lazy from julei.compute.warning_filters import own_warning_filters
 lazy from julei.text.errors import InputError, check_choice, option_suggestion, shown
@@ -75,7 +75,11 @@ def _dispatch(words: list[str], before_work: Callable[[], None]) -> None:
             subcommand = known[name].load()
             given = parsed(name, subcommand.flags, words)
             before_work()
-            subcommand.run(**given)
+            try:
+                subcommand.run(**given)
+            except InputError as error:
+                keywords = given.keys() - {"file", "model", "k"}
+                raise InputError(t"{with_leading_flag(str(error), keywords)}") from None
         for message in dict.fromkeys(str(warning.message) for warning in warned):
             note(message)
 

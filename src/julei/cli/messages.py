@@ -45,6 +45,11 @@ def with_flags(message: str) -> str:
     )
 
 
+def with_leading_flag(message: str, keywords: Collection[str]) -> str:
+    """Many errors open with the name of the keyword at fault. Show it as its flag."""
+    return re.sub(r"^\w+(?= )", lambda m: flag_for(m[0]) if m[0] in keywords else m[0], message)
+
+
 def flagged(line: Phrase) -> Phrase:
     """A line of a summary, with its keywords shown as flags."""
     text = str(line)

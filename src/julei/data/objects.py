@@ -108,7 +108,7 @@ def one_per_row(argument: str, values: Any, names: pd.Index) -> pd.Series:
     """An argument with a value per row. A Series that has the rows' names is put in their order."""
     values = in_pandas(values)
     if np.ndim(values) != 1 or len(values) != len(names):
-        got = f"{len(values):,}" if np.ndim(values) == 1 else shown(values)[:40]
+        got = " × ".join(f"{size:,}" for size in np.shape(values)) or shown(values)[:40]
         raise InputError(
             t"{argument} needs one value for each of the {len(names):,} rows; got {got}."
         )

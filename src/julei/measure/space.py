@@ -1,4 +1,4 @@
-"""The space in which objects are clustered: who they are, where they lie, how they are measured."""
+"""The space in which objects are clustered: their names, coordinates and metric."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -76,7 +76,7 @@ class Embedding:
         return self.scaling.offset * self.metric.traits.differences
 
     def located(self, table: Table) -> Floats:
-        """The scaled values, less an offset if the metric does not notice one."""
+        """The scaled values, centred if the metric depends only on differences."""
         if self.metric.traits.differences:
             return self.scaling.stretched(table)
         values = table.values if self.scaling.name is None else self.scaling.scaled(table)
@@ -446,8 +446,7 @@ def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
             else t"is all zeros, so it has no cosine"
         )
         raise InputError(
-            t"The {objects.name(int(pointless.argmax()))} {problem} with any other. Leave it out, "
-            t"or use another metric."
+            t"The {objects.name(int(pointless.argmax()))} {problem} with any other. Leave it out."
         )
 
 

@@ -221,7 +221,7 @@ def analysis_of(result: Result, k: int | None = None, **cut: float | None) -> An
     if isinstance(result, Analysis):
         return result
     if not isinstance(result, Result):
-        raise InputError(t"Expected one of Julei's results; got a {type(result).__name__}.")
+        raise InputError(t"Expected one of Julei's results, not {type(result).__name__}.")
     asked: dict[str, Any] = {key: x for key, x in {"k": k, **cut}.items() if x is not None}
     if isinstance(result, Partition):
         result.check_unchanged()

@@ -94,6 +94,9 @@ class Phrase:
             self.template = "{}".join(map(_escaped, template.strings))
             self.blanks = tuple(map(_filled, template.interpolations))
 
+    def __repr__(self) -> str:
+        return repr(str(self))
+
     def __str__(self) -> str:
         phrases = catalogue(current_language())["phrases"]
         template = phrases.get(self.template) or term(self.template)

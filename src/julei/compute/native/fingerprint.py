@@ -17,7 +17,7 @@ import numpy as np
 
 from julei.compute.native.signatures import Group, Single, parameters
 
-_COMPILER = ("compiler.py", "entry.py", "runtime.py", "vectors.py")
+_COMPILER = ("compiler.py", "entry.py", "loader.py", "runtime.py", "vectors.py")
 
 
 def fingerprint(function: Callable[..., Any]) -> str:

@@ -44,7 +44,7 @@ class _Queries(NamedTuple):
 
 
 def is_faster(n: int, v: int, queries: int, walk: float) -> bool:
-    """Whether products beat walks that take so many nanoseconds each."""
+    """Whether matrix products are faster than tree searches of so many nanoseconds each."""
     return queries * n * (0.05 + 0.014 * v) + 2 * n * v + 1e5 < queries * walk
 
 

@@ -66,7 +66,7 @@ def usable_rows(
                     t"The value in {cell} is infinite. Correct it, or make it missing."
                 )
             raise InputError(
-                t"The value in {cell} is missing ({wrong.sum():,} such in all). "
+                t"The value in {cell} is missing (missing values in all: {wrong.sum():,}). "
                 t"{_ways_round(np.isnan(values[keep]), variables)}"
             )
         gaps = np.isnan(values)

@@ -40,7 +40,7 @@ class Role(StrEnum):
 _POSITIONS = (Says.YEAR, Says.SEASON, Says.DEPTH, Says.STEP)
 _LEAST_NAMES = 10  # A text column of this many rows, all distinct, names the rows.
 _LEAST_COUNTED = 5  # Fewer rows hold the numbers 1 to n by chance too often.
-_MOST_PARTS_TRIED = 12  # Among more, not every set is tried as the parts of a total.
+_MOST_PARTS_TRIED = 12  # With more columns, only some subsets are tested against a total.
 _PROBED_ROWS = 50  # A test that fails on these is not run on the rest.
 
 

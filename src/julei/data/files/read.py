@@ -107,11 +107,12 @@ def read(
     keep_lines
         Lines that are data, though they look like units, summaries or footnotes: 5, 2,7-9 or `all`.
     skip_lines
-        Lines that are no data: 5, or 2,7-9.
+        Lines to skip: 5, or 2,7-9.
     hidden
         Also read the rows and columns that a workbook hides, or that its filter leaves out.
     na
-        The numbers or words that mean missing, such as -999 or -999,ND; or `none` for no number.
+        The numbers or words that mean missing, such as -999 or -999,ND. With `none`, no
+        other number is taken for such a code.
     order
         Text answers from lowest to highest, such as low,medium,high; or several such lists. A
         column whose answers are all in one list becomes ordinal.

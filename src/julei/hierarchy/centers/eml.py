@@ -78,7 +78,7 @@ class _Clusters(NamedTuple):
     columns: Floats  # (v, n): their means, rounded
     size: Floats
     first_row: Ints
-    known: Floats  # (6, n): what each one's last scan found
+    known: Floats  # (6, n): each one's last neighbour search
     point: Floats  # Scratch, (v,)
     rough: Floats  # Scratch, (n,)
     totals: Floats  # P, and the largest size

@@ -1,4 +1,4 @@
-"""Merging again the clusters that are tiny beside their distance from the origin.
+"""Recomputing the merges that lost precision because they lie far from the origin.
 
 A centre is rounded to the size of its coordinates, so a tight group at 1e9 keeps few digits of its
 own shape. But a cluster's subtree depends on its own members alone. So each such group is moved to

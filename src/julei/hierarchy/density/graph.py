@@ -53,7 +53,7 @@ def ball_for(
     is_hybrid: bool = False,
 ) -> Ball:
     if (neighbors is None) == (radius is None) and not is_hybrid:
-        raise InputError("A density estimate needs either `neighbors=` or `radius=`.")
+        raise InputError("Density linkage and `trim=` need either `neighbors=` or `radius=`.")
     if radius is not None and not 0 < check_number("radius", radius) < np.inf:
         raise InputError(t"`radius=` must be finite and above 0; got {radius:g}.")
     if neighbors is not None and not 2 <= check_count("neighbors", neighbors) < len(space):

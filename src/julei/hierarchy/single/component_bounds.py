@@ -77,5 +77,5 @@ def _to_own(point: Floats, centers: Floats, own: int) -> float:
 
 @inner
 def _lean(point: Floats, centers: Floats, to_own: float, first: int) -> Lanes:
-    """A point's lean towards sixteen centres, rounded well upwards."""
+    """An upper bound on |x - own centre|² - |x - c|², for sixteen other centres c."""
     return to_own * (1 + 1e-10) - lane_squares(point, centers, first) * (1 - 1e-10)

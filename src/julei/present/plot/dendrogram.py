@@ -59,9 +59,11 @@ def dendrogram(
     analysis = analysis_of(tree, k, height=height, level=level)
     tree, partition = analysis.result, analysis.partition
     if not isinstance(tree, Tree):
-        raise InputError(t"Only a tree has a dendrogram; got a {type(tree).__name__}.")
+        raise InputError("Only a tree has a dendrogram, and this result is not a tree.")
     if max_leaves is None:
         max_leaves = leaves_for(len(tree.space), partition.k if partition else 1)
+        if sideways is None and max_leaves < len(tree.space):
+            sideways = False  # Its leaves are folded anyway, and can be folded further.
         max_leaves, sideways = _fitted(max_leaves, sideways, ax)
     branches = Branches(tree, check_count("max_leaves", max_leaves))
     cut = branches.cut(partition and analysis.on_leaves(partition), analysis.height)

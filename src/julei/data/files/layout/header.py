@@ -28,7 +28,7 @@ class Top(NamedTuple):
     texts: list[int]  # The columns of text
     used: list[int]  # The columns that the first rows fill
     sample: list[list[Cell]]  # The first rows of data
-    passed: list[int]  # The lines above the header that hold numbers, and are no remarks
+    passed: list[int]  # The lines above the header that hold numbers, and are not comments
 
 
 def uncommented(grid: Grid) -> Grid:
