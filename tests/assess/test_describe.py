@@ -96,7 +96,7 @@ def test_what_cannot_be_described_is_refused(people):
     tree = jl.hierarchical(jl.distances(people[["x", "y"]]))
     with pytest.raises(jl.InputError, match="Cut a tree first"):
         jl.describe(tree)
-    with pytest.raises(jl.InputError, match="column.*'z'"):
+    with pytest.raises(jl.InputError, match="columns names 'z'"):
         jl.describe(fit(people), columns=["z"])
     with pytest.raises(jl.InputError, match="90 rows"):
         jl.describe(fit(people), people.iloc[:5])

@@ -159,7 +159,7 @@ class Analysis(Result):
 
     def sorted_by(self, variable: Hashable | None, ascending: bool) -> Analysis:
         """Renumbered as by `Partition.sorted_by`."""
-        order = order_by_level(self.grouped(t"Sorting"), variable, ascending, self.rows)
+        order = order_by_level(self.grouped(t"Ordering clusters"), variable, ascending, self.rows)
         if variable is None:
             level = Phrase("overall level (the mean z-score of the variables)")
         else:
