@@ -13,6 +13,12 @@ from julei.dynamic.rows.sample import Sample, block_size, fetch_row, lane_scores
 
 
 @inner
+def copy_into(source: Floats, target: Floats) -> None:
+    for j in range(len(source)):
+        target[j] = source[j]
+
+
+@inner
 def fill_tile(sample: Sample, rows: Ints, start: int, tile: Floats) -> int:
     """Copy rows from `start` on into a (v, LANES) tile, and count them. The last row pads it."""
     for place in range(LANES):

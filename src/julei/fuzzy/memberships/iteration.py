@@ -17,7 +17,7 @@ from julei.compute.arrays import Floats
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, chosen, in_whole_lanes, lesser, load, spread, store
 from julei.compute.threads import in_blocks
-from julei.dynamic.assign.row_tiles import fill_tile
+from julei.dynamic.assign.row_tiles import copy_into, fill_tile
 from julei.dynamic.rows.sample import Sample, lane_scores
 from julei.dynamic.updates.run import lowest
 from julei.measure.pairs.formulas import powers_of
@@ -109,7 +109,7 @@ def _sweep(
     tile, lines = np.empty((v, LANES)), np.zeros((LANES, in_whole_lanes(v)))
     origins, pulls = np.zeros((k, lines.shape[1])), np.zeros((k, lines.shape[1]))
     for j in range(k):
-        _copy(centers[j], origins[j])
+        copy_into(centers[j], origins[j])
     nearness, shares = np.empty((k, LANES)), np.empty((k, LANES))
     least, totals, scales = np.empty(LANES), np.empty(LANES), np.zeros(LANES)
     masses, loss, change = np.zeros((k, LANES)), 0.0, 0.0
@@ -119,7 +119,7 @@ def _sweep(
         scales[count:] = 0.0  # The padding of the last tile has no weight.
         for i in range(count):
             row = np.uint64(start + i)
-            _copy(sample.rows[row], lines[i])
+            copy_into(sample.rows[row], lines[i])
             weight = sample.weights[row]
             scales[i] = weight / totals[i] if m == 2 else weight * totals[i] ** (1 - m)
             loss += scales[i] * least[i]
@@ -135,12 +135,6 @@ def _sweep(
         for j in range(k):
             _pull(shares[j, :count], lines, origins[j], pulls[j])
     return pulls[:, :v], masses, loss, change
-
-
-@inner
-def _copy(source: Floats, target: Floats) -> None:
-    for j in range(len(source)):
-        target[j] = source[j]
 
 
 @inner
