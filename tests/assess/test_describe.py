@@ -72,6 +72,12 @@ def test_frequencies_count_as_repeated_rows(people):
         pd.testing.assert_frame_equal(table, expected.tables()[key])
 
 
+def test_codes_for_missing_values_hold_for_carried_columns():
+    frame = pd.DataFrame({"x": [0, 2, 10, 12], "age": [-999, 50, 20, 30]})
+    found = jl.kmeans(frame, 2, columns=["x"], na=[-999]).sorted_by("age")
+    assert jl.describe(found).tables()["means"].loc["age", "mean"].tolist() == [50, 25]
+
+
 def test_rows_in_no_cluster_are_left_out():
     frame = pd.DataFrame({"x": [0, 2, 10, 12, 500], "kind": list("aabba")})
     found = jl.describe(jl.hierarchical(frame).cut(2, min_size=2))

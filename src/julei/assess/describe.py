@@ -9,6 +9,7 @@ from julei.assess.profiles.columns import Columns, columns_in
 from julei.assess.profiles.description import Description
 from julei.assess.profiles.significance import Crosstab
 from julei.compute.arrays import Floats, Ints
+from julei.data.checks.missing_codes import without_codes
 from julei.data.columns.names import positions, with_ranges
 from julei.data.frame import as_frame, file_of
 from julei.data.objects import for_people, frequencies, is_unnamed, one_per_row
@@ -87,7 +88,7 @@ class Describer:
             own = [place for place in own if clustered[place] in source.columns[named]]
             others = [place for place in named if place in others]
         others = [j for j in others if j in named or not _is_given(source.iloc[:, j], partition)]
-        self.carried = columns_in(source, _kept(partition), others, named)
+        self.carried = columns_in(without_codes(source, table.na), _kept(partition), others, named)
         self.measured = np.intersect1d(measured_columns(space), own).astype(np.int64)
         self.names = texts(for_people(clustered)[self.measured])
         unmeasured = () if is_sample else np.setdiff1d(own, self.measured).tolist()

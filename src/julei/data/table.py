@@ -62,6 +62,7 @@ class Table:
     remarks: tuple[Phrase, ...]  # On what was set aside or filled in
     has_gaps: bool
     checksums: list[int] | None = None  # Of the values, if they are the user's own array
+    na: Any = None  # The codes for missing values that `na=` listed, which `given` still holds
 
     @property
     def source(self) -> pd.DataFrame:
@@ -152,7 +153,9 @@ def as_table(
     else:
         kept = source
     checksums = _checksums(values) if is_borrowed else None
-    return Table(values, rows, variables, kept, used, tuple(remarks), has_gaps, checksums)
+    return Table(
+        values, rows, variables, kept, used, tuple(remarks), has_gaps, checksums, wanted.na
+    )
 
 
 def _binary(columns: pd.DataFrame, mixed: MixedTypes) -> list[int]:

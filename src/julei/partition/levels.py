@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from julei.compute.arrays import Floats, Ints
+from julei.data.checks.missing_codes import without_codes
 from julei.data.columns.names import positions
 from julei.measure.pairs import formulas
 from julei.measure.space import Space
@@ -61,7 +62,7 @@ def _means(partition: Partition, variable: Hashable, rows: pd.DataFrame | None) 
         if place in measured_columns(space):
             return partition.moments_in(Units.ORIGINAL).means[:, place]
     else:
-        rows = table.source if rows is None else rows
+        rows = without_codes(table.source if rows is None else rows, table.na)
         (place,) = positions("`sort_by=`", [variable], rows.columns)
         column = rows.iloc[slice(None) if table.rows.kept is None else table.rows.kept, place]
         if column.dtype.kind in "biuf":
