@@ -96,7 +96,7 @@ def test_groups_that_share_no_objects_have_no_transitions(julei):
 def test_a_real_panel_is_followed_by_province(julei, shared):
     flags = "--by", "年份", "--columns", "GDP_亿元", "--missing", "drop", "-k", 3
     file = shared / "files" / "province_panel_bom.csv"
-    assert julei("breaks", file, *flags, "-o", "all.xlsx")[0] == 0
+    assert julei("kmeans", file, *flags, "--ascending", "-o", "all.xlsx")[0] == 0
     table = sheets("all.xlsx")["Clusters by period"].set_index("Row")
     assert len(table) == 31
     assert (set(table.loc["广东"]), set(table.loc["西藏"])) == ({3}, {1})
