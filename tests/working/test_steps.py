@@ -69,7 +69,7 @@ def test_word_and_latex_hold_the_marks_and_the_sentences(julei, five, tmp_path):
         with ZipFile(f"{stem}.docx") as parts:
             word = parts.read("word/document.xml").decode()
         for text in (word, (tmp_path / f"{stem}.tex").read_text("utf-8")):
-            assert "1.0*" in text
+            assert "1.0*" in text.replace("{*}", "*")
             assert "so G1 and G2 merge into G6" in text
 
 
