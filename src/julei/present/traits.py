@@ -121,10 +121,14 @@ def _from_other_rows(partition: Partition) -> Floats:
     return total / np.maximum(total - partition.sizes, 1)
 
 
-def _unusual_means(partition: Partition, table: Table) -> dict[str, list[str]]:
+def means_and_gaps(partition: Partition, table: Table) -> tuple[Floats, Floats]:
+    """Each cluster's means, and how many standard deviations they lie from the other rows'."""
     standard, means = Standard.of(partition.space), cluster_means(partition, table)
-    scores, means = standard.scores(means), means[:, standard.columns]
-    gaps = scores * _from_other_rows(partition)[:, None]
+    return means[:, standard.columns], standard.scores(means) * _from_other_rows(partition)[:, None]
+
+
+def _unusual_means(partition: Partition, table: Table) -> dict[str, list[str]]:
+    standard, (means, gaps) = Standard.of(partition.space), means_and_gaps(partition, table)
 
     def listed(cluster: int, sign: int) -> str:
         signed = sign * gaps[cluster]

@@ -18,6 +18,7 @@ from julei.present.formats.rows import labelled_rows, with_names
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts, visible
 from julei.text.wording import heading
+lazy from julei.measure.principal.components import Components
 
 
 class _Rules(NamedTuple):
@@ -45,7 +46,7 @@ class _Variable(NamedTuple):
 
 
 def dataset_writer(analysis: Analysis, form: str) -> Writer:
-    if not analysis.is_matrix:
+    if not (analysis.is_matrix or isinstance(analysis.result, Components)):
         analysis.clusters(t"An SPSS or Stata file")
     return partial(write_dataset, labelled_rows(analysis), form)
 

@@ -1,10 +1,14 @@
 """What a paper is made of. All text is already in the paper's language."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from julei.text.tables import Column
 from julei.text.wording import Phrase, current_language
+
+_SHORT = 25  # Rows
+_TALL = 120  # Characters in a cell. Many such rows together could be taller than the page.
 
 
 class Heading(NamedTuple):
@@ -24,13 +28,26 @@ class Table(NamedTuple):
     def word(self) -> str:
         return str(Phrase("Table"))
 
+    def stays_with_next(self, row: int) -> bool:
+        """A short table is kept on one page. A long one leaves no row alone, nor its note."""
+        count = len(self.columns[0].cells)
+        if row == count - 1:
+            return bool(self.note)
+        if any(len(column.cells[row]) > _TALL for column in self.columns):
+            return False
+        return count <= _SHORT or row < 2 or row == count - 2
+
     def side(self, place: int) -> str:
         """Numbers line up on the right, and the names of the rows on the left."""
         if place < self.stubs:
             return "left"
         if self.columns[place].is_number:
-            return "right"
-        return "left" if max(map(len, self.columns[place].cells)) > 25 else "center"
+            is_by_text = place + 1 < len(self.columns) and self._is_long_text(place + 1)
+            return "center" if is_by_text else "right"
+        return "left" if self._is_long_text(place) else "center"
+
+    def _is_long_text(self, place: int) -> bool:
+        return max(map(len, self.columns[place].cells)) > 25
 
 
 class Picture(NamedTuple):
@@ -68,9 +85,14 @@ class Paragraph(NamedTuple):
                 yield text
                 continue
             yield text[:-1]
-            for order, exhibit in enumerate(cited):
-                yield comma if order else left
-                yield exhibit
+            yield left
+            for order, (_, alike) in enumerate(groupby(cited, type)):
+                first, *others = alike
+                yield from (comma, first) if order else (first,)
+                if len(others) > 1 and others[-1].number - first.number == len(others):
+                    yield from ("–", others[-1])
+                else:
+                    yield from (piece for other in others for piece in (comma, other))
             yield right + text[-1]
 
 

@@ -1,7 +1,7 @@
 """Fitting a table to the page. Numbers never wrap, so a wide table is split between its columns.
 
-Lengths are in points. The widths of text are estimates that err on the wide side for Times New
-Roman and for LaTeX's Latin Modern.
+Lengths are in points. Text is measured as if in DejaVu Serif, which stands in where Times New
+Roman is absent, and is wider than it and than LaTeX's Latin Modern.
 """
 
 from functools import cache
@@ -15,8 +15,8 @@ from julei.text.tables import Column, visible
 
 TEXT_WIDTH = 453.0  # A4, less margins of 2.5 cm
 TYPE_SIZE = 9.0
-PADDING = 4.0  # On each side of a cell
-_WIDEST_NAME = 112.0  # Longer text wraps.
+PADDING = 3.0  # On each side of a cell
+_WIDEST_NAME = 120.0  # Longer text wraps.
 _WIDEST_WORD = 80.0  # A longer word in a heading is broken.
 
 
@@ -83,7 +83,7 @@ def _widths(column: Column) -> tuple[float, float]:
     words = [_width(word) if word.isascii() else min(_width(word), 5.1 * TYPE_SIZE)
              for word in column.heading.split()]  # fmt: skip
     head = min(max([*words, heading / 3]), _WIDEST_WORD)
-    least = max(head, min(body, 1.5 * _WIDEST_NAME if column.is_number else _WIDEST_NAME))
+    least = max(head, min(body, 1.4 * _WIDEST_NAME if column.is_number else _WIDEST_NAME))
     return least + 2 * PADDING + 1, max(least, body, heading) + 2 * PADDING + 1
 
 
@@ -93,12 +93,10 @@ def _width(text: str) -> float:
 
 @cache
 def _ems(character: str) -> float:
-    if cell_len(character) == 2 or character in "—…MW%@":
+    if cell_len(character) == 2 or character in "—…MW%@m":
         return 1.0
-    if character in " .,:;'|!ijl":
-        return 0.31
-    if character in "-()[]frtI":
-        return 0.39
-    if character.isdigit():
-        return 0.515
-    return 0.8 if character.isupper() or character in "mw±+<>=&#×−" else 0.55
+    if character in " .,:;'|ijl-":
+        return 0.33
+    if character in "()[]!frtI":
+        return 0.44
+    return 0.85 if character.isupper() or character in "w±+<>=&#×−" else 0.64

@@ -2,15 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import zip_longest
+from textwrap import wrap
 from typing import BinaryIO
 
 from julei.present.paper.blocks import Block, Heading, Paragraph, Table
-from julei.present.paper.fitting import PADDING, TEXT_WIDTH, TYPE_SIZE, parts_of
+from julei.present.paper.fitting import PADDING, TEXT_WIDTH, TYPE_SIZE, Part, parts_of
 from julei.text.tables import visible
 from julei.text.wording import Phrase, current_language
 
 _CHINESE = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
 _LONG_WORD = re.compile(r"[^\s\u2e80-\uffef]{16,}")
+_MOST_LINES = 20  # In one row of a table
 _BREAK = "\N{ZERO WIDTH SPACE}"
 _RAGGED = {"left": r"\raggedright", "center": r"\centering", "right": r"\raggedleft"}
 _GREEK = {
@@ -105,18 +109,22 @@ def _table(table: Table) -> str:
         lines += [r"\endfirsthead", continued, *head, r"\endhead", r"\bottomrule", r"\endfoot"]
         if table.note and part is parts[-1]:
             note = escaped(str(Phrase(t"Note: {table.note}")))
-            lines += [r"\bottomrule", rf"\multicolumn{{{len(part.places)}}}{{l}}{{{note}}}\\"]
-            lines.append(r"\endlastfoot")
-        for i in range(count):
-            cells = " & ".join(_cell(table, i, j) for j in part.places)
-            lines.append(rf"{cells} \\")
+            across = rf"\multicolumn{{{len(part.places)}}}{{@{{}}p{{0.99\linewidth}}@{{}}}}"
+            lines += [r"\bottomrule", rf"{across}{{{note}}}\\", r"\endlastfoot"]
+        lines += (line for i in range(count) for line in _row(table, i, part))
         lines.append(r"\end{longtable}")
     return "\n".join([*lines, r"\endgroup"])
 
 
-def _cell(table: Table, i: int, j: int) -> str:
-    text = escaped(table.columns[j].cells[i])
-    return rf"\textbf{{{text}}}" if i in table.columns[j].marked else text
+def _row(table: Table, i: int, part: Part) -> Iterator[str]:
+    """LaTeX never breaks a row between pages, so a very long cell goes on in further rows."""
+    cells = []
+    for j, width in zip(part.places, part.widths, strict=True):
+        text, most = table.columns[j].cells[i], int(_MOST_LINES * width / TYPE_SIZE)
+        pieces = map(escaped, wrap(visible(text), most) if len(text) > most else [text])
+        cells.append([rf"\textbf{{{x}}}" if i in table.columns[j].marked else x for x in pieces])
+    ending = r" \\*" if table.stays_with_next(i) else r" \\"
+    return (" & ".join(row) + ending for row in zip_longest(*cells, fillvalue=""))
 
 
 def _label(table: Table) -> str:

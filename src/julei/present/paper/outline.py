@@ -15,9 +15,11 @@ from julei.present.paper.tables import chosen, paper_table
 from julei.text.tables import is_step, sentences_of
 from julei.text.wording import Phrase, heading
 lazy from julei.assess.compare import Comparison
+lazy from julei.measure.principal.components import Components
 lazy from julei.present.panel import Panel
 
-_ALWAYS_DRAWN = ("dendrogram", "segments", "criteria", "scatter", "profile")  # With the main one
+# These are drawn wherever they suit, and so is the main figure.
+_ALWAYS_DRAWN = ("dendrogram", "segments", "criteria", "scatter", "profile", "scree")
 _ON_CHOOSING_K = ("criteria", "picks", "losses")  # They follow the methods, which cite them.
 _ON_COMPONENTS = ("eigenvalues", "loadings", "scree")
 
@@ -26,8 +28,10 @@ def outline(analysis: Analysis) -> list[Block]:
     paper = _Paper(analysis)
     result = analysis.result
     methods, results = paper.panel(result) if isinstance(result, Panel) else paper.single()
+    is_components = isinstance(result, Components)
+    usual = Phrase("Principal component analysis" if is_components else "Cluster analysis")
     return [
-        Heading(str(current_look().title or Phrase("Cluster analysis")), 0),
+        Heading(str(current_look().title or usual), 0),
         Heading(str(Phrase("Data and methods")), 1),
         *methods,
         Heading(str(Phrase("Results")), 1),
@@ -56,9 +60,8 @@ class _Paper:
             {key: drawings.pop(key) for key in early if key in drawings},
         )
         rest = self._exhibits(frames, drawings, self.handout.notes)
-        texts = [prose.findings(analysis)]
-        if "traits" in tables:
-            texts.append(prose.portraits(tables["traits"]))
+        portraits = prose.portraits(analysis.grouping) if analysis.grouping else []
+        texts = [prose.findings(analysis), portraits + prose.strongest(tables.get("anova"))]
         return (
             _section([prose.methods(analysis)], first),
             [*_section(texts, rest), *self._working(steps)],
@@ -86,19 +89,17 @@ class _Paper:
         frames = moves | chosen({key: x for key, x in frames.items() if key not in moves})
         notes = Handout(next(iter(panel.analyses.values()))).notes
         exhibits = self._exhibits(frames, figures_of(self.analysis), notes)
-        if "clusters" in moves:
-            caption = Phrase(t"The cluster of each object, for each {panel.by}")
-            exhibits[0] = exhibits[0]._replace(caption=str(caption))
         return _section([methods], []), _section(texts, exhibits)
 
     def _exhibits(
         self,
         frames: dict[str, pd.DataFrame],
         drawings: dict[str, Drawing],
-        on_anova: Sequence[Phrase] = (),
+        on_tests: Sequence[Phrase] = (),
     ) -> list[Exhibit]:
+        tested = "anova" if "anova" in frames else "crosstabs"
         tables = [
-            paper_table(key, next(self.table_numbers), frame, on_anova if key == "anova" else ())
+            paper_table(key, next(self.table_numbers), frame, on_tests if key == tested else ())
             for key, frame in frames.items()
         ]
         pictures = [

@@ -6,27 +6,35 @@ so the paper leaves out no convention.
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
+import numpy as np
 import pandas as pd
 
 import julei
+from julei.compute.arrays import Floats
 from julei.data.objects import for_people
+from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.space import Space
 from julei.partition.partition import Partition
 from julei.partition.squares import WithSquares
 from julei.present.analysis import Analysis
 from julei.present.paper.blocks import Sentence
+from julei.present.traits import NOTABLE, Standard, means_and_gaps, table_of_rows
 from julei.text.tables import texts
 from julei.text.wording import Phrase, current_language, term
 lazy from julei.assess.compare import Comparison
 lazy from julei.fuzzy.equivalence import FuzzyTree
 lazy from julei.hierarchy.tree.tree import Tree
+lazy from julei.measure.principal.components import Components
 lazy from julei.ordered.segmentation import Segmentation
 lazy from julei.partition.plain import GivenClasses
 
+_FACTS = ("Variables (", "Distance: ", "Measure: ")
 _RETOLD = ("Variables (", "R² = ", "Variable {name} car")
 _GO_WITHOUT_SAYING = ("Sums of squares are those of the space", "Names of the rows", "Loss, ")
-_MOST_NAMED, _MOST_DESCRIBED = 30, 12  # Variables, and clusters
+_MOST_NAMED, _MOST_TRAITS = 30, 4  # Variables: of the data, and of one cluster
+_MOST_DESCRIBED = 12  # Clusters
 _ENGLISH_NAMES = {
     "sqeuclidean": "squared Euclidean", "seuclidean": "standardized Euclidean",
     "cityblock": "city-block", "braycurtis": "Bray-Curtis", "lance": "Lance-Williams",
@@ -43,7 +51,9 @@ _ENGLISH_NAMES = {
 def methods(analysis: Analysis) -> list[Sentence]:
     """The data, scaling, distance, method, choice of k and software, in that order."""
     lines = [] if _is_only_findings(analysis) else _own_lines(analysis)[1:]
-    facts = {key: value for line in lines for key, value in line.values.items()}
+    lines = lines[: len(lines) - len(_found_by_components(analysis))]
+    retelling = [line for line in lines if line.template.startswith(_FACTS)]
+    facts = {key: value for line in retelling for key, value in line.values.items()}
     scaling = next((line for line in lines if line.template.startswith("Scaling: ")), None)
     space = _space_of(analysis)
     # A summary tells of the data, the scaling, any components, the distance, and the method.
@@ -53,9 +63,9 @@ def methods(analysis: Analysis) -> list[Sentence]:
         if line.template.startswith(("Scaling: ", "Distance: ", "Measure: ")):
             section = 1 if line is scaling and facts.keys() & {"metric", "measure"} else 2
         elif not line.template.startswith(_RETOLD + _GO_WITHOUT_SAYING):
-            sections[section].append(line)
+            sections[section].append(_in_prose(line))
     words = [
-        *(_data(space) if space else ()),
+        *_data(space, facts),
         *on_data,
         *(_scaling(scaling.values["how"], space) if scaling else ()),
         *on_scaling,
@@ -64,7 +74,11 @@ def methods(analysis: Analysis) -> list[Sentence]:
         *on_method,
     ]
     software = Phrase(t"All computations were made with Julei {julei.__version__}.")
-    return [*map(Sentence, words), *_choice_of_k(analysis), Sentence(software)]
+    sentences = [
+        Sentence(x, ("eigenvalues", "loadings", "scree") if x in on_scaling[:1] else ())
+        for x in words
+    ]
+    return [*sentences, *_choice_of_k(analysis), Sentence(software)]
 
 
 def findings(analysis: Analysis) -> list[Sentence]:
@@ -72,7 +86,9 @@ def findings(analysis: Analysis) -> list[Sentence]:
     grouping = analysis.grouping or analysis.partition
     if grouping is None:
         lines = _own_lines(analysis)
-        return retold(lines if _is_only_findings(analysis) else lines[:1])
+        if not _is_only_findings(analysis):
+            lines = [lines[0], *_found_by_components(analysis)]
+        return retold(lines)
     count, k, sizes = int(grouping.sizes.sum()), grouping.k, grouping.sizes.tolist()
     objects = _objects(grouping.space)
     if k == 1:
@@ -85,7 +101,8 @@ def findings(analysis: Analysis) -> list[Sentence]:
             t"The {count:,} {objects} fall into {k:,} clusters, with {min(sizes):,} to "
             t"{max(sizes):,} members."
         )
-    sentences = [Sentence(words, ("members", "runs", "classes", "dendrogram", "segments"))]
+    cites = ("history", "levels", "edges", "members", "runs", "classes", "dendrogram", "segments")
+    sentences = [Sentence(words, cites)]
     if isinstance(grouping, WithSquares) and pd.notna(grouping.pseudo_f):
         words = Phrase(
             t"Differences between the clusters account for {grouping.r2:.1%} of the total sum of "
@@ -94,21 +111,35 @@ def findings(analysis: Analysis) -> list[Sentence]:
         sentences.append(Sentence(words, ("indices", "scatter")))
     if grouping is not analysis.result:  # Otherwise the methods paragraph has them.
         lines = [x for x in grouping.findings() if not x.template.startswith(("R² = ", "Loss, "))]
-        sentences += map(Sentence, lines)
+        sentences += (Sentence(_in_prose(line)) for line in lines)
     return sentences
 
 
-def portraits(traits: pd.DataFrame) -> list[Sentence]:
-    """What sets each cluster apart, from the table of traits."""
-    if len(traits) > _MOST_DESCRIBED or "high_in" not in traits:
+def portraits(partition: Partition) -> list[Sentence]:
+    """The variables in which each cluster's mean stands out."""
+    table = table_of_rows(partition)
+    if table is None or not 1 < partition.k <= _MOST_DESCRIBED:
         return []
+    if not (names := Standard.of(partition.space).names):
+        return []
+
+    def notable(gaps: Floats) -> str:
+        found = [names[v] for v in np.argsort(-gaps, kind="stable") if gaps[v] >= NOTABLE]
+        if len(found) == len(names) > 2:
+            return str(Phrase("all the variables"))
+        if len(found) > _MOST_TRAITS:
+            first = listed(found[: _MOST_TRAITS - 1])
+            return str(Phrase(t"{len(found):,} variables (most of all {first})"))
+        return listed(found) if found else ""
+
     opening = Phrase(
-        "Each cluster is marked by the means that lie furthest from those of the other "
-        "observations, measured in standard deviations, σ."
+        t"A cluster is called high or low in a variable if its mean lies at least {NOTABLE} "
+        t"standard deviations from that of the other observations."
     )
     sentences = [Sentence(opening, ("mean_sd", "centers", "centers_in_original_units", "profile"))]
-    for name, high, low in zip(texts(traits.index), traits.high_in, traits.low_in, strict=True):
-        who = Phrase(t"Cluster {name}") if name.isdigit() else Phrase(t"The cluster “{name}”")
+    for name, gaps in zip(partition.shown_names, means_and_gaps(partition, table)[1], strict=True):
+        who = Phrase(t"The cluster “{name}”") if partition.names else Phrase(t"Cluster {name}")
+        high, low = notable(gaps), notable(-gaps)
         if high and low:
             words = Phrase(t"{who} is high in {high}, and low in {low}.")
         elif high or low:
@@ -119,10 +150,51 @@ def portraits(traits: pd.DataFrame) -> list[Sentence]:
     return sentences
 
 
+def strongest(anova: pd.DataFrame | None) -> list[Sentence]:
+    """The variable that best tells the clusters apart."""
+    if anova is None or anova["eta2"].count() < 2:
+        return []
+    best = int(anova["eta2"].argmax())
+    words = Phrase(
+        t"By analysis of variance, the clusters differ most in {texts(anova.index)[best]}, with "
+        t"η² = {anova['eta2'].iloc[best]:.3f}."
+    )
+    return [Sentence(words, ("anova",))]
+
+
 def retold(summary: list[Phrase]) -> list[Sentence]:
     """A summary as a paragraph. Its first line is a title, which lacks a full stop."""
     title, *lines = summary
-    return [Sentence(words) for words in (Phrase(t"{title}."), *lines)]
+    if not str(title).endswith((".", "。")):
+        title = Phrase(t"{title}{'。' if current_language() == 'zh' else '.'}")
+    return [Sentence(words) for words in (title, *lines)]
+
+
+def _in_prose(line: Phrase) -> Phrase:
+    """A terse line of a summary as a full sentence, where there is one for it."""
+    start, count, seed = map(line.values.get, ("start", "count", "seed"))
+    if line.template.startswith("Start: {start} ("):
+        return Phrase(
+            t"The first centers were chosen by {start}, and the best of {count:,} starts was kept "
+            t"(random seed {seed})."
+        )
+    if line.template.startswith("Start: {start}."):
+        return Phrase(t"The first centers came from {start}.")
+    if line.template.startswith("Converged at"):
+        return Phrase(t"The algorithm converged at iteration {count:,}.")
+    if line.template.startswith("Tied merges: {count:,}. As in SAS"):
+        return Phrase(
+            t"Where distances tied ({count:,} of the merges), the earliest rows were merged first."
+        )
+    return line
+
+
+def _found_by_components(analysis: Analysis) -> list[Phrase]:
+    """For principal components, what the summary says after the scaling is their results."""
+    if not isinstance(analysis.result, Components):
+        return []
+    lines = analysis.result.summary()
+    return list(dropwhile(lambda line: not line.template.startswith("Scaling: "), lines))[1:]
 
 
 def _is_only_findings(analysis: Analysis) -> bool:
@@ -148,9 +220,12 @@ def _objects(space: Space) -> Phrase:
     return Phrase("observations") if space.objects.of == "rows" else Phrase(space.objects.of)
 
 
-def _data(space: Space) -> Iterator[Phrase]:
-    if space.coordinates is None:
-        yield Phrase(t"The data were a matrix for {len(space):,} {_objects(space)}.")
+def _data(space: Space | None, facts: dict[str, object]) -> Iterator[Phrase]:
+    if space is None or space.coordinates is None:
+        if "names" in facts:
+            yield Phrase(t"The variables in the analysis were {facts['names']}.")
+        elif space is not None:
+            yield Phrase(t"The data were a matrix for {len(space):,} {_objects(space)}.")
         return
     table = space.coordinates.table
     count, names = table.rows.represented, texts(for_people(table.variables.names))
@@ -181,7 +256,7 @@ def _scaling(how: Phrase, space: Space | None) -> Iterator[Phrase]:
             t"The variables were left in their original units, so {name} carries "
             t"{dominant[1]:.0%} of the distance."
         )
-    else:
+    elif space is None or space.metric not in FOR_CATEGORIES:  # Those metrics scale by themselves.
         yield Phrase("The values were used in their original units.")
 
 
@@ -203,10 +278,13 @@ def _method(analysis: Analysis) -> Iterator[Phrase]:
             t"cut into {result.k:,} clusters."
         )
     elif isinstance(result, FuzzyTree):
+        measure = _named(result.method.values["measure"])
         yield Phrase(
-            t"A fuzzy similarity matrix was built ({_named(result.method)}), and the clusters were "
+            t"A fuzzy similarity matrix was built by the {measure} method, and the clusters were "
             t"read from the λ-cuts of its transitive closure."
         )
+    elif isinstance(result, Components):
+        yield Phrase("The variables were then summarized by principal component analysis.")
     elif isinstance(result, Tree):
         yield Phrase(
             t"The {_objects(result.space)} were then clustered hierarchically, by "

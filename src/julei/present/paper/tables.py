@@ -11,7 +11,8 @@ from julei.text.wording import Phrase, heading, title
 
 # A table that is named in neither list comes last, so that a new one is never lost.
 _ORDER = (
-    "eigenvalues", "loadings", "methods", "agreement", "history", "levels", "edges", "losses",
+    "kmo_and_bartlett", "communalities", "eigenvalues", "loadings", "methods", "agreement",
+    "history", "levels", "edges", "losses",
     "criteria", "picks", "members", "runs", "classes", "indices", "mean_sd", "means",
     "centers_in_original_units", "centers", "anova", "variables", "crosstabs", "clusters",
 )  # fmt: skip
@@ -24,6 +25,7 @@ _REPLACED_BY = {
     "centers": ("mean_sd", "means", "centers_in_original_units"),
     "centers_in_original_units": ("mean_sd", "means"),
     "means": ("mean_sd",),
+    "scores": ("ranking",),
     "categories": ("crosstabs",),
     "variables": ("anova",),
     "history": ("levels", "edges"),

@@ -21,7 +21,8 @@ lazy from julei.present.formats.picture import write_figure
 
 _LATIN, _SONG, _HEI = "Times New Roman", "宋体", "黑体"
 _TALLEST_PICTURE = 600.0  # Points, which leave room on the page for its caption
-_SHORT = 25  # A table of up to so many rows is kept on one page.
+_FIGURE_WIDTH = 5.9  # Inches
+_FIGURE_HEIGHTS = {"scatter": 4.3, "profile": 3.2}  # These two then share a page.
 _TWIPS = 20  # To a point
 _W = nsdecls("w")
 
@@ -125,18 +126,17 @@ def _add_table(document: Any, table: Table) -> None:
 def _grid(table: Table, part: Part) -> str:
     """Written as XML, as python-docx takes far too long over thousands of cells."""
     widths = [int(width * _TWIPS) for width in part.widths]
-    count = len(table.columns[0].cells)
+    count, sides = len(table.columns[0].cells), [table.side(j) for j in part.places]
 
     def row(i: int) -> str:
         """Row -1 holds the headings, which repeat on each page."""
-        is_last = i == count - 1
-        stays = bool(table.note) if is_last else count <= _SHORT or i < 2 or i == count - 2
+        keep = "<w:keepNext/>" if table.stays_with_next(i) else ""
         cells, longest = [], 0
-        for j, width in zip(part.places, widths, strict=True):
+        for j, width, side in zip(part.places, widths, sides, strict=True):
             column = table.columns[j]
             text = column.heading if i < 0 else column.cells[i]
             longest = max(longest, len(text))
-            layout = ("<w:keepNext/>" if stays else "") + f'<w:jc w:val="{table.side(j)}"/>'
+            layout = f'{keep}<w:jc w:val="{side}"/>'
             content = _paragraph("TableText", _run(text, i in column.marked), layout)
             size = f'<w:tcW w:w="{width}" w:type="dxa"/><w:vAlign w:val="center"/>'
             cells.append(f"<w:tc><w:tcPr>{size}</w:tcPr>{content}</w:tc>")
@@ -154,7 +154,7 @@ def _grid(table: Table, part: Part) -> str:
 
 
 def _add_picture(document: Any, picture: Picture) -> None:
-    size = current_look().size or Inches(15 / 2.54)
+    size = current_look().size or Inches(_FIGURE_WIDTH, _FIGURE_HEIGHTS.get(picture.key))
     write_figure(picture.draw, "png", png := io.BytesIO(), title="", size=size)
     shape = document.add_paragraph(style="Figure").add_run().add_picture(png)
     shrink = min(1.0, Pt(TEXT_WIDTH) / shape.width, Pt(_TALLEST_PICTURE) / shape.height)
