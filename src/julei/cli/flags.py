@@ -240,7 +240,7 @@ COMMON = [
     ),
     Flag(
         "figure",
-        list[Literal[*FIGURES]] | None,  # type: ignore[misc]
+        list[Literal[*FIGURES]] | None,  # type: ignore[valid-type]
         Phrase(
             "The figure that a picture file shows. May repeat: once for each picture file, or "
             "with one file, whose name each figure then extends."

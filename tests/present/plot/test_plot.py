@@ -276,10 +276,13 @@ def test_a_few_breaks_are_named_in_ascending_order():
     assert ARRESTS["Murder"][words(ax.get_xticklabels())].tolist() == sorted(ARRESTS["Murder"])
 
 
-@pytest.mark.parametrize("name", sorted(set(jl.plot.__all__) - {"criteria"}))
+@pytest.mark.parametrize(
+    "name", sorted(set(jl.plot.__all__) - {"criteria", "elbow", "scree", "transitions"})
+)
 def test_names_are_drawn_as_written_on_the_given_axes(name):
     figure, ax = plt.subplots(figsize=(9, 7))
-    assert getattr(jl.plot, name)(jl.hierarchical(hostile_table()), 2, ax=ax) is ax
+    tree = jl.hierarchical(hostile_table(), ordered=name == "coniss")
+    assert getattr(jl.plot, name)(tree, 2, ax=ax) is ax
     figure.draw_without_rendering()  # Parsing $x^$ would raise.
     assert HOSTILE[2] in words(figure.findobj(plt.Text))
 

@@ -30,7 +30,7 @@ def write_figure(
     title: str | None = None,
     size: Inches | None = None,
 ) -> None:
-    """Draw in the current style, and by default at the current dpi, but with this title and size."""
+    """Draw with this title and size, in the current style, and by default at the current dpi."""
     look = current_look()._replace(title=title, size=size)
     with own_warning_filters(), offscreen(), using(look):
         figure = figure_of(draw())

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 from matplotlib.patches import Patch
 from matplotlib.text import Text
+from matplotlib.transforms import blended_transform_factory
 from rich.cells import cell_len
 lazy from matplotlib import pyplot as plt
 
@@ -32,6 +33,7 @@ from julei.text.wording import Lang, Phrase, language
 INCHES_PER_CHARACTER = 0.07  # Of a tick's label
 LEAST_POINTS = 6.0  # In a figure of a given size, no text is smaller. Journals ask for this.
 MOST_IN_LEGEND = 16
+_LAYOUT_DPI = 300  # Text measured at a screen's coarse dpi would be too wide or too narrow.
 _NARROW, _PAGE = 12 / 2.54, 24 / 2.54  # In inches: a journal's column is narrower; a page's height
 
 type Style = dict[str, Any]  # Keywords for matplotlib
@@ -113,7 +115,7 @@ def axes(
         wanted = max(height * size.width / width, min(height, size.width), least)
         width, height = size.width, size.height or min(wanted, most_height())
     if _offscreen.get():
-        figure = Figure((width, height), layout="constrained")
+        figure = Figure((width, height), _LAYOUT_DPI, layout="constrained")
     else:
         figure = plt.figure(figsize=(width, height), layout="constrained")
     _made.add(figure)
@@ -196,20 +198,35 @@ def entitle(
     With `is_over_all`, it stands above all the panels, unless the figure is the user's.
     """
     figure, given = figure_of(ax), current_look().title
-    is_over_all = figure in _made and (is_over_all or current_look().size is not None)
-    is_over_all = is_over_all and not _in_panel.get()
     lines = [str(title or "") if given is None else given]
     lines.append("; ".join(str(each) for each in details if each))
-    lines += ax.get_title().splitlines()  # What `remark` has said
-    size = points(10.5)
-    room = figure.get_figwidth() if is_over_all else 1.25 * ax.bbox.width / figure.dpi
-    width = max(16, _letters_in(room, size))
-    text = "\n".join(_wrapped(printable(line), width) for line in lines if line)
-    if not is_over_all:
-        ax.set_title(text, fontsize=size, **literal(text))
-    elif text:
-        ax.set_title("")
-        figure.suptitle(text, fontsize=size, **literal(text))
+    if not (is_over_all and _is_whole(ax)):
+        _set_title(ax, [*lines, *ax.get_title().splitlines()], points(10.5))  # With any remarks
+    elif text := _lines(lines, figure.get_figwidth(), points(10.5)):
+        figure.suptitle(text, fontsize=points(10.5), **literal(text))
+
+
+def _is_whole(ax: Axes) -> bool:
+    """Whether the drawing on these axes has one of Julei's figures to itself."""
+    return figure_of(ax) in _made and not _in_panel.get()
+
+
+def _lines(lines: list[str], inches: float, size: float) -> str:
+    width = max(16, _letters_in(inches, size))
+    return "\n".join(_wrapped(printable(line), width) for line in lines if line)
+
+
+def _set_title(ax: Axes, lines: list[str], size: float) -> None:
+    """In a figure of a given size the axes may be narrow, so the title takes the whole width."""
+    figure, is_wide = figure_of(ax), _is_whole(ax) and current_look().size is not None
+    room = figure.get_figwidth() if is_wide else 1.25 * ax.bbox.width / figure.dpi
+    text = _lines(lines, room, size)
+    # Without `y`, matplotlib measures every tick's label at each draw, to keep the title clear.
+    is_clear = _is_whole(ax) and ax.name != "3d"
+    style: Style = {"y": 1.0} if is_clear else {}
+    title = ax.set_title(text, fontsize=size, wrap=not is_wide, **style, **literal(text))
+    if is_wide:
+        title.set_transform(blended_transform_factory(figure.transFigure, title.get_transform()))
 
 
 def entitle_all(ax: Axes) -> None:
@@ -234,13 +251,21 @@ def in_panels() -> Iterator[None]:
 
 def remark(ax: Axes, said: Phrase) -> None:
     """Say above the axes what could not be shown."""
-    text = "\n".join([*ax.get_title().splitlines(), str(said)])
-    size = ax.title.get_fontsize() if ax.get_title() else points(8)
-    ax.set_title(text, fontsize=size, **literal(text))
+    size = float(ax.title.get_fontsize()) if ax.get_title() else points(8)
+    _set_title(ax, [*ax.get_title().splitlines(), str(said)], size)
 
 
 def unnamed_note(count: int, total: int) -> Phrase:
     return Phrase(t"No room for {count:,} of {total:,} names")
+
+
+def share_beside(ax: Axes, names: Sequence[str], inches: float) -> float:
+    """The share of the axes' present width that is left beside these names and further inches."""
+    if not _is_whole(ax):
+        return 1.0
+    figure = figure_of(ax)
+    left = figure.get_figwidth() - widest(names) * points(9) / 9 - inches
+    return float(np.clip(left * figure.dpi / ax.bbox.width, 0.2, 1))
 
 
 def name_ticks(
@@ -300,7 +325,7 @@ def legend(ax: Axes, entries: Legend, is_below: bool = False, **placement: Any) 
         return
     handles, labels = [each for each, _ in entries], [str(label) for _, label in entries]
     figure, style = figure_of(ax), {"frameon": False, "fontsize": points(9)}
-    if (is_below or is_narrow()) and figure in _made and not _in_panel.get():
+    if (is_below or is_narrow()) and _is_whole(ax):
         each = (widest(labels) + 0.4) * points(9) / 9
         columns = max(1, min(len(labels), int(figure.get_figwidth() / each)))
         box = figure.legend(

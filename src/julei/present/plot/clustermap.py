@@ -13,10 +13,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 
 from julei.compute.arrays import Floats, Ints
-from julei.hierarchy.hierarchical import hierarchical
 from julei.hierarchy.tree import shape
 from julei.hierarchy.tree.tree import Tree
-from julei.measure.distances import Distances
+from julei.partition.categories import Categories
 from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
 from julei.present.drawing.branches import Branches, leaf_order
@@ -26,14 +25,16 @@ from julei.present.drawing.look import LookKeywords
 from julei.present.drawing.projection import sample_note, sample_of
 from julei.present.plot import canvas
 from julei.present.plot.heatmap import fill_runs, paint, strip
-from julei.present.traits import Categories, Standard, all_categories, most_separating
+from julei.present.traits import Standard, all_categories, most_separating
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.tables import clipped, shortened, texts
 from julei.text.wording import Lang, Phrase, heading
+lazy from julei.hierarchy.hierarchical import hierarchical
+lazy from julei.measure.distances import Distances
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_NAMED, _MOST_BARS = 500, 200, 100, 4
-_BAR, _ROW_TREE = 0.06, 0.28  # As shares of the width of the cells
+_BAR, _ROW_TREE = 0.08, 0.28  # As shares of the width of the cells
 _COLUMN_TREE = 0.75  # In inches
 
 
@@ -88,11 +89,11 @@ def clustermap(
     left, top, tall = -0.5 - 0.012 * v, -0.5 - 0.005 * n, n * min(0.25, _COLUMN_TREE / inches)
     if of_rows:
         clusters = partition.assigned[rows]
-        strip(ax, clusters, np.arange(n + 1) - 0.5, left - _BAR * v, left)
+        strip(ax, clusters, np.arange(-0.5, n), left - _BAR * v, left)
         left = _name_bar(ax, heading("cluster"), left, values.shape)
     else:
         clusters = partition.assigned[columns]
-        strip(ax, clusters, np.arange(v + 1) - 0.5, top - 0.2 * tall, top, is_across=True)
+        strip(ax, clusters, np.arange(-0.5, v), top - 0.2 * tall, top, is_across=True)
         top -= 0.24 * tall
     first = partition.k
     for bar in bars:
@@ -104,7 +105,8 @@ def clustermap(
     ax.yaxis.tick_right()
     ax.tick_params(length=0)
     canvas.name_ticks(ax.yaxis, names, share=n / (n - top + tall))
-    canvas.name_ticks(ax.xaxis, variables, _MOST_NAMED, share=0.85 * v / (1.3 * v - left))
+    share = canvas.share_beside(ax, names, 0.7) * v / ((1 + _ROW_TREE) * v - left - 0.5)
+    canvas.name_ticks(ax.xaxis, variables, _MOST_NAMED, share)
     fewer = canvas.variables_note(v, len(standard.names))
     canvas.entitle(ax, Phrase("Clustered heatmap"), detail, fewer)
     canvas.legend(ax, entries, is_below=True)
@@ -135,7 +137,7 @@ def _complete_linkage(scores: Floats) -> Tree | None:
 
 
 def _bands(order: Ints, values: Floats) -> tuple[Ints, Floats, Phrase | None]:
-    """The first row and the means of each of up to 500 equal bands, and a note if they are means."""
+    """The first row and the means of each band of rows, and a note if any has several rows."""
     count = min(len(order), _MOST_ROWS)
     starts = np.arange(count) * len(order) // count
     size = -(-len(order) // count)
@@ -168,7 +170,7 @@ def _draw_bar(
 ) -> canvas.Legend:
     """Its categories take the fills from the `first` on, so they differ from the clusters'."""
     fill = partial(_fill_of_category, first)
-    fill_runs(ax, bar.codes[rows], np.arange(len(rows) + 1) - 0.5, near, far, fill)
+    fill_runs(ax, bar.codes[rows], np.arange(-0.5, len(rows)), near, far, fill)
     name = clipped(bar.name, 20)
     return [
         (Patch(**fill(code)), Phrase("{column}: {value}", column=name, value=value))

@@ -100,8 +100,8 @@ def _draw_curve(ax: Axes, depths: Floats, values: Floats, name: str) -> None:
         ax.plot(values[rows], depths[rows], color="black", linewidth=0.7)
     ax.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10], min_n_ticks=2))
     ax.tick_params("x", labelsize=canvas.points(7), labelrotation=90)
-    slant = {"rotation": 45, "rotation_mode": "anchor", "fontsize": canvas.points(8.5)}
-    ax.set_title(name, loc="left", x=0.15, **slant, **canvas.literal(name))
+    slant: canvas.Style = {"rotation": 45, "rotation_mode": "anchor"}
+    ax.set_title(name, loc="left", x=0.15, size=canvas.points(8.5), **slant, **canvas.literal(name))
 
 
 def _draw_tree(ax: Axes, tree: Tree, zones: Partition, depths: Floats) -> None:
@@ -115,6 +115,7 @@ def _draw_tree(ax: Axes, tree: Tree, zones: Partition, depths: Floats) -> None:
     ax.add_collection(LineCollection(list(lines), colors=colors, linewidths=0.7, gid="tree"))
     ax.set_xlim(0, 1.2 * branches.top)
     ax.xaxis.set_major_locator(MaxNLocator(3))
+    ax.xaxis.set_major_formatter("{x:,.12g}")
     ax.tick_params("x", labelsize=canvas.points(7), labelrotation=90)
     ax.spines["left"].set_visible(False)
     canvas.name_axis(ax.xaxis, Phrase("Total sum of squares"))

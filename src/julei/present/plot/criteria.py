@@ -49,7 +49,7 @@ def criteria(
     columns = min(columns, 2) if canvas.is_narrow() else columns
     rows = -(-len(keys) // columns)
     ax = canvas.axes(ax, 1.8 + 2.7 * columns, 1.2 + 2.1 * rows, least=0.5 + 1.2 * rows)
-    circle = _PICK | {"mec": color_of(1)}
+    circle: Style = _PICK | {"mec": color_of(1)}
     panels = canvas.panels(ax, len(keys), columns, sharex=ax)
     for panel, key in zip(panels, keys, strict=True):
         panel.plot(values[key], marker="o", markersize=3.5, color=color_of(0))
@@ -70,7 +70,7 @@ def criteria(
         (Line2D([], [], **circle), Phrase("Best by this criterion")),
         (Line2D([], [], **_CHOICE), Phrase("k = {k:,}", k=k)),
     ]
-    above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderpad": 0}
+    above: Style = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderpad": 0}
     canvas.legend(panels[columns - 1], entries, **above)
     canvas.entitle(ax, None, is_over_all=True)
     return ax

@@ -100,7 +100,9 @@ def _fitted(leaves: int, sideways: bool | None, ax: Axes | None) -> tuple[int, b
     if (size := current_look().size) is None:
         return leaves, sideways
     room = 0.77 * np.array([size.width, canvas.most_height()])  # What the axes take at first
-    across, down = map(canvas.names_that_fit, room if ax is None else ax.bbox.size / ax.figure.dpi)
+    if ax is not None:
+        room = np.array(ax.bbox.size) / ax.figure.dpi
+    across, down = map(canvas.names_that_fit, room)
     if sideways is None:
         sideways = across < leaves and across < down
     return min(leaves, down if sideways else across), sideways

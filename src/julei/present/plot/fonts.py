@@ -98,19 +98,18 @@ def _drawn_by(family: str, wanted: set[int]) -> set[int]:
 def _drawn(path: str, wanted: set[int]) -> set[int] | None:
     """The wanted characters that a file has. None if it is gone, or fails to draw one of them."""
     try:
-        found = wanted & _characters(path)
-        if found:
-            font = font_manager.get_font(path)
-            for character in found:
-                font.load_glyph(font.get_char_index(character), LoadFlags.NO_HINTING)
+        return {character for character in wanted if _has(path, character)}
     except OSError, RuntimeError, ValueError:
         return None
-    return found
 
 
 @cache
-def _characters(path: str) -> frozenset[int]:
-    return frozenset(font_manager.get_font(path).get_charmap())
+def _has(path: str, character: int) -> bool:
+    """It loads the glyph too, so that a damaged one fails here."""
+    font = font_manager.get_font(path)
+    if index := font.get_char_index(character):
+        font.load_glyph(index, LoadFlags.NO_HINTING)
+    return bool(index)
 
 
 @cache

@@ -41,7 +41,7 @@ def heatmap(
     least = 0.8 + 0.125 * len(names) + 0.7 * below
     ax = canvas.axes(ax, width, height + 0.8 + below, least=least)
     paint(ax, values, is_signed, scale)
-    canvas.name_ticks(ax.xaxis, across, MOST_NAMED)
+    canvas.name_ticks(ax.xaxis, across, MOST_NAMED, canvas.share_beside(ax, names, 0.7))
     canvas.name_ticks(ax.yaxis, names, MOST_NAMED)
     if clusters is not None:
         _mark_clusters(ax, clusters, values.shape[1], both_ways=not variables)
@@ -58,7 +58,9 @@ def paint(ax: Axes, values: Floats, is_signed: bool, scale: Phrase) -> None:
         colors["cmap"] = "Greys"
     image = ax.imshow(values, aspect="auto", interpolation="nearest", **colors)
     extend = "both" if is_signed and limit < largest else "neither"
-    bar = ax.figure.colorbar(image, ax=ax, extend=extend, shrink=0.6, aspect=25, pad=0.03)
+    bar = ax.figure.colorbar(
+        image, ax=ax, extend=extend, fraction=0.04, shrink=0.6, aspect=25, pad=0.03
+    )
     canvas.size_text(bar.ax)
     canvas.name_axis(bar.ax.yaxis, scale, 40)
     ax.spines[:].set_visible(False)
@@ -99,8 +101,9 @@ def fill_runs(
 
 def _mark_clusters(ax: Axes, labels: Ints, columns: int, both_ways: bool) -> None:
     """A numbered strip of the clusters' colours at the left, and lines between them."""
-    left, right, bottom = -0.5 - 0.07 * columns, -0.5 - 0.01 * columns, len(labels) - 0.5
-    starts = strip(ax, labels, np.arange(len(labels) + 1) - 0.5, left, right)
+    bar = 0.11 if canvas.is_narrow() else 0.07
+    left, right, bottom = -0.5 - bar * columns, -0.5 - 0.01 * columns, len(labels) - 0.5
+    starts = strip(ax, labels, np.arange(-0.5, len(labels)), left, right)
     if len(starts) <= MOST_NAMED:
         ax.hlines(starts[1:] - 0.5, left, columns - 0.5, color="black", linewidth=0.6)
         if both_ways:

@@ -20,7 +20,9 @@ _POINT_RADIUS = 2.5
 def name_points(ax: Axes, points: Floats, names: Sequence[str], colors: Sequence[str]) -> None:
     """A name that stands away from its point gets a line to it. A remark counts any left off."""
     texts = [
-        canvas.write(ax, name, point, fontsize=7, color=color, in_layout=False)
+        canvas.write(
+            ax, name, point, fontsize=7, color=color, in_layout=False, annotation_clip=False
+        )
         for name, point, color in zip(names, points, colors, strict=True)
     ]
     unit = ax.figure.dpi / 72

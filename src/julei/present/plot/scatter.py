@@ -135,9 +135,13 @@ def _draw_edges(ax: Axes, ends: Floats, labels: Ints) -> canvas.Legend:
 
 def _make_room(ax: Axes3D) -> None:
     """Leave room for the labels of 3-D axes, which matplotlib's layout does not see."""
-    ax.set_box_aspect(None, zoom=0.9)
+    ax.set_box_aspect(None, zoom=0.72 if canvas.is_narrow() else 0.9)
     ax.locator_params(nbins=5)
     ax.tick_params(labelsize=canvas.points(8), pad=0)
+    if canvas.is_narrow():
+        ax.tick_params(pad=-2)
+        for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
+            axis.labelpad = -4
     ax.zaxis.set_rotate_label(True)
     if legend := ax.get_legend():
         legend.set_bbox_to_anchor((1.04, 1))

@@ -46,4 +46,5 @@ def scree(
         (limit, Phrase(t"Mean eigenvalue: {axes.mean_eigenvalue:.4g}")),
     ]
     canvas.legend(ax, entries, loc="upper right", bbox_to_anchor=(1, 1))
+    canvas.entitle(ax, None)
     return ax

@@ -12,14 +12,15 @@ from matplotlib.ticker import MaxNLocator
 from julei.compute.arrays import Floats, Ints
 from julei.data.objects import for_people, is_unnamed
 from julei.ordered.runs import Classes
+from julei.partition.categories import categories_of
 from julei.partition.centers import WithCenters
 from julei.partition.units import Units
 from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import NEUTRAL, color_of, dashes_of, fill_of, is_gray
-from julei.present.drawing.look import LookKeywords
+from julei.present.drawing.look import LookKeywords, current_look
 from julei.present.drawing.projection import is_an_axis
 from julei.present.plot import canvas
-from julei.present.traits import categories_of, most_separating, table_of_rows
+from julei.present.traits import most_separating, table_of_rows
 from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.tables import shortened, texts
@@ -49,7 +50,11 @@ def segments(
     if table is None:
         raise InputError("A figure of segments needs clusters of rows that have variables.")
     order = np.argsort(table.values[:, 0]) if isinstance(partition, Classes) else slice(None)
-    shown = most_separating(partition, table, np.arange(len(table.variables)), _MOST_VARIABLES)
+    most = _MOST_VARIABLES
+    if size := current_look().size:  # A panel needs about an inch.
+        room = size.width - 0.1 if downward else canvas.most_height() - 1.2
+        most = int(np.clip(room, 1, most))
+    shown = most_separating(partition, table, np.arange(len(table.variables)), most)
     values, labels = table.values[:, shown][order], partition.assigned[order]
     if np.count_nonzero(np.diff(labels)) > _MOST_RUNS:
         raise InputError("These clusters are not runs of rows. Use the scatter plot.")
@@ -60,7 +65,7 @@ def segments(
         ax = canvas.axes(ax, 2.5 + 1.4 * count, 7, least=4)
         panels = canvas.panels(ax, count, count, sharey=ax)
     else:
-        ax = canvas.axes(ax, 8, 2.3 + 1.25 * count, least=1.2 + 0.75 * count)
+        ax = canvas.axes(ax, 8, 2.3 + 1.25 * count, least=1.2 + 0.95 * count)
         panels = canvas.panels(ax, count, sharex=ax)
     along = ax.yaxis if downward else panels[-1].xaxis
     is_named = len(labels) <= _MOST_NAMED and not is_unnamed(objects.names)
