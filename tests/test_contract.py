@@ -155,6 +155,8 @@ def essence(result):
     if isinstance(result, jl.Distances | jl.Similarities):
         order = np.argsort(result.names)
         return (result.square[order][:, order] / result.square.max()).ravel()
+    if isinstance(result, jl.Components):
+        return result.scores[np.argsort(result.space.objects.names)].ravel()
     if (partition := partition_of(result)) is None:
         tables = result.tables().values()
         indices = [table.filter(regex="r2|pseudo|silh").to_numpy().ravel() for table in tables]

@@ -135,7 +135,15 @@ def as_table(
                 remarks.append(filling_note(missing, gap_count))
     if not is_part and np.isnan(given[0]).any() and (empty := np.isnan(given).all(axis=0)).any():
         raise no_values(variables, empty.argmax())
-    values, rows, has_gaps = usable_rows(given, Objects(names), variables, counts, missing, totals)
+    values, rows, has_gaps = usable_rows(
+        given,
+        Objects(names),
+        variables,
+        counts,
+        missing,
+        totals,
+        offers_mean=not is_part and mixed is None,
+    )
     if wanted.is_sequence:
         assert source is not None
         others = sorted(set(range(source.shape[1])) - set(used))

@@ -59,7 +59,8 @@ def adaptive_kmeans(
     max_iter
         The most passes over the rows.
     missing
-        With missing values: stop with an error, drop those rows, or use the values present.
+        With missing values: stop with an error, drop those rows, use the values present, or fill
+        in 0, the variable's mean or its median.
 
     Returns
     -------

@@ -1,5 +1,7 @@
 """Fitting the metrics for mixed and categorical variables: gower, matching and jaccard."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -24,8 +26,8 @@ def fit_categories(
 ) -> Metric:
     """Gower's metric, or its cases with every variable nominal or every one asymmetric."""
     if name != "gower":
-        if name == "jaccard":
-            _check_binary(table, list(range(len(table.variables))))
+        if name == "jaccard":  # The values may have been scaled to presences.
+            _check_binary(replace(table, values=values), list(range(len(table.variables))))
         return Metric(name, weights, np.full(len(weights), TRAITS[name].kind))
     kinds = _variable_types(table, types)
     _check_binary(table, [variable for variable, kind in enumerate(kinds) if kind == "asymmetric"])

@@ -31,6 +31,11 @@ def test_a_table_without_gaps_still_fills_those_of_new_rows():
     assert_allclose(result.model.distances([[np.nan, np.nan]])[0, 0], 0.5)
 
 
+def test_the_error_for_a_gap_offers_the_mean():
+    with pytest.raises(jl.InputError, match='as `missing="mean"` does'):
+        jl.kmeans(FRAME, 2)
+
+
 def test_what_has_no_mean_is_refused():
     mixed = pd.DataFrame({"x": [1, None, 3, 4], "kind": ["a", "b", None, "a"]})
     with pytest.raises(jl.InputError, match="'kind' holds categories"):

@@ -1,7 +1,3 @@
-import io
-import shutil
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import julei as jl
+from tests.support import as_printed, case
 
 RANDOM = np.random.default_rng(3)
 X = (RANDOM.normal(size=(60, 3)) @ RANDOM.normal(size=(3, 7)) + RANDOM.normal(size=(60, 7))) * [
@@ -58,22 +55,24 @@ def test_varimax_leaves_a_start_that_is_its_worst_point():
     assert_allclose(np.sort(loadings**2, axis=1), [[0.1, 0.9], [0.1, 0.9]])
 
 
-def test_it_agrees_with_r(require, tmp_path):
-    require(shutil.which("Rscript"), "R")
-    np.savetxt(tmp_path / "x.txt", X)
-    script = """p <- prcomp(read.table("x.txt"), scale. = TRUE)
+def test_it_agrees_with_r(r):
+    script = """p <- prcomp(x, scale. = TRUE)
         l <- (p$rotation %*% diag(p$sdev))[, 1:3]
         rotated <- unclass(varimax(l, eps = 1e-15)$loadings)
-        rotated <- rotated[, order(-colSums(rotated^2))]
-        write.table(rbind(l, rotated, p$x[, 1:3]), row.names = FALSE, col.names = FALSE)"""
-    (tmp_path / "x.R").write_text(script)
-    run = subprocess.run(["Rscript", "x.R"], cwd=tmp_path, capture_output=True, check=True)
-    plain, rotated, scores = np.split(np.loadtxt(io.BytesIO(run.stdout)), [7, 14])
+        t(rbind(l, rotated[, order(-colSums(rotated^2))], p$x[, 1:3]))"""
+    plain, rotated, scores = np.split(r(script, x=pd.DataFrame(X)).reshape(-1, 3), [7, 14])
     result, signs = jl.components(X, 3), np.sign(plain.sum(axis=0))
     assert_allclose(result.loadings, plain * signs, atol=1e-10)
     assert_allclose(result.scores, scores * signs, atol=1e-10)
     ours = jl.components(X, 3, rotation="varimax").loadings
     assert_allclose(ours, rotated * np.sign(rotated.sum(axis=0)), atol=1e-6)
+
+
+def test_the_eigenvalues_are_those_that_sas_prints(shared):
+    cars, expected = case(shared, "sas_cars_complete_ccc")
+    table = jl.components(cars, scale="center").tables()["eigenvalues"].to_numpy()
+    for ours, printed in zip(table, expected["eigenvalues"]["rows"], strict=True):
+        assert all(map(as_printed, ours / [1, 100, 100], [printed[0], *printed[2:]], strict=True))
 
 
 def test_how_many_are_kept():

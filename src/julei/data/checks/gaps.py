@@ -43,8 +43,12 @@ def usable_rows(
     counts: Floats | None,
     missing: Missing,
     totals: Sequence[int] = (),
+    offers_mean: bool = False,
 ) -> tuple[Floats, Objects, bool]:
-    """The values and the names of the rows that take part, and whether any gaps remain."""
+    """The values and the names of the rows that take part, and whether any gaps remain.
+
+    With `offers_mean`, an error suggests filling the gaps with means.
+    """
     if counts is not None:
         counts[list(totals)] = 0
     if counts is not None and missing == "error" and np.isnan(counts).any():
@@ -67,14 +71,14 @@ def usable_rows(
                 )
             raise InputError(
                 t"The value in {cell} is missing (missing values in all: {wrong.sum():,}). "
-                t"{_ways_round(np.isnan(values[keep]), variables)}"
+                t"{_ways_round(np.isnan(values[keep]), variables, offers_mean)}"
             )
         gaps = np.isnan(values)
         keep &= ~(gaps.all(axis=1) if missing == "pairwise" else gaps.any(axis=1))
         if not keep.any() and gaps.any():
             raise NoRowsError(
                 t"No row is left: each has a missing value or a frequency of 0. "
-                t"{_ways_round(gaps, variables)}"
+                t"{_ways_round(gaps, variables, offers_mean)}"
             )
     if not keep.any():
         raise NoRowsError(NO_ROW_LEFT)
@@ -84,11 +88,11 @@ def usable_rows(
     return values, Objects(rows.names, kept, counts), not is_clean and bool(np.isnan(values).any())
 
 
-def _ways_round(gaps: Bools, variables: Variables) -> Template:
+def _ways_round(gaps: Bools, variables: Variables, offers_mean: bool) -> Template:
     """What can be done about missing values. Dropping rows is advised only if it leaves some."""
     n, complete = len(gaps), int((~gaps.any(axis=1)).sum())
     worst = int(gaps.sum(axis=0).argmax())
-    ways = t"Fill the gaps in"
+    ways = t'Fill the gaps in, as `missing="mean"` does' if offers_mean else t"Fill the gaps in"
     if complete >= min(2, n - 1):
         ways = (
             t'{ways}; or use `missing="drop"` to keep only the {complete:,} complete rows of {n:,}'

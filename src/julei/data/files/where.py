@@ -12,6 +12,7 @@ from julei.compute.arrays import Bools
 from julei.data.columns.names import positions
 from julei.data.columns.numbers import as_codes, numeric
 from julei.data.columns.roles import Role, roles_of
+from julei.data.files.layout.dates import as_dates
 from julei.data.objects import for_people, joined
 from julei.data.selection import Where
 from julei.text.errors import InputError, shown, suggestion
@@ -42,7 +43,7 @@ def rows_where(frame: pd.DataFrame, where: Where, may_name_rows: bool) -> pd.Dat
     keep = np.ones(len(frame), bool)
     for count, condition in enumerate(conditions, 1):
         (place,) = positions("`where=`", condition.name, columns.columns)
-        column = columns.iloc[:, place]
+        column = _with_dates(columns.iloc[:, place], condition)
         meets = _meets(column, condition, frame.attrs)
         if not meets.any():
             raise _no_row(column, condition)
@@ -98,6 +99,18 @@ def _parsed(text: object, names: pd.Index) -> list[_Condition]:
     return [_Condition(text[: sign.start()].strip(), spelt, value.strip()), *rest]
 
 
+def _with_dates(column: pd.Series, condition: _Condition) -> pd.Series:
+    """Text as dates, if every cell is one. A condition may also quote a cell as it is written."""
+    present = column.dropna()
+    if column.dtype.kind != "O" or present.empty:
+        return column
+    cells = pd.Index(present.astype(str).unique(), name=column.name)
+    dates = as_dates(cells, [])
+    if dates.dtype.kind != "M" or (condition.sign in ("=", "!=") and condition.value in cells):
+        return column
+    return column.astype(str).map(pd.Series(dates, cells))
+
+
 def _meets(column: pd.Series, condition: _Condition, attrs: Mapping[Hashable, Any]) -> Bools:
     values = [condition.value, *condition.others]
     is_text = column.dtype.kind not in "biufM"
@@ -135,10 +148,11 @@ def _sides(
 ) -> Any:
     """For each cell: -1 if it comes before the value, 0 at it, 1 after it, and NaN if missing."""
     if column.dtype.kind == "M":
-        try:  # A year, a month or a day stands for all of its moments.
-            period = pd.Period(re.sub("[年月]", "-", value).rstrip("-日"))
+        try:  # The year comes first, so that no day is taken for a month.
+            text = re.sub("[年月/]", "-", value).rstrip("-日") if re.match(r"\d{4}", value) else "?"
+            period = pd.Period(text)  # A year, a month or a day stands for all of its moments.
             first, last = period.start_time, period.end_time
-        except ValueError, AttributeError:
+        except ValueError:
             raise InputError(
                 t"In the condition {condition}, the value must be a date, such as 2023-05-31, "
                 t"2023-05 or 2023."
