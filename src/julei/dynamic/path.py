@@ -9,11 +9,11 @@ import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
-from julei.compute.threads import Job
+from julei.compute.threads import Job, in_blocks
 from julei.dynamic.result import CenteredPartition
 from julei.dynamic.rows.problem import Problem, problem_for
 from julei.dynamic.rows.sample import own_scores
-from julei.dynamic.search import breathing, one_variable
+from julei.dynamic.search import breathing, one_variable, small
 from julei.dynamic.solve import routes
 from julei.dynamic.solve.notes import method_of
 from julei.dynamic.solve.options import Algorithm, Options, checked_options, with_run_options
@@ -144,9 +144,15 @@ def _solutions(problem: Problem, max_k: int, options: Options) -> Iterator[Solut
     if options.searches and one_variable.suits(sample):
         yield from routes.exact_solutions(sample, range(1, max_k + 1), options)
         return
-    last = None
+    # A small search takes only one thread, so several run at once, the longest first.
+    side_by_side = [k for k in range(max_k, 1, -1) if options.searches and small.suits(sample, k)]
+    solved = in_blocks(
+        lambda place, _: routes.solve(problem, side_by_side[place], options),
+        len(side_by_side), 1, t"Choosing seeds",
+    )  # fmt: skip
+    ready, last = dict(zip(side_by_side, solved, strict=True)), None
     for k in range(1, max_k + 1):
-        solution = routes.solve(problem, k, options)
+        solution = ready.get(k) or routes.solve(problem, k, options)
         if options.searches and last and solution.fit.loss > last.loss:
             centers = breathing.with_more_centers(sample, last, 1, generator(options.seed))
             how = Phrase("Start: the centres for k = {k:,}, and one more row.", k=k - 1)

@@ -54,7 +54,8 @@ class Assignment:
         is_cheap = sample.p in (1, 2) and not sample.has_gaps and are_few(k, v)
         self.groups = grouped(centers, 1 if is_cheap else max(4, 3 * v // 4, (1 << 19) // n))
         self._most_direct = float32_bounds.most_direct(sample, self.groups)
-        some = np.nan_to_num(sample.rows[:: n // 16 + 1])
+        some = sample.rows[:: n // 16 + 1]
+        some = np.nan_to_num(some) if sample.has_gaps else some
         self._origin = np.sort(some, axis=0)[len(some) // 2]
         self.labels = np.zeros(n, np.int64)
         self.bounds = Bounds(

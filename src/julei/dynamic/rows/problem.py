@@ -84,7 +84,8 @@ def distinct_rows(rows: Floats, most: int, order: Ints | None = None) -> Ints:
     count = 2 * most
     while True:
         some = np.arange(min(count, len(rows))) if order is None else order[:count]
-        firsts = some[first_copies(np.nan_to_num(rows[some], nan=np.inf)) == np.arange(len(some))]
+        # `fmin` turns each gap into infinity, which equals itself.
+        firsts = some[first_copies(np.fmin(rows[some], np.inf)) == np.arange(len(some))]
         if len(firsts) >= most or count >= len(rows):
             return firsts[:most]
         count *= 8

@@ -44,8 +44,8 @@ def suits(sample: Sample, k: int) -> bool:
 
 def proposals(
     sample: Sample, k: int, starts: int, max_iter: int, random: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """The seeds of the best start, and the best centres of the whole search."""
+) -> tuple[Floats, Floats, float]:
+    """The seeds of the best start, and the best centres of the whole search, with their loss."""
     (n, v), loss = sample.rows.shape, math.inf
     padding = np.zeros((-n % LANES, v))
     tiles = np.concatenate([sample.rows, padding]).reshape(-1, LANES, v).mT.copy()
@@ -64,7 +64,7 @@ def proposals(
     failures = 0
     while failures < min(k - 1, 12 if n <= 200 else 5) and loss:
         failures = 0 if lowers_loss((_TRIES_PER_CALL, 3, 2), True) else failures + 1
-    return best.seeds, best.centers
+    return best.seeds, best.centers, loss
 
 
 @kernel

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from julei.compute.arrays import Floats
 from julei.dynamic.result import CenteredPartition, Origin, partition_of
 from julei.dynamic.rows.problem import Problem
@@ -68,9 +66,9 @@ def _search(sample: Sample, k: int, options: Options) -> Solution:
     count = start.count(options.n_init, usual)
     limits = options.limits if is_cheap else options.limits._replace(least_fall=effort.LEAST_FALL)
     if small.suits(sample, k):
-        seeds, centers = small.proposals(sample, k, count, limits.max_iter, random)
+        seeds, centers, loss = small.proposals(sample, k, count, limits.max_iter, random)
         fit = breathing.descend(sample, seeds, limits)
-        if fit.loss and not np.array_equal(fit.centers, centers):
+        if loss < fit.loss * (1 - 1e-10):
             swapped = breathing.descend(sample, centers, limits)
             fit = fit if lowest([fit, swapped]) is fit else history.relocated(2, fit, swapped)
     else:

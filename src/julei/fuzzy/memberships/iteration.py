@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from julei.compute import memory, progress
-from julei.compute.arrays import Floats
+from julei.compute.arrays import Floats, Ints
 from julei.compute.kernel import inner, kernel
 from julei.compute.lanes import LANES, chosen, in_whole_lanes, lesser, load, spread, store
 from julei.compute.threads import in_blocks
@@ -56,9 +56,13 @@ def iterate(
     """Move the centres until no membership changes by more than `tol`."""
     require_memberships(len(rows), len(centers))
     memberships = np.full((len(rows), len(centers)), np.inf)
+    sample, centers, early = Sample(rows, weights), np.array(centers, order="C"), 0
+    if len(rows) <= _block_size(centers):  # A call from Python may cost more than an iteration.
+        most = min(max_iter, 100_000_000 // (memberships.size * (rows.shape[1] + 20)))
+        early = _approach(sample, centers, m, memberships, _room_for(centers), most, tol)
     each = partial(sweep, rows, weights, m, memberships)
-    centers, loss, n_iter, converged = converge(each, centers, max_iter, tol)
-    return Fit(centers, memberships, loss, n_iter, converged)
+    centers, loss, n_iter, converged = converge(each, centers, max_iter - early, tol)
+    return Fit(centers, memberships, loss, early + n_iter, converged)
 
 
 def starts_for(sample: Sample, k: int) -> int:
@@ -95,30 +99,92 @@ def converge(
 
 def sweep(rows: Floats, weights: Floats, m: float, memberships: Floats, centers: Floats) -> Sweep:
     """Overwrite the memberships with those for these centres."""
-    size = max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
-    task = partial(_sweep, Sample(rows, weights), np.array(centers, order="C"), m, memberships)
-    return Sweep.of_all(in_blocks(task, len(rows), size, None))
+    sample, centers = Sample(rows, weights), np.array(centers, order="C")
+
+    def block(first: int, last: int) -> tuple[Floats, Floats, float, float]:
+        room = _room_for(centers)
+        loss, change = _sweep(sample, centers, m, memberships, room, first, last)
+        return room.pulls[:, : centers.shape[1]], room.masses, loss, change
+
+    return Sweep.of_all(in_blocks(block, len(rows), _block_size(centers), None))
+
+
+def _block_size(centers: Floats) -> float:
+    return max(256, min(8192, 2e7 / (centers.size + 20 * len(centers))))
+
+
+class _Room(NamedTuple):
+    """Working space for a sweep, which leaves its sums there."""
+
+    origins: Floats  # (k, v), padded to whole lanes: the centres
+    pulls: Floats  # Likewise
+    masses: Floats  # (k, LANES)
+    lines: Floats  # (LANES, v), padded: the rows of a tile
+    tile: Floats  # (v, LANES)
+    per_center: Floats  # (2, k, LANES)
+    per_row: Floats  # (3, LANES)
+
+
+def _room_for(centers: Floats) -> _Room:
+    (k, v), width = centers.shape, in_whole_lanes(centers.shape[1])
+    shapes = (k, width), (k, width), (k, LANES), (LANES, width), (v, LANES), (2, k, LANES)
+    return _Room._make(map(np.zeros, [*shapes, (3, LANES)]))
+
+
+@kernel
+def _approach(
+    sample: Sample,
+    centers: Floats,
+    m: float,
+    memberships: Floats,
+    room: _Room,
+    most: int,
+    tol: float,
+) -> int:
+    """Move the centres while memberships change by more than `tol`, and count the moves."""
+    rows = np.arange(len(memberships))
+    for count in range(most):
+        if _sweep_rows(sample, centers, m, memberships, room, rows)[1] <= tol:
+            return count
+        for cluster in range(len(centers)):
+            mass = 0.0
+            for part in room.masses[cluster]:
+                mass += part
+            for j in range(centers.shape[1]):
+                centers[cluster, j] += room.pulls[cluster, j] / (mass if mass > 0 else 1.0)
+    return most
 
 
 @kernel
 def _sweep(
-    sample: Sample, centers: Floats, m: float, memberships: Floats, first: int, last: int
-) -> tuple[Floats, Floats, float, float]:
-    """Update some memberships. Returns the fields of their `Sweep`, with a mass per lane."""
-    (k, v), rows = centers.shape, np.arange(first, last)
-    tile, lines = np.empty((v, LANES)), np.zeros((LANES, in_whole_lanes(v)))
-    origins, pulls = np.zeros((k, lines.shape[1])), np.zeros((k, lines.shape[1]))
+    sample: Sample,
+    centers: Floats,
+    m: float,
+    memberships: Floats,
+    room: _Room,
+    first: int,
+    last: int,
+) -> tuple[float, float]:
+    return _sweep_rows(sample, centers, m, memberships, room, np.arange(first, last))
+
+
+@inner
+def _sweep_rows(
+    sample: Sample, centers: Floats, m: float, memberships: Floats, room: _Room, rows: Ints
+) -> tuple[float, float]:
+    """Update some memberships. Returns their loss, and the largest change."""
+    origins, pulls, masses, lines, tile, per_center, per_row = room
+    k, nearness, shares = len(centers), per_center[0], per_center[1]
+    least, totals, scales = per_row[0], per_row[1], per_row[2]
     for j in range(k):
         copy_into(centers[j], origins[j])
-    nearness, shares = np.empty((k, LANES)), np.empty((k, LANES))
-    least, totals, scales = np.empty(LANES), np.empty(LANES), np.zeros(LANES)
-    masses, loss, change = np.zeros((k, LANES)), 0.0, 0.0
-    for start in range(first, last, LANES):
-        count = fill_tile(sample, rows, start - first, tile)
+    pulls[:], masses[:], loss, change = 0.0, 0.0, 0.0, 0.0
+    for start in range(0, len(rows), LANES):
+        count = fill_tile(sample, rows, start, tile)
         _tile_memberships(sample, tile, centers, m, least, nearness, shares, totals)
         scales[count:] = 0.0  # The padding of the last tile has no weight.
         for i in range(count):
-            row = np.uint64(start + i)
+            row = np.uint64(rows[start + i])
             copy_into(sample.rows[row], lines[i])
             weight = sample.weights[row]
             scales[i] = weight / totals[i] if m == 2 else weight * totals[i] ** (1 - m)
@@ -134,7 +200,7 @@ def _sweep(
             store(masses[j], 0, load(masses[j], 0) + mass)
         for j in range(k):
             _pull(shares[j, :count], lines, origins[j], pulls[j])
-    return pulls[:, :v], masses, loss, change
+    return loss, change
 
 
 @inner
