@@ -50,9 +50,9 @@ def save(
         Any of Julei's results.
     path
         `.html` for the report; `.docx` or `.tex` for a paper; `.xlsx` for every table; `.csv`,
-        `.sav` or `.dta` for the rows with a `cluster` column, or for a matrix;
-        `.json` for a model that `load` reads; `.nwk` for a tree in the
-        Newick format; `.png`, `.tif`, `.svg` or `.pdf` for a figure.
+        `.sav` or `.dta` for the rows with a `cluster` column, or for a matrix; `.json` for a model
+        that `load` reads; `.nwk` for a tree in the Newick format; `.png`, `.tif`, `.svg` or `.pdf`
+        for a figure.
     k
         The number of clusters to cut the result into. By default, the one that `choose_k`
         recommends; the report and the workbook then say so, and other formats warn of it.

@@ -83,7 +83,10 @@ def _widths(column: Column) -> tuple[float, float]:
     words = [_width(word) if word.isascii() else min(_width(word), 5.1 * TYPE_SIZE)
              for word in column.heading.split()]  # fmt: skip
     head = min(max([*words, heading / 3]), _WIDEST_WORD)
-    least = max(head, min(body, 1.4 * _WIDEST_NAME if column.is_number else _WIDEST_NAME))
+    # A name may wrap between its words, but not a number, nor a cell such as 1.5 ± 0.2.
+    whole = (x for cell in column.cells for x in (cell.split() if cell[:1].isalpha() else [cell]))
+    needed = body if body > _WIDEST_NAME else max(map(_width, whole), default=0.0)
+    least = max(head, min(needed, 1.4 * _WIDEST_NAME if column.is_number else _WIDEST_NAME))
     return least + 2 * PADDING + 1, max(least, body, heading) + 2 * PADDING + 1
 
 

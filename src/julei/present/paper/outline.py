@@ -11,7 +11,7 @@ from julei.present.figures import Drawing, figures_of
 from julei.present.handout import Handout
 from julei.present.paper import prose
 from julei.present.paper.blocks import Block, Exhibit, Heading, Paragraph, Picture, Sentence
-from julei.present.paper.tables import chosen, paper_table
+from julei.present.paper.tables import BY_MERGE, chosen, paper_table
 from julei.text.tables import is_step, sentences_of
 from julei.text.wording import Phrase, heading
 lazy from julei.assess.compare import Comparison
@@ -20,7 +20,11 @@ lazy from julei.present.panel import Panel
 
 # These are drawn wherever they suit, and so is the main figure.
 _ALWAYS_DRAWN = ("dendrogram", "segments", "criteria", "scatter", "profile", "scree")
-_ON_CHOOSING_K = ("criteria", "picks", "losses")  # They follow the methods, which cite them.
+_ON_CHOOSING_K = (
+    "criteria",
+    "picks",
+    "losses",
+)  # These tables follow the methods, which cite them.
 _ON_COMPONENTS = ("eigenvalues", "loadings", "scree")
 
 
@@ -55,17 +59,14 @@ class _Paper:
             main = next(iter(drawings), None)
             drawings = {key: x for key, x in drawings.items() if key in (main, *_ALWAYS_DRAWN)}
         early = (*_ON_COMPONENTS, *_ON_CHOOSING_K) if analysis.partition else ()
-        first = self._exhibits(
-            {key: frames.pop(key) for key in early if key in frames},
-            {key: drawings.pop(key) for key in early if key in drawings},
-        )
+        first = self._exhibits({key: frames.pop(key) for key in early if key in frames}, {})
+        drawings = {key: drawings[key] for key in (*early, *drawings) if key in drawings}
         rest = self._exhibits(frames, drawings, self.handout.notes)
+        methods = prose.methods(analysis)
         portraits = prose.portraits(analysis.grouping) if analysis.grouping else []
         texts = [prose.findings(analysis), portraits + prose.strongest(tables.get("anova"))]
-        return (
-            _section([prose.methods(analysis)], first),
-            [*_section(texts, rest), *self._working(steps)],
-        )
+        opening, *results = _paragraphs([methods, *texts], [*first, *rest])
+        return [opening, *first], [*results, *rest, *self._working(steps)]
 
     def panel(self, panel: Panel) -> tuple[list[Block], list[Block]]:
         """What holds for every group goes in the methods. Each group then gets a paragraph."""
@@ -86,10 +87,13 @@ class _Paper:
         moves = panel.transitions.highlights() if panel.transitions else {}
         if panel.transitions:
             texts.append(prose.retold(panel.transitions.summary()))
-        frames = moves | chosen({key: x for key, x in frames.items() if key not in moves})
+        frames = moves | chosen(
+            {key: x for key, x in frames.items() if key not in (*moves, *BY_MERGE)}
+        )
         notes = Handout(next(iter(panel.analyses.values()))).notes
         exhibits = self._exhibits(frames, figures_of(self.analysis), notes)
-        return _section([methods], []), _section(texts, exhibits)
+        opening, *results = _paragraphs([methods, *texts], exhibits)
+        return [opening], [*results, *exhibits]
 
     def _exhibits(
         self,
@@ -117,13 +121,13 @@ class _Paper:
                 yield Paragraph(list(map(Sentence, sentences)), [])
 
 
-def _section(texts: list[list[Sentence]], exhibits: list[Exhibit]) -> list[Block]:
-    """Paragraphs, then their exhibits. A last sentence cites those that no other does."""
+def _paragraphs(texts: list[list[Sentence]], exhibits: list[Exhibit]) -> list[Paragraph]:
+    """A last sentence cites the tables and figures that no other does."""
     texts = list(filter(None, texts))
     cited = {key for text in texts for sentence in text for key in sentence.cites}
     if keys := tuple(each.key for each in exhibits if each.key not in cited):
         texts[-1] = [*texts[-1], Sentence(Phrase("Details are given below."), keys)]
-    return [*(Paragraph(text, exhibits) for text in texts), *exhibits]
+    return [Paragraph(text, exhibits) for text in texts]
 
 
 def _caption(key: str, analysis: Analysis) -> str:

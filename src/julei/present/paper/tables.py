@@ -31,7 +31,8 @@ _REPLACED_BY = {
     "history": ("levels", "edges"),
     "picks": ("members", "runs", "classes"),  # The methods paragraph gives the picks that counted.
 }
-_BY_MERGE = ("history", "levels", "edges")  # Their last rows matter most.
+# These have a row for each merge, and their last rows matter most.
+BY_MERGE = ("history", "levels", "edges", "last_merges", "longest_edges")
 _MINOR_IN_HISTORY = ["tie", "between_ss", "within_ss", "rmsstd", "expected_r2"]
 _ALL_MERGES, _LAST_MERGES = 35, 15
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 1000, 200, 12_000
@@ -73,7 +74,7 @@ def _minor_columns(key: str) -> list[str]:
 
 
 def _abridged(key: str, frame: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    if key in _BY_MERGE and len(frame) > _ALL_MERGES:
+    if key in BY_MERGE and len(frame) > _ALL_MERGES:
         note = Phrase(t"The last {_LAST_MERGES} of {len(frame):,} rows are shown.")
         return frame.iloc[-_LAST_MERGES:], str(note)
     columns = min(frame.shape[1], _MOST_COLUMNS)

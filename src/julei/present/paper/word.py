@@ -107,7 +107,7 @@ def _blank_document() -> Any:
     style("Table Text", TYPE_SIZE, Align.LEFT, 2, 2)
     style("Table Note", TYPE_SIZE, Align.LEFT, 3, 0)
     style("Figure", 12, Align.CENTER, 12, 0).keep_with_next = True
-    body = style("Body Text", 12, Align.JUSTIFY, 0, 6)
+    body = style("Body Text", 12, Align.JUSTIFY, 6, 0)
     body.line_spacing, body.first_line_indent = 1.3, Pt(24 if is_chinese else 0)
     document.styles.element.append(parse_xml(_THREE_LINES))
     return document
