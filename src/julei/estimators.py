@@ -17,11 +17,12 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import Job
 from julei.data.foreign import in_pandas
 from julei.data.frame import as_frame
-from julei.data.selection import Missing
+from julei.data.selection import Missing, MissingRows
 from julei.dynamic.solve.options import Algorithm
 from julei.dynamic.starts.choice import Init
 from julei.hierarchy.linkage import Method
 from julei.measure.metrics import FOR_CATEGORIES, Function, MetricName, Types, Weights
+from julei.measure.principal.axes import Kept
 from julei.measure.scaling import Scale
 from julei.methods import METHODS
 
@@ -185,6 +186,7 @@ class Hierarchical(_Clusterer):
         trim: float | None = None,
         precluster: int | None = None,
         scale: Scale | None = None,
+        components: Kept | None = None,
         variable_weights: Weights = None,
         missing: Missing = "error",
         threads: int | None = None,
@@ -245,6 +247,7 @@ class KMeans(_AboutCenters):
         max_iter: int = 1000,
         tol: float = 0.0,
         scale: Scale | None = None,
+        components: Kept | None = None,
         variable_weights: Weights = None,
         missing: Missing = "error",
         random_state: int | np.random.RandomState | None = 0,
@@ -286,8 +289,9 @@ class FuzzyCMeans(_AboutCenters):
         max_iter: int = 1000,
         tol: float = 1e-6,
         scale: Scale | None = None,
+        components: Kept | None = None,
         variable_weights: Weights = None,
-        missing: Literal["error", "drop"] = "error",
+        missing: MissingRows = "error",
         random_state: int | np.random.RandomState | None = 0,
         threads: int | None = None,
     ) -> None:
@@ -330,7 +334,7 @@ class Breaks(OneToOneFeatureMixin, TransformerMixin, _Estimator):
         n_clusters: int = 2,
         *,
         cost: Literal["squared", "median"] = "squared",
-        missing: Literal["error", "drop"] = "error",
+        missing: MissingRows = "error",
         threads: int | None = None,
     ) -> None:
         _keep(**locals())

@@ -23,7 +23,6 @@ from julei.measure.keywords import (
 )
 from julei.measure.metrics import (
     FOR_CATEGORIES,
-    FOR_COMPONENTS,
     TRAITS,
     Function,
     Metric,
@@ -35,6 +34,12 @@ from julei.measure.pairs import formulas, pairs
 from julei.measure.pairs.rows import first_unmeasured, rows_among
 from julei.measure.pairs.triangle import triangle_among
 from julei.measure.principal.axes import Axes, Kept, principal_axes
+from julei.measure.refusals import (
+    check_amounts,
+    check_for_components,
+    refuse_combinations,
+    refuse_negative,
+)
 from julei.measure.scaling import Scale, Scaling, scaling_for
 from julei.measure.table import table_for, without_gaps
 from julei.measure.weights import Weights, checked_weights
@@ -81,7 +86,7 @@ class Embedding:
             return self.scaling.stretched(table)
         values = table.values if self.scaling.name is None else self.scaling.scaled(table)
         if self.metric.name == "braycurtis":
-            _refuse_negative(table, values)
+            refuse_negative(table, values)
         return values
 
     def from_scores(self, scores: Floats, near: Floats | None = None) -> Floats:
@@ -320,9 +325,9 @@ def place(
     components_keyword: str = "components",
 ) -> Space:
     """Scale a checked table, by name or as fitted elsewhere, and fit the named metric to it."""
-    _refuse_combinations(table, name, of, scale, variable_weights)
+    refuse_combinations(table, name, of, scale, variable_weights)
     if components is not None:
-        _check_for_components(table, name, of, variable_weights)
+        check_for_components(table, name, of, variable_weights)
         scale = scale or "zscore"
     if name in ("mahalanobis", "oblique", "braycurtis", "spearman") and table.has_gaps:
         raise InputError(
@@ -340,7 +345,7 @@ def place(
         objects, weights = Objects(table.variables.names, of=of), table.rows.weights
         located = transposed(scaling.stretched(table) if traits.centered else scaling.scaled(table))
     if name == "braycurtis":
-        _check_amounts(table, located, objects)
+        check_amounts(table, located, objects)
     axes = None
     if components is not None:
         check_magnitude(located)
@@ -370,69 +375,6 @@ def place(
             t"be compared. Fill some in, or {without_gaps(table)}."
         )
     return space
-
-
-def _refuse_combinations(table: Table, name: str, of: Of, scale: object, weights: Weights) -> None:
-    suits_jaccard = scale == "presence" and not table.variables.levels
-    if name in FOR_CATEGORIES and scale is not None and not (name == "jaccard" and suits_jaccard):
-        raise InputError(
-            t"The {name} metric puts the variables on one scale itself. Leave `scale=` out."
-        )
-    if weights is not None and (of == "variables" or name in ("mahalanobis", "function")):
-        case = t"when variables are clustered" if of == "variables" else t"under this metric"
-        raise InputError(
-            t"A variable has no term of its own in the distance {case}. Leave "
-            t"`variable_weights=` out."
-        )
-    if of == "variables" and (name == "gower" or table.variables.levels):
-        raise InputError(
-            "Variables of mixed types or of text cannot be compared with one another. Choose "
-            "numeric ones with `columns=`, and another metric than gower."
-        )
-    if (
-        of == "variables"
-        and table.rows.freq is not None
-        and name in ("chebyshev", "mahalanobis", "oblique", "function")
-    ):
-        raise InputError("`freq=` cannot be used when variables are clustered under this metric.")
-
-
-def _check_for_components(table: Table, name: str, of: Of, weights: Weights) -> None:
-    if of == "variables":
-        raise InputError("`components=` gives scores to rows, so it cannot cluster variables.")
-    if name not in FOR_COMPONENTS:
-        raise InputError(
-            t"`components=` needs Euclidean distances ({', '.join(FOR_COMPONENTS)}), and this "
-            t"analysis uses {name}. Use one of those, or leave `components=` out."
-        )
-    if weights is not None:
-        raise InputError(
-            "With `components=`, a variable has no term of its own in the distance. Leave "
-            "`variable_weights=` out."
-        )
-    if table.has_gaps:
-        raise InputError(
-            t'Principal components need complete rows. Use `missing="mean"`, or '
-            t"{without_gaps(table)}."
-        )
-
-
-def _refuse_negative(table: Table, scaled: Floats) -> None:
-    if (scaled < 0).any():
-        row, variable = np.argwhere(scaled < 0)[0]
-        raise InputError(
-            t"The braycurtis metric needs amounts from 0 up, but {table.cell(row, variable)} is "
-            t"{scaled[row, variable]:g} after any scaling. Use another scaling or another metric."
-        )
-
-
-def _check_amounts(table: Table, located: Floats, objects: Objects) -> None:
-    _refuse_negative(table, located if objects.of == "rows" else located.T)
-    if len(empty := np.flatnonzero(~located.any(axis=1))) > 1:
-        raise InputError(
-            t"The braycurtis metric is 0/0 between {objects.name(empty[0])} and "
-            t"{objects.name(empty[1])}, which are all zeros. Leave them out."
-        )
 
 
 def check_directions(points: Floats, objects: Objects, centered: bool) -> None:

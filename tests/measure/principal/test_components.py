@@ -103,6 +103,9 @@ def test_singular_tables_have_components_but_no_tests():
     wide = jl.components(X[:5], 1.0)
     assert (wide.n, wide.eigenvalues.sum()) == (4, pytest.approx(7))
     assert "5 rows and 7 variables" in repr(wide)
+    assert "No two variables are correlated" in repr(
+        jl.components([[0, 0], [0, 1], [1, 0], [1, 1]])
+    )
     with pytest.raises(jl.InputError, match="column 'e' is constant"):
         jl.components(frame.assign(e=0.1))
 

@@ -59,6 +59,13 @@ def adequacy_of(values: Floats, rows: Objects, names: list[str]) -> Adequacy:
         correlations, inverse = axes.T * roots**2 @ axes, axes.T / roots**2 @ axes
     partial = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
     r2, q2 = (_off_diagonal_squares(each) for each in (correlations, partial))
+    if not r2.any():
+        return undefined(
+            Phrase(
+                "No two variables are correlated, so KMO is undefined, and the components sum "
+                "nothing up."
+            )
+        )._replace(bartlett=Bartlett(0.0, freedom, 1.0))
     statistic = max(0.0, float(-(rows.total - 1 - (2 * v + 5) / 6) * 2 * np.log(roots).sum()))
     bartlett = Bartlett(statistic, freedom, float(chdtrc(freedom, statistic)))
     with np.errstate(invalid="ignore"):  # It is 0/0 for a variable that is correlated with none.
