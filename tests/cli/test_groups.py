@@ -129,3 +129,13 @@ def test_a_bad_cell_stops_all_groups(julei):
     Path("in.csv").write_text("g,x,y\np,1,5\np,2,3\np,9,4\nq,1,\nq,2,4\n")
     status, _, err = julei("kmeans", "in.csv", "--by", "g", "-k", 2)
     assert (status, "Where g is 'q'" in err, "is missing" in err) == (2, True, True)
+
+
+def test_many_groups_print_a_line_each_and_write_every_row(julei):
+    values = np.tile([1.0, 1.2, 9.0, 9.1], 60)
+    rows = pd.DataFrame({"shop": np.repeat([f"s{i}" for i in range(60)], 4), "x": values})
+    rows.sample(frac=1, random_state=0).to_csv("shops.csv", index=False)
+    out = julei("hierarchical", "shops.csv", "--by", "shop", "-k", 2, "-o", "out.csv")[1]
+    assert (out.count("== shop:"), out.count("2, 2")) == (1, 60)
+    written = pd.read_csv("out.csv")
+    assert written.groupby(written["x"] > 5)["cluster"].nunique().tolist() == [1, 1]

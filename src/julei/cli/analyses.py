@@ -164,18 +164,20 @@ class _Request:
             _refuse_a_position(
                 frame.drop(columns=[*aside, *self.keywords.get("exclude", ())], errors="ignore")
             )
+        data = frame.drop(columns=aside)
         if self.by is None:
-            self._deliver(self._analyse(frame.drop(columns=aside), said, frame))
+            self._deliver(self._analyse(data, said, frame))
             return
         groups = analysed_by(
             frame,
             self.by,
-            lambda rows, where: self._analyse(rows.drop(columns=aside), (*said, where), rows),
+            lambda rows, where: self._analyse(data.take(rows), (*said, where), frame.take(rows)),
             self._arranged,
             self._sorts,
         )
         writers = dict(pair for file in self.files.items() for pair in groups.writers(*file))
-        self._write(writers, groups.analyses)
+        is_brief = writers and not (self.tables or self.describe or self.steps)
+        self._write(writers, groups.analyses, groups.overview() if is_brief else None)
 
     def _aside(self, columns: pd.Index) -> list[str]:
         """Match the flags to the columns. Returns those that are only copied or grouped by."""
@@ -224,7 +226,13 @@ class _Request:
             template = "To cluster the rows on one variable of each cluster: --columns {names}"
             note(Phrase(template, names=names))
 
-    def _write(self, writers: dict[Path, Writer], analyses: dict[str, Analysis]) -> None:
+    def _write(
+        self,
+        writers: dict[Path, Writer],
+        analyses: dict[str, Analysis],
+        overview: pd.DataFrame | None = None,
+    ) -> None:
+        """With an `overview` of the groups, only the first is printed in full."""
         if self.describe and not all(Handout(each).description for each in analyses.values()):
             raise InputError("--describe needs a table's rows in 2 to 100 clusters.")
         check_outputs(list(writers), self.file)
@@ -237,6 +245,10 @@ class _Request:
             print(as_page(analysis.summary(), tables, whole=self.tables))
             if (self.tables or self.describe) and (found := Handout(analysis).description):
                 print(f"\n{as_page(found.summary(), found.highlights(), whole=True)}")
+            if overview is not None:
+                hint = Phrase("Only the first group is shown in full. --tables shows them all.")
+                print(f"\n{as_page([hint], {'groups': overview}, whole=True)}")
+                break
         note_written(writers)
 
 

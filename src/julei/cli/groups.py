@@ -18,7 +18,7 @@ from julei.fitting import TooFewRowsError
 from julei.partition.matching import matched_orders
 from julei.present.analysis import Analysis
 from julei.present.formats.atomic import Writer
-from julei.present.formats.rows import labelled_rows
+from julei.present.formats.rows import with_columns
 from julei.present.outputs import format_of, writer_for
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts
@@ -26,13 +26,14 @@ from julei.text.wording import Phrase
 lazy from julei.assess.evaluate import Evaluation
 lazy from julei.present.panel import Panel
 
+_MOST_PRINTED = 50
+
 
 @dataclass(frozen=True)
 class Groups:
     analyses: dict[str, Analysis]
-    left_out: list[pd.DataFrame]  # The rows of the groups that were skipped
-    order: Ints  # Restores the file's order to the analysed rows and then those left out
-    index: pd.Index  # The file's own, so that numbered rows are not written as if they had names
+    frame: pd.DataFrame  # The whole table, with the rows of the groups that were skipped
+    positions: Ints  # Of the analysed rows in that table, group after group
     by: str
     periods: list[str]  # The groups that have a value in that column, in their natural order
 
@@ -56,6 +57,27 @@ class Groups:
         except InputError:
             return None
 
+    def _labelled_rows(self) -> pd.DataFrame:
+        """The table in its own order, with an empty cluster in the groups that were skipped."""
+        partitions = (each.clusters(t"A CSV file") for each in self.analyses.values())
+        added = pd.concat([each.labels_table() for each in partitions], ignore_index=True)
+        return with_columns(
+            self.frame, added.set_axis(self.positions).reindex(range(len(self.frame)))
+        )
+
+    def overview(self) -> pd.DataFrame | None:
+        """A line for each group, if they are too many to print in full."""
+        partitions = {
+            name: each.partition for name, each in self.analyses.items() if each.partition
+        }
+        if len(partitions) <= _MOST_PRINTED:
+            return None
+        columns = {
+            "clusters": [each.k for each in partitions.values()],
+            "size": [", ".join(map(str, each.sizes)) for each in partitions.values()],
+        }
+        return pd.DataFrame(columns, pd.Index(partitions, name="group"))
+
     def writers(self, path: Path, figure: str | None) -> Iterator[tuple[Path, Writer]]:
         """The groups share their rows, workbook or document. All else gets a file per group."""
         analyses, kind = list(self.analyses.values()), format_of(path)
@@ -68,8 +90,7 @@ class Groups:
         if is_shared:
             return
         if rows_writer and partition and partition.space.objects.of == "rows":
-            rows = pd.concat([*map(labelled_rows, analyses), *self.left_out])
-            yield path, rows_writer(rows.iloc[self.order].set_axis(self.index))
+            yield path, rows_writer(self._labelled_rows())
             return
         stems = (path.stem + "-" + re.sub(r"[^\w.-]", "_", group)[:60] for group in self.analyses)
         for stem, analysis in zip(distinct(stems), analyses, strict=True):
@@ -79,11 +100,11 @@ class Groups:
 def analysed_by(
     frame: pd.DataFrame,
     by: str,
-    analyse: Callable[[pd.DataFrame, str], Analysis],
+    analyse: Callable[[Ints, str], Analysis],
     arrange: Callable[[Analysis], Analysis],
     sorts: bool,
 ) -> Groups:
-    """`analyse` gets the rows of each group, and a line that says which they are.
+    """`analyse` gets the positions of each group's rows, and a line that says which they are.
 
     `arrange` then names the clusters. Unless it `sorts` them too, they are first numbered alike.
     """
@@ -91,7 +112,7 @@ def analysed_by(
     for group, rows in groups.items():
         where = Phrase("Only the rows where {by} is {value}.", by=by, value=group)
         try:
-            analyses[group] = analyse(frame.iloc[rows], str(where))
+            analyses[group] = analyse(rows, str(where))
         except InputError as error:
             reasons[group] = Phrase(t"Where {by} is {shown(group)}: {error.phrase}")
             if not isinstance(error, NoRowsError | TooFewRowsError):
@@ -100,16 +121,16 @@ def analysed_by(
         raise InputError(next(iter(reasons.values())))
     for reason in reasons.values():
         note(Phrase("Skipped a group. {reason}", reason=reason))
-    order = np.argsort(np.concatenate([groups[group] for group in (*analyses, *reasons)]))
-    left_out = [frame.iloc[groups[group]] for group in reasons]
+    positions = np.concatenate([groups[group] for group in analyses])
     analyses = analyses if sorts else _matched(analyses, by)
     for group, analysis in analyses.items():
         try:
             analyses[group] = arrange(analysis)
         except InputError as error:
             raise InputError(t"Where {by} is {shown(group)}: {error.phrase}") from None
-    values = {group: frame[by].iloc[groups[group][0]] for group in analyses}
-    return Groups(analyses, left_out, order, frame.index, by, _periods(values, frame[by].dtype))
+    column = frame[by].array
+    values = {group: column[groups[group][0]] for group in analyses}
+    return Groups(analyses, frame, positions, by, _periods(values, column.dtype))
 
 
 def _periods(values: dict[str, Any], dtype: Any) -> list[str]:
