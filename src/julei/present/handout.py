@@ -90,13 +90,14 @@ class Handout:
 
     @cached_property
     def cuts(self) -> dict[int, Partition]:
-        """The chosen partition, those for the first dozen k, and those next to the chosen one."""
+        """The chosen partition, those next to it, the recommended one, and the first dozen."""
         chosen, cuttable = self.analysis.grouping, self.analysis.cuttable
         if chosen is None or cuttable is None:
             return {chosen.k: chosen} if chosen else {}
         cuts = {chosen.k: chosen}
         nearby = range(chosen.k - 2, chosen.k + 3) if chosen.k < 50 else ()
-        for k in {*range(1, CUTS_COMPARED + 1), *nearby} - {chosen.k}:
+        advised = [advice.k] if (advice := self.analysis.advice) and advice.k < 50 else []
+        for k in {*range(1, CUTS_COMPARED + 1), *nearby, *advised} - {chosen.k}:
             with suppress(InputError):  # The result has no such cut.
                 cuts[k] = self.analysis.cut(k)
         return dict(sorted(cuts.items()))

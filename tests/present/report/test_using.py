@@ -13,7 +13,9 @@ from PIL import Image
 from sklearn.metrics import silhouette_score
 
 import julei as jl
+from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import PALETTE
+from julei.present.handout import Handout
 from tests.cli.test_startup import modules_after_command
 from tests.conftest import absent
 from tests.present.gallery import EXAMPLES, HOSTILE, hostile_table, result
@@ -55,7 +57,7 @@ def test_every_figure_and_table_follows_the_slider(opened, states):
     assert set(page.locator("h3 small:visible").all_inner_texts()) == {"k = 6"}
     assert page.locator("#profile .curve").count() == page.locator("#heatmap .band").count() == 6
     assert f"mean {silhouette_score(jl.standardize(STATES), cut.labels):.3f}" in titles[-1]
-    means = np.array(copied(page, "[data-table=centers_original]")[1:], float)[:, 1:]
+    means = np.array(copied(page, "[data-table=centers_in_original_units]")[1:], float)[:, 1:]
     assert means == pytest.approx(STATES.groupby(cut.labels).mean().to_numpy(), abs=0.006)
     pasted = page.evaluate(CLIPBOARD, "text/html")
     assert [pasted.count(each) for each in ("border-top", "border-bottom", "padding")] == [
@@ -80,6 +82,12 @@ def test_the_slider_keeps_the_least_size(julei, opened):
     page = opened("r.html")
     slide_to(page, 4)
     assert [row[1] for row in copied(page, ".members")[1:]] == ["7", "12", "23", "7"]
+
+
+def test_the_slider_reaches_the_recommended_k():
+    corners = 100 * np.repeat(np.eye(14), 4, axis=0)
+    tree = jl.hierarchical(corners + np.random.default_rng(0).normal(size=corners.shape))
+    assert list(Handout(analysis_of(tree, 3)).cuts) == [*range(1, 13), 14]
 
 
 def test_the_figure_on_show_can_be_saved(opened, states):

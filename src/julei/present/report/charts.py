@@ -20,7 +20,7 @@ from julei.present.drawing.colors import NEUTRAL, PALETTE
 from julei.present.drawing.heat import MOST_NAMED, color_limit, heat_of
 from julei.present.drawing.projection import sample_note, sample_of
 from julei.present.report.axes import Axis, Json, placed
-from julei.present.report.explorer import cluster_names
+from julei.present.report.explorer import cluster_name
 from julei.present.traits import Standard, cluster_means, most_separating, table_of_rows
 from julei.text.tables import shortened, texts
 from julei.text.wording import Phrase, heading
@@ -80,7 +80,7 @@ def _color(cluster: int) -> str:
 
 
 def _cluster_label(partition: Partition, cluster: int) -> Phrase:
-    name, size = cluster_names(partition)[cluster], partition.sizes[cluster]
+    name, size = cluster_name(partition, cluster), partition.sizes[cluster]
     return Phrase("{name} (n = {size:,})", name=name, size=size)
 
 
@@ -101,7 +101,7 @@ def _criteria(advice: Advice, ks: list[int]) -> Json:
             for color, column in curves.items()
             for kind in ("line", "dots")
         ]
-        if (best := advice.picks.get(key)) in table.index:
+        if (best := advice.picks.get(key)) is not None and best in table.index:
             marks.append(_mark("rings", PALETTE[1], axes, best, table[key][best]))
         panels.append({
             "across": across.described(across.round_ticks(least_step=1)),

@@ -38,7 +38,7 @@ def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> Json:
         "start": list(cuts).index(chosen.k),
         "names": shortened(texts(names), 40),
         "labels": [cut.assigned_at(plane.positions).tolist() for cut in cuts.values()],
-        "clusterNames": [cluster_names(cut) for cut in cuts.values()],
+        "clusterNames": [[cluster_name(cut, i) for i in range(k)] for k, cut in cuts.items()],
         "areNamed": [bool(cut.names) for cut in cuts.values()],
         "views": views,
         "caption": str(plane.caption or ""),
@@ -47,11 +47,12 @@ def explorer_data(analysis: Analysis, cuts: dict[int, Partition]) -> Json:
     }
 
 
-def cluster_names(partition: Partition) -> list[str]:
-    """The user's names, or else Cluster 1, Cluster 2, ..."""
-    if partition.names:
-        return [printable(name) for name in partition.names]
-    return [str(Phrase(t"Cluster {number}")) for number in range(1, partition.k + 1)]
+def cluster_name(partition: Partition, cluster: int) -> str:
+    """The user's name for it, or else Cluster 1, Cluster 2, ..."""
+    number = cluster + 1
+    return printable(
+        partition.names[cluster] if partition.names else str(Phrase(t"Cluster {number}"))
+    )
 
 
 def _view(name: Phrase, view: Projection, cuts: dict[int, Partition]) -> Json:

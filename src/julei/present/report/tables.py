@@ -44,7 +44,7 @@ class Tables:
     def _whole(self, table: pd.DataFrame) -> list[Json] | None:
         if table.size > _MOST_WHOLE_CELLS:
             return None
-        columns = [
+        columns: list[Json] = [
             {"isNumber": is_number, "cells": [printable(cell) for cell in (title, *cells)]}
             for title, cells, is_number, *_ in columns_of(table)
         ]
