@@ -70,7 +70,7 @@ def test_coniss_draws_the_total_sum_of_squares_against_depth():
     tree = jl.hierarchical(core, ordered=True)
     ax = jl.plot.coniss(tree, 3, max_variables=2)
     *curves, side = ax.figure.axes
-    assert [panel.get_title("left") for panel in curves] == ["a", "b"]
+    assert [panel.texts[0].get_text() for panel in curves] == ["a", "b"]
     drawn = lines(side, "tree")
     assert drawn[2::3, 0, 0] == approx([within(core, tree.cut(k).labels) for k in range(5, 0, -1)])
     assert sorted(drawn[drawn[:, 0, 0] == 0, 0, 1]) == list(depths)

@@ -1,10 +1,10 @@
 """The start that many papers use: the centres of the k clusters of Ward's tree."""
 
+from importlib import import_module
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-import julei  # Its `hierarchical` is built on this package, so it is looked up only when used.
 from julei.compute.arrays import Floats
 from julei.dynamic.rows.problem import Problem
 from julei.dynamic.rows.sample import Sample
@@ -27,7 +27,8 @@ def ward_centers(problem: Problem, complete: Sample, k: int) -> tuple[Phrase, Fl
     if k > 1:
         trees = _trees.setdefault(problem, {})
         if count not in trees:
-            trees[count] = julei.hierarchical(
+            # `hierarchical` is built on this package, so it is looked up only when used.
+            trees[count] = import_module("julei").hierarchical(
                 complete.rows, "ward", precluster=count, columns=range(v), na="none",
                 freq=problem.space.objects.freq,
             )  # fmt: skip

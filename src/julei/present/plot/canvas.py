@@ -181,7 +181,7 @@ def _letters_in(inches: float, size: float) -> int:
 
 def name_axis(axis: Axis, name: str | Phrase | None, width: int | None = None) -> None:
     """Label an axis, wrapped into lines of about `width` Latin letters if that is given."""
-    text, style = printable(str(name or "")), {}
+    text, style = printable(str(name or "")), dict[str, Any]()
     if current_look().size:
         ax, style = axis.axes, {"fontsize": points(10)}
         inches = ax.bbox.size[int(axis is ax.yaxis)] / ax.figure.dpi
@@ -324,7 +324,8 @@ def legend(ax: Axes, entries: Legend, is_below: bool = False, **placement: Any) 
     if not entries:
         return
     handles, labels = [each for each, _ in entries], [str(label) for _, label in entries]
-    figure, style = figure_of(ax), {"frameon": False, "fontsize": points(9)}
+    figure = figure_of(ax)
+    style: Style = {"frameon": False, "fontsize": points(9)}
     if (is_below or is_narrow()) and _is_whole(ax):
         each = (widest(labels) + 0.4) * points(9) / 9
         columns = max(1, min(len(labels), int(figure.get_figwidth() / each)))

@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from julei.compute.arrays import Floats, Ints
+from julei.compute.arrays import Floats
 from julei.data.objects import for_people
-from julei.data.table import Table
 from julei.hierarchy.tree.tree import Tree
 from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
@@ -26,6 +25,7 @@ from julei.text.tables import shortened, texts
 from julei.text.wording import Lang, Phrase, heading
 
 _MOST_VARIABLES, _MOST_LEAVES, _MOST_ZONES = 12, 500, 60
+_NAME_POINTS = 8.5
 
 
 @canvas.figure_function
@@ -59,12 +59,17 @@ def coniss(
 
     widths = _widths(values)
     ax = canvas.axes(ax, 4 + 0.65 * count, 8, least=5.5)
-    widths = np.append(widths, max(2.5, 0.3 * count))
+    widths = np.append(widths, max(2.5, 0.35 * count))
     *curves, side = canvas.panels(ax, count + 1, count + 1, widths, sharey=ax)
     objects = tree.space.objects
     depths = places_along(ax.yaxis, objects.shown_names)
     canvas.name_axis(ax.yaxis, str(objects.names.name or heading("row")))
-    for panel, curve, name in zip(curves, values.T, _names(table, shown), strict=True):
+    names = shortened(texts(for_people(table.variables.names)[shown]))
+    # The slanted names would push the panels apart, so a blank title keeps their room instead.
+    ax.set_title(
+        " ", loc="left", pad=72 * 0.7 * canvas.widest(names) * canvas.points(_NAME_POINTS) / 9
+    )
+    for panel, curve, name in zip(curves, values.T, names, strict=True):
         _draw_curve(panel, depths, curve, name)
     _draw_tree(side, tree, zones, depths)
     _draw_zones([*curves, side], zones, depths)
@@ -76,10 +81,6 @@ def coniss(
     canvas.entitle(side, None, note if count < len(spreads) else None, is_over_all=True)
     canvas.legend(side, canvas.names_key(zones), is_below=True)
     return ax
-
-
-def _names(table: Table, shown: Ints) -> list[str]:
-    return shortened(texts(for_people(table.variables.names)[shown]))
 
 
 def _widths(values: Floats) -> Floats:
@@ -100,8 +101,10 @@ def _draw_curve(ax: Axes, depths: Floats, values: Floats, name: str) -> None:
         ax.plot(values[rows], depths[rows], color="black", linewidth=0.7)
     ax.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10], min_n_ticks=2))
     ax.tick_params("x", labelsize=canvas.points(7), labelrotation=90)
-    slant: canvas.Style = {"rotation": 45, "rotation_mode": "anchor"}
-    ax.set_title(name, loc="left", x=0.15, size=canvas.points(8.5), **slant, **canvas.literal(name))
+    canvas.write(
+        ax, name, (0.15, 1), (0, 4), xycoords="axes fraction", ha="left", va="baseline",
+        rotation=45, rotation_mode="anchor", fontsize=_NAME_POINTS, in_layout=False,
+    )  # fmt: skip
 
 
 def _draw_tree(ax: Axes, tree: Tree, zones: Partition, depths: Floats) -> None:

@@ -64,7 +64,7 @@ def scatter(
         entries += _draw_centers(ax, view.centers(partition), partition)
     axes = [ax.xaxis, ax.yaxis, ax.zaxis] if isinstance(ax, Axes3D) else [ax.xaxis, ax.yaxis]
     for axis, title in zip(axes, view.titles, strict=True):
-        canvas.name_axis(axis, title)
+        canvas.name_axis(axis, title, 20 if dimensions == 3 and canvas.is_narrow() else None)
     canvas.entitle(ax, Phrase("Scatter plot: {method}", method=partition.method), view.caption)
     canvas.legend(ax, entries)
     if dimensions == 3:
@@ -141,7 +141,8 @@ def _make_room(ax: Axes3D) -> None:
     if canvas.is_narrow():
         ax.tick_params(pad=-2)
         for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
-            axis.labelpad = -4
+            axis.labelpad = -1
+            axis.label.set_fontsize(canvas.LEAST_POINTS)
     ax.zaxis.set_rotate_label(True)
     if legend := ax.get_legend():
         legend.set_bbox_to_anchor((1.04, 1))
