@@ -14,10 +14,11 @@ from julei.methods import default_figure
 from julei.text.errors import InputError, check_choice
 lazy from julei.assess.compare import Comparison
 lazy from julei.hierarchy.tree.tree import Tree
+lazy from julei.partition.levels import measured_columns
 lazy from julei.present import plot
 lazy from julei.present.analysis import Analysis
 lazy from julei.present.panel import transitions_within
-lazy from julei.present.traits import measured_columns, table_of_rows
+lazy from julei.present.traits import table_of_rows
 
 type Drawing = Callable[[], Axes]
 type _Draw = Callable[[Analysis], Axes]  # Aliases, as in `outputs`, keep the imports lazy.
