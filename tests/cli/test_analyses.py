@@ -141,7 +141,7 @@ def test_variables(julei, examples):
         (["--columns", "z"], "'z'"),
         (["--by", "zone", "-k", 4], "Where zone is '北'"),
         (["-k", 2, "-o", "panel.csv"], "it is the input"),
-        (["-k", 2, "-o", "g.docx"], "extension"),
+        (["-k", 2, "-o", "g.pptx"], "extension"),
         (["-k", 2, "-o", "no/g.csv"], "does not exist"),
     ],
 )

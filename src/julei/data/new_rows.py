@@ -35,7 +35,7 @@ def new_rows(data: Any, variables: Variables, missing: Missing) -> Table:
     if is_unnamed(source.columns) or is_unnamed(variables.names) or not variables.names.is_unique:
         if source.shape[1] == len(variables):
             used = list(range(len(variables)))
-        elif is_unnamed(source.columns) and variables.names.isin(source.columns).all():
+        elif _is_like_the_first(source, variables):
             used = variables.names.tolist()
         else:
             raise InputError(
@@ -80,6 +80,12 @@ def _places_in(known: pd.Index, values: pd.Index) -> Ints:
     pairs = zip(distinct, texts(distinct), strict=True)
     found = [places.get(value, places.get(text, -1)) for value, text in pairs]
     return np.array([*found, -1])[codes]
+
+
+def _is_like_the_first(source: pd.DataFrame, variables: Variables) -> bool:
+    """Whether it is an array like the one that the variables were chosen from, by position."""
+    is_as_wide = variables.width in (None, source.shape[1])
+    return is_unnamed(source.columns) and is_as_wide and variables.names.isin(source.columns).all()
 
 
 def _new_table(

@@ -198,7 +198,7 @@ def _is_used_whole(data: Any, wanted: Selection) -> bool:
 def _whole_array(data: Floats) -> _Chosen:
     """On a small array, making a DataFrame would take longer than all the checks."""
     n, width = data.shape
-    variables = Variables(pd.RangeIndex(width))
+    variables = Variables(pd.RangeIndex(width), width=width)
     view = data.view()  # `as_table` copies only values that do not own their memory.
     return _Chosen(None, view, pd.RangeIndex(n), variables, list(range(width)), None, [], [], True)
 
@@ -229,7 +229,7 @@ def _chosen_columns(
     levels, values = (
         ({}, data.reshape(n, width)) if is_plain else encoded(frame, dtypes, used, mixed)
     )
-    variables = Variables(source.columns if is_whole else source.columns[used], levels)
+    variables = Variables(source.columns if is_whole else source.columns[used], levels, width=width)
     if not is_part and may_hold_codes(source, wanted.na):
         refuse_codes(np.delete(values, totals, 0) if totals else values, variables.names, n)
     remarks = notes_on(source, choice)

@@ -1,6 +1,6 @@
 """Numbers such as -999, by which people mark a missing value."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -62,7 +62,7 @@ def with_missing(
                 numbers = pd.Series(numbers, dtype=float).astype(column.dtype).tolist()
             if (is_code := column.isin(numbers)).any():
                 frame.isetitem(place, column.mask(is_code).array)
-        elif column.dtype.kind == "O":
+        elif column.dtype.kind == "O" and isinstance(column.iloc[0], Hashable):
             frame.isetitem(place, _text_without_codes(column, missing, labels.get(name, {})).array)
     return frame
 

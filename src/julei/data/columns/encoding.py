@@ -23,6 +23,7 @@ class Variables:
     # seconds since that date.
     levels: dict[int, pd.Index] = field(default_factory=dict)
     fills: Floats | None = None  # What replaces a missing value, under missing="mean" or "median"
+    width: int | None = None  # The columns of the table that they were chosen from, if known
 
     def __len__(self) -> int:
         return len(self.names)
