@@ -194,7 +194,7 @@ def large_losses(counts=(8, 64)):
     for name, load in LARGE.items():
         x, cells = load(), []
         for k in counts:
-            jl.kmeans(x[:40_000], k)  # Compiles what it needs.
+            jl.kmeans(x[:40_000], k)  # Loads what it needs.
             result, seconds = timed(jl.kmeans, x, k)
             runs = [timed(cluster.KMeans(k, random_state=seed).fit, x) for seed in range(3)]
             loss, their_seconds = np.median([(model.inertia_, t) for model, t in runs], axis=0)

@@ -154,8 +154,9 @@ def _why_no_groups(
 
 def _silhouettes(square: Floats, labels: list[Ints], weights: Floats) -> Floats:
     """The mean for each partition. Objects that none separates are summed over only once."""
-    cells, cell_of = np.unique(first_copies(np.column_stack(labels) + 0.0), return_inverse=True)
-    insides = (np.flatnonzero(cell_of == cell) for cell in range(len(cells)))
+    first = first_copies(np.column_stack(labels).astype(np.float64))
+    cells = np.unique(first)
+    insides = (np.flatnonzero(first == cell) for cell in cells)
     sums, means = np.array([weights[inside] @ square[inside] for inside in insides]), []
     for each in labels:
         members = each[cells] == np.arange(each.max() + 1)[:, None]

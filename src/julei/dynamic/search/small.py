@@ -50,7 +50,7 @@ def proposals(
     padding = np.zeros((-n % LANES, v))
     tiles = np.concatenate([sample.rows, padding]).reshape(-1, LANES, v).mT.copy()
     table = _Table(sample, tiles, np.concatenate([sample.weights, padding[:, 0]]))
-    best, new = (_Try(*np.zeros((2, k, v)), np.zeros(len(table.weights))) for _ in range(2))
+    best, new = (_Try._make(map(np.zeros, [(k, v), (k, v), len(table.weights)])) for _ in range(2))
 
     def lowers_loss(shape: tuple[int, int, int], is_swap: bool) -> bool:
         nonlocal loss

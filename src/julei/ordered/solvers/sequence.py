@@ -7,7 +7,7 @@ from julei.compute.arrays import Floats
 from julei.ordered.solvers import block_bound, every_center, functional, start_bound
 from julei.ordered.solvers.problem import Cost, Optima, Problem, unsolved
 
-FUNCTIONAL_FROM = 2000  # Rows. Below that, a second kernel is not worth compiling.
+FUNCTIONAL_FROM = 2000  # Rows. Below that it gains no time, and it would break ties differently.
 
 
 def solve(problem: Problem, cost: Cost, max_k: int, opening: Floats | None = None) -> Optima:
