@@ -7,7 +7,7 @@ import pandas as pd
 
 from julei.present.analysis import Analysis
 from julei.present.drawing.look import current_look
-from julei.present.figures import Drawing, figures_of
+from julei.present.figures import Drawing, drawing_of, figures_of
 from julei.present.handout import Handout
 from julei.present.paper import prose
 from julei.present.paper.blocks import Block, Exhibit, Heading, Paragraph, Picture, Sentence
@@ -19,12 +19,8 @@ lazy from julei.measure.principal.components import Components
 lazy from julei.present.panel import Panel
 
 # These are drawn wherever they suit, and so is the main figure.
-_ALWAYS_DRAWN = ("dendrogram", "segments", "criteria", "scatter", "profile", "scree")
-_ON_CHOOSING_K = (
-    "criteria",
-    "picks",
-    "losses",
-)  # These tables follow the methods, which cite them.
+_ALWAYS_DRAWN = ("dendrogram", "segments", "scatter", "profile", "scree")
+_ON_CHOOSING_K = ("criteria", "picks", "losses", "elbow")  # The methods cite these.
 _ON_COMPONENTS = ("eigenvalues", "loadings", "scree")
 
 
@@ -58,6 +54,8 @@ class _Paper:
         if not isinstance(analysis.result, Comparison):
             main = next(iter(drawings), None)
             drawings = {key: x for key, x in drawings.items() if key in (main, *_ALWAYS_DRAWN)}
+            if main != "criteria" and _has_elbow(analysis):  # The table has the other criteria.
+                drawings["elbow"] = drawing_of(analysis, "elbow")
         early = (*_ON_COMPONENTS, *_ON_CHOOSING_K) if analysis.partition else ()
         first = self._exhibits({key: frames.pop(key) for key in early if key in frames}, {})
         drawings = {key: drawings[key] for key in (*early, *drawings) if key in drawings}
@@ -121,6 +119,12 @@ class _Paper:
                 yield Paragraph(list(map(Sentence, sentences)), [])
 
 
+def _has_elbow(analysis: Analysis) -> bool:
+    if analysis.advice is None:
+        return False
+    return bool((analysis.advice.values.filter(["loss", "r2"]).count() > 2).any())
+
+
 def _paragraphs(texts: list[list[Sentence]], exhibits: list[Exhibit]) -> list[Paragraph]:
     """A last sentence cites the tables and figures that no other does."""
     texts = list(filter(None, texts))
@@ -135,6 +139,7 @@ def _caption(key: str, analysis: Analysis) -> str:
         return str(Phrase("Dendrogram by {method} linkage", method=key))
     captions = {
         "criteria": Phrase("Criteria plotted against the number of clusters"),
+        "elbow": Phrase("Variation within the clusters, against their number"),
         "scatter": Phrase("Scatter plot of the clusters"),
         "profile": Phrase("Profile of each cluster's means"),
     }

@@ -301,7 +301,8 @@ def _method(analysis: Analysis) -> Iterator[Phrase]:
 
 
 def _choice_of_k(analysis: Analysis) -> Iterator[Sentence]:
-    advice, partition, cites = analysis.advice, analysis.partition, ("criteria", "losses")
+    advice, partition = analysis.advice, analysis.partition
+    cites = ("criteria", "losses", "elbow")
     if partition is None or isinstance(partition, GivenClasses):
         return
     k = partition.k

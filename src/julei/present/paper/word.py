@@ -22,7 +22,7 @@ lazy from julei.present.formats.picture import write_figure
 _LATIN, _SONG, _HEI = "Times New Roman", "宋体", "黑体"
 _TALLEST_PICTURE = 600.0  # Points, which leave room on the page for its caption
 _FIGURE_WIDTH = 5.9  # Inches
-_FIGURE_HEIGHTS = {"scatter": 4.3, "profile": 3.2}  # These two then share a page.
+_FIGURE_HEIGHTS = {"scatter": 4.3, "profile": 3.2, "elbow": 2.8}  # Two can then share a page.
 _TWIPS = 20  # To a point
 _W = nsdecls("w")
 

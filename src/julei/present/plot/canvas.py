@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 from matplotlib.patches import Patch
@@ -116,6 +117,7 @@ def axes(
         width, height = size.width, size.height or min(wanted, most_height())
     if _offscreen.get():
         figure = Figure((width, height), _LAYOUT_DPI, layout="constrained")
+        FigureCanvasAgg(figure)  # Without a canvas, each text that is measured makes a new one.
     else:
         figure = plt.figure(figsize=(width, height), layout="constrained")
     _made.add(figure)
