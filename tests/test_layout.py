@@ -3,8 +3,8 @@ from pathlib import Path
 
 import julei
 
-LAYERS = """cli sas estimators fitting present working methods assess variables fuzzy hierarchy dynamic
-ordered partition measure data compute text"""
+LAYERS = """cli sas estimators fitting present working methods assess variables fuzzy
+hierarchy dynamic ordered partition measure data compute text"""
 
 
 def test_imports_point_down():

@@ -91,7 +91,7 @@ def _sequence(plane: Projection, cuts: dict[int, Partition]) -> Json:
             places = names.to_numpy(float)
     else:
         some = slice(None, None, -(-len(names) // _MOST_NAMED_TICKS))
-        ticks = list(places[some]), [clipped(name, 10) for name in texts(names[some])]
+        ticks = list(places[some]), shortened(texts(names[some]), 10)
     along = Axis.around(title, places)
     up = Axis.around(plane.titles[column], plane.points[:, column])
     return {
