@@ -176,11 +176,10 @@ def test_a_file_that_cannot_be_put_back_is_kept_and_named(tmp_path, monkeypatch)
 def test_dask_may_read_files_while_a_result_is_saved(home):
     script = """
 import dask.dataframe as dd, julei as jl
-from julei.present.outputs import FORMATS
 rows = dd.from_map(lambda file: jl.read(file).reset_index(drop=True), ["a.csv"] * 2)
 tree = jl.hierarchical(rows, precluster=8)
 jl.plot.scatter(tree), jl.plot.silhouette(jl.kmeans(rows, 2))
-for extension in list(FORMATS)[:6]:
+for extension in [".csv", ".xlsx", ".html", ".docx", ".json", ".nwk", ".png"]:
     jl.save(tree, "out" + extension, k=2)"""
     subprocess.run([sys.executable, "-c", script], check=True, timeout=100)  # Or it waits forever.
     assert len(pd.read_csv("out.csv")) == 100

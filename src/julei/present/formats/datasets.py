@@ -19,6 +19,7 @@ from julei.text.errors import InputError, shown
 from julei.text.tables import texts, visible
 from julei.text.wording import heading
 lazy from julei.measure.principal.components import Components
+lazy from julei.partition.on_dask import BlockPartition
 
 
 class _Rules(NamedTuple):
@@ -48,6 +49,10 @@ class _Variable(NamedTuple):
 def dataset_writer(analysis: Analysis, form: str) -> Writer:
     if not (analysis.is_matrix or isinstance(analysis.result, Components)):
         analysis.clusters(t"An SPSS or Stata file")
+    if isinstance(analysis.partition, BlockPartition):
+        raise InputError(
+            "An SPSS or Stata file needs all the rows in memory. For Dask data, write a .csv file."
+        )
     return partial(write_dataset, labelled_rows(analysis), form)
 
 
@@ -80,7 +85,13 @@ def write_dataset(rows: pd.DataFrame, form: str, stream: BinaryIO) -> None:
         write = partial(pyreadstat.write_sav, variable_measure=levels, row_compress=True)
     with TemporaryDirectory() as folder:  # pyreadstat writes only to a path.
         path = Path(folder, "rows")
-        write(pd.DataFrame(columns), path, column_labels=labels, variable_value_labels=value_labels)
+        frame = pd.DataFrame(columns)
+        try:
+            write(frame, path, column_labels=labels, variable_value_labels=value_labels)
+        except pyreadstat.ReadstatError:
+            with path.open("ab") as probe:  # It hides a full disk. Writing on raises the OSError.
+                probe.write(bytes(65_536))
+            raise
         with path.open("rb") as file:
             shutil.copyfileobj(file, stream)
 

@@ -59,7 +59,9 @@ def write_word(blocks: list[Block], stream: BinaryIO) -> None:
                 _add_table(document, block)
             case Picture():
                 _add_picture(document, block)
-    document.save(stream)
+    zipped = io.BytesIO()  # On a full disk, a zip file would fail again during garbage collection.
+    document.save(zipped)
+    stream.write(zipped.getbuffer())
 
 
 def _blank_document() -> Any:
