@@ -176,7 +176,8 @@ def assert_same_essence(found, expected):
 def test_every_function_is_under_the_contract():
     functions = {name for name in jl.__all__ if inspect.isfunction(getattr(jl, name))}
     covered = {method.function.__name__ for method in METHODS.values()}
-    assert functions - covered == {"read", "save", "load", "language", "describe", "transitions"}
+    of_results = {"save", "describe", "transitions", "steps"}  # They take no table to cluster.
+    assert functions - covered == {"read", "load", "language", "set_language", *of_results}
 
 
 @methods(lambda method: "order" in method.free_of)

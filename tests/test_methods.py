@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import julei as jl
+from julei.assess.describe import describe_classes
 from julei.cli.flags import CUTS
 from julei.methods import METHODS, Method, default_figure
 from julei.present.figures import FIGURES
@@ -16,7 +17,9 @@ from julei.text.wording import Phrase
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 def test_an_entry_agrees_with_its_function(method):
-    assert method.function is getattr(jl, method.name.replace("-", "_"))
+    public = getattr(jl, method.name.replace("-", "_"))
+    # `jl.describe` takes a partition, where its command takes a table and a column of classes.
+    assert method.function is (describe_classes if public is jl.describe else public)
     result = inspect.signature(method.function).return_annotation
     assert method.result == result.__name__
     assert method.figure in (None, *FIGURES)

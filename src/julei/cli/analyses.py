@@ -152,8 +152,7 @@ class _Request:
         headings = [name for name in [*frame.index.names, *frame.columns] if name is not None]
         listed = items([*self.keywords.get("columns", ()), *(self.copy or ())], headings)
         typed = [each.rpartition("=")[0] for each in items(self.keywords.get("types"))]
-        classes = [self.keywords["labels"]] if self.method.name == "describe" else []
-        named = [self.by, self.keywords.get("freq"), *classes, *listed, *typed]
+        named = [self.by, *map(self.keywords.get, ("freq", "labels")), *listed, *typed]
         if wanted := [name for name in frame.index.names if name is not None and name in named]:
             frame = _numbered(frame.reset_index(wanted))  # They were taken for row names.
         aside = self._aside(frame.columns)
