@@ -170,7 +170,11 @@ def block_table(data: Any, wanted: Selection, keep: bool = True) -> BlockTable:
     data = by_rows(data)
     names, remarks = _variables(data, wanted)
     progress.report(t"Reading the blocks")
-    reading = Reading(Selection(columns=names, freq=freq, missing=missing, na=wanted.na))
+    reading = Reading(
+        Selection(
+            columns=names, freq=freq, missing=missing, na=wanted.na, unscalable=wanted.unscalable
+        )
+    )
     blocks = Blocks.of(data).mapped(partial(_part, reading))
     if keep:
         blocks = blocks.kept(partial(_size, data, blocks))

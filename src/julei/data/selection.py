@@ -10,6 +10,7 @@ Where = Mapping[Hashable, Any] | Iterable[str] | str | None
 Missing = Literal["error", "drop", "pairwise", "zero", "mean", "median"]
 # For the methods that need complete rows
 MissingRows = Literal["error", "drop", "zero", "mean", "median"]
+Flat = Literal["zero", "constant"]  # Kinds of row: all its values are 0, or all are equal.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,6 +24,7 @@ class Selection:
     na: Codes = None
     is_sequence: bool = False  # Whether the order of the rows matters
     sort: bool | None = None  # Whether a sequence is put in the order of its dates first
+    unscalable: Flat | None = None  # The rows that the scaling cannot place, which "drop" drops
 
 
 class MixedTypes(NamedTuple):

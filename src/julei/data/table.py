@@ -1,6 +1,7 @@
 """Checking the user's table once, so that all later code sees clean numbers."""
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from string.templatelib import Template
 from typing import Any, NamedTuple, get_args
@@ -15,6 +16,7 @@ from julei.data.checks.gaps import NoRowsError, no_values, usable_rows
 from julei.data.checks.missing_codes import may_hold_codes, refuse_codes, without_codes
 from julei.data.checks.square import is_nearly_square, refuse_matrix
 from julei.data.checks.totals import total_rows, without_rows
+from julei.data.checks.unplaced import UnplacedRowsError, flat_rows, without_unplaced
 from julei.data.columns.choice import choose, is_column_name, no_variables, notes_on
 from julei.data.columns.encoding import Variables, encoded
 from julei.data.columns.names import positions
@@ -144,6 +146,10 @@ def as_table(
         totals,
         offers_mean=not is_part and mixed is None,
     )
+    unscalable = wanted.unscalable if missing == "drop" else None
+    if unscalable and (wrong := flat_rows(values, unscalable)).any():
+        values, rows, note = without_unplaced(values, rows, wrong)
+        remarks.append(note)
     if wanted.is_sequence:
         assert source is not None
         others = sorted(set(range(source.shape[1])) - set(used))
@@ -164,6 +170,18 @@ def as_table(
     return Table(
         values, rows, variables, kept, used, tuple(remarks), has_gaps, checksums, wanted.na
     )
+
+
+def with_placeable_rows[R](place: Callable[[Table], R], table: Table, missing: Missing) -> R:
+    """Call `place`. Under "drop", call it again without any rows that it cannot place."""
+    while True:
+        try:
+            return place(table)
+        except UnplacedRowsError as error:
+            if missing != "drop":
+                raise
+            values, rows, note = without_unplaced(table.values, table.rows, error.rows)
+            table = replace(table, values=values, rows=rows, remarks=(*table.remarks, note))
 
 
 def _binary(columns: pd.DataFrame, mixed: MixedTypes) -> list[int]:

@@ -18,7 +18,7 @@ from julei.data.objects import Of
 from julei.data.selection import Codes, Missing, Names, Selection
 from julei.measure.metrics import Function, MetricName, Types
 from julei.measure.principal.axes import Kept
-from julei.measure.scaling import Scale
+from julei.measure.scaling import Scale, unscalable_under
 from julei.measure.weights import Weights
 from julei.text.errors import suggestion
 
@@ -36,6 +36,9 @@ class Shared(Selection):
     variable_weights: Weights = None
     threads: int | None = None
     progress: bool | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "unscalable", unscalable_under(self.scale))
 
     @property
     def job(self) -> Job:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from julei.compute.arrays import Floats
+from julei.data.checks.unplaced import refusal
 from julei.data.objects import Objects, Of
 from julei.data.table import Table
 from julei.measure.metrics import FOR_CATEGORIES, FOR_COMPONENTS
@@ -67,8 +68,10 @@ def refuse_negative(table: Table, scaled: Floats) -> None:
 
 def check_amounts(table: Table, located: Floats, objects: Objects) -> None:
     refuse_negative(table, located if objects.of == "rows" else located.T)
-    if len(empty := np.flatnonzero(~located.any(axis=1))) > 1:
-        raise InputError(
+    is_empty = ~located.any(axis=1)
+    if len(empty := np.flatnonzero(is_empty)) > 1:
+        problem = (
             t"The braycurtis metric is 0/0 between {objects.name(empty[0])} and "
-            t"{objects.name(empty[1])}, which are all zeros. Leave them out."
+            t"{objects.name(empty[1])}, which are all zeros."
         )
+        raise refusal(problem, objects, is_empty)

@@ -10,6 +10,8 @@ import numpy as np
 from julei.compute.arrays import Floats, transposed
 from julei.compute.medians import median
 from julei.compute.threads import in_blocks
+from julei.data.checks.unplaced import flat_rows, refusal
+from julei.data.selection import Flat
 from julei.data.table import Table
 from julei.text.errors import InputError, check_choice
 from julei.text.wording import Phrase
@@ -224,6 +226,13 @@ def _deviations(origin: Floats, center: Floats, values: Floats) -> Floats:
     return np.abs(gaps, out=gaps)
 
 
+def unscalable_under(scale: Scale | None) -> Flat | None:
+    """The kind of row that a scaling cannot place."""
+    if scale == "hellinger":
+        return "zero"
+    return "constant" if scale == "row_zscore" else None
+
+
 def curved(table: Table, scale: Scale | None) -> Floats:
     """The values after a scaling that is not linear, such as a logarithm. Others leave them."""
     values = table.values
@@ -235,9 +244,8 @@ def curved(table: Table, scale: Scale | None) -> Floats:
         totals = np.nansum(values, axis=1, keepdims=True)
         if not totals.all():
             row = table.rows.name(int(totals.argmin()))
-            raise InputError(
-                t'`scale="hellinger"` needs shares of each row, but {row} adds up to 0.'
-            )
+            problem = t'`scale="hellinger"` needs shares of each row, but {row} adds up to 0.'
+            raise refusal(problem, table.rows, flat_rows(values, "zero"))
         return np.sqrt(values / totals)
     if scale == "log1p":
         table.refuse(values <= -1, t'`scale="log1p"` needs values above -1')
@@ -252,10 +260,11 @@ def _row_scores(table: Table) -> Floats:
     gaps = table.values - np.fmin.reduce(table.values, axis=1, keepdims=True)
     ranges = np.fmax.reduce(gaps, axis=1, keepdims=True)
     if not ranges.all():
-        raise InputError(
+        problem = (
             t'`scale="row_zscore"` needs values that differ within each row, but '
-            t"{table.rows.name(int(ranges.argmin()))} is constant. Leave it out."
+            t"{table.rows.name(int(ranges.argmin()))} is constant."
         )
+        raise refusal(problem, table.rows, flat_rows(table.values, "constant"))
     gaps /= ranges  # So that no square overflows
     gaps -= np.nanmean(gaps, axis=1, keepdims=True)
     return gaps / np.nanstd(gaps, axis=1, ddof=1, keepdims=True)

@@ -9,10 +9,12 @@ import pandas as pd
 
 from julei.compute import memory
 from julei.compute.arrays import Floats, frozen
+from julei.data.checks.unplaced import refusal
 from julei.data.files.read import read_matrix
 from julei.data.frame import file_of
 from julei.data.matrix import ROUNDING, as_matrix, squared_up
 from julei.data.objects import Objects, Of
+from julei.data.table import Table, with_placeable_rows
 from julei.measure.distances import Distances, matrix_table
 from julei.measure.keywords import (
     Keywords,
@@ -154,6 +156,10 @@ def space_under(data: Any, measure: str, c: float | None, shared: Shared) -> Spa
     if shared.types is not None and measure != "gower":
         raise InputError('types applies only to `measure="gower"`.')
     table, shared = table_for(data, measure, shared)
+    return with_placeable_rows(lambda rows: _placed(rows, measure, shared), table, shared.missing)
+
+
+def _placed(table: Table, measure: str, shared: Shared) -> Space:
     space = place_as(table, _METRICS.get(measure, measure), shared)
     if measure.endswith("_min"):
         assert space.coordinates is not None
@@ -167,10 +173,10 @@ def space_under(data: Any, measure: str, c: float | None, shared: Shared) -> Spa
             )
         if (empty := ~(points > 0).any(axis=1)).sum() > 1:
             first, second = (space.objects.name(i) for i in np.flatnonzero(empty)[:2])
-            raise InputError(
-                t"The {measure} measure is 0/0 between {first} and {second}, which are all zeros. "
-                t"Leave one out, or use another measure."
+            problem = (
+                t"The {measure} measure is 0/0 between {first} and {second}, which are all zeros."
             )
+            raise refusal(problem, space.objects, empty)
     return space
 
 

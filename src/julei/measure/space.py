@@ -10,12 +10,13 @@ import pandas as pd
 
 from julei.compute import memory, progress
 from julei.compute.arrays import Floats, Ints, transposed
+from julei.data.checks.unplaced import refusal
 from julei.data.columns.encoding import Variables
 from julei.data.frame import file_of
 from julei.data.matrix import row_starts
 from julei.data.objects import Objects, Of, for_people, joined
 from julei.data.selection import Missing
-from julei.data.table import Table
+from julei.data.table import Table, with_placeable_rows
 from julei.measure.categories import fit_categories
 from julei.measure.dominance import REMEDIES, Dominant, dominant_in
 from julei.measure.keywords import (
@@ -298,7 +299,7 @@ def space_for(data: Any, shared: Shared) -> Space:
     if shared.types is not None and name != "gower":
         raise InputError('types applies only to `metric="gower"`.')
     table, shared = table_for(data, name, shared)
-    return place_as(table, name, shared)
+    return with_placeable_rows(lambda rows: place_as(rows, name, shared), table, shared.missing)
 
 
 def place_as(table: Table, name: str, shared: Shared) -> Space:
@@ -387,9 +388,8 @@ def check_directions(points: Floats, objects: Objects, centered: bool) -> None:
             if centered
             else t"is all zeros, so it has no cosine"
         )
-        raise InputError(
-            t"The {objects.name(int(pointless.argmax()))} {problem} with any other. Leave it out."
-        )
+        first = objects.name(int(pointless.argmax()))
+        raise refusal(t"The {first} {problem} with any other.", objects, pointless)
 
 
 @np.errstate(over="ignore", under="ignore")

@@ -47,7 +47,7 @@ def standardize(
     >>> standardize([1, 2, 3]).tolist()
     [-1.0, 0.0, 1.0]
     """
-    shared = Shared(missing=missing, **keywords)
+    shared = Shared(scale=scale, missing=missing, **keywords)
     if is_dask(data):
         return _lazily_scaled(data, scale, shared)
     table = as_table(data, shared)

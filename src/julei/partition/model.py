@@ -12,7 +12,7 @@ from julei.compute.arrays import Floats, Ints
 from julei.compute.on_dask import by_rows, is_dask, is_frame
 from julei.data.checks.gaps import NoRowsError
 from julei.data.new_rows import new_rows
-from julei.data.table import Table
+from julei.data.table import Table, with_placeable_rows
 from julei.measure.pairs.formulas import Formula
 from julei.measure.pairs.targets import nearest_targets, to_centers, to_nearest
 from julei.measure.space import Embedding, check_directions, check_magnitude
@@ -66,8 +66,13 @@ class Model(ReadOnly):
     def located(self, new: Any) -> tuple[Table, Floats]:
         """New rows, checked and scaled."""
         table = new_rows(new, self.embedding.variables, self.embedding.missing)
-        values = self.embedding.located(table)
+        return with_placeable_rows(self._located, table, self.embedding.missing)
+
+    def _located(self, table: Table) -> tuple[Table, Floats]:
+        values, metric = self.embedding.located(table), self.embedding.metric
         check_magnitude(values, may_be_tiny=True)
+        if metric.traits.angle is not None and self.embedding.missing == "drop":
+            check_directions(metric.embed(values, False), table.rows, metric.traits.centered)
         return table, values
 
     def distances(self, new: Any) -> Floats:

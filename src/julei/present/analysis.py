@@ -27,7 +27,7 @@ lazy from julei.ordered.runs import Runs
 lazy from julei.ordered.segmentation import Segmentation
 lazy from julei.partition.levels import order_by_level
 lazy from julei.present.formats.models import SavedPartition
-lazy from julei.working.steps import steps
+lazy from julei.working.steps import steps, steps_to_cut
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +80,7 @@ class Analysis(Result):
         if not self.shows_steps:
             return None
         if self.partition and isinstance(self.result, Segmentation):
-            return steps(self.result, self.partition.k)
+            return steps_to_cut(self.result, self.partition)
         return steps(self.result)
 
     def _then_working(self, parts: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:

@@ -17,8 +17,11 @@ from julei.text.wording import Phrase
 from julei.working.layout import Tables, braced, lower_triangle
 
 
-def fisher_steps(result: Segmentation, k: int | None) -> Tables:
-    """With k, only that number of clusters is traced back, and its path is marked."""
+def fisher_steps(result: Segmentation, k: int | None, clusters: list[str] | None = None) -> Tables:
+    """With k, only that number of clusters is traced back, and its path is marked.
+
+    `clusters` then has a name for each run. By default they are G1, G2, ...
+    """
     if k is not None:
         result.starts(k)  # It refuses a k that was not solved for.
     diameters, n = result.diameters, len(result.problem.values)
@@ -38,7 +41,8 @@ def fisher_steps(result: Segmentation, k: int | None) -> Tables:
         tables["least_losses"] = _least_losses(loss, last_start, path)
     for each in ks:
         runs = _runs(result, each)
-        tables[f"trace_back_{each}"] = _trace_back(runs, loss, diameters.to_numpy(), names)
+        called = clusters or [f"G{run + 1}" for run in range(each)]
+        tables[f"trace_back_{each}"] = _trace_back(runs, loss, diameters.to_numpy(), names, called)
     return tables
 
 
@@ -82,11 +86,15 @@ def _least_losses(loss: Floats, last_start: np.ndarray, path: list[int]) -> pd.D
 
 
 def _trace_back(
-    runs: list[tuple[int, int]], loss: Floats, diameters: Floats, names: list[str]
+    runs: list[tuple[int, int]],
+    loss: Floats,
+    diameters: Floats,
+    names: list[str],
+    clusters: list[str],
 ) -> pd.DataFrame:
     rows, sentences = [], []
     for k, (start, end) in reversed(list(enumerate(runs, 1))):
-        cluster, diameter = f"G{k}", diameters[start, end - 1]
+        cluster, diameter = clusters[k - 1], diameters[start, end - 1]
         rows.append((cluster, start + 1, end, diameter, braced(names, range(start, end))))
         last = f"D({start + 1},{end})"
         parts = f"L[P({start},{k - 1})] + {last} = {loss[k - 1, start]:.6g} + {diameter:.6g}"

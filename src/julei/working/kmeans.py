@@ -19,7 +19,7 @@ from julei.dynamic.updates.rowwise import clusters_of_seeds, first_least
 from julei.dynamic.updates.run import Run
 from julei.text.tables import as_step, headed_by_user
 from julei.text.wording import Phrase
-from julei.working.layout import Tables, braced, names_of
+from julei.working.layout import Tables, braced, cluster_names, names_of
 from julei.working.replay import State, replay_to
 
 _RULES = {
@@ -45,7 +45,7 @@ _REFILLED = Phrase("A cluster was left empty, so it took the row farthest from i
 def kmeans_steps(result: CenteredPartition) -> Tables:
     replay, numbers = replay_to(result)
     origin, fit = replay.origin, replay.fit
-    page = _Page(origin.problem, numbers)
+    page = _Page(origin.problem, numbers, cluster_names(result))
     tables = {"first_centers": page.centers(origin.seeds, _opening(result, origin))}
     before = State(np.full(len(fit.labels), -1), origin.seeds)
     if replay.first and replay.states[0].is_pass:
@@ -67,7 +67,10 @@ def kmeans_steps(result: CenteredPartition) -> Tables:
 
 
 def _opening(result: CenteredPartition, origin: Origin) -> list[Phrase]:
-    lines = [Phrase("The clusters are numbered as in the result.")]
+    if result.names:
+        lines = [Phrase("The clusters are named as in the result.")]
+    else:
+        lines = [Phrase("The clusters are numbered as in the result.")]
     if origin.problem.space.axes:
         lines.append(Phrase("Centres and distances are those of the component scores."))
     elif origin.problem.coordinates.embedding.scaling.name is not None:
@@ -85,10 +88,11 @@ def _opening(result: CenteredPartition, origin: Origin) -> list[Phrase]:
 
 @dataclass(frozen=True)
 class _Page:
-    """Lays out a run, with its clusters under the numbers that the result gives them."""
+    """Lays out a run, with its clusters under the numbers or names that the result gives them."""
 
     problem: Problem
     numbers: Ints
+    cluster_names: list[str]  # In the result's order
 
     def iteration(self, count: int, rule: str, before: State, after: State) -> Tables:
         sentences = [_RULES[rule]]
@@ -186,7 +190,7 @@ class _Page:
         return f"c({self._name(cluster)}) = ({values})"
 
     def _name(self, cluster: int) -> str:
-        return f"G{self.numbers[cluster] + 1}"
+        return self.cluster_names[self.numbers[cluster]]
 
     @property
     def _clusters(self) -> pd.Index:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from julei.compute.arrays import Floats
 from julei.data.objects import Objects
+from julei.partition.partition import Partition
 from julei.text.tables import headed_by_user, texts
 
 type Tables = dict[str, pd.DataFrame]
@@ -14,6 +15,11 @@ type Tables = dict[str, pd.DataFrame]
 
 def names_of(objects: Objects) -> list[str]:
     return texts(objects.shown_names)
+
+
+def cluster_names(partition: Partition) -> list[str]:
+    """The names that the user gave, or else G1, G2, ..."""
+    return list(partition.names or (f"G{cluster + 1}" for cluster in range(partition.k)))
 
 
 def braced(names: Sequence[str], members: Iterable[int]) -> str:

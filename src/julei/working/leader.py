@@ -7,7 +7,7 @@ from julei.data.matrix import squared_up
 from julei.dynamic.leader import LeaderPartition
 from julei.text.tables import as_step, headed_by_user
 from julei.text.wording import Phrase
-from julei.working.layout import Tables, braced, names_of
+from julei.working.layout import Tables, braced, cluster_names, names_of
 
 
 def leader_steps(result: LeaderPartition) -> Tables:
@@ -16,7 +16,7 @@ def leader_steps(result: LeaderPartition) -> Tables:
     assert condensed is not None
     distances = squared_up(condensed, np.zeros(n))[:, result.leading]
     distances[np.arange(n)[:, None] < result.leading] = np.nan
-    clusters = [f"G{cluster + 1}" for cluster in range(result.k)]
+    clusters = cluster_names(result)
     sentences = [
         Phrase(
             "Each row is measured against the leaders so far, and joins the nearest (*). If none "

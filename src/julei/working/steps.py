@@ -15,10 +15,11 @@ lazy from julei.hierarchy.spanning import SpanningTree
 lazy from julei.hierarchy.tree.tree import Tree
 lazy from julei.ordered.breaks import Breaks
 lazy from julei.ordered.segmentation import Segmentation
+lazy from julei.partition.partition import Partition
 lazy from julei.working.fisher import fisher_steps
 lazy from julei.working.fuzzy import fuzzy_steps
 lazy from julei.working.kmeans import kmeans_steps
-lazy from julei.working.layout import Tables
+lazy from julei.working.layout import Tables, cluster_names
 lazy from julei.working.leader import leader_steps
 lazy from julei.working.merging import merging_steps
 
@@ -75,7 +76,12 @@ def steps(result: Result, k: int | None = None) -> Steps:
     return Steps(result, _working(result, k))
 
 
-def _working(result: Result, k: int | None) -> Tables:
+def steps_to_cut(result: Segmentation, cut: Partition) -> Steps:
+    """The working of one cut, under its names."""
+    return Steps(result, _working(result, cut.k, cluster_names(cut)))
+
+
+def _working(result: Result, k: int | None, clusters: list[str] | None = None) -> Tables:
     match result:
         case FuzzyTree():
             check_size(len(result.space), result.space.objects.of)
@@ -88,7 +94,7 @@ def _working(result: Result, k: int | None) -> Tables:
         case Segmentation():
             objects = t"distinct values" if isinstance(result, Breaks) else t"rows"
             check_size(len(result.problem.values), objects)
-            return fisher_steps(result, k)
+            return fisher_steps(result, k, clusters)
         case CenteredPartition() if result.origin is not None:
             check_size(len(result.space), t"rows")
             return kmeans_steps(result)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from julei.compute.arrays import Floats, Ints
+from julei.data.objects import is_unnamed
 from julei.data.table import Table
 from julei.hierarchy.tree.tree import Tree
 from julei.measure.distances import Distances
@@ -72,6 +73,8 @@ def heat_of(analysis: Analysis) -> Heat:
     is_named = len(order) <= MOST_NAMED
     names = shortened(texts(objects.shown_names[order])) if is_named else []
     notes = [sample_note(len(objects), objects.represented), detail]
+    if not (is_named or detail or is_unnamed(objects.names)):
+        notes.append(Phrase("Too many to name"))
     clusters = labels[order] if partition else None
     return Heat(values, clusters, names, across, scale, is_signed, notes)
 

@@ -13,7 +13,7 @@ import pandas as pd
 from julei.assess.criteria.sampling import at_most, principal_coordinates
 from julei.compute.arrays import Floats, Ints
 from julei.compute.threads import serial_blas
-from julei.data.objects import for_people
+from julei.data.objects import Objects, for_people, is_unnamed
 from julei.measure.space import Space
 from julei.partition.centers import WithCenters
 from julei.partition.partition import Partition
@@ -59,6 +59,12 @@ def is_an_axis(names: pd.Index) -> bool:
     return names.dtype.kind in "iufM" and names.is_unique and is_sorted
 
 
+def marks_along(objects: Objects, positions: Ints) -> list[str]:
+    """The names of the objects at these positions if they form an axis, as depths do. Else none."""
+    names = objects.shown_names[positions]
+    return texts(names) if not is_unnamed(objects.names) and is_an_axis(names) else []
+
+
 def distances_among(space: Space, positions: Ints) -> Floats:
     """The square matrix among some of the objects."""
     return space.rows_among(positions)(0, len(positions))
@@ -74,13 +80,15 @@ def project(partitions: Sequence[Partition], dimensions: int, most: int) -> Proj
     assert space.coordinates is not None
     positions, table = sample_of(len(space), most, partitions), space.coordinates.table
     if space.objects.of != "rows" or len(table.variables) > dimensions or table.variables.levels:
-        return _principal_components(space, points, positions, dimensions)
-    titles = shortened(texts(for_people(table.variables.names)))
-    values = table.values[positions]
-    if len(titles) == 1:
-        values, titles = np.column_stack([positions + 1, values]), [heading("row"), *titles]
-        return Projection(space, positions, values, titles, None, is_to_scale=False)
-    return Projection(space, positions, values, titles, _original_centers, is_to_scale=False)
+        view = _principal_components(space, points, positions, dimensions)
+    else:
+        titles = shortened(texts(for_people(table.variables.names)))
+        values = table.values[positions]
+        view = Projection(space, positions, values, titles, _original_centers, is_to_scale=False)
+    if len(view.titles) > 1:
+        return view
+    values, titles = np.column_stack([positions + 1, view.points]), [heading("row"), *view.titles]
+    return Projection(space, positions, values, titles, None, is_to_scale=False)
 
 
 def _original_centers(partition: Partition) -> Floats:
@@ -92,9 +100,13 @@ def _principal_components(
     space: Space, points: Floats, positions: Ints, dimensions: int
 ) -> Projection:
     weights, shown = space.objects.weights[positions], points[positions]
-    mean = np.average(shown, axis=0, weights=weights)
-    centered = (shown - mean) * np.sqrt(weights)[:, None]
-    axes, shares = _leading(*_principal_axes(centered), dimensions)
+    if kept := space.axes:  # The points are scores already. Shares are of all the variance.
+        mean, axes = np.zeros(kept.count), np.eye(kept.count)[:, :dimensions]
+        shares = kept.variances[:dimensions] / kept.eigenvalues.sum()
+    else:
+        mean = np.average(shown, axis=0, weights=weights)
+        centered = (shown - mean) * np.sqrt(weights)[:, None]
+        axes, shares = _leading(*_principal_axes(centered), dimensions)
 
     def centers(partition: Partition) -> Floats:
         assert space.coordinates is not None

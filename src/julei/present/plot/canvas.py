@@ -261,6 +261,14 @@ def unnamed_note(count: int, total: int) -> Phrase:
     return Phrase(t"No room for {count:,} of {total:,} names")
 
 
+def footnote(ax: Axes, *notes: Phrase | None) -> None:
+    """Say in small print beneath the axes what could not be shown, a line for each note."""
+    size = points(8)
+    inches = figure_of(ax).get_figwidth() * 0.8 if _is_whole(ax) else ax.bbox.width / ax.figure.dpi
+    if text := _lines([str(note or "") for note in notes], inches, size):
+        ax.set_xlabel(text, fontsize=size, **literal(text))
+
+
 def share_beside(ax: Axes, names: Sequence[str], inches: float) -> float:
     """The share of the axes' present width that is left beside these names and further inches."""
     if not _is_whole(ax):
@@ -276,8 +284,8 @@ def name_ticks(
     """Label the places 0, 1, 2, ..., which take this `share` of the axis.
 
     Labels that would collide are rotated, or if all are Chinese, written downwards. If there are
-    more than `most` or than fit, some are skipped and a remark says so, unless they only mark
-    places on a scale.
+    more than `most` or than fit, some are skipped and a remark says so, unless `is_scale`: they
+    only mark places on a scale, or the caller counts them itself.
     """
     if not labels:
         axis.set_ticks([])

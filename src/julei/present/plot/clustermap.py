@@ -9,10 +9,12 @@ from typing import Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 
 from julei.compute.arrays import Floats, Ints
+from julei.data.objects import is_unnamed
 from julei.hierarchy.tree import shape
 from julei.hierarchy.tree.tree import Tree
 from julei.partition.categories import Categories
@@ -22,7 +24,7 @@ from julei.present.drawing.branches import Branches, leaf_order
 from julei.present.drawing.colors import PALETTE, fill_of
 from julei.present.drawing.heat import averaged
 from julei.present.drawing.look import LookKeywords
-from julei.present.drawing.projection import sample_note, sample_of
+from julei.present.drawing.projection import marks_along, sample_note, sample_of
 from julei.present.plot import canvas
 from julei.present.plot.heatmap import fill_runs, paint, strip
 from julei.present.traits import Standard, all_categories, most_separating
@@ -35,6 +37,7 @@ lazy from julei.measure.distances import Distances
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_NAMED, _MOST_BARS = 500, 200, 100, 4
 _BAR, _ROW_TREE = 0.08, 0.28  # As shares of the width of the cells
+_MOST_MARKS = 15  # Of the depths or dates that stand for too many names
 _COLUMN_TREE = 0.75  # In inches
 
 
@@ -75,10 +78,11 @@ def clustermap(
         rows, values, detail = rows[order], scores[order], sample_note(len(rows), len(table.values))
 
     names = shortened(texts(table.rows.shown_names[rows])) if len(rows) <= _MOST_NAMED else []
+    marks = names or marks_along(table.rows, rows)
     variables = [standard.names[place] for place in kept[columns]]
     categories = all_categories(space, table) if of_rows else []
     bars = [each for each in categories if len(each.labels) <= len(PALETTE)][:_MOST_BARS]
-    width = max(3.6, 0.25 * min(len(columns), 50)) * (1 + _ROW_TREE) + 1.2 + canvas.widest(names)
+    width = max(3.6, 0.25 * min(len(columns), 50)) * (1 + _ROW_TREE) + 1.2 + canvas.widest(marks)
     height = max(3, 0.15 * len(names)) if names else 5
     around = _COLUMN_TREE + canvas.widest(variables) + 1
     ax = canvas.axes(ax, width, height + around, least=0.125 * len(names) + around + 0.4)
@@ -99,18 +103,37 @@ def clustermap(
     for bar in bars:
         entries += _draw_bar(ax, bar, rows, first, left - _BAR * v, left)
         left, first = _name_bar(ax, bar.name, left, values.shape), first + len(bar.labels)
-    _draw_tree(ax, down, n, left, _ROW_TREE * v, is_sideways=True)
-    _draw_tree(ax, across, v, top, tall, is_sideways=False)
+    of_height = n / (n - top + tall)  # The shares of the axes that the cells take
+    is_axis = bool(marks) and not names
+    of_width = canvas.share_beside(ax, marks, 0.9 if is_axis else 0.7)
+    of_width *= v / ((1 + _ROW_TREE) * v - left - 0.5)
+    _draw_tree(ax, down, n, of_height, left, _ROW_TREE * v, is_sideways=True)
+    _draw_tree(ax, across, v, of_width, top, tall, is_sideways=False)
     ax.set(xlim=(left - _ROW_TREE * v, v - 0.5), ylim=(n - 0.5, top - tall))
     ax.yaxis.tick_right()
     ax.tick_params(length=0)
-    canvas.name_ticks(ax.yaxis, names, share=n / (n - top + tall))
-    share = canvas.share_beside(ax, names, 0.7) * v / ((1 + _ROW_TREE) * v - left - 0.5)
-    canvas.name_ticks(ax.xaxis, variables, _MOST_NAMED, share)
-    fewer = canvas.variables_note(v, len(standard.names))
-    canvas.entitle(ax, Phrase("Clustered heatmap"), detail, fewer)
+    i = _label(ax.yaxis, marks, _MOST_NAMED if names else _MOST_MARKS, of_height)
+    j = _label(ax.xaxis, variables, _MOST_NAMED, of_width)
+    if is_axis:
+        canvas.name_axis(ax.yaxis, clipped(str(table.rows.names.name or "")))
+        ax.yaxis.set_label_position("right")
+    notes, every = [detail], len(standard.names)
+    if v < every:
+        notes.append(Phrase(t"The {v:,} of {every:,} variables that differ most"))
+    if j < v or (i < n and (names or not is_unnamed(table.rows.names))):
+        notes.append(Phrase(t"Labelled: {i:,} of {n:,} rows, {j:,} of {v:,} columns"))
+    canvas.footnote(ax, *notes)
+    canvas.entitle(ax, Phrase("Clustered heatmap"))
     canvas.legend(ax, entries, is_below=True)
     return ax
+
+
+def _label(axis: Axis, labels: list[str], most: int, share: float) -> int:
+    """Returns how many labels had room. If some had none, a tick shows whose each label is."""
+    count = len(canvas.name_ticks(axis, labels, most, share, is_scale=True))
+    if count < len(labels):
+        axis.set_tick_params(length=2, width=0.4, pad=1)
+    return count
 
 
 def _standard(partition: Partition) -> Standard:
@@ -146,9 +169,18 @@ def _bands(order: Ints, values: Floats) -> tuple[Ints, Floats, Phrase | None]:
 
 
 def _draw_tree(
-    ax: Axes, tree: Tree | None, cells: int, base: float, depth: float, is_sideways: bool
+    ax: Axes,
+    tree: Tree | None,
+    cells: int,
+    share: float,
+    base: float,
+    depth: float,
+    is_sideways: bool,
 ) -> None:
-    """Draw a tree outwards from `base`, with each leaf at the middle of its own cells."""
+    """Draw a tree outwards from `base`, with each leaf at the middle of its own cells.
+
+    The cells take this `share` of the axes. The closer the leaves stand, the thinner the lines.
+    """
     if tree is None:
         return
     branches = Branches(tree, _MOST_COLUMNS if len(tree.space) > _MOST_ROWS else _MOST_ROWS)
@@ -162,7 +194,9 @@ def _draw_tree(
     out = base - depth * (heights - branches.bottom) / (branches.top - branches.bottom)
     lines = np.array([out, along] if is_sideways else [along, out]).T
     gid = "row-tree" if is_sideways else "column-tree"
-    ax.add_collection(LineCollection(list(lines), colors="black", linewidths=0.6, gid=gid))
+    apart = 72 * share * ax.bbox.size[int(is_sideways)] / ax.figure.dpi / len(middles)  # In points
+    width = float(np.clip(0.25 * apart, 0.15, 0.6))
+    ax.add_collection(LineCollection(list(lines), colors="black", linewidths=width, gid=gid))
 
 
 def _draw_bar(

@@ -15,7 +15,7 @@ from julei.hierarchy.spanning import SpanningTree
 from julei.partition.partition import Partition
 from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import DISTINCT_POINTS, NEUTRAL, color_of, marker_of
-from julei.present.drawing.look import LookKeywords, current_look
+from julei.present.drawing.look import LookKeywords
 from julei.present.drawing.projection import project
 from julei.present.plot import canvas
 from julei.present.plot.point_names import name_points
@@ -67,7 +67,10 @@ def scatter(
         canvas.name_axis(axis, title, 20 if dimensions == 3 and canvas.is_narrow() else None)
     canvas.entitle(ax, Phrase("Scatter plot: {method}", method=partition.method), view.caption)
     canvas.legend(ax, entries)
+    has_names = not is_unnamed(view.space.objects.names)
     if dimensions == 3:
+        if has_names or len(labels) <= _MOST_NAMED:
+            canvas.remark(ax, Phrase("Points are not named in 3-D"))
         _make_room(ax)
         return ax
     ax.margins(0.08)
@@ -76,7 +79,7 @@ def scatter(
     if len(labels) <= _MOST_NAMED:
         names = shortened(texts(view.space.objects.shown_names[view.positions]), 20)
         name_points(ax, view.points, names, [color_of(cluster) for cluster in labels])
-    elif not is_unnamed(view.space.objects.names) and current_look().title is None:
+    elif has_names:
         canvas.remark(ax, Phrase("Too many points to name"))
     return ax
 

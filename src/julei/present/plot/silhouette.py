@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from julei.assess.silhouette import silhouettes
+from julei.data.objects import is_unnamed
 from julei.present.analysis import analysis_of
 from julei.present.drawing.colors import NEUTRAL, color_of, fill_of
 from julei.present.drawing.look import LookKeywords
@@ -64,6 +65,9 @@ def silhouette(
     canvas.name_ticks(ax.yaxis, names)
     canvas.name_axis(ax.xaxis, Phrase("Silhouette"))
     title = Phrase("Silhouettes: mean {mean:.3f}", mean=mean)
-    canvas.entitle(ax, title, sample_note(len(values), partition.n_clustered))
+    detail = sample_note(len(values), partition.n_clustered)
+    if not (is_named or detail or is_unnamed(objects.names)):
+        detail = Phrase("Too many to name")
+    canvas.entitle(ax, title, detail)
     canvas.legend(ax, entries)
     return ax

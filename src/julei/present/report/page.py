@@ -14,6 +14,7 @@ from julei.partition.partition import Partition
 from julei.partition.tables import listed_members
 from julei.present.analysis import Analysis
 from julei.present.drawing.colors import PALETTE
+from julei.present.drawing.look import current_look
 from julei.present.figures import Drawing, figures_of
 from julei.present.handout import Handout
 from julei.present.report.charts import charts_of
@@ -43,7 +44,8 @@ class _Version(NamedTuple):
 def write_report(analysis: Analysis, stream: BinaryIO) -> None:
     handout, layout = Handout(analysis), Tables()
     analysis, cuts = handout.analysis, handout.cuts
-    headline, *summary = analysis.summary()
+    summary = list(analysis.summary())
+    headline = printable(current_look().title or str(summary.pop(0)))
     figures, following, explorer = figures_of(analysis), _following(handout), None
     if cuts:
         charts = charts_of(analysis, cuts, following, figures)
