@@ -89,6 +89,7 @@ class Describer:
             others = [place for place in named if place in others]
         others = [j for j in others if j in named or not _is_given(source.iloc[:, j], partition)]
         self.carried = columns_in(without_codes(source, table.na), _kept(partition), others, named)
+        self.carried_names = _names_in(self.carried)
         self.measured = np.intersect1d(measured_columns(space), own).astype(np.int64)
         self.names = texts(for_people(clustered)[self.measured])
         unmeasured = () if is_sample else np.setdiff1d(own, self.measured).tolist()
@@ -97,7 +98,14 @@ class Describer:
 
     def describe(self, partition: Partition) -> Description:
         sums = Moments(*(each[:, self.measured] for each in partition.moments_in(Units.ORIGINAL)))
-        return _of_partition(partition, self.carried, self.has_clustered, (self.names, sums))
+        known = self.names, sums
+        return _of_partition(partition, self.carried, self.has_clustered, self.carried_names, known)
+
+
+def _names_in(columns: Columns) -> frozenset[str]:
+    return frozenset(
+        [*(name for name, _ in columns.numbers), *(x.name for x in columns.categories)]
+    )
 
 
 def _kept(partition: Partition) -> Ints | slice:
@@ -148,14 +156,17 @@ def _by_table(partition: Partition, frame: pd.DataFrame, columns: Names) -> Desc
     else:
         places = named = _places(columns, frame)
     found = columns_in(frame, _kept(partition), places, named)
-    # Distances may have come from any of the columns.
-    return _of_partition(partition, found, coordinates is None or bool(clustered[places].any()))
+    if coordinates is None:  # Distances may have come from any of the columns.
+        return _of_partition(partition, found, True, frozenset())
+    carried = _names_in(found).difference(texts(for_people(frame.columns[clustered])))
+    return _of_partition(partition, found, bool(clustered[places].any()), carried)
 
 
 def _of_partition(
     partition: Partition,
     columns: Columns,
     has_clustered: bool,
+    carried: frozenset[str],
     known: tuple[list[str], Moments] | None = None,
 ) -> Description:
     objects = partition.space.objects
@@ -170,6 +181,7 @@ def _of_partition(
         every - partition.n_clustered,
         tuple(columns.skipped),
         partition.space.file,
+        frozenset() if isinstance(partition, GivenClasses) else carried,
     )
 
 

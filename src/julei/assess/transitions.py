@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from julei.compute.arrays import Ints
-from julei.data.objects import for_people
+from julei.compute.arrays import Bools, Ints
+from julei.data.objects import for_people, joined
 from julei.partition.partition import Partition
 from julei.partition.readonly import ReadOnly
 from julei.partition.statistics import ratio
@@ -19,6 +19,8 @@ from julei.text.errors import InputError, shown
 from julei.text.result import Result
 from julei.text.tables import headed_by_user, texts
 from julei.text.wording import Phrase
+
+_MOST_LISTED = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +32,7 @@ class Transitions(ReadOnly, Result):
     clusters: pd.Index  # What each is called
     labels: Ints  # (objects, periods): positions in `clusters`; -1 where absent or in no cluster
     file: str | None
+    after_skipped: frozenset[Hashable] = frozenset()  # The periods that follow a skipped one
 
     @property
     def flows(self) -> Ints:
@@ -51,6 +54,21 @@ class Transitions(ReadOnly, Result):
                 "next. Clusters with the same number or name count as the same."
             ),
             Phrase(t"Moves: {total:,}. Within the same cluster: {stays:,} ({stays / total:.1%})."),
+            *self._on_long_steps(),
+        ]
+
+    def _on_long_steps(self) -> list[Phrase]:
+        names = texts(self.periods)
+        is_long = self.periods[1:].isin(self.after_skipped) | _longer_than_others(names)
+        if not is_long.any():
+            return []
+        steps = pd.Index([f"{before}→{after}" for before, after in pairwise(names)])[is_long]
+        return [
+            Phrase(
+                t"Some steps pass over other periods, yet each counts as one move: "
+                t"{joined(steps, _MOST_LISTED)}. They make up {self.flows[is_long].sum():,} of "
+                t"the moves."
+            )
         ]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -58,11 +76,13 @@ class Transitions(ReadOnly, Result):
         columns = [names.take(labels, allow_fill=True) for labels in self.labels.T]
         clusters = pd.DataFrame(dict(enumerate(columns)), self.objects)
         moves, origins = self.flows.sum(axis=0), self.clusters.rename("from_cluster")
-        shares = ratio(moves, moves.sum(axis=1, keepdims=True))
+        rates = ratio(moves, moves.sum(axis=1, keepdims=True))
+        shares = pd.DataFrame(rates, origins, self.clusters)
+        shares.attrs["decimals"] = 4
         return {
             "clusters": headed_by_user(clusters.set_axis(self.periods, axis=1)),
             "moves": headed_by_user(pd.DataFrame(moves, origins, self.clusters)),
-            "move_shares": headed_by_user(pd.DataFrame(shares, origins, self.clusters)),
+            "move_shares": headed_by_user(shares),
         }
 
     def highlights(self) -> dict[str, pd.DataFrame]:
@@ -70,6 +90,14 @@ class Transitions(ReadOnly, Result):
         tables = self.tables()
         by_period = tables.pop("clusters").set_axis(texts(self.periods), axis=1)
         return {"clusters_by_period": by_period, **tables}
+
+
+def _longer_than_others(periods: list[str]) -> Bools:
+    """For each step between years or other small whole numbers, whether it exceeds the shortest."""
+    if not all(re.fullmatch(r"\d{1,4}", each) for each in periods):
+        return np.zeros(len(periods) - 1, bool)
+    lengths = np.abs(np.diff(list(map(int, periods))))
+    return lengths > lengths.min()
 
 
 def transitions(partitions: Mapping[Any, Partition]) -> Transitions:

@@ -1,9 +1,10 @@
 """`--by`: the groups of rows, and the files that their analyses are written to."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from julei.assess.transitions import Transitions, natural_order, transitions_in
-from julei.cli.messages import note
+from julei.cli.messages import note, with_flags
 from julei.compute.arrays import Ints
 from julei.data.checks.gaps import NoRowsError
 from julei.fitting import TooFewRowsError
@@ -36,24 +37,34 @@ class Groups:
     positions: Ints  # Of the analysed rows in that table, group after group
     by: str
     periods: list[str]  # The groups that have a value in that column, in their natural order
+    skipped: dict[str, Phrase]  # Why, for each group that has no analysis
 
     @cached_property
     def panel(self) -> Analysis:
         """All the groups as one analysis."""
-        analyses = {group: self.analyses[group] for group in (*self.periods, *self.analyses)}
+        groups = dict.fromkeys([*self.periods, *self.analyses, *self.skipped])
+        analyses = {group: self.analyses[group] for group in groups if group in self.analyses}
+        skipped = tuple(group for group in groups if group in self.skipped)
         first = next(iter(analyses.values()))
-        panel = Panel(self.by, analyses, self._transitions())
+        panel = Panel(self.by, analyses, self._transitions(), skipped)
         # The last line of a group's reading says which rows it has.
-        return Analysis(panel, None, reading=first.reading[:-1], command=first.command)
+        reading = (
+            *first.reading[:-1],
+            *(with_flags(str(self.skipped[group])) for group in skipped),
+        )
+        return Analysis(panel, None, reading=reading, command=first.command)
 
     def _transitions(self) -> Transitions | None:
         """None unless the groups are periods, in which the same objects are clustered."""
-        groupings = {group: self.analyses[group].grouping for group in self.periods}
+        groupings = {x: self.analyses[x].grouping for x in self.periods if x in self.analyses}
         partitions = {group: each for group, each in groupings.items() if each}
         if len(partitions) < 2:
             return None
+        late = frozenset(
+            after for before, after in pairwise(self.periods) if before in self.skipped
+        )
         try:
-            return transitions_in(partitions)
+            return replace(transitions_in(partitions), after_skipped=late)
         except InputError:
             return None
 
@@ -78,15 +89,15 @@ class Groups:
         }
         return pd.DataFrame(columns, pd.Index(partitions, name="group"))
 
-    def writers(self, path: Path, figure: str | None) -> Iterator[tuple[Path, Writer]]:
+    def writers(self, path: Path, figures: Sequence[str]) -> Iterator[tuple[Path, Writer]]:
         """The groups share their rows, workbook or document. All else gets a file per group."""
         analyses, kind = list(self.analyses.values()), format_of(path)
         partition, rows_writer = analyses[0].partition, kind.rows_writer
-        is_flow = figure == "transitions" and not (rows_writer or kind.holds_summary)
+        is_flow = "transitions" in figures and not (rows_writer or kind.holds_summary)
         # The working of `--steps` cannot be stacked.
         is_shared = (kind.holds_groups and not analyses[0].shows_steps) or is_flow
         if is_shared or kind.is_report:
-            yield path, writer_for(self.panel, path, figure)
+            yield path, writer_for(self.panel, path, figures)
         if is_shared:
             return
         if rows_writer and partition and partition.space.objects.of == "rows":
@@ -94,7 +105,7 @@ class Groups:
             return
         stems = (path.stem + "-" + re.sub(r"[^\w.-]", "_", group)[:60] for group in self.analyses)
         for stem, analysis in zip(distinct(stems), analyses, strict=True):
-            yield path.with_stem(stem), writer_for(analysis, path, figure)
+            yield path.with_stem(stem), writer_for(analysis, path, figures)
 
 
 def analysed_by(
@@ -129,8 +140,8 @@ def analysed_by(
         except InputError as error:
             raise InputError(t"Where {by} is {shown(group)}: {error.phrase}") from None
     column = frame[by].array
-    values = {group: column[groups[group][0]] for group in analyses}
-    return Groups(analyses, frame, positions, by, _periods(values, column.dtype))
+    values = {group: column[groups[group][0]] for group in groups}
+    return Groups(analyses, frame, positions, by, _periods(values, column.dtype), reasons)
 
 
 def _periods(values: dict[str, Any], dtype: Any) -> list[str]:

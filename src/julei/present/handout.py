@@ -25,8 +25,8 @@ _MOST_ROWS = 10_000  # Above this, the table of each row's cluster for each k is
 
 
 class Handout:
-    def __init__(self, analysis: Analysis) -> None:
-        self.given = analysis
+    def __init__(self, analysis: Analysis, with_carried: bool = True) -> None:
+        self.given, self.with_carried = analysis, with_carried
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -43,7 +43,8 @@ class Handout:
     def _description_of(self, cut: Partition | None) -> Description | None:
         if cut is None or not 1 < cut.k <= _MOST_DESCRIBED or self._describer is None:
             return None
-        return self._describer.describe(cut)
+        found = self._describer.describe(cut)
+        return found if self.with_carried else found.without_carried()
 
     @cached_property
     def description(self) -> Description | None:

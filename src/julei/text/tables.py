@@ -16,6 +16,7 @@ from julei.text.wording import OPTION_NAMES, Phrase, heading, term
 
 MOST_ROWS, MOST_COLUMNS = 60, 40
 MARK = "*"
+DAGGER = "†"
 
 _DECIMALS = {
     "r2": 4,
@@ -41,6 +42,13 @@ class Column(NamedTuple):
 def headed_by_user(frame: pd.DataFrame) -> pd.DataFrame:
     """Mark a table whose column names are the user's own, so that they are not reworded."""
     frame.attrs["headed_by_user"] = True
+    return frame
+
+
+def with_daggers(frame: pd.DataFrame, names: frozenset[str]) -> pd.DataFrame:
+    """Have a dagger shown after these rows' names. The index itself stays as it is."""
+    if names:
+        frame.attrs["daggers"] = names
     return frame
 
 
@@ -105,7 +113,9 @@ def headings(frame: pd.DataFrame) -> list[str]:
 
 
 def worded_index(frame: pd.DataFrame) -> pd.Index:
-    """The index, in the textbooks' terms if it holds the values of an option."""
+    """The index, in the textbooks' terms if it holds the values of an option, with any daggers."""
+    if names := frame.attrs.get("daggers"):
+        return frame.index.map(lambda name: name + DAGGER if name in names else name)
     return frame.index.map(term) if frame.index.name in OPTION_NAMES else frame.index
 
 
@@ -169,12 +179,12 @@ def p_value(p: float) -> str:
 
 
 def is_p_value(key: object, frame: pd.DataFrame) -> bool:
-    return key == "p" and not frame.attrs.get("headed_by_user")
+    return (key == "p" or str(key).endswith("_p")) and not frame.attrs.get("headed_by_user")
 
 
 def decimals_for(key: str, frame: pd.DataFrame) -> int | None:
     """The decimals that one of Julei's own statistics is shown with."""
-    if is_step(frame):
+    if "decimals" in frame.attrs:
         return frame.attrs["decimals"]
     return None if frame.attrs.get("headed_by_user") else _DECIMALS.get(key)
 
@@ -182,10 +192,13 @@ def decimals_for(key: str, frame: pd.DataFrame) -> int | None:
 def columns_of(frame: pd.DataFrame) -> list[Column]:
     """A table's cells as text, with its index first if that has a name."""
     first, *others = headings(frame)
+    form = _form_of_matrix(frame)
     columns = [
         Column(title, list(map(p_value, values)), True)
         if is_p_value(key, frame)
-        else Column(title, _cells(values, decimals_for(key, frame)), values.dtype.kind in "iuf")
+        else Column(
+            title, _cells(values, decimals_for(key, frame), form), values.dtype.kind in "iuf"
+        )
         for title, (key, values) in zip(others, frame.items(), strict=True)
     ]
     for (row, place), suffix in suffixes_of(frame).items():
@@ -198,23 +211,43 @@ def columns_of(frame: pd.DataFrame) -> list[Column]:
     return [index, *columns] if first else columns
 
 
-def _cells(values: pd.Series, decimals: int | None) -> list[str]:
+def _form_of_matrix(frame: pd.DataFrame) -> str | None:
+    """If the rows and columns are the same things, all the entries share one format."""
+    count = min(frame.shape)
+    is_matrix = count > 1 and frame.index[:count].equals(frame.columns[:count])
+    if is_matrix and all(dtype.kind == "f" for dtype in frame.dtypes):
+        return _form(frame.to_numpy(float, na_value=np.nan), frame.attrs.get("decimals"))
+    return None
+
+
+def _cells(values: pd.Series, decimals: int | None, form: str | None) -> list[str]:
     if values.dtype.kind == "b":
         return [str(Phrase("T")) if value else "" for value in values.fillna(False)]
     if values.dtype.kind != "f":
         return texts(pd.Index(values)) if values.notna().all() else [_any(x) for x in values]
     numbers = values.to_numpy(float, na_value=np.nan)
+    form = form or _form(numbers, decimals)
+    return [number_text(number, form) for number in numbers]
+
+
+def number_text(number: float, form: str = "") -> str:
+    """
+    >>> number_text(0.5, ".2f"), number_text(-math.inf), number_text(math.nan)
+    ('0.50', '-∞', '')
+    """
+    return "" if math.isnan(number) else format(number, form).replace("inf", "∞")
+
+
+def _form(numbers: np.ndarray, decimals: int | None) -> str:
     sizes = np.abs(numbers[np.isfinite(numbers) & (numbers != 0)])
     largest = sizes.max(initial=0.0)
     if largest >= 1e10 or (decimals is None and 0 < largest < 1e-4):
-        form = ".5g"
-    elif decimals is None and (sizes == np.round(sizes)).all():
-        form = "z.0f"
-    elif decimals is None:
-        form = f"z.{2 if sizes.min() >= 100 else 4 if largest >= 0.1 else 7}f"
-    else:
-        form = f"z.{decimals}f"
-    return ["" if math.isnan(number) else format(number, form) for number in numbers]
+        return ".5g"
+    if decimals is not None:
+        return f"z.{decimals}f"
+    if (sizes == np.round(sizes)).all():
+        return "z.0f"
+    return f"z.{2 if sizes.min() >= 100 else 4 if largest >= 0.1 else 7}f"
 
 
 def _any(value: Any) -> str:

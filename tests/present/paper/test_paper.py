@@ -181,7 +181,7 @@ def test_libreoffice_prints_every_entry_within_the_margins(blank_figures, tmp_pa
     if not (shutil.which("soffice") and shutil.which("pdftotext")):
         absent("LibreOffice or Poppler")
     values = np.random.default_rng(0).normal(size=(24, 50)) * 100
-    partition = jl.Partition.from_labels(values, np.arange(24) % 8)  # A wide and long table
+    partition = jl.Partition.from_labels(values, np.arange(24) % 12)  # A wide and long table
     jl.save(partition, tmp_path / "a.docx", lang="zh")
     assert "word/media/image1.png" in ZipFile(tmp_path / "a.docx").namelist()
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
@@ -191,10 +191,11 @@ def test_libreoffice_prints_every_entry_within_the_margins(blank_figures, tmp_pa
     )  # fmt: skip
     printed = subprocess.check_output(["pdftotext", "-bbox", "a.pdf", "-"], cwd=tmp_path, text=True)
     words = re.findall(r'xMin="(.*?)".*?xMax="(.*?)".*?>(.*?)</word>', printed)
+    words = [(left, right, text.partition("×10")[0]) for left, right, text in words]
     numbers = [x for x in words if re.fullmatch(r"−?\d+\.\d+", x[2].replace("-", "−"))]
     cells = " ".join(map(text_of, docx.Document(tmp_path / "a.docx").element.xpath("//w:tc")))
     entries = Counter(re.findall(r"\d+\.\d+", cells))
-    assert entries.total() > 50 * 8 * 2
+    assert entries.total() > 50 * 12 * 2
     assert entries <= Counter(text.lstrip("−-") for _, _, text in numbers)
     assert all(float(left) > 70 and float(right) < 525 for left, right, _ in numbers)
     assert "（续）" in printed

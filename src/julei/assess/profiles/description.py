@@ -1,7 +1,7 @@
 """`Description`: its tables as numbers, and as a paper lays them out."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,11 @@ from julei.compute.arrays import Floats
 from julei.data.objects import joined
 from julei.partition.sums import Moments
 from julei.text.result import Result
-from julei.text.tables import headed_by_user, p_value, texts
+from julei.text.tables import headed_by_user, p_value, texts, with_daggers
 from julei.text.wording import Phrase, heading
 
 _MOST_LISTED = 12
+ON_DAGGERS = Phrase("† marks a variable that took no part in the clustering.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +31,7 @@ class Description(Result):
     left_out: int  # The rows in no cluster
     skipped: tuple[str, ...]
     file: str | None
+    carried: frozenset[str] = frozenset()  # The columns known to have had no part in the clustering
 
     def summary(self) -> list[Phrase]:
         n, k = self.sizes.sum(), len(self.clusters)
@@ -47,6 +49,8 @@ class Description(Result):
                     "p-values of those variables only describe, and are not tests."
                 )
             )
+        if self.carried:
+            notes.append(ON_DAGGERS)
         if self.crosstabs:
             notes.append(Phrase("Shares are within each cluster; χ² is Pearson's, uncorrected."))
         if sparse := [each.name for each in self.crosstabs if each.is_sparse]:
@@ -58,6 +62,17 @@ class Description(Result):
             names = joined(pd.Index(self.skipped), _MOST_LISTED)
             notes.append(Phrase(t"Not measurements or categories, so not described: {names}."))
         return notes
+
+    def without_carried(self) -> Description:
+        kept = ~self.variables.isin(self.carried)
+        return replace(
+            self,
+            variables=self.variables[kept],
+            sums=Moments(*(each[:, kept] for each in self.sums)),
+            crosstabs=tuple(each for each in self.crosstabs if each.name not in self.carried),
+            skipped=(),
+            carried=frozenset(),
+        )
 
     @property
     def _deviations(self) -> Floats:
@@ -73,11 +88,12 @@ class Description(Result):
             "mean": self.sums.means.T.ravel(),
             "sd": self._deviations.T.ravel(),
         }
-        return {
+        tables = {
             "means": pd.DataFrame(means, self.variables.repeat(k)),
             "anova": anova(self.sums, self.variables),
             "categories": self._categories(),
         }
+        return {key: with_daggers(table, self.carried) for key, table in tables.items()}
 
     def _categories(self) -> pd.DataFrame:
         rows = [
@@ -96,7 +112,9 @@ class Description(Result):
         tables = {}
         if len(self.variables):
             tables = {"mean_sd": self._mean_sd(), "anova": anova(self.sums, self.variables)}
-        return tables | ({"crosstabs": self._crosstabs()} if self.crosstabs else {})
+        if self.crosstabs:
+            tables["crosstabs"] = self._crosstabs()
+        return {key: with_daggers(table, self.carried) for key, table in tables.items()}
 
     def _headings(self) -> list[str]:
         if isinstance(self.clusters, pd.RangeIndex):
@@ -110,7 +128,8 @@ class Description(Result):
             form = _form(means, deviations)
             cells = zip(sizes, counts, means, deviations, strict=True)
             rows.append([_mean_cell(*cell, form) for cell in cells])
-        index = pd.Index(["n", *self.variables], name="variable")
+        size_name = heading("size") if "n" in self.variables else "n"
+        index = pd.Index([size_name, *self.variables], name="variable")
         rows = [[f"{size:.15g}" for size in sizes], *rows]
         return headed_by_user(pd.DataFrame(rows, index, self._headings()))
 

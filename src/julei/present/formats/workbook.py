@@ -30,6 +30,7 @@ from julei.text.tables import (
     decimals_for,
     headings,
     is_p_value,
+    number_text,
     sentences_of,
     suffixes_of,
     worded_index,
@@ -140,6 +141,8 @@ class _Sheets:
                     sheet.write_number(row, place, value, style)
                 elif kind is str:
                     _write_text(sheet, row, place, value, self.text)
+                elif kind is float and not table.attrs.get("headed_by_user"):
+                    _write_text(sheet, row, place, number_text(value), self.text)
                 else:
                     self._write(sheet, row, place, value)
         for row, sentence in enumerate(sentences_of(table), len(table) + 2):

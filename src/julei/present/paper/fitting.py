@@ -18,6 +18,8 @@ TYPE_SIZE = 9.0
 PADDING = 3.0  # On each side of a cell
 _WIDEST_NAME = 120.0  # Longer text wraps.
 _WIDEST_WORD = 80.0  # A longer word in a heading is broken.
+# Rather than be split, these tables wrap their cells, and try these widths for the rows' names.
+_SQUEEZED = {"mean_sd": (120.0, 80.0), "crosstabs": (120.0, 80.0), "anova": (120.0, 80.0, 50.0)}
 
 
 class Part(NamedTuple):
@@ -30,6 +32,10 @@ class Part(NamedTuple):
 def parts_of(table: Table) -> list[Part]:
     """As few parts as will fit. Each repeats the columns that name the rows."""
     least, wanted = zip(*map(_widths, table.columns), strict=True)
+    for widest in _SQUEEZED.get(table.key, ()) if sum(least) > TEXT_WIDTH else ():
+        tight = [_squeezed(x, widest, j < table.stubs) for j, x in enumerate(table.columns)]
+        if sum(tight) <= TEXT_WIDTH:
+            return [Part(list(range(len(tight))), _stretched(tight, list(wanted)))]
     stubs, others = range(table.stubs), range(table.stubs, len(least))
     groups = [[*stubs]]
     for place in others:
@@ -90,6 +96,15 @@ def _widths(column: Column) -> tuple[float, float]:
     return least + 2 * PADDING + 1, max(least, body, heading) + 2 * PADDING + 1
 
 
+def _squeezed(column: Column, widest: float, is_stub: bool) -> float:
+    """The least that a column needs if its cells wrap at every space, as after the ± of a mean."""
+    body = max((_width(x) for cell in column.cells for x in cell.split(" ")), default=0.0)
+    words = [_width(word) if word.isascii() else min(_width(word), 3.1 * TYPE_SIZE)
+             for word in column.heading.split()]  # fmt: skip
+    head = min(max(words, default=0.0), widest)
+    return max(head, min(body, widest) if is_stub else body) + 2 * PADDING + 1
+
+
 def _width(text: str) -> float:
     return TYPE_SIZE * sum(map(_ems, visible(text[:400])))
 
@@ -98,8 +113,8 @@ def _width(text: str) -> float:
 def _ems(character: str) -> float:
     if cell_len(character) == 2 or character in "—…MW%@m":
         return 1.0
-    if character in " .,:;'|ijl-":
+    if character in " \N{NO-BREAK SPACE}.,:;'|ijl-":
         return 0.33
-    if character in "()[]!frtI":
+    if character in "()[]!frtI⁰¹²³⁴⁵⁶⁷⁸⁹":
         return 0.44
     return 0.85 if character.isupper() or character in "w±+<>=&#×−" else 0.64

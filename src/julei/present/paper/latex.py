@@ -34,6 +34,7 @@ _ESCAPES = str.maketrans({
     **{symbol: f"\\ensuremath{{{command}}}" for symbol, command in _MATHEMATICS.items()},
     **{raised: f"\\textsuperscript{{{digit}}}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **{low: f"\\textsubscript{{{digit}}}" for digit, low in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+    "⁻": r"\textsuperscript{\ensuremath{-}}", "†": r"\dag{}", "\N{NO-BREAK SPACE}": "~",
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
     '"': r"\textquotedbl{}", _BREAK: r"\allowbreak{}",

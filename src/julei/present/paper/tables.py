@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from julei.assess.profiles.description import ON_DAGGERS
 from julei.present.paper.blocks import Table
 from julei.present.paper.fitting import fits, turned
+from julei.present.paper.numbers import needs_rounding, rounded, typeset
 from julei.text.tables import Column, columns_of, is_step
-from julei.text.wording import Phrase, heading, title
+from julei.text.wording import Phrase, current_language, heading, title
 
 # A table that is named in neither list comes last, so that a new one is never lost.
 _ORDER = (
@@ -59,13 +61,21 @@ def paper_table(key: str, number: int, frame: pd.DataFrame, notes: Sequence[Phra
     if not is_by_user:
         frame = frame.loc[:, frame.notna().any() & ~frame.columns.isin(_minor_columns(key))]
     shown, note = _abridged(key, frame)
-    columns = list(map(_typeset, columns_of(shown)))
+    stubs = 2 if key == "crosstabs" or frame.attrs.get("indexed_by_user") else 1
+    columns = columns_of(shown)
+    if not is_by_user:
+        for place, (name, values) in enumerate(shown.items(), len(columns) - shown.shape[1]):
+            if needs_rounding(str(name), values):
+                columns[place] = columns[place]._replace(cells=list(map(rounded, values)))
+    columns = [_typeset(x, key == "mean_sd" and j >= stubs) for j, x in enumerate(columns)]
     is_wide = len(shown) < shown.shape[1] and not fits(columns)
     if is_by_user and frame.index.name == "cluster" and is_wide:
         names = [_cluster_heading(name) for name in columns[0].cells]
         columns = turned([columns[0]._replace(cells=names), *columns[1:]], heading("variable"))
-    stubs = 2 if key == "crosstabs" or frame.attrs.get("indexed_by_user") else 1
-    note = " ".join(filter(None, [*map(str, notes), note]))
+    has_daggers = not frame.attrs.get("daggers", frozenset()).isdisjoint(shown.index)
+    notes = [*notes, *([ON_DAGGERS] if has_daggers else []), *frame.attrs.get("notes", ())]
+    space = "" if current_language() == "zh" else " "
+    note = space.join(filter(None, dict.fromkeys([*map(str, notes), note])))
     return Table(key, number, _caption(key), columns, note, min(stubs, len(columns)))
 
 
@@ -88,11 +98,10 @@ def _abridged(key: str, frame: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     return frame.iloc[:rows, :columns], str(note)
 
 
-def _typeset(column: Column) -> Column:
-    """With true minus signs. Unlike a hyphen, one never ends a line."""
-    if not column.is_number:
+def _typeset(column: Column, holds_means: bool = False) -> Column:
+    if not (column.is_number or holds_means):
         return column
-    return column._replace(cells=[cell.replace("-", "−") for cell in column.cells])
+    return column._replace(cells=list(map(typeset, column.cells)))
 
 
 def _cluster_heading(name: str) -> str:
