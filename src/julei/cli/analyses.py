@@ -1,7 +1,7 @@
 """What every analysis does on the command line: read, run, write, print."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
@@ -106,8 +106,8 @@ class _Request:
     steps: bool = False
 
     @property
-    def files(self) -> dict[Path, str | None]:
-        """The outputs, each with the figure that it shows."""
+    def files(self) -> dict[Path, Sequence[str]]:
+        """The outputs, each with the figures that it shows."""
         return with_figures(self.output, self.figure)
 
     def run(self) -> None:
@@ -215,7 +215,7 @@ class _Request:
 
     def _deliver(self, analysis: Analysis) -> None:
         analysis = self._arranged(analysis)
-        writers = {path: writer_for(analysis, path, name) for path, name in self.files.items()}
+        writers = {path: writer_for(analysis, path, names) for path, names in self.files.items()}
         self._write(writers, {"": analysis})
         partition = analysis.partition
         if self.input != "data" or not isinstance(partition, PlainPartition):

@@ -243,12 +243,17 @@ COMMON = [
         list[Literal[*FIGURES]] | None,  # type: ignore[valid-type]
         Phrase(
             "The figure that a picture file shows. May repeat: once for each picture file, or "
-            "with one file, whose name each figure then extends."
+            "with one file, whose name each figure then extends. A Word paper shows them all."
         ),
         OUTPUT,
     ),
     Flag("style", Style | None, Phrase("gray draws figures for print without colour."), OUTPUT),
-    Flag("title", str | None, Phrase("The title of a picture. '' gives it none."), OUTPUT),
+    Flag(
+        "title",
+        str | None,
+        Phrase("The title of a picture, report or paper. '' gives a picture none."),
+        OUTPUT,
+    ),
     Flag(
         "size",
         str | None,

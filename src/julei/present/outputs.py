@@ -29,12 +29,12 @@ lazy from julei.present.paper.word import write_word
 lazy from julei.present.report.page import write_report
 
 # A class evaluates its annotations, which would run the lazy imports. An alias does not.
-type _ForAnalysis = Callable[[Analysis, str | None], Writer]
+type _ForAnalysis = Callable[[Analysis, Sequence[str]], Writer]
 type _ForRows = Callable[[pd.DataFrame], Writer]
 
 
 class Format(NamedTuple):
-    """A kind of output file. `writer` takes an analysis and the name of a figure, or None."""
+    """A kind of output file. `writer` takes an analysis and the names of any figures."""
 
     description: Phrase
     writer: _ForAnalysis
@@ -45,11 +45,12 @@ class Format(NamedTuple):
     holds_groups: bool = False  # All the groups of `--by` go into one file, as a `Panel`.
     is_report: bool = False  # It shows other values of k too, so k-means is fitted for each.
     is_picture: bool = False  # It holds one figure.
+    holds_figures: bool = False  # It holds all the figures that are named.
 
 
 def _picture(kind: str, description: Phrase) -> Format:
-    def writer(analysis: Analysis, figure: str | None) -> Writer:
-        look, draw = current_look(), drawing_of(analysis, figure)
+    def writer(analysis: Analysis, figures: Sequence[str]) -> Writer:
+        look, draw = current_look(), drawing_of(analysis, next(iter(figures), None))
         return partial(write_figure, draw, kind, title=look.title, size=look.size)
 
     return Format(description, writer, is_picture=True)
@@ -83,7 +84,8 @@ FORMATS = {
     ),
     ".docx": Format(
         Phrase("A Word paper with methods, results, tables and figures"),
-        lambda analysis, _: lambda stream: write_word(outline(analysis), stream),
+        lambda analysis, figures: lambda stream: write_word(outline(analysis, figures), stream),
+        holds_figures=True,
         holds_groups=True,
         holds_summary=True,
     ),
@@ -119,16 +121,17 @@ def format_of(path: Path) -> Format:
     return FORMATS[path.suffix.lower()]
 
 
-def with_figures(paths: Sequence[Path], figures: Sequence[str]) -> dict[Path, str | None]:
-    """The files to write, each with the figure that it shows, if one is named.
+def with_figures(paths: Sequence[Path], figures: Sequence[str]) -> dict[Path, Sequence[str]]:
+    """The files to write, each with the named figures that it shows. A paper shows them all.
 
     Several figures are paired with the picture files in order. If there is only one such file,
     each figure gets a file of its own, with the figure's name added to the stem.
     """
     pictures = [path for path in paths if format_of(path).is_picture]
-    if len(figures) <= 1:
-        return dict.fromkeys(paths, figures[0] if figures else None)
-    files: dict[Path, str | None] = {path: None for path in paths if path not in pictures}
+    papers = [path for path in paths if format_of(path).holds_figures]
+    if len(figures) <= 1 or (papers and not pictures):
+        return dict.fromkeys(paths, figures)
+    files = {path: figures for path in paths if path not in pictures}
     if len(pictures) == 1:
         pictures = [pictures[0].with_stem(f"{pictures[0].stem}-{name}") for name in figures]
     elif len(set(pictures)) != len(pictures) or len(pictures) != len(figures):
@@ -136,9 +139,9 @@ def with_figures(paths: Sequence[Path], figures: Sequence[str]) -> dict[Path, st
             t"{len(figures)} figures need one picture file, or {len(figures)} different ones; "
             t"got {len(set(pictures))}."
         )
-    return files | dict(zip(pictures, figures, strict=True))
+    return files | {path: [name] for path, name in zip(pictures, figures, strict=True)}
 
 
-def writer_for(analysis: Analysis, path: Path, figure: str | None = None) -> Writer:
+def writer_for(analysis: Analysis, path: Path, figures: Sequence[str] = ()) -> Writer:
     """Refuses a format that does not suit the result now, before any file is written."""
-    return format_of(path).writer(analysis, figure)
+    return format_of(path).writer(analysis, figures)

@@ -60,11 +60,12 @@ def save(
         "zh" for Chinese.
     figure
         Which figure a picture file shows. By default, the result's main one. With a list, each
-        gets a file: `fig.png` becomes `fig-elbow.png`, `fig-scatter.png` and so on.
+        gets a file: `fig.png` becomes `fig-elbow.png`, `fig-scatter.png` and so on. A Word
+        paper shows them as well as its usual figures.
     style
         "gray" tells the clusters apart by markers, dashes and hatching instead of "color".
     title
-        A picture's title, in place of its own. "" gives it none.
+        The title of a picture, a report or a paper, in place of its own. "" gives a picture none.
     size
         A picture's width, or its width and height: "8cm", "170x120mm", "3.5in". Plain numbers
         are centimetres.
@@ -81,7 +82,7 @@ def save(
         # Dask's threads may call `read`, which needs the same lock, so holding it would deadlock.
         is_on_dask = isinstance(analysis.partition, BlockPartition)
         with nullcontext() if is_on_dask else own_warning_filters():
-            write_all({file: writer_for(analysis, file, name) for file, name in files.items()})
+            write_all({file: writer_for(analysis, file, names) for file, names in files.items()})
         if analysis.follows_advice and not kind.holds_summary:
             warnings.warn(str(analysis.advice_note()), stacklevel=2)
 

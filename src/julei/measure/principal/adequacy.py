@@ -27,6 +27,16 @@ class Adequacy(NamedTuple):
     bartlett: Bartlett
     why_undefined: Phrase | None = None
 
+    def note(self) -> Phrase:
+        if self.why_undefined:
+            return self.why_undefined
+        statistic, freedom, p = self.bartlett
+        level = "< 0.001" if p < 0.001 else f"= {p:.3f}"
+        return Phrase(
+            t"KMO = {self.kmo:.3f}. Bartlett's test of sphericity: χ² = {statistic:.3f}, "
+            t"df = {freedom:,}, p {level}."
+        )
+
 
 def adequacy_of(values: Floats, rows: Objects, names: list[str]) -> Adequacy:
     """KMO is Σr² / (Σr² + Σq²) over pairs of variables, where q is their partial correlation."""

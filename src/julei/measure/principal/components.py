@@ -126,7 +126,7 @@ class Components(Result):
             Phrase(t"Principal components of {len(self.space):,} rows, from the {matrix}"),
             *table.notes(),
             scaling.note(),
-            self.adequacy.why_undefined or self._tests_note(),
+            self.adequacy.note(),
             self._axes.note(),
             Phrase(
                 "Loadings are eigenvectors times the roots of their eigenvalues. Each component's "
@@ -149,14 +149,6 @@ class Components(Result):
             t"that is kept."
         )
         return [*lines, composite]
-
-    def _tests_note(self) -> Phrase:
-        statistic, freedom, p = self.bartlett
-        level = "< 0.001" if p < 0.001 else f"= {p:.3f}"
-        return Phrase(
-            t"KMO = {self.kmo:.3f}. Bartlett's test of sphericity: χ² = {statistic:.3f}, "
-            t"df = {freedom:,}, p {level}."
-        )
 
     def highlights(self) -> dict[str, pd.DataFrame]:
         tables = self.tables()

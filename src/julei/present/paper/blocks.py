@@ -82,7 +82,7 @@ class Paragraph(NamedTuple):
             text = (space if place else "") + str(sentence.words)
             cited = [x for x in self.exhibits if x.key in sentence.cites and isinstance(x, kinds)]
             if not cited:
-                yield text
+                yield text[:-1] if text.endswith("..") else text  # As after "spp."
                 continue
             yield text[:-1]
             yield left

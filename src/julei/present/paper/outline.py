@@ -11,7 +11,9 @@ from julei.present.figures import Drawing, drawing_of, figures_of
 from julei.present.handout import Handout
 from julei.present.paper import prose
 from julei.present.paper.blocks import Block, Exhibit, Heading, Paragraph, Picture, Sentence
+from julei.present.paper.retelling import in_prose, spanned
 from julei.present.paper.tables import BY_MERGE, chosen, paper_table
+from julei.present.traits import table_of_rows
 from julei.text.tables import is_step, sentences_of
 from julei.text.wording import Phrase, heading
 lazy from julei.assess.compare import Comparison
@@ -20,12 +22,19 @@ lazy from julei.present.panel import Panel
 
 # These are drawn wherever they suit, and so is the main figure.
 _ALWAYS_DRAWN = ("dendrogram", "segments", "scatter", "profile", "scree")
+# These show the same as a usual figure, which is then left out.
+_REPLACES = {
+    "coniss": ("dendrogram", "segments"),
+    "dendrogram-sideways": ("dendrogram",),
+    "segments-downward": ("segments",),
+}
 _ON_CHOOSING_K = ("criteria", "picks", "losses", "elbow")  # The methods cite these.
 _ON_COMPONENTS = ("eigenvalues", "loadings", "scree")
 
 
-def outline(analysis: Analysis) -> list[Block]:
-    paper = _Paper(analysis)
+def outline(analysis: Analysis, figures: Sequence[str] = ()) -> list[Block]:
+    """The named `figures` are drawn as well as the usual ones."""
+    paper = _Paper(analysis, figures)
     result = analysis.result
     methods, results = paper.panel(result) if isinstance(result, Panel) else paper.single()
     is_components = isinstance(result, Components)
@@ -42,20 +51,18 @@ def outline(analysis: Analysis) -> list[Block]:
 class _Paper:
     """Builds the two sections, and numbers the tables and figures in the order that they appear."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, figures: Sequence[str]) -> None:
+        self.figures = list(dict.fromkeys(figures))
         self.handout = Handout(analysis)
         self.analysis = self.handout.analysis
         self.table_numbers, self.picture_numbers = count(1), count(1)
 
     def single(self) -> tuple[list[Block], list[Block]]:
         analysis, tables = self.analysis, self.handout.tables()
-        frames, drawings = chosen(tables), figures_of(analysis)
+        if (zones := prose.zones(analysis)) is not None:
+            tables = {key: x for key, x in tables.items() if key != "members"} | {"runs": zones}
+        frames, drawings = chosen(tables), self._drawings()
         steps = {key: frames.pop(key) for key in list(frames) if is_step(frames[key])}
-        if not isinstance(analysis.result, Comparison):
-            main = next(iter(drawings), None)
-            drawings = {key: x for key, x in drawings.items() if key in (main, *_ALWAYS_DRAWN)}
-            if main != "criteria" and _has_elbow(analysis):  # The table has the other criteria.
-                drawings["elbow"] = drawing_of(analysis, "elbow")
         early = (*_ON_COMPONENTS, *_ON_CHOOSING_K) if analysis.partition else ()
         first = self._exhibits({key: frames.pop(key) for key in early if key in frames}, {})
         drawings = {key: drawings[key] for key in (*early, *drawings) if key in drawings}
@@ -66,13 +73,29 @@ class _Paper:
         opening, *results = _paragraphs([methods, *texts], [*first, *rest])
         return [opening, *first], [*results, *rest, *self._working(steps)]
 
+    def _drawings(self) -> dict[str, Drawing]:
+        analysis, drawings = self.analysis, figures_of(self.analysis)
+        if isinstance(analysis.result, Comparison):  # Each of its trees is drawn already.
+            named = [name for name in self.figures if name != "dendrogram"]
+            return drawings | {name: drawing_of(analysis, name) for name in named}
+        names = [key for place, key in enumerate(drawings) if not place or key in _ALWAYS_DRAWN]
+        if names[:1] != ["criteria"] and _has_elbow(analysis):  # The table has the other criteria.
+            names.append("elbow")
+        grouping = analysis.grouping
+        if prose.is_coniss(analysis.result) and grouping and table_of_rows(grouping):
+            names.insert(0, "coniss")
+        replaced = {old for name in (*names, *self.figures) for old in _REPLACES.get(name, ())}
+        names = [name for name in names if name not in replaced] + self.figures
+        return {name: drawing_of(analysis, name) for name in names}
+
     def panel(self, panel: Panel) -> tuple[list[Block], list[Block]]:
         """What holds for every group goes in the methods. Each group then gets a paragraph."""
         said = {group: prose.methods(each) for group, each in panel.analyses.items()}
         shared = set.intersection(*({str(x.words) for x in own} for own in said.values()))
-        groups = prose.listed(list(said))
+        groups = spanned(list(said))
         methods = [
             Sentence(Phrase(t"The analysis was run separately for each {panel.by}: {groups}.")),
+            *map(Sentence, panel.on_skipped()),
             *(x for x in next(iter(said.values())) if str(x.words) in shared),
         ]
         texts = []
@@ -81,15 +104,19 @@ class _Paper:
             first, *others = (sentence.words for sentence in own)
             words = [Phrase(t"Where {panel.by} is {group}: {first}"), *others]
             texts.append(list(map(Sentence, words)))
-        frames = panel.highlights()
+        frames, notes = panel.for_paper()
         moves = panel.transitions.highlights() if panel.transitions else {}
         if panel.transitions:
             texts.append(prose.retold(panel.transitions.summary()))
         frames = moves | chosen(
             {key: x for key, x in frames.items() if key not in (*moves, *BY_MERGE)}
         )
-        notes = Handout(next(iter(panel.analyses.values()))).notes
         exhibits = self._exhibits(frames, figures_of(self.analysis), notes)
+        for name in (name for name in self.figures if name != "transitions"):
+            for group, each in panel.analyses.items():
+                caption = str(Phrase(t"{_caption(name, each)} ({panel.by} = {group})"))
+                number = next(self.picture_numbers)
+                exhibits.append(Picture(name, number, caption, drawing_of(each, name)))
         opening, *results = _paragraphs([methods, *texts], exhibits)
         return [opening], [*results, *exhibits]
 
@@ -99,6 +126,7 @@ class _Paper:
         drawings: dict[str, Drawing],
         on_tests: Sequence[Phrase] = (),
     ) -> list[Exhibit]:
+        on_tests = list(map(in_prose, on_tests))
         tested = "anova" if "anova" in frames else "crosstabs"
         tables = [
             paper_table(key, next(self.table_numbers), frame, on_tests if key == tested else ())
@@ -135,12 +163,15 @@ def _paragraphs(texts: list[list[Sentence]], exhibits: list[Exhibit]) -> list[Pa
 
 
 def _caption(key: str, analysis: Analysis) -> str:
-    if isinstance(analysis.result, Comparison):
+    if isinstance(analysis.result, Comparison) and key in analysis.result.trees:
         return str(Phrase("Dendrogram by {method} linkage", method=key))
     captions = {
         "criteria": Phrase("Criteria plotted against the number of clusters"),
         "elbow": Phrase("Variation within the clusters, against their number"),
         "scatter": Phrase("Scatter plot of the clusters"),
         "profile": Phrase("Profile of each cluster's means"),
+        "coniss": Phrase("CONISS diagram: the variables down the sequence, the zones and the tree"),
+        "clustermap": Phrase("Heatmap with the dendrograms of the rows and the variables"),
     }
-    return str(captions.get(key) or heading(key))
+    kind = key.partition("-")[0]  # As in "scatter-3d"
+    return str(captions.get(kind) or heading(kind))

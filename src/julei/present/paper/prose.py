@@ -12,18 +12,24 @@ import numpy as np
 import pandas as pd
 
 import julei
-from julei.compute.arrays import Floats
+from julei.compute.arrays import Floats, Ints
 from julei.data.objects import for_people
 from julei.measure.metrics import FOR_CATEGORIES
 from julei.measure.space import Space
 from julei.partition.partition import Partition
 from julei.partition.squares import WithSquares
+from julei.partition.tables import by_cluster
 from julei.present.analysis import Analysis
 from julei.present.paper.blocks import Sentence
+from julei.present.paper.materials import on_components, on_description, on_table
+from julei.present.paper.retelling import in_prose, listed
 from julei.present.traits import NOTABLE, Standard, means_and_gaps, table_of_rows
 from julei.text.tables import texts
-from julei.text.wording import Phrase, current_language, term
+from julei.text.wording import Phrase, current_language, language, term
+lazy from julei.assess.advice import Advice
 lazy from julei.assess.compare import Comparison
+lazy from julei.assess.profiles.description import Description
+lazy from julei.assess.transitions import Transitions
 lazy from julei.fuzzy.equivalence import FuzzyTree
 lazy from julei.hierarchy.tree.tree import Tree
 lazy from julei.measure.principal.components import Components
@@ -33,7 +39,7 @@ lazy from julei.partition.plain import GivenClasses
 _FACTS = ("Variables (", "Distance: ", "Measure: ")
 _RETOLD = ("Variables (", "R² = ", "Variable {name} car")
 _GO_WITHOUT_SAYING = ("Sums of squares are those of the space", "Names of the rows", "Loss, ")
-_MOST_NAMED, _MOST_TRAITS = 30, 4  # Variables: of the data, and of one cluster
+_MOST_TRAITS = 4  # Variables that are named for one cluster
 _MOST_DESCRIBED = 12  # Clusters
 _ENGLISH_NAMES = {
     "sqeuclidean": "squared Euclidean", "seuclidean": "standardized Euclidean",
@@ -50,7 +56,10 @@ _ENGLISH_NAMES = {
 
 def methods(analysis: Analysis) -> list[Sentence]:
     """The data, scaling, distance, method, choice of k and software, in that order."""
-    lines = [] if _is_only_findings(analysis) else _own_lines(analysis)[1:]
+    software = Sentence(Phrase(t"All computations were made with Julei {julei.__version__}."))
+    if _is_only_findings(analysis):
+        return [*map(Sentence, _methods_without_data(analysis)), software]
+    lines = analysis.result.summary()[1:]
     lines = lines[: len(lines) - len(_found_by_components(analysis))]
     retelling = [line for line in lines if line.template.startswith(_FACTS)]
     facts = {key: value for line in retelling for key, value in line.values.items()}
@@ -63,46 +72,45 @@ def methods(analysis: Analysis) -> list[Sentence]:
         if line.template.startswith(("Scaling: ", "Distance: ", "Measure: ")):
             section = 1 if line is scaling and facts.keys() & {"metric", "measure"} else 2
         elif not line.template.startswith(_RETOLD + _GO_WITHOUT_SAYING):
-            sections[section].append(_in_prose(line))
+            sections[0 if line.template.startswith("Constant, ") else section].append(line)
     words = [
-        *_data(space, facts),
-        *on_data,
+        *_data(space, facts, on_data),
         *(_scaling(scaling.values["how"], space) if scaling else ()),
-        *on_scaling,
-        *_distance(facts),
-        *_method(analysis),
-        *on_method,
+        *(() if isinstance(analysis.result, Components) else on_components(space)),
     ]
-    software = Phrase(t"All computations were made with Julei {julei.__version__}.")
-    sentences = [
-        Sentence(x, ("eigenvalues", "loadings", "scree") if x in on_scaling[:1] else ())
-        for x in words
-    ]
-    return [*sentences, *_choice_of_k(analysis), Sentence(software)]
+    later = [*map(in_prose, on_scaling), *_distance(facts), *_method(analysis)]
+    later += map(in_prose, on_method)
+    sentences = list(map(Sentence, words + later))
+    if on_scaling:
+        sentences[len(words)] = Sentence(later[0], ("eigenvalues", "loadings", "scree"))
+    numbering = [Sentence(analysis.numbering)] if analysis.numbering else []
+    return [*sentences, *_choice_of_k(analysis), *numbering, software]
+
+
+def _methods_without_data(analysis: Analysis) -> list[Phrase]:
+    match analysis.result:
+        case Description() as description:
+            return list(on_description(description))
+        case Transitions() as transitions:
+            return list(map(in_prose, transitions.summary()[:-1]))
+        case Advice() as advice:
+            words = Phrase(
+                "The number of clusters was chosen by comparing criteria for each number."
+            )
+            return [words, *advice.notes]
+    return []
 
 
 def findings(analysis: Analysis) -> list[Sentence]:
     """The sizes of the clusters, and how well they are separated."""
     grouping = analysis.grouping or analysis.partition
     if grouping is None:
-        lines = _own_lines(analysis)
-        if not _is_only_findings(analysis):
-            lines = [lines[0], *_found_by_components(analysis)]
-        return retold(lines)
-    count, k, sizes = int(grouping.sizes.sum()), grouping.k, grouping.sizes.tolist()
-    objects = _objects(grouping.space)
-    if k == 1:
-        words = Phrase(t"The {count:,} {objects} form a single cluster.")
-    elif k <= _MOST_DESCRIBED:
-        each = listed([f"{size:,}" for size in sizes])
-        words = Phrase(t"The {count:,} {objects} fall into {k} clusters, with {each} members.")
-    else:
-        words = Phrase(
-            t"The {count:,} {objects} fall into {k:,} clusters, with {min(sizes):,} to "
-            t"{max(sizes):,} members."
-        )
+        return _findings_without_clusters(analysis)
+    objects, space = _objects(grouping.space), grouping.space
+    is_whole = grouping.head_counts.sum() >= space.objects.represented
+    words = _sizes(grouping.sizes, objects, None if is_whole else _total(space))
     cites = ("history", "levels", "edges", "members", "runs", "classes", "dendrogram", "segments")
-    sentences = [Sentence(words, cites)]
+    sentences = [Sentence(words, (*cites, "coniss")), *_zones(analysis)]
     if isinstance(grouping, WithSquares) and pd.notna(grouping.pseudo_f):
         words = Phrase(
             t"Differences between the clusters account for {grouping.r2:.1%} of the total sum of "
@@ -111,8 +119,69 @@ def findings(analysis: Analysis) -> list[Sentence]:
         sentences.append(Sentence(words, ("indices", "scatter")))
     if grouping is not analysis.result:  # Otherwise the methods paragraph has them.
         lines = [x for x in grouping.findings() if not x.template.startswith(("R² = ", "Loss, "))]
-        sentences += (Sentence(_in_prose(line)) for line in lines)
+        sentences += (Sentence(in_prose(line)) for line in lines)
     return sentences
+
+
+def _findings_without_clusters(analysis: Analysis) -> list[Sentence]:
+    result, lines = analysis.result, analysis.result.summary()
+    if isinstance(result, Description):
+        return [Sentence(_sizes(result.sizes, Phrase("observations")), ("mean_sd", "crosstabs"))]
+    if isinstance(result, Transitions):
+        return retold(lines[-1:])
+    if isinstance(result, Advice):
+        return retold(lines[:2])
+    if _is_only_findings(analysis):
+        return retold(lines)
+    return retold([lines[0], *_found_by_components(analysis)])
+
+
+def _total(space: Space) -> float:
+    objects = space.objects
+    return objects.represented if objects.freq is None else objects.total
+
+
+def _sizes(sizes: Floats | Ints, objects: Phrase, total: float | None = None) -> Phrase:
+    """`total` is given if some of the objects are in no cluster."""
+    count, k = sizes.sum(), len(sizes)
+    if total is None or total <= count:
+        who = Phrase(t"The {count:,.15g} {objects}")
+    else:
+        who = Phrase(t"Of the {total:,.15g} {objects}, {count:,.15g}")
+    if k == 1:
+        return Phrase(t"{who} form a single cluster.")
+    if k <= _MOST_DESCRIBED:
+        each = listed([f"{size:,.15g}" for size in sizes])
+        return Phrase(t"{who} fall into {k} clusters, with {each} members.")
+    return Phrase(
+        t"{who} fall into {k:,} clusters, with {sizes.min():,.15g} to {sizes.max():,.15g} members."
+    )
+
+
+def zones(analysis: Analysis) -> pd.DataFrame | None:
+    """Where each cluster begins and ends, if the clusters are runs of consecutive rows."""
+    grouping = analysis.grouping
+    if grouping is None or not analysis.is_sequence:
+        return None
+    if (runs := grouping.highlights().get("runs")) is not None:
+        return runs
+    names = grouping.space.objects.shown_names
+    first, last = (texts(names[[rows[end] for rows in grouping.positions]]) for end in (0, -1))
+    return grouping.named(by_cluster({"from": first, "to": last, "size": grouping.sizes}))
+
+
+def _zones(analysis: Analysis) -> Iterator[Sentence]:
+    runs = zones(analysis)
+    if runs is not None and 1 < len(runs) <= _MOST_DESCRIBED:
+        ends = zip(runs["from"], runs["to"], strict=True)
+        spans = listed([str(Phrase(t"from {first} to {last}")) for first, last in ends])
+        yield Sentence(Phrase(t"These zones run {spans}."))
+
+
+def is_coniss(result: object) -> bool:
+    """Ward's method, merging only neighbours, is known by this name."""
+    with language("en"):
+        return isinstance(result, Tree) and result.ordered and str(result.method).startswith("ward")
 
 
 def portraits(partition: Partition) -> list[Sentence]:
@@ -120,7 +189,8 @@ def portraits(partition: Partition) -> list[Sentence]:
     table = table_of_rows(partition)
     if table is None or not 1 < partition.k <= _MOST_DESCRIBED:
         return []
-    if not (names := Standard.of(partition.space).names):
+    variables = for_people(table.variables.names)
+    if not (names := texts(variables[Standard.of(partition.space).columns])):
         return []
 
     def notable(gaps: Floats) -> str:
@@ -164,29 +234,10 @@ def strongest(anova: pd.DataFrame | None) -> list[Sentence]:
 
 def retold(summary: list[Phrase]) -> list[Sentence]:
     """A summary as a paragraph. Its first line is a title, which lacks a full stop."""
-    title, *lines = summary
+    title, *lines = map(in_prose, summary)
     if not str(title).endswith((".", "。")):
         title = Phrase(t"{title}{'。' if current_language() == 'zh' else '.'}")
     return [Sentence(words) for words in (title, *lines)]
-
-
-def _in_prose(line: Phrase) -> Phrase:
-    """A terse line of a summary as a full sentence, where there is one for it."""
-    start, count, seed = map(line.values.get, ("start", "count", "seed"))
-    if line.template.startswith("Start: {start} ("):
-        return Phrase(
-            t"The first centers were chosen by {start}, and the best of {count:,} starts was kept "
-            t"(random seed {seed})."
-        )
-    if line.template.startswith("Start: {start}."):
-        return Phrase(t"The first centers came from {start}.")
-    if line.template.startswith("Converged at"):
-        return Phrase(t"The algorithm converged at iteration {count:,}.")
-    if line.template.startswith("Tied merges: {count:,}. As in SAS"):
-        return Phrase(
-            t"Where distances tied ({count:,} of the merges), the earliest rows were merged first."
-        )
-    return line
 
 
 def _found_by_components(analysis: Analysis) -> list[Phrase]:
@@ -199,13 +250,8 @@ def _found_by_components(analysis: Analysis) -> list[Phrase]:
 
 def _is_only_findings(analysis: Analysis) -> bool:
     """Whether its summary tells nothing of the data, as for advice on k or transitions."""
-    lines = _own_lines(analysis)
-    return not any(line.template.startswith(("Scaling: ", "Distance: ")) for line in lines)
-
-
-def _own_lines(analysis: Analysis) -> list[Phrase]:
     lines = analysis.result.summary()
-    return lines if analysis.numbering is None else [*lines, analysis.numbering]
+    return not any(line.template.startswith(("Scaling: ", "Distance: ")) for line in lines)
 
 
 def _space_of(analysis: Analysis) -> Space | None:
@@ -220,26 +266,15 @@ def _objects(space: Space) -> Phrase:
     return Phrase("observations") if space.objects.of == "rows" else Phrase(space.objects.of)
 
 
-def _data(space: Space | None, facts: dict[str, object]) -> Iterator[Phrase]:
-    if space is None or space.coordinates is None:
-        if "names" in facts:
-            yield Phrase(t"The variables in the analysis were {facts['names']}.")
-        elif space is not None:
-            yield Phrase(t"The data were a matrix for {len(space):,} {_objects(space)}.")
+def _data(space: Space | None, facts: dict[str, object], notes: list[Phrase]) -> Iterator[Phrase]:
+    if space is not None and space.coordinates is not None:
+        yield from on_table(space, notes)
         return
-    table = space.coordinates.table
-    count, names = table.rows.represented, texts(for_people(table.variables.names))
-    if len(names) == 1:
-        yield Phrase(t"The data were {count:,} observations of one variable, {names[0]}.")
-    elif len(names) <= _MOST_NAMED:
-        yield Phrase(
-            t"The data were {count:,} observations of {len(names)} variables: {listed(names)}."
-        )
-    else:
-        yield Phrase(
-            t"The data were {count:,} observations of {len(names):,} variables, from {names[0]} "
-            t"to {names[-1]}."
-        )
+    if "names" in facts:
+        yield Phrase(t"The variables in the analysis were {facts['names']}.")
+    elif space is not None:
+        yield Phrase(t"The data were a matrix for {len(space):,} {_objects(space)}.")
+    yield from map(in_prose, notes)
 
 
 def _scaling(how: Phrase, space: Space | None) -> Iterator[Phrase]:
@@ -285,6 +320,11 @@ def _method(analysis: Analysis) -> Iterator[Phrase]:
         )
     elif isinstance(result, Components):
         yield Phrase("The variables were then summarized by principal component analysis.")
+    elif is_coniss(result):
+        yield Phrase(
+            "The sequence was then divided into zones by constrained incremental sum of squares "
+            "clustering (CONISS), which is Ward's method with only neighbours allowed to merge."
+        )
     elif isinstance(result, Tree):
         yield Phrase(
             t"The {_objects(result.space)} were then clustered hierarchically, by "
@@ -314,11 +354,22 @@ def _choice_of_k(analysis: Analysis) -> Iterator[Sentence]:
             words = Phrase(t"The cut at λ = {1 - analysis.height:.6g} gave k = {k:,}.")
         elif analysis.height is not None:
             words = Phrase(t"The tree was cut at height {analysis.height:g}, which gave k = {k:,}.")
+        elif (ratio := analysis.asked.get("inconsistency")) is not None:
+            words = Phrase(
+                t"By Zahn's rule, each edge over {ratio:g} times as long as those nearby was cut, "
+                t"which gave k = {k:,}."
+            )
         elif "k" in analysis.asked:
             words = Phrase(t"The number of clusters was set to {k:,}.")
         else:
             words = Phrase(t"The number of clusters was {k:,}.")
         yield Sentence(words)
+        if (least := analysis.asked.get("min_size", 1)) > 1:
+            words = Phrase(
+                t"Only groups of at least {least:,} members counted as clusters, and the members "
+                t"of smaller ones were left unassigned."
+            )
+            yield Sentence(words)
         if advice:
             words = Phrase("For comparison, criteria were computed for each number of clusters.")
             yield Sentence(words, cites)
@@ -338,9 +389,3 @@ def _named(option: object) -> str:
     if current_language() == "zh":
         return term(str(option))
     return re.sub(r"\w+", lambda word: _ENGLISH_NAMES.get(word[0], word[0]), str(option))
-
-
-def listed(items: list[str]) -> str:
-    comma = "、" if current_language() == "zh" else ", "
-    *first, last = items
-    return str(Phrase(t"{comma.join(first)} and {last}")) if first else last
