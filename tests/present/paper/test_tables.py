@@ -90,6 +90,8 @@ def test_infinities_are_printed_as_signs(tmp_path):
     assert {"∞", "−∞"} <= cells
     assert {"∞", "-∞"} <= set(cells_of(tmp_path / "a.xlsx"))
     assert "inf" not in as_text(found.tables()["losses"])
+    jl.save(jl.kmeans([1, 1, 5, 5], 2), tmp_path / "a.tex")
+    assert not re.search(r"\binf\b", (tmp_path / "a.tex").read_text("utf-8"))
 
 
 @pytest.mark.parametrize(("lang", "note"), [("en", "† marks"), ("zh", "标 † 的")])
