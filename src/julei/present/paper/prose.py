@@ -24,7 +24,7 @@ from julei.present.paper.blocks import Sentence
 from julei.present.paper.materials import on_components, on_description, on_table
 from julei.present.paper.retelling import in_prose, listed
 from julei.present.traits import NOTABLE, Standard, means_and_gaps, table_of_rows
-from julei.text.tables import texts
+from julei.text.tables import number_text, texts
 from julei.text.wording import Phrase, current_language, language, term
 lazy from julei.assess.advice import Advice
 lazy from julei.assess.compare import Comparison
@@ -114,7 +114,7 @@ def findings(analysis: Analysis) -> list[Sentence]:
     if isinstance(grouping, WithSquares) and pd.notna(grouping.pseudo_f):
         words = Phrase(
             t"Differences between the clusters account for {grouping.r2:.1%} of the total sum of "
-            t"squares, and the pseudo F statistic is {grouping.pseudo_f:.2f}."
+            t"squares, and the pseudo F statistic is {number_text(grouping.pseudo_f, '.2f')}."
         )
         sentences.append(Sentence(words, ("indices", "scatter")))
     if grouping is not analysis.result:  # Otherwise the methods paragraph has them.
