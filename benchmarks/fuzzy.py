@@ -1,5 +1,6 @@
 """Fuzzy clustering, the silhouette and the advice on k."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,14 +32,10 @@ def advice(name, fit, n, v):
     return Job(
         f"choose_k after {name} {n:,} × {v}",
         partial(blobs, n, v),
-        Contender(lambda result: jl.choose_k(type(result)(**fields_of(result))), lambda _: 0, fit),
+        # On a copy, which has nothing cached.
+        Contender(lambda result: jl.choose_k(replace(result)), lambda _: 0, fit),
         {"the fit": Contender(fit, lambda _: 0)},
     )
-
-
-def fields_of(result):
-    """So that a copy has nothing cached."""
-    return {name: getattr(result, name) for name in result.__dataclass_fields__}
 
 
 JOBS = [
