@@ -18,7 +18,7 @@ import julei as jl
         ("kmeans a.csv --scale z", "--scale must be one of zscore,", "--scale 只能是 zscore,"),
         ("kmeans a.csv -k 2 -k 3", "-k is given more than once.", "-k 只能给出一次。"),
         ("kmeans a.csv --columns a b", "'b' belongs to no flag.", "'b' 不属于任何选项。"),
-        ("kmeans a.csv --tables=x", "--tables cannot take the value 'x'.", "不能取值 'x'。"),
+        ("kmeans a.csv --tables=x", "--tables takes no value.", "后面不能带值。"),
         ("sas a.sas --data x", "--data takes NAME=FILE", "--data 的格式是"),
     ],
 )  # fmt: skip

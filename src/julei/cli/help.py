@@ -1,7 +1,6 @@
 """The pages of `--help`.
 
-They are laid out here, and not by cyclopts: its pages cannot be translated, its lines do not break
-between Chinese characters, and it is slow to import.
+They are laid out here, since argparse cannot break lines between Chinese characters.
 """
 
 import re

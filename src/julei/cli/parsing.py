@@ -1,114 +1,100 @@
-"""Parsing a subcommand's flags with cyclopts, and wording its complaints in either language."""
+"""Parsing a subcommand's flags with argparse, and wording the mistakes in either language."""
 
-import inspect
-from collections.abc import Callable, Sequence
+import argparse
+import re
+from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
-from itertools import pairwise
-from typing import Annotated, Any
-
-from cyclopts import App, ArgumentCollection, CycloptsError, Parameter, exceptions
+from pathlib import Path
+from typing import Any, get_args, get_origin
 
 from julei.cli.flags import ARGUMENTS, OVERALL, Flag, kinds_in
+from julei.cli.messages import flag_for
 from julei.text.errors import InputError, option_suggestion, shown
 from julei.text.wording import Phrase
 
-_MAY_START_WITH_A_DASH = ("file", "sep", "na")  # As in `-` for standard input, and `--na -999`
+_LIKE_A_FLAG = re.compile(r"--.+|-[A-Za-z]")
 
 
 def parsed(command: str, flags: Sequence[Flag], words: Sequence[str]) -> dict[str, Any]:
     """The values that the words give, by name. Flags that were not given are left out."""
-    app = App(
-        name=command,
-        default_command=function_with(flags),
-        help_flags=(),
-        version_flags=(),
-        config=_refuse_fractions,  # It sees the flags as they were typed.
-    )
-    # `--sort-by` may go without a value, which cyclopts has no way to declare.
-    words = [
-        f"--sort-by={OVERALL}" if word == "--sort-by" and following.startswith("-") else word
-        for word, following in pairwise([*words, "-"])
-    ]
+    named = [flag for flag in flags if flag.group is not ARGUMENTS]
+    end = words.index("--") if "--" in words else len(words)  # After it, no word is a flag.
     try:
-        return dict(app.parse_args(words, exit_on_error=False, print_error=False)[1].arguments)
-    except CycloptsError as error:
-        raise InputError(_complaint(error, command, flags)) from None
+        found, rest = _parser(named).parse_known_args(words[:end])
+    except argparse.ArgumentError as error:
+        typed = str(error.argument_name).split("/")[0]
+        if any(typed in flag.spellings and bool not in kinds_in(flag.kind) for flag in named):
+            raise InputError(t"{typed} needs a value.") from None
+        raise InputError(t"{typed} takes no value.") from None
+    for word in rest:
+        if _LIKE_A_FLAG.fullmatch(word):
+            typed = word.partition("=")[0]
+            known = [each for flag in named for each in (*flag.spellings, flag.negative) if each]
+            raise InputError(t"{command} has no flag {typed}.{option_suggestion(typed, known)}")
 
-
-def function_with(flags: Sequence[Flag]) -> Callable[..., None]:
-    """An empty function whose signature declares these flags, which is the form cyclopts reads."""
-
-    def declared() -> None: ...
-
-    parameters = list(map(_parameter, flags))
-    declared.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    declared.__annotations__ = {each.name: each.annotation for each in parameters}
-    return declared
-
-
-def _parameter(flag: Flag) -> inspect.Parameter:
-    is_argument = flag.group is ARGUMENTS
-    details = Parameter(
-        None if is_argument else flag.spellings,
-        help=str(flag.help),
-        negative=flag.negative or (),
-        allow_leading_hyphen=flag.name in _MAY_START_WITH_A_DASH,
-    )
-    return inspect.Parameter(
-        flag.name,
-        inspect.Parameter.POSITIONAL_ONLY if is_argument else inspect.Parameter.KEYWORD_ONLY,
-        default=flag.default,
-        annotation=Annotated[flag.kind, details],
-    )
-
-
-def _refuse_fractions(_app: Any, _commands: Any, arguments: ArgumentCollection) -> None:
-    """cyclopts would round 2.7 to 3 for a flag that takes a whole number."""
-    for argument in arguments:
-        kinds = kinds_in(argument.hint)
-        if int in kinds and not kinds & {float, str}:
-            for token in argument.tokens:
-                if _is_fraction(token.value):
-                    raise InputError(t"{token.keyword} must be a whole number; got {token.value}.")
-
-
-def _is_fraction(text: str) -> bool:
-    try:
-        return (number := Decimal(text)) != number.to_integral_value()
-    except InvalidOperation:  # cyclopts refuses what is no number at all.
-        return False
-
-
-def _complaint(error: CycloptsError, command: str, flags: Sequence[Flag]) -> Phrase:
-    name = error.argument.field_info.name if error.argument else None
-    flag = next((each for each in flags if each.name == name), None)
+    texts, rest = vars(found), [*rest, *words[end + 1 :]]
     see_help = Phrase(t"See julei {command} --help.")
-    match error:
-        case exceptions.UnknownOptionError(token=token):
-            given = (token.keyword or token.value).partition("=")[0]
-            known = [spelling for each in error.argument_collection for spelling in each.names]
-            return Phrase(t"{command} has no flag {given}.{option_suggestion(given, known)}")
-        case exceptions.UnusedCliTokensError(unused_tokens=[first, *_]):
-            return Phrase(t"{shown(first)} belongs to no flag. Join a list with commas. {see_help}")
-        case exceptions.RepeatArgumentError(token=token):
-            return Phrase(t"{token.keyword} is given more than once.")
-        case exceptions.MissingArgumentError(keyword=str(keyword)):
-            return Phrase(t"{keyword} needs a value.")
-        case exceptions.MissingArgumentError() if flag:
-            return Phrase(t"{command} needs {flag.usage}. {see_help}")
-        case exceptions.CoercionError(token=token) if flag and token:
-            return _bad_value(flag, token.keyword or flag.usage, token.value)
-    return Phrase(t"These arguments cannot be read. {see_help}")
-
-
-def _bad_value(flag: Flag, typed: str, value: str) -> Phrase:
-    if flag.choices:
-        return Phrase(
-            t"{typed} must be one of {', '.join(flag.choices)}; got {shown(value)}."
-            t"{option_suggestion(value, flag.choices)}"
+    for flag in flags:
+        if flag.group is ARGUMENTS and rest:
+            texts[flag.name] = [rest.pop(0)]
+    if rest:
+        raise InputError(
+            t"{shown(rest[0])} belongs to no flag. Join a list with commas. {see_help}"
         )
-    if float in kinds_in(flag.kind):
-        return Phrase(t"{typed} must be a number; got {shown(value)}.")
-    if int in kinds_in(flag.kind):
-        return Phrase(t"{typed} must be a whole number; got {shown(value)}.")
-    return Phrase(t"{typed} cannot take the value {shown(value)}.")
+    given = {flag.name: _value(flag, texts[flag.name]) for flag in flags if texts.get(flag.name)}
+    for flag in flags:
+        if flag.is_required and flag.name not in given:
+            raise InputError(t"{command} needs {flag.usage}. {see_help}")
+    return given
+
+
+def _parser(flags: Sequence[Flag]) -> argparse.ArgumentParser:
+    """It only collects, for each flag, a list of what was typed."""
+    parser = argparse.ArgumentParser(
+        "julei", add_help=False, allow_abbrev=False, exit_on_error=False, color=False
+    )
+    for flag in flags:
+        if bool in kinds_in(flag.kind):
+            parser.add_argument(*flag.spellings, dest=flag.name, action="append_const", const=True)
+            if flag.negative:
+                parser.add_argument(
+                    flag.negative, dest=flag.name, action="append_const", const=False
+                )
+        elif flag.name == "sort_by":  # It may go without a value.
+            parser.add_argument(*flag.spellings, action="append", nargs="?", const=OVERALL)
+        else:
+            parser.add_argument(*flag.spellings, dest=flag.name, action="append")
+    return parser
+
+
+def _value(flag: Flag, texts: list[Any]) -> Any:
+    if any(get_origin(kind) is list for kind in (flag.kind, *get_args(flag.kind))):
+        return [_converted(flag, text) for text in texts]
+    if len(texts) > 1:
+        raise InputError(t"{flag_for(flag.name)} is given more than once.")
+    return _converted(flag, texts[0])
+
+
+def _converted(flag: Flag, text: Any) -> Any:
+    kinds, typed = kinds_in(flag.kind), flag_for(flag.name)
+    if flag.choices and text not in flag.choices:
+        raise InputError(
+            t"{typed} must be one of {', '.join(flag.choices)}; got {shown(text)}."
+            t"{option_suggestion(text, flag.choices)}"
+        )
+    if Path in kinds:
+        return Path(text)
+    if str in kinds or not kinds & {int, float}:
+        return text
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        number = Decimal("NaN")
+    if float in kinds:
+        if number.is_nan():
+            raise InputError(t"{typed} must be a number; got {shown(text)}.")
+        return float(number)
+    if not (number.is_finite() and number.copy_abs() < 2**63 and number == int(number)):
+        got = text if number.is_finite() else shown(text)
+        raise InputError(t"{typed} must be a whole number; got {got}.")
+    return int(number)

@@ -3,14 +3,14 @@
 from typing import Any, Unpack
 
 from julei.compute.on_dask import is_dask
-from julei.dynamic.on_dask.kmeans import check_options, kmeans_of_blocks
-from julei.dynamic.on_dask.problem import block_problem
 from julei.dynamic.result import CenteredPartition
 from julei.dynamic.rows.problem import problem_for
 from julei.dynamic.solve.options import Algorithm, checked_options, with_run_options
 from julei.dynamic.solve.routes import reported, solve
 from julei.dynamic.starts.choice import Init
 from julei.measure.keywords import Keywords, Shared, documented
+lazy from julei.dynamic.on_dask.kmeans import check_options, kmeans_of_blocks
+lazy from julei.dynamic.on_dask.problem import block_problem
 
 
 @documented

@@ -12,9 +12,6 @@ from julei.compute import progress
 from julei.compute.arrays import Floats, Ints
 from julei.compute.on_dask import is_dask
 from julei.dynamic.assign.assignment import Assignment
-from julei.dynamic.on_dask.preclusters import about_centers
-from julei.dynamic.on_dask.problem import block_problem
-from julei.dynamic.on_dask.seeds import candidates
 from julei.dynamic.rows.problem import distinct_rows, problem_for
 from julei.dynamic.rows.sample import Sample
 from julei.dynamic.rows.sampling import coreset
@@ -26,6 +23,9 @@ from julei.measure.keywords import Shared
 from julei.partition.numbering import by_first_appearance
 from julei.partition.plain import PlainPartition
 from julei.text.wording import Phrase
+lazy from julei.dynamic.on_dask.preclusters import about_centers
+lazy from julei.dynamic.on_dask.problem import block_problem
+lazy from julei.dynamic.on_dask.seeds import candidates
 
 _TO_SEED, _TO_FIT = 8, 50  # Rows drawn per centre, to choose seeds and to iterate
 _FEWEST = 20_000  # A table of up to this many rows is used whole.

@@ -6,17 +6,17 @@ import numpy as np
 
 from julei.compute.on_dask import is_dask
 from julei.data.selection import MissingRows
-from julei.dynamic.on_dask.problem import block_problem
-from julei.dynamic.on_dask.seeds import is_drawn
 from julei.dynamic.rows.problem import problem_for
 from julei.dynamic.starts.choice import Init, generator, start_for
 from julei.fuzzy.memberships.iteration import best_fit, require_memberships, starts_for
-from julei.fuzzy.memberships.on_dask import cmeans_of_blocks
 from julei.fuzzy.memberships.partition import FuzzyPartition, method_of
 from julei.measure.keywords import Shared, UnweightedKeywords, documented
 from julei.measure.metrics import Weights
 from julei.partition.numbering import appearance_order, renumbered
 from julei.text.errors import InputError, check_choice, check_count, check_number
+lazy from julei.dynamic.on_dask.problem import block_problem
+lazy from julei.dynamic.on_dask.seeds import is_drawn
+lazy from julei.fuzzy.memberships.on_dask import cmeans_of_blocks
 
 
 @documented

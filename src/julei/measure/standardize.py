@@ -8,7 +8,6 @@ import pandas as pd
 
 from julei.compute.on_dask import is_dask, is_frame
 from julei.data import foreign
-from julei.data.on_dask import Reading, block_table
 from julei.data.selection import Missing
 from julei.data.table import Table, as_table
 from julei.measure.keywords import (
@@ -16,8 +15,9 @@ from julei.measure.keywords import (
     Shared,
     documented,
 )
-from julei.measure.on_dask import scaling_of_blocks
 from julei.measure.scaling import Scale, Scaling, scaling_for
+lazy from julei.data.on_dask import Reading, block_table
+lazy from julei.measure.on_dask import scaling_of_blocks
 
 
 @documented

@@ -1,6 +1,7 @@
 """Reading the cells of a column as numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import reduce
 from typing import Any
@@ -48,10 +49,12 @@ def holds_numbers(column: pd.Series) -> bool:
         return False
     present = column.dropna()
     sample = present.iloc[:: len(present) // 1000 + 1].astype(object)
-    others = list(map(str, sample[pd.to_numeric(sample, errors="coerce").isna()]))
+    others = Counter(map(str, sample[pd.to_numeric(sample, errors="coerce").isna()].tolist()))
     if not any(map(_BAND.search, others)):
-        others = [cell for cell in others if not _ALMOST_NUMBER.fullmatch(cell.strip())]
-    if 2 * len(others) >= len(sample) > 0:
+        others = Counter(
+            {x: n for x, n in others.items() if not _ALMOST_NUMBER.fullmatch(x.strip())}
+        )
+    if 2 * others.total() >= len(sample) > 0:
         return False
     return not are_codes(map(str, present.tolist()), keeps_spelling(column.name))
 
