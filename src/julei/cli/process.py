@@ -4,6 +4,7 @@ Every import here is lazy, so that it happens within `main`, where Ctrl-C is han
 """
 
 lazy import _thread
+lazy import atexit
 lazy import gc
 lazy import io
 lazy import os
@@ -26,7 +27,15 @@ class _Terminated(KeyboardInterrupt):
 
 
 def main() -> None:
+    status = None
+
+    def skip_cleanup() -> None:
+        """Python would go on to free every object, one by one. The system does it at once."""
+        if status is not None:
+            os._exit(status)
+
     try:
+        atexit.register(skip_cleanup)  # The first to be registered runs last.
         # Importing makes many objects and no garbage. Searching them for it only costs time.
         gc.disable()
         _interrupted()
@@ -34,6 +43,7 @@ def main() -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack some of the characters.
             sys.stdout.reconfigure(errors="replace")
         status = app.run(before_work=_start_work)
+        sys.stdout.flush()
         _on_signals(signal.SIG_DFL)
     except KeyboardInterrupt as stop:
         _end(signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT)
@@ -42,7 +52,6 @@ def main() -> None:
     except OSError as error:  # As when stdout is a file on a full disk
         note(t"error: {error}")
         os._exit(2)
-    gc.freeze()  # Python would otherwise search every object again as it exits.
     sys.exit(status)
 
 

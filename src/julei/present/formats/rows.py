@@ -18,7 +18,8 @@ lazy from julei.present.formats.on_dask import write_blocks
 
 
 def csv_writer(analysis: Analysis) -> Writer:
-    if isinstance(blocks := analysis.partition, BlockPartition):
+    blocks = analysis.partition
+    if blocks and blocks.why_unlisted and isinstance(blocks, BlockPartition):
         classifier = blocks.classifier
         return partial(
             write_blocks, blocks.data, classifier, classifier.details, names=blocks.names
