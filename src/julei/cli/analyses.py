@@ -232,7 +232,9 @@ class _Request:
         overview: pd.DataFrame | None = None,
     ) -> None:
         """With an `overview` of the groups, only the first is printed in full."""
-        if self.describe and not all(Handout(each).description for each in analyses.values()):
+        described = analyses if self.tables or self.describe else {}
+        handouts = {group: Handout(each) for group, each in described.items()}
+        if self.describe and not all(each.description for each in handouts.values()):
             raise InputError("--describe needs a table's rows in 2 to 100 clusters.")
         check_outputs(list(writers), self.file)
         _ = [each.working for each in analyses.values()]  # If refused, nothing is written.
@@ -242,7 +244,7 @@ class _Request:
                 print("\n" if place else "", printable(f"== {self.by}: {group} =="), sep="")
             tables = analysis.tables() if self.tables else analysis.highlights()
             print(as_page(analysis.summary(), tables, whole=self.tables))
-            if (self.tables or self.describe) and (found := Handout(analysis).description):
+            if handouts and (found := handouts[group].description):
                 print(f"\n{as_page(found.summary(), found.highlights(), whole=True)}")
             if overview is not None:
                 hint = Phrase("Only the first group is shown in full. --tables shows them all.")

@@ -8,7 +8,7 @@ import pandas as pd
 from julei.compute.arrays import Floats, Ints
 from julei.data.columns.headings import Says, says
 from julei.data.columns.roles import holds_years
-from julei.data.files.layout.dates import as_dates
+from julei.data.files.layout.dates import as_dates, in_format
 from julei.data.objects import Objects
 from julei.text.errors import InputError, shown
 from julei.text.tables import texts
@@ -93,7 +93,7 @@ def _sortable(positions: pd.Index) -> pd.Index | None:
     is_timed = meaning in (Says.YEAR, Says.SEASON, Says.STEP, Says.AXIS) or "年" in plain[0]
     if is_timed and not (parts := plain.str.extract(_YEAR_FIRST).astype(float))[0].hasnans:
         return pd.Index(parts.fillna(0) @ [10_000, 100, 1])
-    readings = [dates for form in _OTHER_FORMS if (dates := _parsed(plain, form)) is not None]
+    readings = [dates for form in _OTHER_FORMS if (dates := in_format(plain, form)) is not None]
     if not readings:
         return None
     if (readings[0].year == 1900).all():
@@ -107,13 +107,6 @@ def _sortable(positions: pd.Index) -> pd.Index | None:
             t"its month. Write them year first, or cut the rows as they stand with `sort=False`."
         )
     return readings[0]
-
-
-def _parsed(texts: pd.Index, form: str) -> pd.Index | None:
-    if pd.isna(pd.to_datetime(texts[0], format=form, errors="coerce")):
-        return None
-    dates = pd.to_datetime(texts, format=form, errors="coerce")
-    return None if dates.hasnans else dates
 
 
 def _months(months: pd.Index) -> pd.Index | None:

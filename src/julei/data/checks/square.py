@@ -31,11 +31,11 @@ def refuse_matrix(frame: pd.DataFrame) -> None:
         return
     is_whole = set(rows) == set(numbers.columns)  # Otherwise the diagonal may have been left out.
     is_similar = np.allclose(values.diagonal(), 1) or (is_whole and (values.diagonal() > 0).all())
-    kind = "similarities" if is_similar else "distances"
-    what = t"a matrix of similarities" if kind == "similarities" else t"a matrix of distances"
+    kind = "Similarities" if is_similar else "Distances"
+    what = t"a matrix of similarities" if is_similar else t"a matrix of distances"
     raise InputError(
         t"The table {sign}, so it looks like {what}. If it is, pass "
-        t"`jl.{kind.capitalize()}.from_matrix(data)`. If its rows are coordinates, name the "
+        t"`jl.{kind}.from_matrix(data)`. If its rows are coordinates, name the "
         t"variables with `columns=`."
     )
 

@@ -130,9 +130,11 @@ def _mark_identifiers(
             roles[0] = Role.IDENTIFIER
         elif roles[place] is Role.MEASUREMENT and is_so_headed:
             column = frame.iloc[:, place]
-            if _is_whole(column) and _is_distinct(column):
+            if not _is_whole(column):
+                continue
+            if _is_distinct(column):
                 roles[place] = Role.IDENTIFIER
-            elif _is_whole(column) and meaning is Says.CODE:
+            elif meaning is Says.CODE:
                 roles[place] = Role.NOMINAL
         elif roles[place] is Role.NOMINAL and use == "mixed":  # Other methods carry all text.
             names_rows = is_so_headed or frame.columns[place] == frame.index.name
@@ -161,7 +163,7 @@ def _mark_positions(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]
                 candidates.append(place)
             else:
                 is_leading = False
-    if not candidates or len(set(_measurements(roles)) - set(candidates)) == 0:
+    if not candidates or set(_measurements(roles)) <= set(candidates):
         return
     named = (Role.IDENTIFIER, Role.POSITION, Role.NOMINAL)
     keys = [place for place, role in enumerate(roles) if role in named and place < candidates[-1]]
@@ -176,10 +178,10 @@ def _mark_positions(frame: pd.DataFrame, meanings: list[Says], roles: list[Role]
 
 def holds_years(column: pd.Series) -> bool:
     """Whether a column that is headed as a time holds years."""
-    is_time = says(str(column.name)) is Says.AXIS and re.search(
-        "(?i)time|时间|年代", str(column.name)
-    )
-    values = _floats(column) if is_time else np.zeros(1)
+    heading = str(column.name)
+    if says(heading) is not Says.AXIS or not re.search("(?i)time|时间|年代", heading):
+        return False
+    values = _floats(column)
     return bool(((values >= 1800) & (values <= 2100) & (values % 1 == 0)).all())
 
 

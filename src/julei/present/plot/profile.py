@@ -2,19 +2,15 @@
 
 from typing import Unpack
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from julei.present.analysis import analysis_of
-from julei.present.drawing.colors import NEUTRAL, PALETTE, dashes_of, marker_of
+from julei.present.drawing.colors import NEUTRAL, dashes_of, marker_of
 from julei.present.drawing.look import LookKeywords
+from julei.present.drawing.profiles import profiles_of
 from julei.present.plot import canvas
-from julei.present.traits import Standard, cluster_means, most_separating, table_of_rows
-from julei.text.errors import InputError
 from julei.text.result import Result
 from julei.text.wording import Lang, Phrase
-
-_MOST_VARIABLES = 40
 
 
 @canvas.figure_function
@@ -32,13 +28,7 @@ def profile(
     forty in which the clusters differ most.
     """
     partition = analysis_of(result, k).grouped(t"A profile")
-    table = table_of_rows(partition)
-    if table is None or not (standard := Standard.of(partition.space)).names:
-        raise InputError("A profile needs clusters of rows, and variables that are numbers.")
-    shown = most_separating(partition, table, standard.columns, _MOST_VARIABLES)
-    scores = standard.scores(cluster_means(partition, table))[:, shown]
-    names = [standard.names[place] for place in shown]
-    drawn = np.sort(np.argsort(-partition.sizes, kind="stable")[: len(PALETTE)])
+    scores, names, variable_count, drawn, largest = profiles_of(partition)
     width, below = max(7.5, 2.5 + 0.2 * len(names)), canvas.widest(names)
     least = 2.2 + 0.7 * below + canvas.legend_height(len(drawn))
     ax = canvas.axes(ax, width, 3.8 + below, least=least)
@@ -49,11 +39,9 @@ def profile(
         (line,) = ax.plot(scores[cluster], ls=dashes_of(cluster), ms=5, **marker_of(cluster))
         entries.append((line, labels[cluster]))
     ax.set_xlim(-0.5, len(names) - 0.5)
-    largest = Phrase("The {count} largest of {k:,} clusters", count=len(drawn), k=partition.k)
     canvas.name_ticks(ax.xaxis, names)
     canvas.name_axis(ax.yaxis, Phrase("Mean standard score"))
-    is_partial = len(drawn) < partition.k
-    note = canvas.variables_note(len(names), len(standard.names))
-    canvas.entitle(ax, Phrase("Cluster profiles"), largest if is_partial else None, note)
+    note = canvas.variables_note(len(names), variable_count)
+    canvas.entitle(ax, Phrase("Cluster profiles"), largest, note)
     canvas.legend(ax, entries)
     return ax

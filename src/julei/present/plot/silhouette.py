@@ -6,19 +6,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from julei.assess.silhouette import silhouettes
 from julei.data.objects import is_unnamed
 from julei.present.analysis import analysis_of
+from julei.present.drawing.bars import bars_of
 from julei.present.drawing.colors import NEUTRAL, color_of, fill_of
 from julei.present.drawing.look import LookKeywords
 from julei.present.drawing.projection import sample_note
 from julei.present.plot import canvas
 from julei.text.errors import InputError
 from julei.text.result import Result
-from julei.text.tables import shortened, texts
 from julei.text.wording import Lang, Phrase
-
-_MOST_BARS, _MOST_NAMED = 3000, 60
 
 
 @canvas.figure_function
@@ -34,16 +31,11 @@ def silhouette(
     partition = analysis_of(result, k).grouped(t"A silhouette")
     if partition.k < 2:
         raise InputError("A silhouette needs at least 2 clusters.")
-    positions, values = silhouettes(partition, _MOST_BARS)
-    order = np.lexsort((-values, partition.assigned[positions]))
-    positions, values = positions[order], values[order]
-    labels, objects = partition.assigned[positions], partition.space.objects
-    is_named = len(values) <= _MOST_NAMED
-    names = shortened(texts(objects.shown_names[positions])) if is_named else []
+    values, labels, weights, names = bars_of(partition)
+    is_named = bool(names)
     height = max(3.5, 1.2 + 0.15 * len(names)) if is_named else 5
     ax = canvas.axes(ax, 6 + canvas.widest(names), height, least=1.2 + 0.125 * len(names))
     clusters = canvas.cluster_labels(partition)
-    weights = objects.weights[positions]
     mean = np.average(values, weights=weights)
     entries: canvas.Legend = []
     for cluster in np.unique(labels):
@@ -66,7 +58,7 @@ def silhouette(
     canvas.name_axis(ax.xaxis, Phrase("Silhouette"))
     title = Phrase("Silhouettes: mean {mean:.3f}", mean=mean)
     detail = sample_note(len(values), partition.n_clustered)
-    if not (is_named or detail or is_unnamed(objects.names)):
+    if not (is_named or detail or is_unnamed(partition.space.objects.names)):
         detail = Phrase("Too many to name")
     canvas.entitle(ax, title, detail)
     canvas.legend(ax, entries)

@@ -13,19 +13,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from julei.assess.advice import Advice
-from julei.assess.silhouette import silhouettes
 from julei.partition.partition import Partition
 from julei.present.analysis import Analysis
+from julei.present.drawing.bars import bars_of
 from julei.present.drawing.colors import NEUTRAL, PALETTE
-from julei.present.drawing.heat import MOST_NAMED, color_limit, heat_of
+from julei.present.drawing.heat import color_limit, heat_of
+from julei.present.drawing.profiles import profiles_of
 from julei.present.drawing.projection import sample_note, sample_of
 from julei.present.report.axes import Axis, Json, placed
 from julei.present.report.explorer import cluster_name
-from julei.present.traits import Standard, cluster_means, most_separating, table_of_rows
-from julei.text.tables import shortened, texts
 from julei.text.wording import Phrase, heading
 
-_MOST_VARIABLES, _MOST_BARS, _MOST_COLUMNS = 40, 3000, 500
+_MOST_COLUMNS = 500
 _OUTLINE = 300  # About this many points outline the silhouettes of many objects.
 _MOST_CELLS = 30_000  # A larger heatmap is drawn for the chosen k alone.
 _BLUE_TO_RED = ["#053061", "#4393c3", "#f7f7f7", "#d6604d", "#67001f"]
@@ -113,27 +112,23 @@ def _criteria(advice: Advice, ks: list[int]) -> Json:
 
 
 def _profile(partition: Partition) -> Json:
-    table, standard = table_of_rows(partition), Standard.of(partition.space)
-    assert table is not None
-    shown = most_separating(partition, table, standard.columns, _MOST_VARIABLES)
-    drawn = np.sort(np.argsort(-partition.sizes, kind="stable")[: len(PALETTE)])
-    scores = standard.scores(cluster_means(partition, table))[:, shown].round(9)
+    scores, names, variable_count, drawn, largest = profiles_of(partition)
+    scores = scores.round(9)
     reach = np.append(scores[drawn][np.isfinite(scores[drawn])], [-0.5, 0.5])
-    axes = [Axis.counting(len(shown)), Axis.around(str(Phrase("Mean standard score")), reach)]
-    marks = [_mark("rule", NEUTRAL, axes, [-0.5, len(shown) - 0.5], 0)]
+    axes = [Axis.counting(len(names)), Axis.around(str(Phrase("Mean standard score")), reach)]
+    marks = [_mark("rule", NEUTRAL, axes, [-0.5, len(names) - 0.5], 0)]
     for cluster in drawn:
         for kind in ("line", "dots"):
-            marks.append(_mark(kind, _color(cluster), axes, range(len(shown)), scores[cluster]))
-    across = axes[0].named([standard.names[place] for place in shown])
-    largest = Phrase("The {count} largest of {k:,} clusters", count=len(drawn), k=partition.k)
+            marks.append(_mark(kind, _color(cluster), axes, range(len(names)), scores[cluster]))
+    across = axes[0].named(names)
     template = "The {count} of {total:,} variables in which the clusters differ most"
-    separating = Phrase(template, count=len(shown), total=len(standard.names))
+    separating = Phrase(template, count=len(names), total=variable_count)
     return _chart(
         Phrase("Cluster profiles"),
         partition.k,
         [{"across": across, "up": axes[1].described(), "marks": marks}],
-        largest if len(drawn) < partition.k else None,
-        separating if len(shown) < len(standard.names) else None,
+        largest,
+        separating if len(names) < variable_count else None,
         legend=[["dots", _color(each), str(_cluster_label(partition, each))] for each in drawn],
         height=280,
     )
@@ -173,12 +168,8 @@ def _heatmap(analysis: Analysis, k: int) -> Json:
 
 
 def _silhouette(partition: Partition) -> Json:
-    positions, values = silhouettes(partition, _MOST_BARS)
-    order = np.lexsort((-values, partition.assigned[positions]))
-    positions, values, objects = positions[order], values[order], partition.space.objects
-    labels, weights, count = partition.assigned[positions], objects.weights[positions], len(values)
-    is_named, mean = count <= MOST_NAMED, np.average(values, weights=weights)
-    names = shortened(texts(objects.shown_names[positions])) if is_named else []
+    values, labels, weights, names = bars_of(partition)
+    is_named, count, mean = bool(names), len(values), np.average(values, weights=weights)
     low = min(0, values.min() - 0.03)
     axes = [Axis(str(Phrase("Silhouette")), low, 1 - low), Axis.counting(count, downward=True)]
     marks, legend = [], []

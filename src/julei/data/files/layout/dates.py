@@ -20,20 +20,20 @@ def as_dates(names: pd.Index, notes: list[Phrase]) -> pd.Index:
     first = unicodedata.normalize("NFKC", str(names[0]))
     is_dated = bool(_DATED.fullmatch(str(names.name)))
     if is_dated and re.fullmatch(r"(19|20)\d{6}", first):
-        dates = _parsed(names.astype(str), "%Y%m%d")
+        dates = in_format(names.astype(str), "%Y%m%d")
         return names if dates is None else dates
     if names.dtype.kind != "O" or not _DATE.match(first):
         return names
-    if re.match(r"\d{4}-", first) and (dates := _parsed(names, "ISO8601")) is not None:
+    if re.match(r"\d{4}-", first) and (dates := in_format(names, "ISO8601")) is not None:
         return dates
     plain = names.str.normalize("NFKC").str.replace(r"[-/., 年月日]+", "-", regex=True)
     plain = plain.str.strip("-")
     for time in _TIMES:
         for day in _DAYS:
-            if (dates := _parsed(plain, day + time)) is not None:
+            if (dates := in_format(plain, day + time)) is not None:
                 return dates
         for forms in _EITHER_WAY[: 1 + is_dated]:  # 1.2.10 is a date only under a date heading.
-            readings = [r for form in forms if (r := _parsed(plain, form + time)) is not None]
+            readings = [r for form in forms if (r := in_format(plain, form + time)) is not None]
             if not readings:
                 continue
             if "." in first[:3] or readings[0].equals(readings[-1]):  # With dots, day first.
@@ -44,7 +44,8 @@ def as_dates(names: pd.Index, notes: list[Phrase]) -> pd.Index:
     return names
 
 
-def _parsed(names: pd.Index, form: str) -> pd.Index | None:
+def in_format(names: pd.Index, form: str) -> pd.Index | None:
+    """The names as dates, or None unless every one is written in this format."""
     try:
         dates = pd.to_datetime(names, format=form)
     except ValueError:
